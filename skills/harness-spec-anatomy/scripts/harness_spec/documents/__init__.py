@@ -1,0 +1,1 @@
+"""YAML, JSON and Markdown, read as the harness reads them, with a place for everything."""

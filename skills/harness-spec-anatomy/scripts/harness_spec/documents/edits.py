@@ -1,0 +1,39 @@
+"""A change to a document, described by its effect on the data."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from .nodes import Node, Trail
+
+
+class Edit(NamedTuple):
+    path: str
+    action: str  # "set", "remove", "rename" (to `value`), "wrap" (in a list) or "drop-bom"
+    trail: Trail = ()
+    value: Any = None
+
+
+def _node_for(value: Any, at: Node) -> Node:
+    if isinstance(value, dict):
+        return at.holding({name: _node_for(child, at) for name, child in value.items()})
+    if isinstance(value, list):
+        return at.holding([_node_for(child, at) for child in value])
+    return at.holding(value)
+
+
+def edited(node: Node, edit: Edit, depth: int = 0) -> Node:
+    """The tree that `edit` is meant to give. `node` is left as it is."""
+    if depth == len(edit.trail):
+        if edit.action == "wrap":
+            return node.holding([node])
+        return _node_for(edit.value, node) if edit.action == "set" else node
+    step, last = edit.trail[depth], depth + 1 == len(edit.trail)
+    children: dict[Any, Node] = dict(enumerate(node.items)) if isinstance(step, int) else dict(node.entries)
+    if last and edit.action == "remove":
+        del children[step]
+    elif last and edit.action == "rename":
+        children = {edit.value if name == step else name: child for name, child in children.items()}
+    else:
+        children[step] = edited(node[step] or node.holding(None), edit, depth + 1)
+    return node.holding(list(children.values()) if isinstance(step, int) else children)

@@ -1,0 +1,11 @@
+"""How much input is read. Past any of these the answer is a finding, given at once."""
+
+MAX_BYTES = 2 * 1024 * 1024
+MAX_DEPTH = 64
+MAX_VALUES = 100_000  # in one YAML or JSON file, with aliases expanded
+MAX_ALIAS_USES = 100  # the harness's own limit, from npm `yaml`
+MAX_LINES = 30_000  # in one Markdown file
+MAX_INCREMENTS = 100
+MAX_PATTERN_LENGTH = 10_000
+MAX_COMMAND_LENGTH = 10_000
+MAX_DEVIATIONS = 200  # wrong keys and values reported for one file

@@ -1,0 +1,1 @@
+"""A recipe as the harness sees it."""

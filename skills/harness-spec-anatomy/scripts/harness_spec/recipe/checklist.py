@@ -1,0 +1,54 @@
+"""The assertions of an evaluate checklist."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ..documents.nodes import Document, Node
+from .routes import Route, is_app_route, parse_route, routes_in
+
+
+def _routes_at(node: Node) -> list[tuple[Node, Route]]:
+    """A field may hold one route, a list, or prose such as "/a and /b"."""
+    found = []
+    for item in node.items or [node]:
+        text = (item["path"] or item).string.strip()
+        if len(text.split()) == 1 and text.startswith(("/", "http://localhost", "http://127.0.0.1")):
+            found += [(item, route) for route in [parse_route(text)] if is_app_route(route)]
+        else:
+            found += [(item, route) for route in routes_in(text)]
+    return found
+
+
+class Assertion:
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.id = node["id"].string or node["id"].source
+        self.signer = node["executableWithTestSigner"].value is True
+        journey = node["journey"]
+        self.journey = journey.source if journey.type == "number" else journey.string.strip()
+        verify = node["howToVerify"]
+        self.steps = [step.string for step in verify.strings or [verify]]
+
+    @cached_property
+    def routes(self) -> list[tuple[Node, Route]]:
+        return _routes_at(self.node["route"])
+
+    @cached_property
+    def visits(self) -> list[tuple[Node, Route]]:
+        """Its routes, or else the pages that its steps open."""
+        steps = self.node["howToVerify"]
+        return self.routes or [(steps, route) for route in routes_in("\n".join(self.steps)) if not route.method]
+
+
+class Checklist:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.path = document.path
+        self.assertions = [Assertion(node) for node in document.root["assertions"].items if node.entries]
+
+    @cached_property
+    def routes(self) -> list[tuple[Node, Route]]:
+        """Every route that it declares, those of assertions first."""
+        declared = [pair for assertion in self.assertions for pair in assertion.routes]
+        return declared + _routes_at(self.document.root["routes"])

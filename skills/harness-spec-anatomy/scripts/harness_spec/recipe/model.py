@@ -1,0 +1,177 @@
+"""A recipe: the recipe file and every file that it names."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+from ..documents import limits
+from ..documents.files import Files
+from ..documents.markdown import Markdown
+from ..documents.nodes import ABSENT, Document, Node, Text, Unusable
+from .checklist import Checklist
+from .gates import Command, Gate, Pattern, commands_of, gates_of, patterns_of
+from .journeys import Journey
+from .loader import Reference, Settings
+from .prd import Prd
+from .routes import Route, RouteSet, parse_route
+from .shapes import Deviation, Field, deviations
+from .side_keys import CHECKLIST_SHAPE, COMMANDS_SHAPE, IGNORES, SMOKE_SHAPE, STATIC_SHAPE
+from .spec_keys import PROMPTS
+from .tracing import JourneyIndex, Link, journeys_of, trace
+
+_NO_DOCUMENT = Document(Text("", ""))
+
+
+class Increment(NamedTuple):
+    number: int  # from 1
+    prd: Prd
+    checklist: Checklist | None
+    journeys: list[Journey]
+
+
+class Part(NamedTuple):
+    """One file of the recipe, and how the recipe file names it."""
+
+    role: str
+    reference: Reference
+    file: Document | Markdown
+
+
+class Shaped(NamedTuple):
+    document: Document
+    shape: Field
+    deviations: list[Deviation]
+
+
+class Recipe:
+    """Side files are read on first use."""
+
+    def __init__(self, files: Files, path: str, schema: int) -> None:
+        self.files = files
+        self.spec = files.yaml(path)
+        self.settings = Settings(self.spec.root, schema, files.root)
+
+    def _validator(self, name: str) -> Document:
+        reference = self.settings.validator_file(name)
+        if not reference or not self.spec.root.entries:
+            return _NO_DOCUMENT
+        return (self.files.yaml if name == "playwright" else self.files.json)(reference.path)
+
+    @cached_property
+    def static(self) -> Document:
+        return self._validator("static")
+
+    @cached_property
+    def command_validator(self) -> Document:
+        return self._validator("commands")
+
+    @cached_property
+    def smoke(self) -> Document:
+        return self._validator("playwright")
+
+    @cached_property
+    def _prds(self) -> dict[str, Prd]:
+        paths = [prd.path for prd in self.settings.prds[: limits.MAX_INCREMENTS]] if self.spec.root.entries else []
+        return {path: Prd(self.files.markdown(path)) for path in paths}
+
+    @cached_property
+    def checklists(self) -> list[Checklist]:
+        paths = dict.fromkeys(reference.path for reference in self.settings.checklists[: limits.MAX_INCREMENTS])
+        return [Checklist(self.files.json(path)) for path in paths]
+
+    @property
+    def prds(self) -> list[Prd]:
+        return list(self._prds.values())
+
+    @cached_property
+    def increments(self) -> list[Increment]:
+        by_path = {checklist.path: checklist for checklist in self.checklists}
+        named = [by_path.get(reference.path) for reference in self.settings.checklists]
+        found = []
+        for index, reference in enumerate(self.settings.prds[: limits.MAX_INCREMENTS] if self._prds else []):
+            position = index if self.settings.paired else 0
+            prd, checklist = self._prds[reference.path], named[position] if position < len(named) else None
+            found.append(Increment(index + 1, prd, checklist, journeys_of(prd, checklist)))
+        return found
+
+    @cached_property
+    def links(self) -> dict[str, list[Link]]:
+        """By checklist path, traced from the first increment that the checklist grades."""
+        indexes = [JourneyIndex(increment.journeys) for increment in self.increments]
+        found: dict[str, list[Link]] = {}
+        for own, increment in enumerate(self.increments):
+            if increment.checklist and increment.checklist.path not in found:
+                found[increment.checklist.path] = [trace(a, indexes, own) for a in increment.checklist.assertions]
+        return found
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Every file that the recipe file names, once each."""
+        if not self.spec.root.entries:
+            return []
+        settings, most = self.settings, limits.MAX_INCREMENTS
+        found = [Part("PRD", prd, self.files.markdown(prd.path)) for prd in settings.prds[:most]]
+        for role, name, document in (
+            ("static validator", "static", self.static),
+            ("command validator", "commands", self.command_validator),
+            ("smoke file", "playwright", self.smoke),
+        ):
+            if reference := settings.validator_file(name):
+                found.append(Part(role, reference, document))
+        found += [Part("evaluate checklist", named, self.files.json(named.path)) for named in settings.checklists[:most]]
+        return sorted({(p.role, p.reference.path): p for p in reversed(found)}.values(), key=found.index)
+
+    @cached_property
+    def shaped(self) -> list[Shaped]:
+        """Every YAML and JSON file that parsed, with its deviations from the declared keys."""
+        sides = [(self.static, STATIC_SHAPE), (self.command_validator, COMMANDS_SHAPE), (self.smoke, SMOKE_SHAPE)]
+        sides += [(checklist.document, CHECKLIST_SHAPE) for checklist in self.checklists]
+        found = [Shaped(self.spec, self.settings.shape, self.settings.deviations)]
+        return found + [Shaped(side, shape, deviations(side.root, shape)) for side, shape in sides if side.root]
+
+    def deviates(self, document: Document) -> bool:
+        return any(shaped.deviations for shaped in self.shaped if shaped.document is document)
+
+    @cached_property
+    def gates(self) -> list[Gate]:
+        return gates_of(self.settings, self.static.root)
+
+    @cached_property
+    def patterns(self) -> list[Pattern]:
+        return patterns_of(self.settings, self.static.root)
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        return commands_of(self.settings, self.command_validator.root, self.smoke.root)
+
+    @cached_property
+    def smoke_visits(self) -> list[tuple[Node, Route]]:
+        paths = [route["path"] for route in self.smoke.root["routes"].items]
+        return [(path, parse_route(path.string)) for path in paths if path.type == "string"]
+
+    @cached_property
+    def smoke_routes(self) -> RouteSet:
+        return RouteSet(route for _, route in self.smoke_visits)
+
+    @cached_property
+    def prompt_overrides(self) -> list[Text]:
+        found = []
+        for name in self.files.names(PROMPTS):
+            try:
+                found += [self.files.text(f"{PROMPTS}/{name}")] if name.endswith(".md") else []
+            except Unusable:
+                found.append(Text(f"{PROMPTS}/{name}", ""))
+        return found
+
+    @property
+    def ignore_file(self) -> Document:
+        return self.files.yaml(IGNORES) if self.files.kind(IGNORES) else _NO_DOCUMENT
+
+    def at(self, key: str) -> Node:
+        """The deepest key of a dotted path that is written, for a finding to point at."""
+        node, found = self.spec.root, ABSENT
+        for step in key.split("."):
+            node = node[step]
+            found = node.head if node else found
+        return found or self.spec.root

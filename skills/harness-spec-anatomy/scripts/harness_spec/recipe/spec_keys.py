@@ -1,0 +1,248 @@
+"""The recipe file's keys, types and defaults: the one declaration that everything else derives from."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from .shapes import CRASHES, DROPPED, FAILS, REFUSED, SKIPS, STAYS_ON, Field, mapping, string, strings
+
+SPEC = ".harness/spec.yaml"
+PRD = ".harness/prd.md"
+STATIC = ".harness/validators/static.json"
+COMMANDS = ".harness/validators/yarn.json"
+SMOKE = ".harness/validators/playwright-smoke.yaml"
+CHECKLIST = ".harness/eval.json"
+OLD_CHECKLIST = ".harness/acceptance-contract.json"
+PROMPTS = ".harness/prompts"
+SIGNER_FILE = "chain-signer.json"
+
+STAGES = ("ASSERT", "SMOKE", "EVALUATE", "CHAIN")
+MANAGERS = ("yarn", "npm", "pnpm")
+AGENT_PROGRAMS = {"claude": "claude", "cursor": "agent"}
+DEFAULT_PATTERN_NAME = "private-key-assignment"
+DEFAULT_PATTERN = r"(PRIVATE_KEY|OPERATOR_KEY)\s*=\s*(0x)?[0-9a-fA-F]{32,}"
+
+# Keys that schema 3 refuses, with what to do instead.
+RETIRED = {
+    "contract": "name the evaluate checklist with `eval`",
+    "extend": "move `extend.baseline` to `baseline`",
+    "logging": "remove it: logs always go to .harness/runs/",
+    "skills": "remove it: each run finds its skills by itself",
+}
+# The loader looks retired keys up in a plain object, so it refuses that object's inherited members too.
+JS_MEMBERS = (
+    *("constructor", "toString", "toLocaleString", "valueOf", "hasOwnProperty", "isPrototypeOf"),
+    *("propertyIsEnumerable", "__proto__", "__defineGetter__", "__defineSetter__"),
+    *("__lookupGetter__", "__lookupSetter__"),
+)
+
+# Loader fields that may be renamed upstream. A test holds skills, evals and code to this list.
+WATCHED_FIELDS = (
+    *("schemaVersion", "agent", "baseline", "prd", "eval", "validators.static", "validators.commands"),
+    *("validators.playwright", "validator", "chainValidation", "constraints", "templateMetadata", "requiredFiles"),
+    *("forbiddenFiles", "secretScan", "executableWithTestSigner", "maxAttempts"),
+)
+
+
+def _paths(doc: str, default: str | None = None) -> Field:
+    path = string(filled=True)
+    return string(doc, filled=True, default=default, also=Field("list", filled=True, item=path))
+
+
+def _switch(doc: str) -> Field:
+    return Field("boolean", doc, STAYS_ON)
+
+
+def secret_scan(wrong_type: str) -> Field:
+    """The recipe file and the static validator share this block. Only the recipe file has defaults to fall back on."""
+    everything = "it matches every scanned file"
+    pattern = mapping(
+        "One pattern.",
+        FAILS,
+        {
+            "name": string("Labels the finding.", DROPPED),
+            "pattern": string(
+                "A JavaScript regular expression, compiled with the flag m.",
+                FAILS,
+                required=True,
+                filled=True,
+                detail=everything,
+            ),
+            "allowIn": strings("Exact paths in which a match is allowed.", DROPPED, loosens=True),
+        },
+        detail=everything,
+        unread=("description",),
+    )
+    return mapping(
+        "Files that must not exist, and text that no source file may hold.",
+        wrong_type,
+        {
+            "failOnFiles": strings("Paths that must not exist.", wrong_type, item=string(fault=CRASHES)),
+            "patterns": Field("list", "Text that no scanned file may hold.", wrong_type, item=pattern, loosens=True),
+        },
+    )
+
+
+def _invocation(needs: str = "") -> dict[str, Field]:
+    return {
+        "command": string("A program to run in place of the agent preset.", required=not needs, filled=True),
+        "args": strings('Its arguments. "{prompt}" and "{workspace}" are filled in, and need quotes.', needs=needs),
+        "env": Field("mapping", "Its extra environment variables.", item=string(), needs=needs),
+        "timeoutMs": Field("number", "Its time limit.", DROPPED, default=1_800_000, needs=needs),
+    }
+
+
+_COMMAND = string("Run by the shell in the project root.", required=True, filled=True)
+_TIMEOUT = Field("number", "Time limit in milliseconds.", DROPPED, default=600_000)
+
+_BASELINE = mapping(
+    "Proves the project healthy before generation. A failure here costs nothing.",
+    REFUSED,
+    {
+        "commands": Field(
+            "list",
+            "Run once, in order. One must be named `install`.",
+            required=True,
+            filled=True,
+            item=mapping(
+                "One command.",
+                REFUSED,
+                {"name": string("Labels the command.", DROPPED), "command": _COMMAND, "timeoutMs": _TIMEOUT},
+                also=string(filled=True),
+                unread=("purpose", "description"),
+            ),
+        )
+    },
+    required=True,
+)
+
+_CHAIN = mapping(
+    "CHAIN: funds a test signer on testnet for the evaluator to use.",
+    REFUSED,
+    {
+        "enabled": _switch("Only the boolean false turns CHAIN off."),
+        "network": string("The only network allowed.", required=True, choices=("testnet",)),
+        "operator": mapping(
+            "The account that funds the test signer.",
+            REFUSED,
+            {
+                "accountIdEnv": string("Name of the variable that holds its id.", required=True, filled=True),
+                "privateKeyEnv": string("Name of the variable that holds its ECDSA key.", required=True, filled=True),
+            },
+            required=True,
+        ),
+        "fundingHbar": Field(
+            "number", "HBAR given to the test signer, once a run.", DROPPED, default=10, positive=True, value_fault=REFUSED
+        ),
+        "sweepBack": _switch("Return what is left afterwards.")._replace(default=True),
+        "expose": mapping(
+            "Where the test signer's private key goes.",
+            DROPPED,
+            {
+                "browserLocalStorageKey": string(
+                    "The localStorage key that receives it.", DROPPED, default="burnerWallet.pk", filled=True
+                ),
+                "envVars": strings("Variables of the deploy commands. Every one receives the key.", default=[]),
+            },
+        ),
+        "deploy": mapping(
+            "Runs between ASSERT and SMOKE, on every attempt.",
+            SKIPS,
+            {
+                "commands": Field(
+                    "list",
+                    "Run in order, with the test signer's variables.",
+                    required=True,
+                    item=mapping(
+                        "One command.",
+                        REFUSED,
+                        {
+                            "name": string("Labels the command.", required=True, filled=True),
+                            "command": _COMMAND,
+                            "timeoutMs": _TIMEOUT,
+                        },
+                        unread=("purpose", "description"),
+                    ),
+                )
+            },
+            detail="nothing is deployed",
+        ),
+    },
+    switch=True,
+)
+
+_SCHEMA_3 = {
+    "schemaVersion": Field("number", "The recipe format.", required=True, choices=(3,)),
+    "name": string("The slug. It names the run's branch.", required=True, filled=True),
+    "description": string("One sentence for people. No prompt includes it.", DROPPED),
+    "baseline": _BASELINE,
+    "agent": string("The agent preset.", DROPPED, default="claude", choices=tuple(AGENT_PROGRAMS), value_fault=REFUSED),
+    "prd": _paths("The PRD, or one for each increment, in order.", PRD),
+    "eval": _paths("The evaluate checklist, or one for each PRD. A single path grades every increment."),
+    "maxAttempts": Field("number", "Attempts for each increment, the first included.", DROPPED, default=3),
+    "validators": mapping(
+        "Where the files of ASSERT and SMOKE are.",
+        DROPPED,
+        {
+            "static": string("The static validator.", SKIPS, default=STATIC, detail="the default file is used"),
+            "commands": string("The command validator.", SKIPS, default=COMMANDS, detail="the default file is used"),
+            "playwright": string("The smoke file. Naming it turns SMOKE on.", filled=True),
+        },
+    ),
+    "validator": mapping(
+        "EVALUATE's agent. EVALUATE also needs `eval` and `validators.playwright`.",
+        REFUSED,
+        {"enabled": _switch("Only the boolean false turns it off."), **_invocation(needs="command")},
+        switch=True,
+        unread=("provider",),
+    ),
+    "chainValidation": _CHAIN,
+    "constraints": mapping(
+        "What the generator is told about the project.",
+        DROPPED,
+        {
+            "packageManager": string("Such as yarn@3.2.3. Without it the prompt forbids all three managers.", DROPPED),
+            "workspaces": strings("Folders whose `.env` is forbidden by default. Never detected, no globs."),
+            "forbiddenWorkspaces": strings("Folders to leave alone. Prompt text only."),
+            "forbiddenCommands": strings("Prompt text only. By default, install and run of the other managers."),
+        },
+    ),
+    "requiredFiles": strings("Paths that must exist after each attempt. The generator is told.", default=[]),
+    "forbiddenFiles": strings("Paths that must not exist. Replaces the default: `.env`, and one for each workspace."),
+    "secretScan": secret_scan(DROPPED),
+    "templateMetadata": mapping(
+        "The host template. Only a repair prompt quotes it.",
+        DROPPED,
+        {
+            "name": string("The template's name, which may differ from the slug.", DROPPED),
+            "frontend": string("Its front end.", DROPPED),
+            "solidityFramework": string("Its Solidity framework.", DROPPED),
+        },
+    ),
+    "generator": mapping("Replaces the agent preset. Prefer `agent`.", REFUSED, _invocation(), unread=("provider",)),
+}
+
+
+@cache
+def spec_shape(schema: int) -> Field:
+    """Schema 2 is the loader of 1.2.x, which reads schema 1 recipes too. Schema 1 is the loader of 1.1.x."""
+    keys = dict(_SCHEMA_3)
+    if schema == 3:
+        return mapping("A hedera-harness recipe file.", REFUSED, keys, unread=(*RETIRED, *JS_MEMBERS, "seed"))
+    del keys["eval"]
+    optional_baseline = _BASELINE._replace(required=False)
+    keys.update(
+        schemaVersion=Field("number", "The recipe format.", choices=(1, 2)),
+        agent=keys["agent"]._replace(default="cursor"),
+        contract=string("The evaluate checklist.", filled=True),
+        skills=strings("Skills to give the generator."),
+        baseline=optional_baseline,
+        extend=mapping("Holds the baseline.", REFUSED, {"baseline": optional_baseline}, open=True),
+        logging=Field("any", "Where logs go."),
+    )
+    if schema == 1:
+        del keys["agent"], keys["baseline"]
+        keys["prd"] = string("The PRD.", filled=True)
+        for name in ("prd", "generator", "logging", "validators", "requiredFiles", "forbiddenFiles"):
+            keys[name] = keys[name]._replace(required=True, fault=REFUSED)
+    return mapping("A hedera-harness recipe file.", REFUSED, keys, unread=("seed",))
