@@ -88,7 +88,9 @@ def commands_of(settings: Settings, validator: Node, smoke: Node) -> list[Comman
 def _js_order(value: Any) -> Any:
     """JavaScript lists an object's integer keys first, in order, and writes an infinite number as null."""
     if isinstance(value, dict):
-        indexes = sorted((k for k in value if k.isascii() and k.isdigit() and len(k) < 10 and str(int(k)) == k), key=int)
+        indexes = sorted(
+            (k for k in value if k.isascii() and k.isdigit() and len(k) < 10 and str(int(k)) == k), key=int
+        )
         return {key: _js_order(value[key]) for key in (*indexes, *value)}
     if isinstance(value, list):
         return [_js_order(item) for item in value]

@@ -13,7 +13,17 @@ from .routes import Route, routes_in
 
 _JOURNEY_WORDS = (
     *("journey", "user flow", "user stor", "user scenario", "use case", "what the app must do", "what users can do"),
-    *("ジャーニー", "ユーザーフロー", "ユーザーストーリー", "シナリオ", "ユースケース", "旅程", "用户故事", "用户流程", "여정"),
+    *(
+        "ジャーニー",
+        "ユーザーフロー",
+        "ユーザーストーリー",
+        "シナリオ",
+        "ユースケース",
+        "旅程",
+        "用户故事",
+        "用户流程",
+        "여정",
+    ),
     *("recorrido", "historias de usuario", "parcours", "jornada", "percors", "nutzerreise", "сценари"),
 )
 _LABEL = r"(?i)^(?:(?:user )?(?:journey|flow|story|scenario)|ジャーニー|J)? ?#?(\d{1,6})(?:[.):]| [-\u2013\u2014]|$| (?=\D)) *"
@@ -56,7 +66,9 @@ class _Draft:
             lead = re.split(r"[:.](?:\s|$)|[\uff1a\u3002]| [-\u2013\u2014] | ?[(\uff08]`?/", " ".join(lead.split()))[0]
         title = re.sub(r"\\([^\w\s])", r"\1", " ".join(lead.split())).rstrip(".:\u3002\uff1a")
         text = "\n".join(self.parts)
-        return Journey(title, number or self.block.number or position, Place(path, self.block.line), routes_in(text), text)
+        return Journey(
+            title, number or self.block.number or position, Place(path, self.block.line), routes_in(text), text
+        )
 
 
 def _unlabelled(lead: str) -> tuple[int | None, str]:
@@ -111,7 +123,9 @@ def _layouts(body: list[Block]) -> Iterator[list[_Draft]]:
         yield listed  # the headings group the journeys, or follow them
     yield _grouped(body, headings)
     lead = r"\*\*|__|[\d\uff10-\uff19]+[\uff0e\u3001]|(?i:journey) \d"
-    paragraphs = {i: b.text for i, b in enumerate(body) if b.kind == "paragraph" and not b.level and re.match(lead, b.text)}
+    paragraphs = {
+        i: b.text for i, b in enumerate(body) if b.kind == "paragraph" and not b.level and re.match(lead, b.text)
+    }
     if paragraphs and not bold_items and (not items or min(paragraphs) < min(items)):
         yield _grouped(body, paragraphs)
     header: list[str] = []

@@ -34,7 +34,7 @@ def written_schema(root: Node) -> int:
     """The schema that a recipe file was written for, whichever harness will be given it."""
     version = root["schemaVersion"]
     if version:
-        return version.value if version.type == "number" and version.value in (1, 2) else 3
+        return {"1": 1, "2": 2}.get(str(version.value) if version.type in ("number", "string") else "", 3)
     misspelt = any(name.lower().replace("_", "") == "schemaversion" for name in root.entries)
     return 3 if misspelt or root["eval"] or not root.entries else 1
 
@@ -164,7 +164,9 @@ class Settings:
             message = "no baseline command has the name `install`"
             found.append(Refusal("baseline", commands.head, message, "give the install command `name: install`"))
         if self.schema == 2 and self.root.entries and not self.baseline:
-            found.append(Refusal("baseline", self.root, "`baseline` is missing", "add it, with a command named `install`"))
+            found.append(
+                Refusal("baseline", self.root, "`baseline` is missing", "add it, with a command named `install`")
+            )
         checklists, prds = len(self.root["eval"].items), len(self.root["prd"].items) or 1
         if self.schema == 3 and checklists not in (0, prds) and ("prd",) not in self._wrong:
             message = f"`eval` lists {checklists} checklist(s) for {prds} PRD(s)"

@@ -119,7 +119,9 @@ class Recipe:
         ):
             if reference := settings.validator_file(name):
                 found.append(Part(role, reference, document))
-        found += [Part("evaluate checklist", named, self.files.json(named.path)) for named in settings.checklists[:most]]
+        found += [
+            Part("evaluate checklist", named, self.files.json(named.path)) for named in settings.checklists[:most]
+        ]
         return sorted({(p.role, p.reference.path): p for p in reversed(found)}.values(), key=found.index)
 
     @cached_property

@@ -71,3 +71,10 @@ class Prd:
     def asks_to_remove(self, path: str) -> bool:
         asking = rf"(?i)(?<!not )(?<!never )(?<!n't )\b(?:remove|delete)\b[^\n.]{{0,40}}{re.escape(path)}(?![\w/-])"
         return path in self._names and bool(re.search(asking, self.text))
+
+    @property
+    def deliverables(self) -> list[str]:
+        """The files listed under "Deliverables"."""
+        bodies = (body for head, body in sections(self.markdown.blocks) if head.text.casefold() == "deliverables")
+        named = (re.match(r"`([^`/\s][^`\s]*\.\w+)`", block.text) for body in bodies for block in body)
+        return [found[1] for found in named if found]

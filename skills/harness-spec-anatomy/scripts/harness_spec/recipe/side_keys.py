@@ -75,7 +75,9 @@ COMMANDS_SHAPE = mapping(
                 "One command.",
                 CRASHES,
                 {
-                    "name": string("Labels the finding. One named `install` is skipped while nothing changed.", DROPPED),
+                    "name": string(
+                        "Labels the finding. One named `install` is skipped while nothing changed.", DROPPED
+                    ),
                     "command": string("Run by the shell in the project root.", CRASHES, required=True, filled=True),
                     "timeoutMs": Field(
                         "number",
@@ -109,7 +111,9 @@ SMOKE_SHAPE = mapping(
             CRASHES,
             {
                 "command": string("Must print `Local: http://...` within 30 s.", CRASHES, required=True, filled=True),
-                "url": string("Required, though the address is taken from the output.", CRASHES, required=True, filled=True),
+                "url": string(
+                    "Required, though the address is taken from the output.", CRASHES, required=True, filled=True
+                ),
                 "timeoutMs": _amount("How long to wait for / to answer.", 120_000),
             },
             required=True,

@@ -132,7 +132,12 @@ _CHAIN = mapping(
             required=True,
         ),
         "fundingHbar": Field(
-            "number", "HBAR given to the test signer, once a run.", DROPPED, default=10, positive=True, value_fault=REFUSED
+            "number",
+            "HBAR given to the test signer, once a run.",
+            DROPPED,
+            default=10,
+            positive=True,
+            value_fault=REFUSED,
         ),
         "sweepBack": _switch("Return what is left afterwards.")._replace(default=True),
         "expose": mapping(

@@ -63,7 +63,9 @@ class JourneyIndex:
 
 def _shortens(name: str, title: str) -> bool:
     """Japanese has no word breaks, so there any part will do. A name may also run on past its title."""
-    return title.startswith(name) or (name in title and not name.isascii()) or (len(title) > 7 and name.startswith(title))
+    return (
+        title.startswith(name) or (name in title and not name.isascii()) or (len(title) > 7 and name.startswith(title))
+    )
 
 
 class Link(NamedTuple):

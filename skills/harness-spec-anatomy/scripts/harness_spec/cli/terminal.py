@@ -1,0 +1,56 @@
+"""Writing to standard output and standard error."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+import time
+from collections.abc import Iterable
+
+from ..documents.quoting import safe
+
+USAGE = 2
+
+
+def prepare() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def colour() -> bool:
+    return (
+        bool(sys.stdout) and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
+
+
+def show(lines: Iterable[str]) -> None:
+    """A reader that has gone away, as `head` does, changes neither the work nor the exit status."""
+    try:
+        print("\n".join(lines), flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def refuse(*reasons: str) -> int:
+    for reason in reasons:
+        print(f"harness-spec: {safe(reason)}".replace("##[", "##\\["), file=sys.stderr)
+    return USAGE
+
+
+class Progress:
+    """A count of scanned files, on a terminal only, once the scan has taken a moment."""
+
+    def __init__(self) -> None:
+        self._from = time.monotonic() + 0.5
+        self._shown = False
+
+    def __call__(self, files: int) -> None:
+        if time.monotonic() > self._from and sys.stderr.isatty():
+            self._shown = True
+            print(f"\rscanning for secrets: {files:,} files", end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

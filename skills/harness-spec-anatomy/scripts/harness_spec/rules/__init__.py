@@ -1,0 +1,28 @@
+"""The rules. Importing a module registers its rules, in the order in which the manual lists them."""
+
+from importlib import import_module
+
+from .registry import RULES
+
+# In a need, a trailing `?` marks an input that a rule can do without: it still runs, and is also reported as skipped
+# when that input is broken.
+TOPICS = {
+    "loading": "Files and loading",
+    "version": "Harness version",
+    "keys": "Keys and types",
+    "settings": "Settings",
+    "stages": "Stages",
+    "chain": "CHAIN",
+    "gates": "File and text gates",
+    "json_gates": "JSON gates",
+    "secrets": "Secrets",
+    "commands": "Commands",
+    "prose": "PRDs and prompts",
+    "assertions": "Assertions",
+    "coverage": "Journeys and routes",
+    "ignores": "Ignores",
+}
+for _module in TOPICS:
+    import_module(f"{__name__}.{_module}")
+
+__all__ = ["RULES", "TOPICS"]

@@ -1,0 +1,128 @@
+"""The evaluate checklist by itself."""
+
+from __future__ import annotations
+
+import re
+
+from ..documents.quoting import code, listed
+from ..recipe.checklist import Assertion
+from ..recipe.shapes import SKIPS
+from .deviations import describe
+from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
+from .samples import assertion, checklist
+from .subject import Subject
+
+_SOUND = checklist(assertion())
+
+
+def _assertions(subject: Subject) -> list[Assertion]:
+    return [each for checklist in subject.recipe.checklists for each in checklist.assertions]
+
+
+@rule("checklist-shape", WARNING, "checklist?", bad=checklist(assertion(statement="")), good=_SOUND)
+def checklist_shape(subject: Subject) -> Hits:
+    """The checklist has no assertions, or one lacks its id, statement or steps.
+
+    The harness never validates this file. With no assertions the evaluator has nothing to fail, which is an error.
+    """
+    documents = [each.document for each in subject.recipe.checklists]
+    for document, _, deviations in subject.recipe.shaped:
+        for deviation in deviations if document in documents else ():
+            if deviation.kind != "unknown" and deviation.trail[-1:] != ("severity",):
+                empty = deviation.fault == SKIPS
+                hit = describe(
+                    document, deviation._replace(fault="the evaluator has nothing to grade") if empty else deviation
+                )
+                yield hit._replace(severity=ERROR if empty else WARNING)
+
+
+@rule(
+    "unknown-severity",
+    WARNING,
+    "checklist?",
+    bad=checklist(assertion(severity="blocker")),
+    good=checklist(assertion(severity="critical")),
+)
+def unknown_severity(subject: Subject) -> Hits:
+    """An assertion's severity is not `critical`, `major` or `minor`.
+
+    The evaluator echoes the word, and the harness discards a reported issue that has any other.
+    """
+    documents = [each.document for each in subject.recipe.checklists]
+    for document, _, deviations in subject.recipe.shaped:
+        for deviation in deviations if document in documents else ():
+            if deviation.kind != "unknown" and deviation.trail[-1:] == ("severity",):
+                message = f"the severity {code(deviation.node.source)} is unknown, so a failure reported with it may be discarded"
+                yield Hit(deviation.node, message, f"write {deviation.field.expected}")
+
+
+@rule(
+    "duplicate-id",
+    WARNING,
+    "checklist?",
+    bad=checklist(assertion(), assertion()),
+    good=checklist(assertion(), assertion(5)),
+)
+def duplicate_id(subject: Subject) -> Hits:
+    """Two assertions of one checklist share an id.
+
+    Ids are compared in upper case and the last wins, so a repair attempt may be told of the wrong assertion.
+    """
+    for each in subject.recipe.checklists:
+        first: dict[str, Assertion] = {}
+        for current in each.assertions:
+            earlier = first.setdefault(current.id.upper(), current)
+            if current.node["id"].string.strip() and earlier is not current:
+                message = f"{code(current.id)} is also the id on line {earlier.node['id'].place.line}, so repair prompts confuse the two"
+                yield Hit(current.node["id"], message, "give it an unused id")
+
+
+@rule("id-format", WARNING, "checklist?", bad=checklist(assertion(id="C1")), good=_SOUND)
+def id_format(subject: Subject) -> Hits:
+    """An assertion's id is not `E` and digits, or `C` and digits before schema 3.
+
+    Other ids reach a repair prompt only if the evaluator happens to echo them in the right field.
+    """
+    letter = "C" if subject.versions.written < 3 or subject.settings.checklist_key == "contract" else "E"
+    for each in subject.recipe.checklists:
+        ids = [current.node["id"] for current in each.assertions if current.node["id"].string.strip()]
+        if odd := [node for node in ids if not re.fullmatch(rf"{letter}[0-9]+", node.string.upper())]:
+            message = f"the harness looks for ids such as `{letter}1`, so repair prompts may miss {listed(n.string for n in odd)}"
+            yield Hit(odd[0], message, f"number them `{letter}1`, `{letter}2` and so on")
+
+
+@rule("needs-a-shell", NOTE, "checklist?", bad=checklist(assertion(howToVerify="Run `yarn test`.")), good=_SOUND)
+def needs_a_shell(subject: Subject) -> Hits:
+    """An assertion's steps seem to need a shell.
+
+    The evaluator has a browser and can read files, and nothing else. One assertion that it cannot verify fails every
+    attempt, whatever its severity.
+    """
+    tools = r"(?:yarn|npm|npx|pnpm|forge|cast|hardhat|curl|git|node|bash|make)"
+    running = re.compile(
+        rf"(?i)\b(?:run|execute)\b[^.\n]{{0,60}}?`{tools} |\b(?:run|execute) {tools}\b|\b(?:in|open) (?:a|the) (?:terminal|shell)\b"
+    )
+    for each in _assertions(subject):
+        if running.search("\n".join(each.steps)):
+            message = f"{code(each.id)} seems to need a shell, which the evaluator does not have"
+            yield Hit(each.node["howToVerify"], message, "move the command to the command validator")
+
+
+@rule(
+    "passes-on-a-mock-up",
+    NOTE,
+    "checklist?",
+    bad=checklist(assertion(statement="The page shows the tips or an empty notice.")),
+    good=_SOUND,
+)
+def passes_on_a_mock_up(subject: Subject) -> Hits:
+    """Every assertion of a checklist accepts an empty state.
+
+    At least one must fail on a static mock-up, so the PRD names known data for the app to show.
+    """
+    for each in subject.recipe.checklists:
+        statements = [current.node["statement"] for current in each.assertions]
+        lenient = r"(?i)\bor (?:\w+ ){0,3}\W?(?:empty|not set up|not configured|placeholder)"
+        if statements and all(re.search(lenient, statement.string) for statement in statements):
+            message = "every assertion also accepts an empty state, so a page with no feature may pass"
+            yield Hit(statements[0], message, "name known data in the PRD, and assert that the page shows it")

@@ -1,0 +1,189 @@
+"""The test signer: who funds it, who receives its key, and what uses it."""
+
+from __future__ import annotations
+
+import re
+
+from ..documents.nodes import Node
+from ..documents.quoting import code, listed, redact
+from ..project.git import is_ignored
+from ..project.programs import is_password_wrapper
+from ..recipe.spec_keys import SIGNER_FILE
+from .registry import ERROR, WARNING, Hit, Hits, Skip, rule
+from .samples import CHAIN_BLOCK, EVALUATE_ON, assertion, chain, checklist, spec
+from .subject import Subject
+
+
+def is_variable_name(text: str) -> bool:
+    looks_random = len(text) > 30 and "_" not in text
+    return bool(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text)) and redact(text) == text and not looks_random
+
+
+def _exposed(subject: Subject) -> list[Node]:
+    names = subject.settings.root["chainValidation"]["expose"]["envVars"].strings
+    return [name for name in names if subject.settings.chain_on and is_variable_name(name.string)]
+
+
+def _exposing(name: str) -> dict[str, str | None]:
+    return chain(f"  expose:\n    envVars: [{name}]")
+
+
+@rule(
+    "not-a-variable-name",
+    ERROR,
+    bad=chain() | spec(EVALUATE_ON + CHAIN_BLOCK.replace("HEDERA_OPERATOR_ID", "0.0.1234")),
+    good=chain(),
+)
+def not_a_variable_name(subject: Subject) -> Hits:
+    """A key, an account id or `$NAME` stands where a variable's name belongs.
+
+    It loads, and the run stops because no such variable is set. The secret scan skips `.harness/`, so a pasted key
+    would be committed unnoticed.
+    """
+    block = subject.settings.root["chainValidation"]
+    operator = [block["operator"][key] for key in ("accountIdEnv", "privateKeyEnv")]
+    for node in [*operator, *block["expose"]["envVars"].strings]:
+        text, remedy = (
+            node.string.strip(),
+            "write the name of an environment variable, and export the value in your shell",
+        )
+        if not text or is_variable_name(text):
+            continue
+        if len(text) > 30 and "$" not in text:
+            yield Hit(
+                node,
+                "this looks like a private key, where a variable's name belongs",
+                f"{remedy}; if it was ever committed, replace the key",
+            )
+        elif subject.settings.chain_on:
+            what = "an account id" if re.fullmatch(r"\d+\.\d+\.\d+(-\w+)?", text) else "not a plain name"
+            yield Hit(node, f"this is {what}, where a variable's name belongs", remedy)
+
+
+@rule(
+    "signer-without-chain",
+    ERROR,
+    "checklist chainValidation.enabled",
+    bad=checklist(assertion(executableWithTestSigner=True)),
+    good=chain(),
+)
+def signer_without_chain(subject: Subject) -> Hits:
+    """An assertion asks for the test signer, but CHAIN is off.
+
+    No transaction is made. The evaluator judges only whether the controls are there, and the assertion can pass.
+    """
+    for each in subject.recipe.checklists:
+        signed = [assertion for assertion in each.assertions if assertion.signer]
+        if signed and not subject.settings.chain_on:
+            ids = listed(assertion.id for assertion in signed)
+            yield Hit(
+                signed[0].node["executableWithTestSigner"].head,
+                f"`executableWithTestSigner` is set on {ids}, but CHAIN is off, so no transaction is made or graded",
+                "run `harness-spec enable chain`, or remove the flag",
+            )
+
+
+@rule(
+    "chain-without-signer",
+    WARNING,
+    "checklist chainValidation.enabled",
+    bad=spec(EVALUATE_ON + CHAIN_BLOCK),
+    good=chain(),
+)
+def chain_without_signer(subject: Subject) -> Hits:
+    """CHAIN is on, but no assertion uses the test signer.
+
+    The evaluator makes a transaction only for an assertion with `executableWithTestSigner: true`.
+    """
+    recipe = subject.recipe
+    sound = not any(recipe.deviates(each.document) for each in recipe.checklists)
+    if subject.settings.chain_on and sound and not any(a.signer for each in recipe.checklists for a in each.assertions):
+        message = (
+            "CHAIN funds a test signer, but no assertion has `executableWithTestSigner`, so no transaction is graded"
+        )
+        yield Hit(
+            recipe.at("chainValidation"),
+            message,
+            "set it on the assertion that makes one, or run `harness-spec disable chain`",
+        )
+
+
+@rule("signer-key-public", ERROR, bad=_exposing("NEXT_PUBLIC_DEPLOYER_KEY"), good=_exposing("DEPLOYER_PRIVATE_KEY"))
+def signer_key_public(subject: Subject) -> Hits:
+    """The test signer's private key is exposed under a `NEXT_PUBLIC_` name.
+
+    Every name in `expose.envVars` receives the key, and Next.js writes such variables into the browser bundle.
+    """
+    for name in _exposed(subject):
+        if name.string.startswith("NEXT_PUBLIC_"):
+            message = (
+                f"{code(name.string)} receives the test signer's private key, and Next.js publishes such variables"
+            )
+            yield Hit(name, message, "remove it: the browser already gets the key through localStorage")
+
+
+@rule("signer-key-as-id", WARNING, bad=_exposing("HEDERA_ACCOUNT_ID"), good=_exposing("HEDERA_ACCOUNT_KEY"))
+def signer_key_as_id(subject: Subject) -> Hits:
+    """A name in `expose.envVars` reads like an account id or an address.
+
+    The list is not passed through from your shell. Every name in it receives the private key.
+    """
+    for name in _exposed(subject):
+        id_like = re.search(r"(?i:(^|_)(id|account|address|addr|network|url))$|[a-z](Id|Address)$", name.string)
+        if id_like and not name.string.startswith("NEXT_PUBLIC_"):
+            message = f"{code(name.string)} receives the test signer's private key, not what its name says"
+            yield Hit(name, message, "remove it, and read `HARNESS_SIGNER_ACCOUNT_ID` or `HARNESS_SIGNER_EVM_ADDRESS`")
+
+
+@rule(
+    "signer-file-not-ignored",
+    WARNING,
+    "package",
+    bad=chain() | {".gitignore": "node_modules"},
+    good=chain() | {".gitignore": SIGNER_FILE},
+)
+def signer_file_not_ignored(subject: Subject) -> Hits:
+    """`chain-signer.json` is not git-ignored.
+
+    CHAIN saves the test signer's private key in that file.
+    """
+    if not subject.settings.chain_on:
+        return
+    if unknown := subject.project.unknown(".gitignore"):
+        yield Skip(unknown)
+    elif not is_ignored(subject.project.files, SIGNER_FILE):
+        message = f"CHAIN saves a private key in `{SIGNER_FILE}`, which git does not ignore"
+        yield Hit(subject.recipe.at("chainValidation"), message, f"add `{SIGNER_FILE}` to .gitignore")
+
+
+def _deploying(line: str) -> dict[str, str | None]:
+    return chain(f"  deploy:\n    commands:\n      - {{name: deploy, command: {line}}}")
+
+
+@rule(
+    "deploy-through-wrapper",
+    ERROR,
+    bad=_deploying("ts-node scripts/runHardhatDeployWithPK.ts --network hederaTestnet"),
+    good=_deploying("npx hardhat deploy --network hederaTestnet"),
+)
+def deploy_through_wrapper(subject: Subject) -> Hits:
+    """A deploy goes through Scaffold HBAR's password wrapper.
+
+    For a live network `runHardhatDeployWithPK.ts` asks for a password, or, with no encrypted key, exits 0 without
+    deploying. A wrapper that was changed to read the exposed variable is not reported.
+    """
+    for each, resolution in subject.commands:
+        wrapper = next(filter(is_password_wrapper, resolution.programs), None) if each.role == "deploy" else None
+        if wrapper:
+            source = "".join(
+                subject.project.files.content(f"{wrapper.folder}/{w}") for w in wrapper.words if "WithPK" in w
+            )
+            reads = (rf"process\.env\.{name.string}\b(?!\s*=[^=])" for name in _exposed(subject))
+            if not any(re.search(read, source) for read in reads if "ENCRYPTED" not in read):
+                yield Hit(
+                    each.node,
+                    "this runs the scaffold's password wrapper, which exits 0 and deploys nothing",
+                    "call `hardhat deploy` in that workspace directly, and expose the key under the name that its config reads",
+                )
+        elif each.role == "deploy" and resolution.absent:
+            yield Skip(resolution.absent)

@@ -1,0 +1,141 @@
+"""JSON gates whose file or path does not lead where their author thinks."""
+
+from __future__ import annotations
+
+import re
+
+from ..documents.nodes import Node
+from ..documents.quoting import code
+from ..recipe.gates import Gate
+from .gates import is_glob
+from .registry import ERROR, WARNING, Hit, Hits, Skip, rule
+from .samples import json_gate, package, spec
+from .subject import Subject
+
+
+def _json_gates(subject: Subject) -> list[Gate]:
+    return [gate for gate in subject.recipe.gates if gate.kind == "json" and not is_glob(gate.path)]
+
+
+def _obstacle(path: str, target: Node) -> tuple[str, str]:
+    """What stops the harness on its way down a JSON path, and how sure that is."""
+    steps = path.split(".")[:64]
+    node = target
+    for index, step in enumerate(steps):
+        if node.type == "list":
+            return "steps into an array", ERROR
+        if not node[step]:
+            if any(".".join(steps[index:end]) in node.entries for end in range(index + 2, len(steps) + 1)):
+                return "goes through a key that holds a dot", ERROR
+            rest = ".".join(steps[index:])
+            if re.search(r"\[(\d+|\*|['\"].*)\]|\\\.", rest[:500]) or (index == 0 and step == "$"):
+                return "uses brackets, escapes or `$`, which are taken as part of a key", ERROR
+            indexed = any(re.fullmatch(r"\d", later) for later in steps[max(index, 1) :])
+            return (
+                ("seems to step into an array", WARNING)
+                if indexed and not (node.entries and step.isdigit())
+                else ("", "")
+            )
+        node = node[step]
+    return "", ""
+
+
+_FILES = package('"files": ["dist"]')
+
+
+@rule(
+    "json-path-unreachable",
+    ERROR,
+    "static",
+    bad=_FILES | json_gate("package.json", "files.0", '"dist"'),
+    good=_FILES | json_gate("package.json", "files", '["dist"]'),
+)
+def json_path_unreachable(subject: Subject) -> Hits:
+    """A JSON path goes through an array, or through a key that holds a dot.
+
+    The path is split at every dot and each piece is an object key, so the value is always absent. Where the file
+    cannot confirm that a number is an index, this is a warning.
+    """
+    for gate in _json_gates(subject):
+        path = gate.entry["path"]
+        obstacle, severity = _obstacle(path.string, subject.project.files.json(gate.path).root)
+        if obstacle:
+            message = f"{code(path.string)} {obstacle}, so the harness never finds the value"
+            yield Hit(path, message, "compare the whole array or object above it, or use a needle", severity)
+
+
+@rule(
+    "json-target-missing",
+    WARNING,
+    "static PRD",
+    bad=json_gate("tips.json", "version", "1"),
+    good=json_gate("tips.json", "version", "1") | spec("requiredFiles: [tips.json]"),
+)
+def json_target_missing(subject: Subject) -> Hits:
+    """A JSON assertion names a file that nothing provides.
+
+    When the file does not exist, the harness skips the assertion and counts it as passed.
+    """
+    covered = {gate.path for gate in subject.recipe.gates if gate.kind in ("required", "text")}
+    for gate in _json_gates(subject):
+        if unknown := subject.project.unknown(gate.path):
+            yield Skip(unknown)
+        elif gate.path not in covered and subject.project.lacks(gate.path) and not subject.first_with_file(gate.path):
+            covered.add(gate.path)
+            message = f"{code(gate.path)} does not exist and nothing asks for it, so its assertions pass unchecked"
+            yield Hit(gate.node, message, "correct the path, or require the file too")
+
+
+_STRICT = json_gate("tsconfig.json", "strict", "true")
+
+
+@rule(
+    "json-target-not-json",
+    WARNING,
+    "static",
+    bad=_STRICT | {"tsconfig.json": '{"strict": true} // checked'},
+    good=_STRICT | {"tsconfig.json": '{"strict": true}'},
+)
+def json_target_not_json(subject: Subject) -> Hits:
+    """A JSON assertion's file is not strict JSON.
+
+    The gate fails until the generator rewrites that file. A `tsconfig.json` with comments is the usual case.
+    """
+    manifests = {each.manifest.path for each in subject.project.packages if each.manifest.problem}
+    for path, gate in {gate.path: gate for gate in reversed(_json_gates(subject))}.items():
+        target = subject.project.files.json(path)
+        unparsed = target.problem and (target.problem.kind == "syntax" or subject.project.files.kind(path) == "folder")
+        if (unparsed or target.text.bom) and path not in manifests:
+            yield Hit(
+                gate.node,
+                f"{code(path)} is not strict JSON, so this gate fails whatever its value",
+                "use a needle instead",
+            )
+
+
+_STATED = json_gate("package.json", "packageManager", '"yarn@3.2.3"')
+
+
+@rule(
+    "package-manager-differs",
+    WARNING,
+    "static",
+    bad=_STATED | spec("constraints:\n  packageManager: yarn@4.1.0"),
+    good=_STATED | spec("constraints:\n  packageManager: yarn"),
+)
+def package_manager_differs(subject: Subject) -> Hits:
+    """`constraints.packageManager` differs from the one that the static validator asserts.
+
+    The generator is told one and graded on the other. A name without a version agrees with any version.
+    """
+    declared = subject.settings.written("constraints.packageManager")
+    ours = declared.string.strip().lower().partition("+")[0]
+    for gate in _json_gates(subject):
+        expected = gate.entry["equals"].string
+        theirs = expected.lower().partition("+")[0]
+        if ours and theirs and (gate.path, gate.entry["path"].value) == ("package.json", "packageManager"):
+            if theirs != ours and theirs.partition("@")[0] != ours:
+                message = (
+                    f"the recipe declares {code(declared.string)}, but {gate.node.place.path} asserts {code(expected)}"
+                )
+                yield Hit(declared, message, "write the same manager in both")

@@ -1,0 +1,129 @@
+"""Keys and values that differ from the declaration, and that the loader lets through."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..documents.nodes import Document, dotted
+from ..documents.quoting import code, listed
+from ..recipe.shapes import CRASHES, DROPPED, FAILS, SKIPS, STAYS_ON, Deviation
+from ..recipe.spec_keys import COMMANDS
+from .deviations import describe, edit_at, key_name, meant_switch
+from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
+from .samples import command, spec, static
+from .subject import Subject
+
+_SIDE_FILES = "spec static? commands? smoke? checklist?"
+_STAGE_KEYS = ("validators", "validators.playwright", "eval", "contract", "validator", "chainValidation")
+# Keys that people reach for, and what to do instead.
+_INSTEAD = {
+    "expect": "SMOKE has no expectations for one route, so move them to the evaluate checklist",
+    "notContains": "there is no negative needle, so use a validator command",
+    "matches": "needles are literal, so use `contains` or a validator command",
+    "cwd": "start the command with `cd`",
+    "env": "set the variable in the command itself",
+    "model": "the agent preset picks the model",
+    "console": "write `defaults.failOnConsoleError`",
+}
+
+
+def _all(subject: Subject) -> Iterator[tuple[Document, Deviation]]:
+    return ((document, each) for document, _, deviations in subject.recipe.shaped for each in deviations)
+
+
+def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
+    _, trail, node, field, _, meant = deviation
+    known, in_spec = field.keys or {}, document is subject.recipe.spec
+    home = subject.settings.misplaced(deviation) if in_spec else ""
+    if trail == ("eval",) and in_spec:
+        home = "contract"
+    fix, remedy = None, _INSTEAD.get(str(trail[-1])) or f"remove it: the keys here are {listed(known, 8)}"
+    if meant and not (home and not meant.sure):
+        home, remedy = dotted((*trail[:-1], meant.name)), f"did you mean `{meant.name}`?"
+        if document.root.follow((*trail[:-1], meant.name)):
+            home, remedy = "", f"did you mean `{meant.name}`? That is set too, so merge the two"
+        elif meant.sure and not known[meant.name].loosens and known[meant.name].form(node):
+            fix = edit_at(document, "rename", trail, meant.name)
+    elif home:
+        remedy = f"did you mean `{home}`?"
+    elif not trail[:-1] and in_spec:
+        remedy = "remove it, or make it a comment"
+    if in_spec and home in _STAGE_KEYS and (home != "validators" or node["playwright"]):
+        return Hit(
+            node.head, f"the harness ignores {code(key_name(trail))}, so its stage does not run", remedy, ERROR, fix
+        )
+    return Hit(node.head, f"the harness ignores {code(key_name(trail))}", remedy, fix=fix)
+
+
+@rule("unknown-key", WARNING, _SIDE_FILES, bad=spec("maxAttempt: 5"), good=spec("maxAttempts: 5"))
+def unknown_key(subject: Subject) -> Hits:
+    """The harness does not read this key.
+
+    It warns only of top-level keys in the recipe file. Everywhere else a misspelt key is dropped without a word. The
+    finding is an error when that turns a stage off.
+    """
+    groups: dict[object, list[Hit]] = {}
+    for document, deviation in _all(subject):
+        if deviation.kind == "unknown":
+            hit = _unknown(subject, document, deviation)
+            same_key = (document.path, *(step for step in deviation.trail if isinstance(step, str)))
+            groups.setdefault(hit.fix or same_key, []).append(hit)
+    for first, *others in groups.values():
+        yield first._replace(message=first.message + (f", here and in {len(others)} more entries" if others else ""))
+
+
+@rule("ignored-value", WARNING, _SIDE_FILES, bad=spec('maxAttempts: "5"'), good=spec("maxAttempts: 5"))
+def ignored_value(subject: Subject) -> Hits:
+    """A value has a type that the harness silently drops.
+
+    The default applies in its place. The finding is an error when a check or a deploy is lost that way.
+    """
+    checklists = [checklist.document for checklist in subject.recipe.checklists]
+    for document, deviation in _all(subject):
+        if deviation.kind != "unknown" and deviation.fault in (DROPPED, SKIPS) and document not in checklists:
+            lost = deviation.fault == SKIPS or deviation.trail == ("validators",)
+            yield describe(document, deviation)._replace(severity=ERROR if lost and deviation.node.value else WARNING)
+
+
+@rule("switch-not-boolean", WARNING, bad=spec("validator:\n  enabled: no"), good=spec("validator:\n  enabled: false"))
+def switch_not_boolean(subject: Subject) -> Hits:
+    """A switch is not `true` or `false`, and so is on.
+
+    In YAML 1.2 `no` and `off` are strings, and the harness turns a stage off only for the boolean false. A word that
+    means on does no harm, and is a note.
+    """
+    for document, deviation in _all(subject):
+        meant = meant_switch(deviation.node)
+        if deviation.fault == STAYS_ON and not (deviation.field.loosens and not deviation.node.value):
+            hit = describe(document, deviation)
+            message = f"{code(key_name(deviation.trail))} is not a boolean, so {STAYS_ON}"
+            remedy = "write `true` or `false`" if meant is None else f"write `{str(meant).lower()}`, without quotes"
+            yield hit._replace(message=message, remedy=remedy, severity=NOTE if meant else WARNING)
+
+
+@rule("side-file-shape", ERROR, _SIDE_FILES, bad={COMMANDS: '{"commands": ["yarn build"]}'}, good=command("yarn build"))
+def side_file_shape(subject: Subject) -> Hits:
+    """A validator, the smoke file or a secret scan has a shape that crashes the run or can never pass.
+
+    The harness checks none of these shapes, and first uses them after a paid generation.
+    """
+    for document, deviation in _all(subject):
+        if deviation.fault in (CRASHES, FAILS):
+            yield describe(document, deviation)
+
+
+@rule(
+    "duplicate-key",
+    WARNING,
+    "static? commands? checklist?",
+    bad=static('"fileAssertions": {"required": ["package.json"], "required": ["README.md"]}'),
+    good=static('"fileAssertions": {"required": ["package.json", "README.md"]}'),
+)
+def duplicate_key(subject: Subject) -> Hits:
+    """A key appears twice in one JSON object.
+
+    The last one wins, and whatever the first asked for is never checked.
+    """
+    for document, _, _ in subject.recipe.shaped:
+        for key in document.overridden:
+            yield Hit(key, f"{code(key.value)} is set again below, so this one is dropped", "merge the two")

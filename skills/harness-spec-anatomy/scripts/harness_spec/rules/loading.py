@@ -1,0 +1,272 @@
+"""Can each file be found, read and parsed, and does the recipe load?"""
+
+from __future__ import annotations
+
+from ..documents import limits
+from ..documents.edits import Edit
+from ..documents.nodes import Place
+from ..documents.quoting import clip, code
+from ..recipe.shapes import CRASHES, REFUSED
+from ..recipe.spec_keys import PRD, RETIRED, SPEC, STATIC
+from .deviations import describe
+from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
+from .samples import JOURNEY, command, doctor, pinned, prd, required, spec
+from .subject import Subject
+
+SUCCESSOR_FILE = "harness.yaml"
+
+
+def _has_no_recipe(subject: Subject) -> bool:
+    problem = subject.recipe.spec.problem
+    return bool(problem and problem.kind == "missing")
+
+
+def _unless_doctor_accepts(subject: Subject, hit: Hit) -> Hit:
+    if not subject.doctor.verdict.accepts:
+        return hit
+    return hit._replace(
+        message=f"your `doctor` accepts the recipe, but in the modelled harness {hit.message}", severity=NOTE
+    )
+
+
+@rule("no-recipe", ERROR, "", bad={SPEC: None}, good=spec("name: tip-jar"))
+def no_recipe(subject: Subject) -> Hits:
+    """There is no recipe file.
+
+    Nothing was examined, and that is never a pass.
+    """
+    if _has_no_recipe(subject) and not subject.project.files.kind(SUCCESSOR_FILE):
+        others = [name for name in subject.project.files.names(".harness") if name.endswith((".yaml", ".yml"))]
+        remedy = "run this in the project root, or create one with /create-harness-spec"
+        if others and others != ["check-spec.yaml"]:
+            remedy = f"name the file to check, such as {code('.harness/' + others[-1])}"
+        yield Hit(Place(subject.recipe.spec.path), "there is no recipe file here", remedy)
+
+
+@rule("successor-project", ERROR, "", bad={SPEC: None, SUCCESSOR_FILE: "install: yarn"}, good=spec("name: tip-jar"))
+def successor_project(subject: Subject) -> Hits:
+    """The project belongs to the harness's successor.
+
+    hedera-harness 3.x reads `harness.yaml` and `specs/*.md`, and has no recipes. Its version number has nothing to
+    do with `schemaVersion: 3`.
+    """
+    if _has_no_recipe(subject) and subject.project.files.kind(SUCCESSOR_FILE):
+        message = "with `harness.yaml` and no recipe, this project belongs to the successor, hedera-harness 3.x"
+        yield Hit(Place(SUCCESSOR_FILE), message, "use that version's own tools: it reads no recipe to check")
+
+
+@rule(
+    "missing-file", ERROR, bad=spec("prd: docs/brief.md"), good=spec("prd: docs/brief.md") | {"docs/brief.md": JOURNEY}
+)
+def missing_file(subject: Subject) -> Hits:
+    """A file of the recipe does not exist.
+
+    The run stops at preflight. The PRD and both validators must exist even when the recipe file does not name them.
+    Paths are relative to the parent of the folder that holds the recipe file.
+    """
+    for role, reference, file in subject.recipe.parts:
+        if (
+            file.problem
+            and file.problem.kind == "missing"
+            and (reference.node or not subject.settings.doubts(reference.key))
+        ):
+            remedy = f"create it, or {'correct the path' if reference.node else f'name another with `{reference.key}`'}"
+            if "\\" in reference.path:
+                remedy = "write the path with `/`"
+            elif subject.project.files.root.endswith(".harness"):
+                remedy = "move the recipe file up into .harness/, since the project root is the parent of its folder"
+            default = "" if reference.node else "default "
+            message = f"the {default}{role} {code(reference.path)} does not exist, so the run stops at preflight"
+            yield Hit(reference.node or subject.recipe.spec.root, message, remedy)
+
+
+@rule("unreadable-file", ERROR, "", bad=spec('validators:\n  static: ""'), good=prd(JOURNEY))
+def unreadable_file(subject: Subject) -> Hits:
+    """A file is not UTF-8 text, is not a regular file, or is past a limit.
+
+    A validator path that is a folder crashes the run after generation; `static: ""` means the project root. What
+    cannot be read cannot be checked, so it is never a pass.
+    """
+    recipe = subject.recipe
+    for file in (recipe.spec, recipe.ignore_file):
+        if file.problem and file.problem.kind == "unreadable":
+            yield Hit(file.problem.place, file.problem.message, file.problem.remedy)
+    for role, reference, part in recipe.parts:
+        if part.problem and part.problem.kind == "unreadable":
+            if recipe.files.kind(part.path) == "file":
+                yield Hit(part.problem.place, part.problem.message, part.problem.remedy)
+            else:
+                message = f"the {role} {code(part.path)} cannot be read: {part.problem.message}"
+                yield Hit(reference.node or recipe.spec.root, message, part.problem.remedy)
+    if max(len(subject.settings.prds), len(subject.settings.checklists)) > limits.MAX_INCREMENTS:
+        message = f"there are more than {limits.MAX_INCREMENTS} increments, which is past the limit"
+        yield Hit(recipe.at("prd"), message, "split the recipe")
+
+
+@rule("syntax-error", ERROR, "", bad={STATIC: '{"textAssertions": [],}'}, good=required("README.md"))
+def syntax_error(subject: Subject) -> Hits:
+    """A file is not valid YAML 1.2, or not strict JSON.
+
+    `doctor` opens no side file. A comment or trailing comma in a validator is first met after the first paid
+    generation, and crashes the run. A broken checklist is handed to the evaluator as it is.
+    """
+    recipe = subject.recipe
+    outcomes = [(recipe.spec.problem, REFUSED), (recipe.ignore_file.problem, "no ignore in it is applied")]
+    for role, _, file in recipe.parts:
+        outcomes.append((file.problem, "the evaluator gets it unchecked" if role == "evaluate checklist" else CRASHES))
+    for problem, outcome in outcomes:
+        if problem and problem.kind == "syntax":
+            if outcome == REFUSED and subject.doctor.verdict.accepts:
+                yield Hit(
+                    problem.place,
+                    f"`doctor` loads the file, but here it is {problem.message}, so nothing else was checked",
+                    problem.remedy,
+                    WARNING,
+                )
+            else:
+                yield Hit(problem.place, f"{problem.message}, so {outcome}", problem.remedy)
+
+
+_GATE = '{"fileAssertions": {"required": ["README.md"]}}'
+
+
+@rule("json-bom", ERROR, bad={STATIC: "\ufeff" + _GATE}, good={STATIC: _GATE})
+def json_bom(subject: Subject) -> Hits:
+    """A JSON file starts with a byte order mark.
+
+    Some Windows editors add this invisible character, and `JSON.parse` refuses it.
+    """
+    checklists = [checklist.document for checklist in subject.recipe.checklists]
+    for document, _, _ in subject.recipe.shaped:
+        if document.is_json and document.text.bom:
+            outcome = "repair prompts cannot quote its assertions" if document in checklists else CRASHES
+            yield Hit(
+                Place(document.path),
+                f"the file starts with a byte order mark (BOM), so {outcome}",
+                "save it as UTF-8 without one",
+                WARNING if document in checklists else ERROR,
+                Edit(document.path, "drop-bom"),
+            )
+
+
+@rule("load-error", ERROR, bad=spec("agent: codex"), good=spec("agent: cursor"))
+def load_error(subject: Subject) -> Hits:
+    """The harness's loader refuses the recipe file.
+
+    `doctor` names only the first such fault, with no line. This rule names them all. Where a real `doctor` accepts
+    the recipe all the same, it has the last word and the finding becomes a note.
+    """
+    settings = subject.settings
+    for deviation in settings.deviations:
+        in_extend = (
+            deviation.trail == ("baseline",) and deviation.kind == "missing" and settings.root["extend"]["baseline"]
+        )
+        if deviation.fault == REFUSED and not in_extend:
+            yield _unless_doctor_accepts(subject, describe(subject.recipe.spec, deviation))
+    for key, node, message, remedy in settings.refusals:
+        if key not in RETIRED:
+            yield _unless_doctor_accepts(subject, Hit(node, f"{message}, so {REFUSED}", remedy))
+
+
+@rule("empty-recipe", ERROR, "", bad=spec("# nothing yet"), good=spec("name: tip-jar"))
+def empty_recipe(subject: Subject) -> Hits:
+    """The recipe file holds no keys.
+
+    It is empty, or its top level is a list or plain text. `doctor` calls this a missing `schemaVersion`.
+    """
+    root = subject.recipe.spec.root
+    if root and not root.entries:
+        yield Hit(
+            root, f"the file holds no keys, so {REFUSED}", "write `schemaVersion`, `name`, `description` and `baseline`"
+        )
+
+
+@rule("retired-key", ERROR, bad=spec("skills: [hts]"), good=spec("schemaVersion: 2\nskills: [hts]") | pinned("1.2.2"))
+def retired_key(subject: Subject) -> Hits:
+    """The recipe uses `contract`, `extend`, `logging` or `skills`.
+
+    Schema 3 refuses these four, whatever their value. `harness-spec migrate` rewrites them and keeps your comments.
+    """
+    for key, node, _, remedy in subject.settings.refusals:
+        if key in RETIRED:
+            hit = Hit(node, f"schema 3 has retired `{key}`, so {REFUSED}", f"{remedy}, or run `harness-spec migrate`")
+            yield _unless_doctor_accepts(subject, hit)
+
+
+@rule(
+    "doctor-refusal",
+    ERROR,
+    "spec doctor",
+    bad=doctor("✘ recipe — spec.yaml is refused for a new reason", 1),
+    good=doctor("✔ recipe — spec.yaml (schema v3)", 0),
+)
+def doctor_refusal(subject: Subject) -> Hits:
+    """The real `doctor` refuses a recipe in which the model finds no load error.
+
+    The installed harness has the last word on loading.
+    """
+    verdict = subject.doctor.verdict
+    if verdict.state == "failed" and subject.settings.loads and subject.versions.agree and not verdict.refuses_schema_3:
+        message = f"`doctor` refuses the recipe: {clip(verdict.messages[0], 300).rstrip('.:')}"
+        yield Hit(subject.recipe.spec.root, message, "correct that, and check again")
+
+
+@rule(
+    "doctor-warning",
+    WARNING,
+    "spec doctor",
+    bad=doctor("! recipe — spec.yaml loads with 1 warning(s)\\n      a new warning", 0),
+    good=doctor("✔ recipe — spec.yaml (schema v3)", 0),
+)
+def doctor_warning(subject: Subject) -> Hits:
+    """The real `doctor` warns of something that no other rule reports.
+
+    `doctor` exits 0 on a warning, and the run goes on without whatever it ignored.
+    """
+    settings, root = subject.settings, subject.recipe.spec.root
+    known = {name for name in root.entries if not settings.shape.at((name,))}
+    for warning in subject.doctor.verdict.messages if subject.doctor.verdict.accepts else ():
+        _, unknown, rest = warning.partition("ignoring unknown key(s): ")
+        names = rest.partition(". If these")[0].rstrip(".").split(", ") if unknown else []
+        if not unknown:
+            yield Hit(root, f"`doctor` warns: {clip(warning, 300).rstrip('.')}", "correct that, and check again")
+        for name in names:
+            if name not in known and (root[name] or not known):
+                yield Hit(
+                    root[name].head or root,
+                    f"the installed harness ignores {code(name)}",
+                    "remove it, or upgrade the harness",
+                )
+
+
+@rule("broken-manifest", ERROR, bad={"package.json": '{"name": "app",}'}, good=command("yarn build"))
+def broken_manifest(subject: Subject) -> Hits:
+    """A `package.json` cannot be read.
+
+    No package manager can install from it, so the baseline fails, and commands cannot be checked against it.
+    """
+    for package in subject.project.packages:
+        problem, root = package.manifest.problem, package.manifest.root
+        if problem and problem.kind != "missing":
+            yield Hit(problem.place, f"{problem.message}, so no script can be checked or run", problem.remedy)
+        elif root and root.type != "mapping":
+            yield Hit(root, "the manifest is not a JSON object, so no script can be checked or run", "repair it")
+        elif root["scripts"].value is not None and root["scripts"].type != "mapping":
+            yield Hit(root["scripts"], "`scripts` is not a JSON object, so no script can be run", "repair it")
+
+
+@rule(
+    "path-not-relative",
+    NOTE,
+    bad=spec("prd: ../brief.md") | {"../brief.md": JOURNEY},
+    good=spec(f"prd: ./{PRD}"),
+)
+def path_not_relative(subject: Subject) -> Hits:
+    """A recipe's file is named by an absolute path, or lies outside the project.
+
+    The harness accepts that, but the recipe then works on one machine only.
+    """
+    for role, reference, file in subject.recipe.parts:
+        if not file.problem and (reference.node.string.startswith("/") or reference.path.startswith("../")):
+            message = f"the {role} is not named from the project root, so other checkouts will not find it"
+            yield Hit(reference.node, message, "keep it under .harness/, and write a relative path")

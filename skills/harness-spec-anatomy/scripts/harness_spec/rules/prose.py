@@ -1,0 +1,171 @@
+"""What the generator is given to read: PRDs and prompt overrides."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ..documents.markdown import Markdown
+from ..documents.nodes import Node, Place
+from ..documents.quoting import code, listed
+from ..recipe.journeys import words
+from ..recipe.skeleton import INIT_VALUES
+from ..recipe.spec_keys import PROMPTS
+from ..recipe.spelling import guess
+from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
+from .samples import EVALUATE_ON, JOURNEY, prd, spec
+from .subject import Subject
+
+_PROMPT_NAMES = ("generator", "generator-continue", "repair-preamble", "repair-runtime", "repair-broad", "validator")
+_UNFILLED = r"REPLACE_ME|^[ \t>*#-]*(?:TODO|TBD|FIXME)(?:[:.]|[ \t*]*$)"
+_UNWRITTEN = r"\(edit me\)|(?:^|\. )Replace this (?:section|paragraph|text) with\b"
+_UNSPACED = "\u3040-\u9fff"
+_RUN = 7  # words that make a sentence distinctive enough to have been pasted
+
+
+@rule("empty-prd", ERROR, "PRD?", bad=prd("# Tip jar"), good=prd(JOURNEY))
+def empty_prd(subject: Subject) -> Hits:
+    """A PRD is empty, or has only headings.
+
+    It is all that the generator is told of the feature: `description` is in no prompt.
+    """
+    for each in subject.recipe.prds:
+        if not each.markdown.problem and all(block.kind == "heading" for block in each.markdown.blocks):
+            yield Hit(
+                Place(each.path), "the PRD has no text, so the generator gets no brief", "write its goal and journeys"
+            )
+
+
+@rule(
+    "placeholder", WARNING, "PRD? checklist?", bad=prd("# Feature brief (edit me)\n\nDescribe it."), good=prd(JOURNEY)
+)
+def placeholder(subject: Subject) -> Hits:
+    """Template text is still in the recipe.
+
+    That is `REPLACE_ME`, a line or value that is only a TODO, or what `init` wrote. The agents take it for the real
+    request. Comments and code fences are not searched.
+    """
+    recipe = subject.recipe
+    unfilled, in_prd = re.compile(_UNFILLED, re.M), re.compile(f"{_UNFILLED}|{_UNWRITTEN}", re.M)
+    for each in recipe.prds:
+        for block in each.markdown.blocks:
+            if block.kind != "code" and (found := in_prd.search(block.text)):
+                place = Place(each.path, block.line + block.text.count("\n", 0, found.start()))
+                message = f"the PRD still has the placeholder {code(found[0].strip('.#*-> '))}, so the generator gets no real brief"
+                yield Hit(place, message, "write what you want built")
+                if "edit me" in found[0]:
+                    break
+    for name, text in INIT_VALUES.items():
+        if recipe.spec.root[name].string.strip() == text:
+            yield Hit(recipe.spec.root[name], f"`{name}` is still the placeholder from `init`", "write your own")
+    for document, _, _ in recipe.shaped:
+        if re.search("REPLACE_ME|TODO|TBD|FIXME", document.text.content):
+            needles = {id(needle) for gate in recipe.gates for needle in gate.needles}
+            needles.update(map(id, recipe.smoke.root["forbidden"]["visibleText"].items))
+            marked = [
+                n
+                for n in document.root.walk()
+                if unfilled.search(n.string) and ("REPLACE_ME" in n.string or id(n) not in needles)
+            ]
+            owners = {id(n): id(a) for a in document.root["assertions"].items for n in a.walk()}
+            for node in {owners.get(id(node), id(node)): node for node in reversed(marked)}.values():
+                yield Hit(node, "this is still a placeholder", "fill it in")
+
+
+def _tokens(text: str) -> list[str]:
+    """Words, or single characters in scripts that have no spaces."""
+    found: list[str] = []
+    for word in words(text):
+        found += re.findall(f"[{_UNSPACED}]|[^{_UNSPACED}]+", word) if not word.isascii() else [word]
+    return found
+
+
+def _runs(tokens: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(tokens[offset:] for offset in range(_RUN)))
+
+
+def _pasted_steps(markdown: Markdown, sentences: list[tuple[Node, list[str]]], reported: set[int]) -> Iterator[Hit]:
+    lines: dict[tuple[str, ...], int] = {}
+    for block in markdown.blocks:
+        lines.update(dict.fromkeys(_runs(_tokens(block.text)), block.line))
+    for assertion, tokens in sentences:
+        if all(run in lines for run in _runs(tokens)) and (line := lines[tuple(tokens[:_RUN])]) not in reported:
+            reported.add(line)
+            message = f"the PRD repeats the verification steps of {code(assertion['id'].value)}, so the generator can build to the test"
+            yield Hit(
+                Place(markdown.path, line), message, "state the outcome here, and keep the steps in the checklist"
+            )
+
+
+def _step_sentences(subject: Subject) -> list[tuple[Node, list[str]]]:
+    """Each assertion's steps, whole and by sentence, where long enough and more than its statement."""
+    found = []
+    for assertion in (each for checklist in subject.recipe.checklists for each in checklist.assertions):
+        statement = _tokens(assertion.node["statement"].string)
+        sentences = [part for step in assertion.steps for part in re.split(r"[.!?]\s+|[\u3002\n]", step)]
+        for text in dict.fromkeys([" ".join(assertion.steps), *sentences]):
+            tokens = _tokens(text)
+            least = 2 * _RUN if not text.isascii() and re.search(f"[{_UNSPACED}]", text) else _RUN
+            if len(tokens) >= least and tokens != statement:
+                found.append((assertion.node, tokens))
+    return found
+
+
+@rule(
+    "blind-leak",
+    WARNING,
+    "PRD checklist?",
+    bad=spec(EVALUATE_ON) | prd(f"{JOURNEY}\nE1 must pass."),
+    good=spec(EVALUATE_ON) | prd(f"{JOURNEY}\nE2E tests are welcome."),
+)
+def blind_leak(subject: Subject) -> Hits:
+    """A PRD gives away the checklist.
+
+    Assertion ids, `howToVerify`, its steps and severities stay out of the PRD, so that the generator builds the
+    feature and not the test. An id counts only when a checklist of this recipe has it.
+    """
+    ids = {each.id for checklist in subject.recipe.checklists for each in checklist.assertions}
+    labels = r"howToVerify|executableWithTestSigner|(?i:severity\W{1,6}(?:critical|major|minor)\b)"
+    if ids:
+        labels += r"|(?i:[(\[](?:critical|major|minor)[)\]])"
+    signs = re.compile(rf"({labels})|(?<![A-Za-z0-9_/.#-])[A-Za-z]{{1,8}}-?\d+(?![A-Za-z0-9_]|\.\w)")
+    sentences = _step_sentences(subject)
+    for each in subject.recipe.prds:
+        text = each.markdown.text
+        leaks: dict[int, list[re.Match[str]]] = {}
+        for found in signs.finditer(text.content):
+            if found[1] or found[0] in ids:
+                leaks.setdefault(text.place(found.start()).line, []).append(found)
+        for line in leaks.values():
+            message = f"the PRD names {listed(found[0] for found in line)} from the checklist, so the generator can build to the test"
+            yield Hit(
+                text.place(line[0].start()), message, "state the outcome here, and keep the rest in the checklist"
+            )
+        if sentences:
+            yield from _pasted_steps(each.markdown, sentences, set(leaks))
+
+
+@rule(
+    "prompt-override",
+    WARNING,
+    bad=spec("agent: claude") | {f"{PROMPTS}/repair-semantic.md": "Fix it."},
+    good=spec("agent: claude") | {f"{PROMPTS}/repair-eval.md": "Fix it: {{eval}}"},
+)
+def prompt_override(subject: Subject) -> Hits:
+    """A file in `.harness/prompts/` has a name or a variable that the harness does not know.
+
+    An unknown name is ignored. In schema 3 `{{contract}}` renders empty and leaves the evaluator without its
+    checklist, which is an error.
+    """
+    current = subject.settings.schema == 3
+    names = (*_PROMPT_NAMES, "repair-eval" if current else "repair-semantic")
+    for text in subject.recipe.prompt_overrides:
+        name = text.path[len(PROMPTS) + 1 : -len(".md")]
+        if name not in names:
+            near = guess(name, names)
+            meant = names[-1] if name.startswith("repair-") and not near else near and near.name
+            remedy = f"did you mean `{meant}.md`?" if meant else f"the names that it reads are {listed(names, 7)}"
+            yield Hit(Place(text.path), "the harness ignores a prompt of this name", remedy, WARNING if meant else NOTE)
+        elif current and (old := re.search(r"\{\{ *contract *\}\}", text.content)):
+            message = "`{{contract}}` renders empty in schema 3, so the agent gets no checklist"
+            yield Hit(text.place(old.start()), message, "write `{{eval}}`", ERROR)

@@ -1,0 +1,158 @@
+"""Secret patterns, and secrets."""
+
+from __future__ import annotations
+
+import re
+
+from ..documents import limits
+from ..documents.nodes import Place
+from ..documents.quoting import code
+from ..project.javascript import PATTERN_SECONDS
+from ..recipe.spec_keys import DEFAULT_PATTERN
+from .gates import is_glob
+from .registry import ERROR, WARNING, Hit, Hits, rule
+from .samples import command, pattern, spec
+from .subject import Subject
+
+_MISREADINGS = (
+    (r"\\[AZz]", "is a plain letter in JavaScript", "use `^` or `$`"),
+    (r"\\[pP]\{", "is plain text without the flag u", "spell out the characters in brackets"),
+    (r"\\[hHQERK]", "is a plain letter in JavaScript", "write it in JavaScript's syntax"),
+    (r"\{,\d+\}", "is plain text in JavaScript", "give the lower bound, as in `{0,3}`"),
+    (r"\[:[a-z]+:\]", "is not a character class in JavaScript", "spell out the characters, as in `[0-9a-f]`"),
+    ("\x08", "is a backspace, made by `\\b` in double quotes", "write two backslashes, or use single quotes in YAML"),
+    (r"\\\\[sdw][*+?{]", "asks for a real backslash", "write one backslash: single quotes need no escaping"),
+)
+_FAKE_KEY = "PRIVATE_KEY=" + "0" * 64
+
+
+@rule("pattern-invalid", ERROR, "static? node", bad=pattern("(?i)api_key="), good=pattern("(?<name>API_KEY)="))
+def pattern_invalid(subject: Subject) -> Hits:
+    """JavaScript cannot compile a secret pattern.
+
+    It loads, and crashes the run after the first paid generation. `(?i)`, `(?P<name>...)` and `a++` come from other
+    languages. `node` is the judge; without it the rule is skipped.
+    """
+    for index, each in enumerate(subject.recipe.patterns):
+        if len(each.source) > limits.MAX_PATTERN_LENGTH:
+            message = f"the pattern has more than {limits.MAX_PATTERN_LENGTH:,} characters, which is past the limit"
+            yield Hit(each.node, message, "split it into several")
+        elif reason := subject.judge.judgement.invalid.get(index):
+            message = f"JavaScript cannot compile pattern {code(each.name)} ({reason}), so the run crashes after the first paid generation"
+            flag = "there is no flag for case, so write `[Kk][Ee][Yy]`" if "(?i" in each.source else ""
+            yield Hit(each.node, message, flag or "write it in JavaScript's syntax")
+
+
+@rule("pattern-misread", WARNING, "static?", bad=pattern(r"\AAPI_KEY="), good=pattern("^API_KEY="))
+def pattern_misread(subject: Subject) -> Hits:
+    r"""A secret pattern compiles, but means something else in JavaScript.
+
+    `\A`, `\Z`, `\p{L}`, `{,3}`, `[[:xdigit:]]` and `/.../i` are all plain text there, so the secret is missed.
+    """
+    for index, each in enumerate(subject.recipe.patterns):
+        if not each.node or index in subject.judge.judgement.invalid:
+            continue
+        if re.fullmatch(r"/.+/[gimsu]*", each.source) and not re.fullmatch(r"[\w/-]+/", each.source):
+            yield Hit(
+                each.node,
+                "the slashes and flags are taken as text, so the secret is missed",
+                "write only what is between them",
+            )
+            continue
+        # The last alternative steps over other escapes, so that `\\A` is not taken for `\A`.
+        signs = "|".join(f"({sign})" for sign, _, _ in _MISREADINGS) + r"|\\."
+        if found := next((m for m in re.finditer(signs, each.source) if m.lastindex), None):
+            _, meaning, remedy = _MISREADINGS[(found.lastindex or 1) - 1]
+            yield Hit(each.node, f"{code(found[0])} {meaning}, so the secret is missed", remedy)
+
+
+@rule("pattern-matches-everything", ERROR, "static? node", bad=pattern("API_KEY|"), good=pattern("API_KEY|TOKEN"))
+def pattern_matches_everything(subject: Subject) -> Hits:
+    """A secret pattern matches any file.
+
+    Every attempt then fails. An empty alternative, or a pattern in which everything is optional, does this.
+    """
+    for index in subject.judge.judgement.everything:
+        each = subject.recipe.patterns[index]
+        yield Hit(
+            each.node,
+            f"pattern {code(each.name)} matches every file, so no attempt can pass",
+            "make some part of it required",
+        )
+
+
+_LONG_WORD = {"notes.md": "a" * 40 + "!"}
+
+
+@rule("pattern-too-slow", ERROR, "scan node", bad=pattern("^(a+)+=") | _LONG_WORD, good=pattern("^a{50}=") | _LONG_WORD)
+def pattern_too_slow(subject: Subject) -> Hits:
+    """A secret pattern runs too long on the project's files.
+
+    The harness puts no time limit on its scan, so the run hangs after generation. Only `plan` finds this.
+    """
+    for index, path in subject.judge.judgement.slow.items():
+        each = subject.recipe.patterns[index]
+        message = (
+            f"pattern {code(each.name)} ran for more than {PATTERN_SECONDS} s, on {code(path)}, so the run may hang"
+        )
+        yield Hit(
+            each.node or subject.recipe.spec.root, message, "do not repeat a group that itself repeats, as `(a+)+` does"
+        )
+
+
+@rule("secret-in-project", ERROR, "scan node", bad={"notes.md": _FAKE_KEY}, good={"notes.md": "PRIVATE_KEY=<your key>"})
+def secret_in_project(subject: Subject) -> Hits:
+    """A file that is already in the project matches a secret pattern.
+
+    Every attempt fails until it is gone. The harness scans git-ignored files too. Only `plan` runs the scan, and it
+    never prints the match.
+    """
+    matches = {(path, line): index for index, path, line in reversed(subject.judge.judgement.matches)}
+    for (path, line), index in matches.items():
+        message = (
+            f"this line matches the secret pattern {code(subject.recipe.patterns[index].name)}, so every attempt fails"
+        )
+        yield Hit(Place(path, line), message, "remove the value, or list the file in that pattern's `allowIn`")
+
+
+@rule("secret-in-recipe", WARNING, bad=command(f"{_FAKE_KEY} yarn build"), good=command("yarn build"))
+def secret_in_recipe(subject: Subject) -> Hits:
+    """A recipe's own file holds a private key.
+
+    The recipe must be committed before a run, and the harness's scan skips `.harness/`.
+    """
+    recipe = subject.recipe
+    assigned = re.compile(DEFAULT_PATTERN.replace(r"\s*=\s*", r"""["']?\s{0,9}[=:]\s{0,9}\\?["']?"""))
+    for text in {file.path: file.text for file in (recipe.spec, *(part.file for part in recipe.parts))}.values():
+        if "_KEY" in text.content and (found := assigned.search(text.content)):
+            message = "this looks like a private key, and the recipe is committed unscanned"
+            yield Hit(
+                text.place(found.start()),
+                message,
+                "read it from the environment; if it was ever committed, replace the key",
+            )
+
+
+def _allowing(path: str) -> dict[str, str | None]:
+    return spec(
+        f"secretScan:\n  patterns:\n    - {{name: private-key-assignment, pattern: API_KEY=, allowIn: [{path}]}}"
+    )
+
+
+@rule("allow-in-inexact", WARNING, "static?", bad=_allowing("./README.md"), good=_allowing("README.md"))
+def allow_in_inexact(subject: Subject) -> Hits:
+    """An `allowIn` entry can never equal a file's path.
+
+    Entries are compared as text with paths from the project root, so `./`, folders and globs allow nothing.
+    """
+    for node in (allowed for each in subject.recipe.patterns for allowed in each.allowed):
+        path = node.string
+        if (
+            is_glob(path)
+            or path.startswith(("./", "/"))
+            or path.endswith("/")
+            or subject.project.files.kind(path) == "folder"
+        ):
+            yield Hit(
+                node, f"{code(path)} is not a file's exact path, so it allows nothing", "list each file, without `./`"
+            )

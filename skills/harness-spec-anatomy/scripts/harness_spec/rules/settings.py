@@ -1,0 +1,240 @@
+"""Well-typed settings that will not do what their author wants."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from ..documents.nodes import Node, dotted, trim
+from ..documents.quoting import code, listed
+from ..documents.yaml_reader import scalar
+from ..recipe.spec_keys import DEFAULT_PATTERN, DEFAULT_PATTERN_NAME, PRD
+from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
+from .samples import JOURNEY, TWO_PRDS, command, package, prd, spec, static
+from .subject import Subject
+
+
+@rule("seed-ignored", WARNING, bad=spec("seed:\n  ref: main"), good=spec("templateMetadata:\n  name: blank"))
+def seed_ignored(subject: Subject) -> Hits:
+    """The recipe has `seed`.
+
+    It loads with a warning, and nothing is cloned: the run works in the project that holds the recipe.
+    """
+    if subject.settings.root["seed"] and subject.settings.schema > 1:
+        message = "the harness ignores `seed`, clones nothing and works in this project"
+        yield Hit(subject.recipe.at("seed"), message, "remove it, and keep the recipe in the app's own .harness/")
+
+
+@rule("generator-override", WARNING, bad=spec("generator:\n  command: agent"), good=spec("agent: cursor"))
+def generator_override(subject: Subject) -> Hits:
+    """A schema 3 recipe has `generator`.
+
+    It loads and takes effect, so the agent preset's flags no longer follow harness upgrades. `agent` still picks the
+    evaluator and the model names. If you need your own command, ignore this rule with that reason.
+    """
+    if subject.settings.schema == 3 and subject.settings.root["generator"]["command"].string:
+        message = "`generator` takes effect and replaces the agent preset's command, flags and time limit"
+        yield Hit(subject.recipe.at("generator"), message, "use `agent` instead, or ignore this rule with your reason")
+
+
+@rule(
+    "description-missing", WARNING, "description", bad=spec('description: ""'), good=spec("description: Tips in HBAR.")
+)
+def description_missing(subject: Subject) -> Hits:
+    """The recipe has no `description`.
+
+    The loader does without it, but it is one of the four keys of a complete recipe, and tells people what a run is for.
+    """
+    if not trim(subject.settings.root["description"].string):
+        yield Hit(
+            subject.recipe.at("description"), "the recipe has no `description`", "say in a sentence what it builds"
+        )
+
+
+@rule("name-not-slug", NOTE, bad=spec("name: My Tip Jar"), good=spec("name: tip-jar"))
+def name_not_slug(subject: Subject) -> Hits:
+    """`name` is not a slug.
+
+    The branch keeps only `a-z0-9` and hyphens, up to 48 characters. Two names with the same slug collide.
+    """
+    name = subject.settings.written("name")
+    slug = re.sub(r"[^a-z0-9]+", "-", name.string.lower()).strip("-")[:48] or "feature"
+    if name and name.string != slug:
+        yield Hit(name, f"the run's branch will be named after {code(slug)}", "use lower-case words joined by hyphens")
+
+
+@rule("attempts-range", ERROR, bad=spec("maxAttempts: 0"), good=spec("maxAttempts: 1"))
+def attempts_range(subject: Subject) -> Hits:
+    """`maxAttempts` is not a whole number from 1 up.
+
+    The loader has no range check. With 0 or less no attempt is made. A fraction is rounded up and `.inf` has no
+    bound, which are warnings.
+    """
+    node, attempts = subject.settings.written("maxAttempts"), subject.settings.attempts
+    remedy = "write a whole number from 1 up"
+    if node and not attempts:
+        yield Hit(node, "`maxAttempts` is not above 0, so no attempt is made", remedy)
+    elif node and (math.isinf(attempts) or attempts != node.value):
+        outcome = "paid attempts never stop" if math.isinf(attempts) else f"{attempts} attempts are made"
+        yield Hit(node, f"`maxAttempts` is not a whole number, so {outcome}", remedy, WARNING)
+
+
+def _timeouts(subject: Subject) -> list[Node]:
+    root, smoke = subject.settings.root, subject.recipe.smoke.root
+    holders = [each.entry for each in subject.recipe.commands] + [root["generator"], smoke["defaults"]]
+    holders += [root["validator"]] if root["validator"]["command"] and subject.settings.validator_on else []
+    return [holder["timeoutMs"] for holder in holders] + [smoke["defaults"]["hydrationTimeoutMs"]]
+
+
+@rule(
+    "timeout-too-short",
+    ERROR,
+    "commands? smoke?",
+    bad=command("yarn build", ', "timeoutMs": 300'),
+    good=command("yarn build", ', "timeoutMs": 300000'),
+)
+def timeout_too_short(subject: Subject) -> Hits:
+    """A `timeoutMs` is under a second, or is text such as "5m".
+
+    The unit is milliseconds, and the command is stopped before it can finish.
+    """
+    for node in _timeouts(subject):
+        value = node.value
+        if node.type == "string" and node.text is subject.recipe.command_validator.text:
+            value = scalar(node.string.strip())  # JavaScript turns "3000" into a number there
+            value = value if type(value) in (int, float) else 0
+        playwright_waits_for_ever = value == 0 and node.text is subject.recipe.smoke.text
+        if type(value) in (int, float) and not value >= 1000 and not playwright_waits_for_ever:
+            message = f"a time limit of {code(node.source)} runs out at once"
+            yield Hit(node, message, "write a number of milliseconds, such as 300000 for five minutes")
+
+
+@rule(
+    "repeated-increment", WARNING, bad=spec(f"prd: [{PRD}, {PRD}]"), good=spec(TWO_PRDS) | {".harness/next.md": JOURNEY}
+)
+def repeated_increment(subject: Subject) -> Hits:
+    """One PRD is listed twice.
+
+    Each entry is an increment with its own attempts, so the same feature is paid for twice.
+    """
+    seen = set()
+    for reference in subject.settings.prds:
+        if reference.path in seen:
+            yield Hit(
+                reference.node, f"{code(reference.path)} is already an increment, so it is built twice", "remove one"
+            )
+        seen.add(reference.path)
+
+
+@rule("restated-default", NOTE, bad=spec("maxAttempts: 3"), good=spec("maxAttempts: 2"))
+def restated_default(subject: Subject) -> Hits:
+    """A key only repeats its default.
+
+    A short recipe shows its decisions. `agent` is exempt, since its default differs between harness versions.
+    """
+    settings = subject.settings
+    defaults = {dotted(t): f.default for t, f in settings.shape.outline() if f.default is not None and 0 not in t}
+    defaults["forbiddenFiles"] = defaults["secretScan.failOnFiles"] = settings.default_forbidden_files
+    defaults["constraints.forbiddenCommands"] = settings.default_forbidden_commands
+    same = [key for key, value in defaults.items() if settings.written(key) and settings.value(key) == value]
+    same = sorted(set(same) - {"agent"}, key=lambda key: settings.written(key).start)
+    if same and subject.versions.written > 1:
+        yield Hit(subject.recipe.at(same[0]), f"the default is restated by {listed(same, 8)}", "you can leave that out")
+
+
+@rule(
+    "default-replaced",
+    NOTE,
+    bad=spec("secretScan:\n  failOnFiles: [keys.json]"),
+    good=spec("secretScan:\n  failOnFiles: [.env, keys.json]"),
+)
+def default_replaced(subject: Subject) -> Hits:
+    """Your own list leaves out what the default had.
+
+    `forbiddenFiles`, `secretScan.failOnFiles` and `secretScan.patterns` replace their defaults and do not add to them.
+    """
+    settings = subject.settings
+    for key in ("forbiddenFiles", "secretScan.failOnFiles"):
+        kept = settings.listed(key, settings.default_forbidden_files)
+        if lost := [path for path in settings.default_forbidden_files if path not in kept]:
+            message = f"`{key}` replaces its default, so it no longer covers {listed(lost)}"
+            yield Hit(subject.recipe.at(key), message, "add that, unless you mean to drop it")
+    patterns = settings.written("secretScan.patterns")
+    kept_default = any(p.name == DEFAULT_PATTERN_NAME or p.source == DEFAULT_PATTERN for p in subject.recipe.patterns)
+    if patterns and not kept_default and not settings.doubts("secretScan.patterns.0"):
+        message = f"`secretScan.patterns` replaces the default pattern, `{DEFAULT_PATTERN_NAME}`"
+        yield Hit(patterns.head, message, "to keep it, put your patterns in the static validator's `secretScan`")
+
+
+@rule(
+    "package-manager-undeclared",
+    NOTE,
+    "constraints.packageManager",
+    bad=spec("constraints: {}"),
+    good=spec("constraints:\n  packageManager: yarn@3.2.3"),
+)
+def package_manager_undeclared(subject: Subject) -> Hits:
+    """The generator is told not to use any package manager.
+
+    Without `constraints.packageManager`, the prompt forbids `install` and `run` for yarn, npm and pnpm alike.
+    """
+    settings, project = subject.settings, subject.project
+    if settings.schema > 1 and not settings.package_manager and not settings.root["constraints"]["forbiddenCommands"]:
+        used = [tool for _, resolution in subject.commands for tool in resolution.managers]
+        manager = project.declared_manager or (*project.managers, *used, project.manager)[0]
+        message = "no known package manager is declared, so the prompt forbids yarn, npm and pnpm alike"
+        yield Hit(subject.recipe.at("constraints"), message, f"set `constraints.packageManager` to {code(manager)}")
+
+
+_NPM = (
+    spec("baseline:\n  commands:\n    - {name: install, command: npm install}\nconstraints:\n  packageManager: npm")
+    | package('"packageManager": "npm@10.8.2"')
+    | command("npm run build")
+)
+
+
+@rule("prompt-says-yarn", NOTE, "PRD", bad=_NPM, good=_NPM | prd(f"Use npm, not Yarn.\n\n{JOURNEY}"))
+def prompt_says_yarn(subject: Subject) -> Hits:
+    """An npm or pnpm project's PRD does not name its manager.
+
+    A fixed sentence in the prompt tells the generator to use Yarn only, whatever the recipe says.
+    """
+    manager = subject.settings.package_manager or "".join(subject.project.managers[:1])
+    if manager in ("npm", "pnpm") and not all(
+        re.search(rf"\b{manager}\b", p.markdown.text.content) for p in subject.recipe.prds
+    ):
+        message = f"the project uses {manager}, but the prompt always tells the generator to use Yarn"
+        yield Hit(
+            subject.recipe.at("constraints.packageManager"), message, f"say in each PRD that it must use {manager}"
+        )
+
+
+@rule(
+    "empty-validator",
+    WARNING,
+    "static? commands?",
+    bad=static(""),
+    good=static('"textAssertions": [{"file": "README.md", "contains": ["Tips"]}]'),
+)
+def empty_validator(subject: Subject) -> Hits:
+    """A validator checks nothing.
+
+    `{}` is a passing static validator, and `"commands": []` a passing command validator. An empty static validator
+    is only a note when the recipe has `requiredFiles`.
+    """
+    recipe = subject.recipe
+    document = recipe.static
+    gated = any(each.node.text is document.text for each in (*recipe.gates, *recipe.patterns))
+    if document.root and not gated and not recipe.deviates(document):
+        severity = NOTE if subject.settings.written("requiredFiles").items else WARNING
+        yield Hit(
+            document.root,
+            "the static validator has no gate, so it always passes",
+            "require a file that the feature delivers",
+            severity,
+        )
+    commands = recipe.command_validator.root["commands"]
+    if commands.value == []:
+        yield Hit(
+            commands, "the command validator has no command, so an app that does not build passes", "add the build"
+        )

@@ -1,0 +1,106 @@
+"""Do the stages that the author asked for really run?"""
+
+from __future__ import annotations
+
+from ..documents.nodes import Place
+from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE
+from .registry import ERROR, NOTE, Hit, Hits, rule
+from .samples import CHAIN_BLOCK, EVALUATE_ON, SMOKE_ON, chain, smoke, spec
+from .subject import Subject
+
+_SWITCHES = "eval contract validator.enabled"
+
+
+def _and_chain(subject: Subject) -> str:
+    return ", while CHAIN still funds a test signer" if subject.settings.chain_on else ""
+
+
+@rule("eval-without-validator", ERROR, _SWITCHES, bad=spec(f"{SMOKE_ON}eval: {CHECKLIST}"), good=spec(EVALUATE_ON))
+def eval_without_validator(subject: Subject) -> Hits:
+    """A checklist is named, but EVALUATE is off.
+
+    EVALUATE needs both `eval` and `validator.enabled: true`. With only the first the run passes with no assertion
+    graded, and the generator is still shown the checklist.
+    """
+    settings, key = subject.settings, subject.settings.checklist_key
+    if settings.checklists and not settings.validator_on:
+        message = f"`{key}` is set but `validator.enabled` is not true, so no assertion is graded{_and_chain(subject)}"
+        also = "" if settings.smoke_on else " and `validators.playwright`"
+        yield Hit(subject.recipe.at(key), message, f"set `validator.enabled: true`{also}, or remove `{key}`")
+
+
+@rule(
+    "validator-without-eval",
+    ERROR,
+    _SWITCHES,
+    bad=spec(f"{SMOKE_ON}validator:\n  enabled: true"),
+    good=spec(EVALUATE_ON),
+)
+def validator_without_eval(subject: Subject) -> Hits:
+    """The evaluator is on, but has no checklist.
+
+    The recipe loads, and the run stops at preflight. Any `validator` mapping is on unless `enabled` is false.
+    """
+    settings, key = subject.settings, subject.settings.checklist_key
+    if settings.validator_on and not settings.checklists:
+        message = f"`validator` is on but `{key}` is not set, so the run stops at preflight"
+        yield Hit(
+            subject.recipe.at("validator"), message, f"name a checklist with `{key}`, or set `validator.enabled: false`"
+        )
+
+
+@rule(
+    "evaluate-without-smoke",
+    ERROR,
+    f"{_SWITCHES} validators.playwright",
+    bad=spec(f"eval: {CHECKLIST}\nvalidator:\n  enabled: true"),
+    good=spec(EVALUATE_ON),
+)
+def evaluate_without_smoke(subject: Subject) -> Hits:
+    """EVALUATE is asked for, but SMOKE is off.
+
+    EVALUATE borrows SMOKE's server. Without `validators.playwright` it is skipped without a word, even by the full
+    `doctor`, and the run passes on ASSERT alone.
+    """
+    settings = subject.settings
+    if settings.validator_on and settings.checklists and not settings.smoke_on:
+        message = (
+            "`validators.playwright` is not set, so EVALUATE is silently skipped and the run passes on ASSERT alone"
+        )
+        remedy = "name a smoke file there, or run `harness-spec enable smoke`"
+        yield Hit(subject.recipe.at("validator"), message + _and_chain(subject), remedy)
+
+
+@rule("chain-without-evaluate", ERROR, f"{_SWITCHES} chainValidation.enabled", bad=spec(CHAIN_BLOCK), good=chain())
+def chain_without_evaluate(subject: Subject) -> Hits:
+    """CHAIN is on, but EVALUATE is not.
+
+    CHAIN has no checks of its own: it hands the evaluator a test signer. Alone it funds an account and grades nothing.
+    """
+    settings = subject.settings
+    if settings.chain_on and not settings.validator_on and not settings.checklists:
+        undeployed = ", and without SMOKE nothing is deployed" if settings.deploys and not settings.smoke_on else ""
+        message = f"CHAIN is on without EVALUATE, so an account is funded but no transaction is graded{undeployed}"
+        remedy = "run `harness-spec enable evaluate`, or set `chainValidation.enabled: false`"
+        yield Hit(subject.recipe.at("chainValidation"), message, remedy)
+
+
+@rule("unused-side-file", NOTE, bad=smoke("/tips") | spec("name: tip-jar"), good=smoke("/tips"))
+def unused_side_file(subject: Subject) -> Hits:
+    """A smoke file or checklist lies at its usual path, but the recipe does not name it.
+
+    These two files have no default, so they are never used.
+    """
+    settings = subject.settings
+    asked_elsewhere = settings.validator_on  # then another rule says what is lacking
+    unnamed = {} if settings.smoke_on else {SMOKE: "validators.playwright"}
+    if not settings.checklists:
+        unnamed.update(dict.fromkeys((CHECKLIST, OLD_CHECKLIST), settings.checklist_key))
+    for path, key in unnamed.items():
+        if subject.project.files.kind(path) and not settings.doubts(key) and not asked_elsewhere:
+            stage = "smoke" if path == SMOKE else "evaluate"
+            yield Hit(
+                Place(path),
+                f"`{key}` does not name this file, so it is never used",
+                f"to use it, run `harness-spec enable {stage}`",
+            )
