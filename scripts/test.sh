@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Sets up .venv and runs the quick tests. Arguments go to pytest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+[ -x .venv/bin/python ] || python3 -m venv .venv
+.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[test]'
+exec .venv/bin/python -m pytest --numprocesses auto "$@"
