@@ -1,0 +1,109 @@
+"""The key tables of the anatomy skill's reference pages, from the package's declarations.
+
+A page marks a table's place with `<!-- generated: NAME -->` and `<!-- end generated -->`.
+`scripts/regenerate.py` writes the result.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from harness_spec.documents.nodes import Trail
+from harness_spec.recipe import shapes, side_keys, spec_keys
+from harness_spec.recipe.shapes import Field
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = tuple(f"skills/harness-spec-anatomy/references/{name}.md" for name in ("spec-files", "eval-checklist-guide"))
+
+_REGION = re.compile(r"^<!-- generated: (\S+) -->\n.*?^<!-- end generated -->$", re.M | re.S)
+_FAULT_WORDS = {
+    shapes.REFUSED: "refused",
+    shapes.CRASHES: "crash",
+    shapes.FAILS: "fails",
+    shapes.SKIPS: "unchecked",
+    shapes.DROPPED: "ignored",
+    shapes.STAYS_ON: "on",
+}
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+    return "\n".join([line(header), "|" + "---|" * len(header), *map(line, rows)])
+
+
+def _sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _key(trail: Trail) -> str:
+    return "`" + "".join("[]" if step == 0 else f".{step}" for step in trail)[1:] + "`"
+
+
+def _type(field: Field) -> str:
+    """Without the required keys, which have rows of their own."""
+    words = re.sub(r"\ba ", "", field._replace(keys=None).expected)
+    if field.item and field.item.also:
+        words += f" or {field.item.also.type}s"
+    return words
+
+
+def _default(field: Field) -> str:
+    if field.required:
+        return "required"
+    if field.default is None:
+        return ""
+    return f"`{field.default if isinstance(field.default, str) else json.dumps(field.default)}`"
+
+
+def _fault(field: Field) -> str:
+    if field.type == "any":
+        return ""
+    word = _FAULT_WORDS[field.fault]
+    if field.detail:
+        word = field.detail if field.fault == shapes.DROPPED else f"{word} ({field.detail})"
+    if field.value_fault:
+        word += f"; {'an empty one' if field.filled else 'a bad value'}: {_FAULT_WORDS[field.value_fault]}"
+    return word
+
+
+def _keys(shape: Field, *, folded: str = "", faults: bool = True) -> str:
+    """One row for each key. The keys below `folded` are left to another table."""
+    header = ("Key", "Type", "Default", "Meaning", "If wrong")
+    rows = (
+        (_key(trail), _type(field), _default(field), field.doc, *([_fault(field)] if faults else []))
+        for trail, field in shape.outline()
+        if trail[0] != folded or len(trail) == 1
+    )
+    return _table(header if faults else header[:-1], rows)
+
+
+def _tables() -> dict[str, str]:
+    return {
+        "legend": _table(("Word", "Result"), ((word, _sentence(fault)) for fault, word in _FAULT_WORDS.items())),
+        "recipe-file": _keys(spec_keys.spec_shape(3)),
+        "static-validator": _keys(side_keys.STATIC_SHAPE, folded="secretScan"),
+        "command-validator": _keys(side_keys.COMMANDS_SHAPE),
+        "smoke": _keys(side_keys.SMOKE_SHAPE),
+        "checklist": _keys(side_keys.CHECKLIST_SHAPE, faults=False),
+        "ignores": _keys(side_keys.IGNORES_SHAPE, faults=False),
+        "retired": _table(("Key", "Instead"), ((f"`{key}`", _sentence(to)) for key, to in spec_keys.RETIRED.items())),
+    }
+
+
+def generated() -> dict[str, str]:
+    """Each page's path from the repository's root, and its whole text with fresh tables."""
+    tables = _tables()
+    texts = {page: (ROOT / page).read_text(encoding="utf-8") for page in PAGES}
+    marked = sorted(name for text in texts.values() for name in _REGION.findall(text))
+    if marked != sorted(tables):
+        raise ValueError(f"the pages must mark each of {sorted(tables)} once, but mark {marked}")
+
+    def filled(region: re.Match[str]) -> str:
+        return f"<!-- generated: {region[1]} -->\n\n{tables[region[1]]}\n\n<!-- end generated -->"
+
+    return {page: _REGION.sub(filled, text) for page, text in texts.items()}

@@ -1,0 +1,168 @@
+"""The three skills stay small, share one vocabulary and point only at things that exist."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import yaml
+from markdown_it import MarkdownIt
+
+from apps import REPO
+from harness_spec.cli.arguments import parser
+from harness_spec.recipe.spec_keys import DEFAULT_PATTERN
+from harness_spec.report.manual import SKILL_VARIABLE, pages
+from harness_spec.rules import RULES
+
+SKILLS = REPO / "skills"
+LIMITS = {"create-harness-spec": 6000, "review-harness-spec": 6000, "harness-spec-anatomy": 9000}
+GLOSSARY = SKILLS / "harness-spec-anatomy" / "GLOSSARY.md"
+SPEC_FIELDS = {"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
+
+each_skill = pytest.mark.parametrize("skill", LIMITS)
+
+
+def read(path):
+    return path.read_text(encoding="utf-8")
+
+
+def pages_of(skill):
+    return [*sorted((SKILLS / skill).glob("*.md")), *sorted((SKILLS / skill).glob("references/*.md"))]
+
+
+def written_pages_of(skill):
+    """The rules page is generated, and its samples are wrong on purpose."""
+    return [page for page in pages_of(skill) if page.name != "rules.md"]
+
+
+def tokens(page):
+    return MarkdownIt().enable("table").parse(re.sub(r"\A---\n.*?\n---\n", "", read(page), flags=re.S))
+
+
+def spans(page):
+    return [child for token in tokens(page) for child in token.children or []]
+
+
+def bold(page):
+    found = spans(page)
+    return {found[index + 1].content.lower() for index, span in enumerate(found) if span.type == "strong_open"}
+
+
+def anchors(page):
+    found = tokens(page)
+    titles = (found[index + 1].content for index, token in enumerate(found) if token.type == "heading_open")
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def command_cells(page):
+    """The code that opens each cell of a table column headed "Command"."""
+    header, column = [], 0
+    found = tokens(page)
+    for token, cell in zip(found, found[1:]):
+        if token.type == "table_open":
+            header = []
+        elif token.type == "tr_open":
+            column = 0
+        elif token.type == "th_open":
+            header.append(cell.content)
+        elif token.type == "td_open":
+            if header[column] == "Command":
+                yield from re.findall(r"(?:^|`, )`([^`]+)", cell.content)
+            column += 1
+
+
+def commands(skill):
+    """The arguments of each command that the skill shows: after the launcher, in a table or in a sentence."""
+    lines = []
+    for page in written_pages_of(skill):
+        for token in tokens(page):
+            lines += re.findall(r'run\.py" ([^<\n]+)', token.content) if token.type == "fence" else []
+        lines += command_cells(page)
+        for code in (span.content for span in spans(page) if span.type == "code_inline"):
+            if re.fullmatch(r"harness-spec .+|explain .+|[a-z-]+( [A-Z]+)+", code):
+                lines.append(code.removeprefix("harness-spec "))
+    return [shlex.split(line) for line in lines]
+
+
+def is_accepted(words):
+    words = [word.replace("STAGE", "smoke") for word in words]
+    for completed in (words, [*words, "-"]) if len(words) == 1 else (words,):  # a sentence may give the name alone
+        try:
+            return bool(parser().parse_args(completed))
+        except SystemExit:
+            continue
+    return False
+
+
+@each_skill
+def test_skill_is_within_its_size_limit(skill):
+    assert len(read(SKILLS / skill / "SKILL.md")) <= LIMITS[skill]
+
+
+@each_skill
+def test_frontmatter_is_within_the_agent_skills_spec(skill):
+    source = read(SKILLS / skill / "SKILL.md").split("---\n")[1]
+    fields = yaml.safe_load(source)
+
+    assert set(fields) <= SPEC_FIELDS
+    assert (fields["name"], fields["license"]) == (skill, "MIT")
+    assert re.fullmatch(r"[^<>]{1,1024}", fields["description"])
+    assert '\ndescription: "' in source  # some installers skip a skill whose unquoted value holds a colon
+
+
+@each_skill
+def test_skill_holds_nothing_that_a_host_takes_for_an_argument(skill):
+    assert re.findall(r"\$\d", read(SKILLS / skill / "SKILL.md")) == []
+
+
+@each_skill
+def test_bold_terms_are_in_the_glossary(skill):
+    defined = bold(GLOSSARY)
+    terms = {term for page in written_pages_of(skill) for term in bold(page) if not term.endswith(("?", "."))}
+
+    assert "recipe" in terms
+    assert {term for term in terms if not {term, term.removesuffix("s")} & defined} == set()
+
+
+def test_relative_links_resolve_inside_their_own_skill():
+    """A skill may be installed alone, so no link may leave its folder."""
+    resolves = {}
+    for skill in LIMITS:
+        for page in pages_of(skill):
+            for href in (span.attrs["href"] for span in spans(page) if span.type == "link_open"):
+                path, _, anchor = href.partition("#")
+                target = Path(os.path.normpath(page.parent / path)) if path else page
+                if "://" not in href:
+                    inside = target.exists() and target.is_relative_to(SKILLS / skill)
+                    resolves[f"{page.relative_to(SKILLS)}: {href}"] = inside and (
+                        not anchor or anchor in anchors(target)
+                    )
+
+    assert resolves
+    assert [link for link, found in resolves.items() if not found] == []
+
+
+@each_skill
+def test_commands_are_ones_that_the_launcher_accepts(skill):
+    shown = commands(skill)
+
+    assert shown
+    assert [words for words in shown if not is_accepted(words)] == []
+
+
+@each_skill
+def test_explained_topics_are_within_the_skills_reach(skill, monkeypatch):
+    monkeypatch.setenv(SKILL_VARIABLE, str(SKILLS / skill))
+    topics = {topic for name, *rest in commands(skill) if name == "explain" for topic in rest} - {"RULE", "TOPIC"}
+
+    assert topics
+    assert topics - {*pages(), *RULES} == set()
+
+
+def test_no_file_matches_the_default_secret_pattern():
+    """Skills are installed into users' projects, where one match would fail every attempt of a run."""
+    files = [path for path in SKILLS.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
+
+    assert GLOSSARY in files
+    assert [path for path in files if re.search(DEFAULT_PATTERN, path.read_bytes().decode(errors="replace"))] == []
