@@ -7,10 +7,8 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..documents.nodes import Unusable
 from ..project.git import Tree, TreeProbe
 from ..project.harness import harness_command
-from ..recipe.gates import Gate, json_gate_holds
 from ..recipe.model import Increment
 from ..recipe.spec_keys import STAGES
 from ..rules.subject import Subject
@@ -18,8 +16,8 @@ from .check import examine, redacted
 from .gather import gather, locate
 from .host import Need, host_needs
 from .result import Result
+from .today import GateToday, gates_today
 
-_MOST_TARGET_BYTES = 64 * 1024 * 1024
 _SHOWN = ("name", "agent", "prd", "eval", "maxAttempts", "validators.static", "validators.commands")
 _SHOWN_TOO = ("validators.playwright", "constraints.packageManager", "requiredFiles")
 
@@ -34,13 +32,6 @@ class Performance(NamedTuple):
     command: str
     stages: list[str]
     off: dict[str, str]  # each other stage, with the reason
-
-
-class GateToday(NamedTuple):
-    kind: str
-    target: str
-    today: str  # "holds" or "fails"
-    detail: str
 
 
 class Coverage(NamedTuple):
@@ -143,39 +134,6 @@ def _worst_case(subject: Subject) -> dict[str, Any]:
     return {name: count if math.isfinite(count) else "Infinity" for name, count in counts.items()}
 
 
-def _text_gate(subject: Subject, gate: Gate, texts: dict[str, str]) -> tuple[bool, str]:
-    if gate.path not in texts:
-        try:
-            texts[gate.path] = subject.project.files.data(gate.path, _MOST_TARGET_BYTES).decode("utf-8", "replace")
-        except Unusable as problem:
-            return False, problem.message
-    written = gate.entry["contains"]
-    needles = list(written.string) or [
-        needle.string if needle.type == "string" else str(needle.value) for needle in gate.needles
-    ]
-    lacking = [needle for needle in needles if needle not in texts[gate.path]]
-    return not lacking, ("lacks " if lacking else "has ") + ", ".join(
-        f'"{needle}"' for needle in (lacking or needles)[:5]
-    )
-
-
-def _gates(subject: Subject) -> list[GateToday]:
-    files = subject.project.files
-    texts: dict[str, str] = {}
-    found = []
-    for gate in subject.recipe.gates:
-        exists = bool(files.kind(gate.path))
-        holds, detail = exists == (gate.kind == "required"), ""
-        if gate.kind == "text":
-            holds, detail = _text_gate(subject, gate, texts)
-        elif gate.kind == "json":
-            target = files.json(gate.path)
-            holds = not exists or (not target.problem and not target.text.bom and json_gate_holds(gate, target.root))
-            detail = gate.entry["path"].string + ("" if exists else " (skipped, as the file does not exist)")
-        found.append(GateToday(gate.kind, gate.path, "holds" if holds else "fails", detail))
-    return list(dict.fromkeys(found))
-
-
 def _coverage(subject: Subject, increment: Increment) -> list[Coverage]:
     ids: dict[str, list[str]] = {}
     for link in subject.recipe.links[increment.checklist.path] if increment.checklist else ():
@@ -225,7 +183,7 @@ def plan(
         worst_case=_worst_case(subject),
         host=host_needs(subject),
         tree=tree,
-        gates=_gates(subject),
+        gates=gates_today(subject),
         scan={
             "files": judgement.files,
             "matches": len(judgement.matches),

@@ -25,8 +25,8 @@ def _exit_code(results: list[Result]) -> int:
 
 def _fix(root: str, arguments: Namespace) -> tuple[list[str], dict[str, Any], bool]:
     """What to print, what to add to the JSON, and whether a fix was refused."""
-    from ..authoring.change import Refused
     from ..authoring.fix import fix
+    from ..authoring.refusal import Refused
 
     try:
         change = fix(locate(root), arguments.schema)

@@ -28,7 +28,7 @@ def colour() -> bool:
 def show(lines: Iterable[str]) -> None:
     """A reader that has gone away, as `head` does, changes neither the work nor the exit status."""
     try:
-        print("\n".join(lines), flush=True)
+        print("".join(f"{line}\n" for line in lines), end="", flush=True)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

@@ -8,8 +8,11 @@ from .nodes import Node, Trail
 
 
 class Edit(NamedTuple):
+    """The actions are "set", "prepend" (set, with a new key placed first), "remove", "rename" (to `value`),
+    "wrap" (in a list), "unwrap" (a mapping of one entry gives way to that entry) and "drop-bom"."""
+
     path: str
-    action: str  # "set", "remove", "rename" (to `value`), "wrap" (in a list) or "drop-bom"
+    action: str
     trail: Trail = ()
     value: Any = None
 
@@ -27,11 +30,13 @@ def edited(node: Node, edit: Edit, depth: int = 0) -> Node:
     if depth == len(edit.trail):
         if edit.action == "wrap":
             return node.holding([node])
-        return _node_for(edit.value, node) if edit.action == "set" else node
+        return _node_for(edit.value, node) if edit.action in ("set", "prepend") else node
     step, last = edit.trail[depth], depth + 1 == len(edit.trail)
     children: dict[Any, Node] = dict(enumerate(node.items)) if isinstance(step, int) else dict(node.entries)
     if last and edit.action == "remove":
         del children[step]
+    elif last and edit.action == "unwrap":
+        children.update(children.pop(step).entries)
     elif last and edit.action == "rename":
         children = {edit.value if name == step else name: child for name, child in children.items()}
     else:

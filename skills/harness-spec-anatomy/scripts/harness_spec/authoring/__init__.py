@@ -1,0 +1,1 @@
+"""Writing recipes: new ones from a brief, and edits to those that exist."""

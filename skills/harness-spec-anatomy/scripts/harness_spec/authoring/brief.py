@@ -1,0 +1,99 @@
+"""The brief: the user's decisions, and nothing that the project can tell."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..recipe.shapes import Field, mapping, string, strings
+from ..recipe.side_keys import SEVERITIES
+from ..recipe.spec_keys import AGENT_PROGRAMS, STAGES
+
+BAD = "the brief is refused"
+
+
+def _text(doc: str, required: bool = False, **options: Any) -> Field:
+    return string(doc, BAD, required=required, filled=True, nullable=not required, **options)
+
+
+def _texts(doc: str) -> Field:
+    return strings(doc, BAD, item=_text("", required=True), nullable=True)
+
+
+def _flag(doc: str) -> Field:
+    return Field("boolean", doc, BAD, default=False)
+
+
+_ASSERTION = mapping(
+    "One claim that the evaluator verifies in a browser.",
+    BAD,
+    {
+        "statement": _text("The claim.", required=True),
+        "verify": _text("The steps, in a browser.", required=True, also=_texts("")._replace(filled=True)),
+        "severity": _text("Guides repair. Later checklists repeat critical ones.", choices=SEVERITIES, default="major"),
+        "signer": _flag("The evaluator makes the transaction with the test signer. Needs the chain stage."),
+        "route": _text("The page, where it is not the journey's."),
+    },
+)
+
+_JOURNEY = mapping(
+    "What one user does, and ends up with.",
+    BAD,
+    {
+        "title": _text("Assertions are traced to it by this title.", required=True),
+        "route": _text("Its page, such as /tips or /tips/[id].", required=True),
+        "example": _text("A real path for a route that is a pattern."),
+        "outcome": _text("What the user sees at the end.", required=True),
+        "wallet": _flag("Whether it needs a wallet."),
+        "assertions": Field("list", "At least one, with the evaluate stage.", BAD, item=_ASSERTION, nullable=True),
+    },
+)
+
+INCREMENT_SHAPE = mapping(
+    "One step that leaves the app working. It gets a PRD and a checklist.",
+    BAD,
+    {
+        "title": _text("The PRD's heading.", required=True),
+        "goal": _text("The change, in a sentence or two.", required=True),
+        "services": _texts("The Hedera services that it uses."),
+        "non_goals": _texts("What must be left out."),
+        "given": _texts("Known data for the app to show, so that a mock-up fails."),
+        "files": _texts("Files to deliver, from the project root. Those of the first increment become gates."),
+        "journeys": Field("list", "The first should need no wallet.", BAD, required=True, filled=True, item=_JOURNEY),
+    },
+)
+
+_DEPLOY = mapping(
+    "One command.",
+    BAD,
+    {"name": _text("Labels the command."), "command": _text("Run by the shell in the project root.", required=True)},
+    also=_text("", required=True),
+)
+
+_STAGE = _text("", required=True, choices=tuple(stage.lower() for stage in STAGES))
+_KEYS = {
+    "name": _text("The slug.", required=True),
+    "description": _text("One sentence for people.", required=True),
+    "stages": strings("Each brings those before it.", BAD, item=_STAGE, default=["assert"], nullable=True),
+    "agent": _text("The agent preset.", choices=tuple(AGENT_PROGRAMS), default="claude"),
+    "max_attempts": Field("number", "Attempts for each increment.", BAD, default=3, positive=True, nullable=True),
+    "forbidden_workspaces": _texts("Folders that the generator is told to leave alone."),
+    "contracts": _text(
+        "The workspace that the gates also cover.", choices=("none", "hardhat", "foundry"), default="none"
+    ),
+    "server": _text("The dev server's command, where the project has no script that starts one."),
+    "chain": mapping(
+        "Settings of the chain stage. The defaults come from the project.",
+        BAD,
+        {
+            "funding_hbar": Field("number", "HBAR for the test signer.", BAD, default=10, positive=True),
+            "deploy": Field("list", "Commands that deploy, on every attempt.", BAD, item=_DEPLOY),
+            "env_vars": _texts("Variables of those commands. Every one receives the private key."),
+        },
+        nullable=True,
+    ),
+    "increments": Field("list", "Built in order.", BAD, required=True, filled=True, item=INCREMENT_SHAPE),
+}
+BRIEF_SHAPE = mapping("A brief for `harness-spec new`.", BAD, _KEYS, unread=("$schema",))
+INCREMENTS_SHAPE = BRIEF_SHAPE._replace(
+    keys={name: field._replace(required=name == "increments") for name, field in _KEYS.items()}
+)

@@ -1,0 +1,95 @@
+"""What is wrong with a brief, by line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..checking.result import Finding
+from ..documents import limits
+from ..documents.nodes import Document, Node
+from ..documents.quoting import code, listed
+from ..recipe.journeys import words
+from ..recipe.routes import RouteSet, parse_route
+from ..recipe.shapes import Field, deviations
+from ..rules.deviations import describe, key_name
+from ..rules.registry import Hit
+from .change import Change
+from .prd_text import prose
+from .refusal import Refused, located
+
+
+def refuse_any(hits: Iterable[Hit]) -> None:
+    found = sorted((hit.at.place if isinstance(hit.at, Node) else hit.at, hit.message, hit.remedy) for hit in hits)
+    if found:
+        raise Refused(*(located(*each) for each in found[: limits.MAX_DEVIATIONS]))
+
+
+def shape_faults(brief: Document, shape: Field) -> Iterator[Hit]:
+    for each in deviations(brief.root, shape):
+        if each.kind == "unknown":
+            remedy = f"did you mean `{each.meant.name}`?" if each.meant else f"use {listed(each.field.keys or (), 12)}"
+            yield Hit(each.node.head, f"a brief has no {code(key_name(each.trail))}", remedy)
+        else:
+            hit = describe(brief, each)
+            yield hit._replace(message=hit.message.removesuffix(f", so {each.fault}"))
+
+
+def path_faults(paths: Node) -> Iterator[Hit]:
+    for path in paths.strings:
+        outside = ".." in path.string.split("/") or re.match(r"[/~]|[A-Za-z]:", path.string)
+        if outside or re.search(r"[\\`]", path.string) or not path.string.isprintable():
+            yield Hit(path, "this is not a path inside the project", "write it from the project root, with `/`")
+
+
+def _journey_faults(journey: Node, graded: bool, chain: bool) -> Iterator[Hit]:
+    assertions = journey["assertions"].items
+    routes = [node for node in (journey["route"], journey["example"], *(a["route"] for a in assertions)) if node.string]
+    for route in routes:
+        if not re.fullmatch(r"/(?!/)[^\s`]*", route.string) or not route.string.isprintable():
+            yield Hit(route, f"{code(route.string)} is not a route", "write a path of the app, such as `/tips`")
+    example = parse_route(journey["example"].string)
+    if example.text and (example.is_pattern or not RouteSet([parse_route(journey["route"].string)]).matches(example)):
+        yield Hit(journey["example"], "this is not a real path that fits `route`", "fill in each variable part")
+    if graded and not assertions:
+        yield Hit(journey, "EVALUATE is on, but this journey has no assertion", "add one under `assertions`")
+    for assertion in assertions:
+        if graded and assertion["signer"].value and not chain:
+            yield Hit(assertion["signer"], "the test signer needs CHAIN", "turn that stage on, or remove `signer`")
+
+
+def increment_faults(increments: list[Node], graded: bool, chain: bool) -> Iterator[Hit]:
+    if len(increments) > limits.MAX_INCREMENTS:
+        message = f"there are more than {limits.MAX_INCREMENTS} increments, which is past the limit"
+        yield Hit(increments[limits.MAX_INCREMENTS], message, "split the recipe")
+    for increment in increments:
+        yield from path_faults(increment["files"])
+        titles = set()
+        for journey in increment["journeys"].items:
+            yield from _journey_faults(journey, graded, chain)
+            title = "".join(words(journey["title"].string)) or journey["title"].string
+            if title in titles:
+                yield Hit(journey["title"], "another journey of this increment has the same title", "rename one")
+            titles.add(title)
+
+
+def _origin(change: Change, finding: Finding, texts: list[Node]) -> Node | None:
+    """The text of the brief that stands where the finding points."""
+    lines = (change.pending.get(finding.path) or "").split("\n")
+    line = lines[finding.line - 1] if finding.line <= len(lines) else ""
+    if finding.path.endswith(".md"):
+        found = [node for node in texts if prose(node.string) in line]
+    else:
+        document = (change.files.json if finding.path.endswith(".json") else change.files.yaml)(finding.path)
+        values = {node.string for node in document.root.walk() if line and node.place.line == finding.line}
+        found = [node for node in texts if node.string.strip() in values]
+    return max(found, key=lambda node: len(node.string), default=None)
+
+
+def caused_faults(change: Change, brief: Document) -> Iterator[Hit]:
+    """The check of what is about to be written, told as faults of the brief. Those of the project are let through."""
+    texts = [node for node in brief.root.walk() if node.string.strip()]
+    for finding in change.outcome()[1][:20]:
+        origin = brief.root if finding.rule == "unreadable-file" else _origin(change, finding, texts)
+        if origin and finding.path in change.pending and not finding.rule.startswith("forbidden-file"):
+            yield Hit(origin, f"{finding.message} [{finding.rule}]", finding.remedy)

@@ -1,0 +1,5 @@
+"""The one editor. It changes only the span that an edit names, and proves the result before handing it back."""
+
+from .verify import edited_text
+
+__all__ = ["edited_text"]

@@ -1,0 +1,22 @@
+"""`check --fix`: making the edits that the check has vetted."""
+
+from __future__ import annotations
+
+from ..checking.check import examine
+from ..checking.gather import Location, gather
+from .change import Change
+
+_ROUNDS = 8  # a corrected key can bring the faults below it to light
+
+
+def fix(location: Location, schema: int | None = None) -> Change:
+    change = Change(location)
+    for _ in range(_ROUNDS):
+        subject = gather(location, schema=schema, pending=dict(change.pending))
+        result, edits = examine(location, subject)
+        if not edits:
+            break
+        for document in {shaped.document.path: shaped.document for shaped in subject.recipe.shaped}.values():
+            change.edit(document, *(edit for edit in edits if edit.path == document.path))
+        change.done += [f"fixed {each.path}:{each.line} [{each.rule}]" for each in result.findings if each.fixable]
+    return change

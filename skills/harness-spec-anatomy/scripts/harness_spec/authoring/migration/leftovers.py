@@ -1,0 +1,38 @@
+"""What a migration leaves to the user."""
+
+from __future__ import annotations
+
+import re
+
+from ...checking.today import gates_today
+from ...documents.quoting import code, listed
+from ...project.harness import CURRENT, pin_command
+from ...rules.subject import Subject
+from ..change import Change
+
+
+def list_leftovers(change: Change, before: Subject, after: Subject) -> None:
+    project, harness, left = after.project, after.versions.harness, change.left
+    if not harness.reads(3):
+        left.append(f"move the harness pin: {pin_command(project, CURRENT)}")
+    stale = rf"hedera-harness(?:@(?!{re.escape(CURRENT)})|\S* extend\b)"
+    if scripts := [name for name, line in project.root.scripts.items() if re.search(stale, line)]:
+        left.append(f"in package.json, make {listed(scripts)} call the pinned `hedera-harness`; `extend` is now `run`")
+    if not change.pending:
+        return
+    held = {(gate.kind, gate.target) for gate in gates_today(before) if gate.today == "holds"}
+    for gate in gates_today(after):
+        if gate.today == "fails" and gate.target in change.pending and (gate.kind, gate.target) in held:
+            left.append(f"a {gate.kind} gate on {code(gate.target)} fails after these changes; update it")
+    for each in after.recipe.gates:
+        pinned = each.kind == "json" and each.entry["path"].string.endswith("ependencies.hedera-harness")
+        if pinned or re.search(r"harness[: ]extend|hedera-harness@1\.", each.entry.source):
+            place = each.node.place
+            left.append(f"the gate at {place.path}:{place.line} asserts the old harness's pin or command; update it")
+    if before.versions.written == 1 and not after.settings.root["secretScan"]:
+        left.append("schema 3 scans for secrets by default; `harness-spec plan` shows what the scan finds today")
+    if obsolete := list(filter(project.files.kind, ("skills-index.json", ".harness/skills"))):
+        left.append(f"{listed(obsolete)} is no longer read, and can be deleted")
+    if not after.settings.loads:
+        left.append("the recipe still does not load, for a reason other than its schema; `harness-spec check` names it")
+    left.append("commit the changes, since a run refuses a dirty tree")

@@ -1,0 +1,76 @@
+"""Assertion ids and prompt overrides in a migration."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ...documents.edits import Edit
+from ...documents.nodes import Node, Trail
+from ...recipe.checklist import Checklist
+from ...recipe.model import Recipe
+from ...recipe.spec_keys import PROMPTS
+from ..change import Change
+
+# An id, or a run such as C1-C3. Text in double quotes is what the app shows, and a path is a path.
+_MENTION = r"""["\u201c][^"\u201d]*["\u201d]|(?<![A-Za-z0-9_/.#-])(C\d+(?:[-/]C\d+)*)(?![A-Za-z0-9_]|\.\w)"""
+_OLD_PROMPT, _NEW_PROMPT = f"{PROMPTS}/repair-semantic.md", f"{PROMPTS}/repair-eval.md"
+
+
+def _new_ids(checklist: Checklist) -> dict[str, str]:
+    """Each keeps its number, unless an E id has it already."""
+    ids = [each.id.upper() for each in checklist.assertions]
+    taken = {int(each[1:]) for each in ids if re.fullmatch(r"E[0-9]{1,9}", each)}
+    old = [each for each in dict.fromkeys(ids) if re.fullmatch(r"C[0-9]{1,9}", each)]
+    spare = max([0, *taken, *(int(each[1:]) for each in old)]) + 1
+    return {each: f"E{spare + i}" if int(each[1:]) in taken else f"E{each[1:]}" for i, each in enumerate(old)}
+
+
+def _renumbered(text: str, ids: dict[str, str]) -> str:
+    def each_id(mention: re.Match[str]) -> str:
+        return re.sub(r"C\d+", lambda one: ids.get(one[0], one[0]), mention[0]) if mention[1] else mention[0]
+
+    return re.sub(_MENTION, each_id, text)
+
+
+def _edits(path: str, node: Node, trail: Trail, ids: dict[str, str]) -> Iterator[Edit]:
+    children: list[tuple[str | int, Node]] = [*enumerate(node.items), *node.entries.items()]
+    for step, child in children:
+        if step not in ("journey", "route", "routes"):  # these must go on matching the PRD
+            yield from _edits(path, child, (*trail, step), ids)
+        if isinstance(step, str) and step in ids and not node[ids[step]]:
+            yield Edit(path, "rename", (*trail, step), ids[step])
+    text = ids.get(node.string.upper(), node.string) if trail[-1:] == ("id",) else _renumbered(node.string, ids)
+    if text != node.string:
+        yield Edit(path, "set", trail, text)
+
+
+def migrate_checklists(change: Change, recipe: Recipe) -> None:
+    for checklist in recipe.checklists:
+        document = checklist.document
+        if document.problem and document.problem.kind != "missing":
+            change.left.append(f"{document.path} cannot be read, so rename its ids from C1 to E1 and so on by hand")
+        elif ids := _new_ids(checklist):
+            edits = list(_edits(document.path, document.root, (), ids))
+            change.edit(document, *edits)
+            mentions = sum(edit.trail[-1] != "id" for edit in edits)
+            change.done.append(
+                f"renamed {len(ids)} C id(s) to E in {document.path}, and mentions in {mentions} value(s)"
+            )
+            if any(_renumbered(prd.markdown.text.content, ids) != prd.markdown.text.content for prd in recipe.prds):
+                change.left.append("a PRD names the old assertion ids; take them out, so that it stays blind")
+
+
+def migrate_prompts(change: Change, recipe: Recipe) -> None:
+    for prompt in recipe.prompt_overrides:
+        text, count = re.subn(r"(\{\{ *)contract( *\}\})", r"\1eval\2", prompt.bom + prompt.content)
+        if prompt.path == _OLD_PROMPT and (change.files.kind(_NEW_PROMPT) or not prompt.content):
+            change.left.append(f"{_OLD_PROMPT} is no longer read; move its text into {_NEW_PROMPT}")
+            continue
+        if prompt.path == _OLD_PROMPT:
+            change.move(_OLD_PROMPT, _NEW_PROMPT, text)
+            change.done.append(f"renamed {_OLD_PROMPT} to {_NEW_PROMPT}")
+        elif count:
+            change.put(prompt.path, text)
+        if count:
+            change.done.append(f"changed `{{{{contract}}}}` to `{{{{eval}}}}` in {prompt.path}")
