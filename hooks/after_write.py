@@ -1,0 +1,102 @@
+"""Claude Code's PostToolUse hook: after a write to a recipe's file, tells the model of its errors and warnings.
+
+It runs after every write in every project, so the package is imported only once a recipe may name the file.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+
+_SCRIPTS = os.path.join(os.path.dirname(os.path.realpath(__file__)), "..", "skills", "harness-spec-anatomy", "scripts")
+_MOST_FINDINGS = 20
+_MOST_BYTES = 1 << 20
+
+
+def _written() -> str:
+    try:
+        event = json.loads(sys.stdin.buffer.read())
+        return os.path.abspath(
+            os.path.join(event.get("cwd", ""), os.fsdecode(event["tool_input"]["file_path"].encode()))
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return ""
+
+
+def _harness_folder(path: str) -> str:
+    while path != (path := os.path.dirname(path)):
+        if os.path.isdir(folder := os.path.join(path, ".harness")):
+            return folder
+    return ""
+
+
+def _candidates(written: str) -> list[str]:
+    """The recipe files that may name this one. A project can keep several."""
+    folder = _harness_folder(written)
+    if not folder or written.startswith(os.path.join(folder, "runs", "")):
+        return []
+    found = []
+    for name in sorted(os.listdir(folder)):
+        path = os.path.join(folder, name)
+        if name.endswith((".yaml", ".yml")) and os.path.isfile(path):
+            with open(path, "rb") as file:
+                text = file.read(_MOST_BYTES)
+            near = written.startswith(folder + os.sep) or os.fsencode(os.path.basename(written)) in text
+            if near and (name == "spec.yaml" or re.search(rb"(?m)^(?:\xef\xbb\xbf)?(?:schemaVersion|baseline):", text)):
+                found.append(path)
+    return found
+
+
+def _problems(recipe_file: str, written: str) -> list[str]:
+    """None unless the file is a part of that recipe."""
+    from harness_spec.checking.check import examine
+    from harness_spec.checking.gather import gather, locate
+    from harness_spec.recipe.side_keys import IGNORES
+    from harness_spec.report.text import finding_line
+
+    location = locate(recipe_file)
+    subject = gather(location, doctor=False)
+    recipe = subject.recipe
+    paths = [location.spec, IGNORES, *(part.reference.path for part in recipe.parts)]
+    paths += [prompt.path for prompt in recipe.prompt_overrides]
+    if written not in (os.path.normpath(recipe.files.locate(path)) for path in paths):
+        return []
+    return [finding_line(finding._replace(fixable=False)) for finding in examine(location, subject).result.problems]
+
+
+def _report(lines: list[str]) -> str:
+    more = [f"... and {len(lines) - _MOST_FINDINGS} more"] if len(lines) > _MOST_FINDINGS else []
+    return "\n".join(
+        [
+            f"harness-spec checked the recipe after this write: {len(lines)} finding(s).",
+            *lines[:_MOST_FINDINGS],
+            *more,
+            "Findings about the project, such as a `.env` on disk or the harness's version, are the user's to act on.",
+        ]
+    )
+
+
+def main() -> None:
+    written = _written()
+    try:
+        recipe_files = _candidates(written)
+    except OSError:
+        return
+    if not recipe_files:
+        return
+    sys.path.insert(0, os.path.normpath(_SCRIPTS))
+    from harness_spec.bootstrap import SetupFailed, ensure_libraries
+
+    try:
+        ensure_libraries()
+    except SetupFailed as error:
+        print(json.dumps({"systemMessage": f"harness-spec did not check the recipe: {error}"}))
+        return
+    if lines := list(dict.fromkeys(line for path in recipe_files for line in _problems(path, written))):
+        print(json.dumps({"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": _report(lines)}}))
+
+
+if __name__ == "__main__":
+    main()
