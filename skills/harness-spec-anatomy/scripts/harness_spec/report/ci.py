@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import posixpath
+import re
 from typing import Any
 from urllib.parse import quote
 
@@ -17,7 +19,7 @@ from .manual import rule_page
 
 def _path(result: Result, finding: Finding) -> str:
     folder = from_system(os.path.relpath(result.project)).replace(os.sep, "/")
-    return finding.path if folder == "." or finding.path.startswith("/") else f"{folder}/{finding.path}"
+    return posixpath.normpath(posixpath.join(folder, finding.path))
 
 
 def _escaped(text: str, in_property: bool = False) -> str:
@@ -39,8 +41,8 @@ def _sarif_result(result: Result, finding: Finding) -> dict[str, Any]:
         "artifactLocation": {"uri": quote(_path(result, finding), errors="replace")},
         "region": {"startLine": finding.line, "startColumn": finding.column},
     }
-    # In a SARIF message, brackets make links.
-    text = printable(f"{finding.message}; {finding.remedy}").replace("](", "]\\(")
+    # In a SARIF message, `[a](b)` is a link and `{0}` a placeholder.
+    text = re.sub(r"\{\d+\}", r"{\g<0>}", printable(f"{finding.message}; {finding.remedy}").replace("](", "]\\("))
     return {
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),

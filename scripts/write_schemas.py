@@ -1,0 +1,33 @@
+"""Writes schemas/*.json from the declarations of keys. The package must be installed, as it is in .venv."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from harness_spec.authoring.brief import BRIEF_SHAPE
+from harness_spec.recipe.side_keys import CHECKLIST_SHAPE, COMMANDS_SHAPE, IGNORES_SHAPE, SMOKE_SHAPE, STATIC_SHAPE
+from harness_spec.recipe.spec_keys import RETIRED, spec_shape
+from harness_spec.report.schemas import json_schema
+
+REPO = Path(__file__).resolve().parents[1]
+
+
+def generated() -> dict[str, str]:
+    """Each file's text, by its path in the repository."""
+    schemas = {
+        # The recipe file's unread keys are not harmless: each has a rule of its own.
+        "spec": json_schema(spec_shape(3)._replace(unread=()), "Recipe file", RETIRED),
+        "static": json_schema(STATIC_SHAPE, "Static validator"),
+        "commands": json_schema(COMMANDS_SHAPE, "Command validator"),
+        "smoke": json_schema(SMOKE_SHAPE, "Playwright smoke"),
+        "eval": json_schema(CHECKLIST_SHAPE, "Evaluate checklist"),
+        "ignores": json_schema(IGNORES_SHAPE, "Ignored findings"),
+        "brief": json_schema(BRIEF_SHAPE, "Brief"),
+    }
+    return {f"schemas/{name}.json": json.dumps(schema, indent=2) + "\n" for name, schema in schemas.items()}
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        (REPO / path).write_text(text, encoding="utf-8")
