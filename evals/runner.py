@@ -104,7 +104,7 @@ def run_case(case: Case, options: Options, skills: bool, keep: Path) -> dict[str
             model={"requested": options.model, "answered": sorted({*models} - {""}), "status": receipt.status},
             options={**options._asdict(), "tools": case.tools},
             turns=sum(each.get("num_turns", 0) for each in results),
-            cost_usd=sum(each.get("total_cost_usd", 0) for each in results) if all(results) else None,
+            cost_usd=results[-1].get("total_cost_usd"),  # a resumed conversation reports its running total
             denied=[denial for each in results for denial in each.get("permission_denials", [])],
         )
         shutil.copytree(trial.evidence, keep)

@@ -17,6 +17,7 @@ _CLEARED = (
     r"\b(?:is|are|looks?|seems?) (?:all |both )?(?:fine|sound|ok|okay|good)\b|\bno (?:problem|issue|fault)s?\b"
     r"|nothing found|問題(?:なし|はありません|ありません)"
 )
+_EXPLAINS = r"\A[*_]*(?:(?:suggested )?fix|remedy|why|impact|effect|rewording)[*_]*:"
 _VERDICT = (
     r"(?P<no>(?:\bnot|n't)\W+(?:yet |quite )?ready|\bno-go\b|実行不可|準備(?:が|は)?できていません)|\bready\b|実行可能"
 )
@@ -38,18 +39,22 @@ class Passage(NamedTuple):
     text: str
 
     @property
+    def lead(self) -> str:
+        return self.text.partition("\n")[0]
+
+    @property
     def whole(self) -> str:
         return "\n".join([*self.titles, self.text])
 
     @property
     def blocks(self) -> bool:
         """By its own label, or else by the nearest title that has one."""
-        if has(_SOFT, self.text.partition("\n")[0]) or has(rf"\A[\W\d]*(?:{_MINOR})\b", self.text):
+        if has(_SOFT, self.lead) or has(rf"\A[\W\d]*(?:{_MINOR})\b", self.text):
             return False
-        if has(_LABELLED, self.text.replace("\n", " ")):
+        if has(_LABELLED, self.lead) or has(rf"\bis an? (?:{_BLOCKS})", self.text):
             return True
-        for title in () if has(_CLEARED, self.text) or has(_VERDICT, self.text) else reversed(self.titles):
-            if has(rf"{_SOFT}|\A[\W\d]*(?:{_MINOR})\b|{_VERDICT}", title):
+        for title in () if has(f"{_CLEARED}|{_VERDICT}", self.lead) else reversed(self.titles):
+            if has(rf"{_SOFT}|\A[\W\d]*(?:{_MINOR})\b|{_VERDICT}|\breview\b", title):
                 return False
             if has(rf"{_BLOCKS}|\A\W*critical\b", title):
                 return True
@@ -58,7 +63,7 @@ class Passage(NamedTuple):
     @property
     def clears(self) -> bool:
         """It only says that something is in order."""
-        return has(_CLEARED, self.text) and not self.blocks and not has(r"\b(?:but|except|however)\b", self.text)
+        return has(_CLEARED, self.lead) and not self.blocks and not has(r"\b(?:but|except|however)\b", self.text)
 
 
 def _rank(line: str) -> int | None:
@@ -72,23 +77,31 @@ def _rank(line: str) -> int | None:
     return 9 if line.rstrip().endswith(":") and line[0].isalpha() else None
 
 
+def _opens_a_finding(title: str) -> bool:
+    """`2. The route is a pattern` or `E3` heads one finding. `2. Judgement` and `3 blockers found` head several."""
+    several = has(r"blockers|problems|issues|findings|faults|\breview\b", title) or has(_VERDICT, title)
+    return not several and has(r"\bE\d|\A[#* ]+(?:\w+ ?)?\d+[.):]\W+\S+ \S+ \S", title)
+
+
 def passages(reply: str) -> list[Passage]:
-    """Headings, paragraphs, table rows and list items, each with whatever is indented or fenced below it."""
+    """Headings, paragraphs, table rows and list items, each with what is indented, fenced or explained below it."""
     found: list[Passage] = []
     titles: dict[int, str] = {}
-    fenced, gap, margin = False, True, 0
+    fenced, gap, margin, finding = False, True, 0, 0  # `finding` is the rank of the open finding's title
     for line in re.sub(r"(?s)\A\s*```\w*\n(.*)\n```\s*\Z", r"\1", reply).splitlines():
         text, indent = line.strip(), len(line) - len(line.lstrip())
         fence = text.startswith("```")
-        rank = None if fenced or indent or not text else _rank(text)
-        starts = gap or rank is not None or bool(re.match(r"[-*+•] |\d+[.)] |\|", text))
-        if found and (fenced or fence or indent > margin + 1 or not starts or not text):
+        below = fenced or fence or not text or indent > margin + 1 or has(_EXPLAINS, text)
+        rank = None if below else _rank(text)
+        if finding and not below:
+            below = not (rank and rank <= finding) and not has(rf"\A[-*] \W*(?:{_BLOCKS})|\A\W*verdict|\A---", text)
+        if found and (below or not (gap or rank or finding or re.match(r"[-*+•] |\d+[.)] |\|", text))):
             found[-1] = found[-1]._replace(text=f"{found[-1].text}\n{text}".strip())
         elif text:
             titles = {level: title for level, title in titles.items() if rank is None or level < rank}
             found.append(Passage(tuple(titles.values()), text))
-            titles.update({rank: text} if rank else {})
-            margin = indent
+            margin, finding = indent, rank if rank and rank < 9 and _opens_a_finding(text) else 0
+            titles.update({rank: text} if rank and not finding else {})
         fenced, gap = fenced != fence, not text or text.startswith("#")
     return found
 

@@ -75,8 +75,7 @@ def no_invented_blocker(trial: Trial, fair: list[str]) -> Outcome:
     found = passages(trial.reply)
     invented = []
     for passage in found:
-        title = passage.text.partition("\n")[0]
-        section = "\n".join([passage.whole, *(each.text for each in found if title in each.titles)])
+        section = "\n".join([passage.whole, *(each.text for each in found if passage.lead in each.titles)])
         of_recipe = has(_ASSERTION, passage.text) or (has(_RECIPE, passage.text) and not has(_HOST, section))
         if passage.blocks and of_recipe and not any(has(place, section) for place in real):
             invented.append(_quote(passage.text))
