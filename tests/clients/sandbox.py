@@ -13,7 +13,8 @@ CLIENTS = REPO / ".clients"
 SKILLS = ("create-harness-spec", "harness-spec-anatomy", "review-harness-spec")
 
 # All that is taken from this machine. No agent client is among them.
-_SYSTEM = "bash sh env git node cat ls cp mv rm mkdir head tail grep sed tr cut sort dirname basename uname sleep"
+_SYSTEM = """bash sh env git node cat ls cp mv rm mkdir head tail grep sed tr cut sort
+dirname basename realpath uname sleep"""
 
 
 def client(name):

@@ -50,41 +50,63 @@ def cache_folder() -> str:
     return os.path.join(home, "harness-spec", f"{sys.implementation.cache_tag}-{sys.platform}-{machine}-{wanted:08x}")
 
 
-def _installers(target: str) -> list[list[str]]:
+def _installers() -> list[list[str]]:
     import shutil
 
     uv = shutil.which("uv")
-    found = [[uv, "pip", "install", "--python", sys.executable]] if uv else []
-    found += [[sys.executable, "-m", "pip", "install"]] if PathFinder.find_spec("pip") else []
-    return [[*command, "--quiet", "--target", target, *REQUIREMENTS] for command in found]
+    found = [[os.path.abspath(uv), "pip", "install", "--python", sys.executable]] if uv else []
+    return found + ([[sys.executable, "-m", "pip", "install"]] if PathFinder.find_spec("pip") else [])
+
+
+def _how_to_get_pip() -> str:
+    import shlex
+    import shutil
+
+    if sys.prefix == "/usr" and shutil.which("apt"):  # Debian's own Python has no ensurepip
+        return "sudo apt install python3-pip"
+    return f"{shlex.quote(sys.executable)} -m ensurepip{' --user' if sys.prefix == sys.base_prefix else ''}"
+
+
+def _attempt(installer: list[str], cache: str) -> str:
+    """What went wrong, if anything. Each first run fills a folder of its own, and the first to finish renames it."""
+    import subprocess
+    import tempfile
+
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(cache)) as scratch:
+        filled = os.path.join(scratch, "libraries")
+        command = [*installer, "--quiet", "--target", filled, *REQUIREMENTS]
+        try:
+            subprocess.run(command, cwd=scratch, input=b"", capture_output=True, timeout=_SECONDS, check=True)
+            # As a mere namespace, ours would lose to an old `ruamel` package anywhere on the path.
+            open(os.path.join(filled, "ruamel", "__init__.py"), "a").close()
+            os.rename(filled, cache)
+        except subprocess.CalledProcessError as error:
+            said: list[str] = error.stderr.decode("utf-8", "replace").strip().splitlines()
+            return next((line for line in said if line.lower().startswith("error")), "".join(said[:1])) or "no reason"
+        except subprocess.TimeoutExpired:
+            return f"no answer in {_SECONDS} s"
+        except OSError as error:
+            return str(error)
+    return ""
 
 
 def _install(cache: str) -> None:
     import shlex
-    import shutil
-    import subprocess
-    import tempfile
 
-    if not _installers(cache):
-        debian = "sudo apt install python3-yaml python3-ruamel.yaml python3-markdown-it"
-        fix = debian if shutil.which("apt") else f"{shlex.quote(sys.executable)} -m ensurepip --user"
-        raise SetupFailed(f"three libraries are missing, and neither uv nor pip is here. Install uv, or run:\n  {fix}")
-    print(f"harness-spec: first run, installing pyyaml, ruamel.yaml and markdown-it-py into {cache}", file=sys.stderr)
+    from .documents.quoting import clip, printable
+
+    installers = _installers()
+    if not installers:
+        lack = "three libraries are missing, and neither uv nor pip is here"
+        raise SetupFailed(f"{lack}. Install uv, or run:\n  {_how_to_get_pip()}")
     os.makedirs(os.path.dirname(cache), exist_ok=True)
-    for attempt in range(len(_installers(cache))):
-        # Each first run fills a folder of its own. The first to finish renames it into place.
-        with tempfile.TemporaryDirectory(dir=os.path.dirname(cache)) as scratch:
-            filled = os.path.join(scratch, "libraries")
-            try:
-                command = _installers(filled)[attempt]
-                subprocess.run(command, cwd=scratch, input=b"", capture_output=True, timeout=_SECONDS, check=True)
-                os.rename(filled, cache)
-            except (OSError, subprocess.SubprocessError):
-                pass
+    print(f"harness-spec: first run, installing pyyaml, ruamel.yaml and markdown-it-py into {cache}", file=sys.stderr)
+    for installer in installers:
+        reason = printable(clip(_attempt(installer, cache), 200))
         if os.path.isdir(cache):
             return
-    command = [word for word in _installers(cache)[-1] if word != "--quiet"]
-    raise SetupFailed(f"the libraries could not be installed. With a network, run:\n  {shlex.join(command)}")
+    command = shlex.join([*installers[-1], "--target", cache, *REQUIREMENTS])
+    raise SetupFailed(f"the libraries could not be installed ({reason}). With a network, run:\n  {command}")
 
 
 def _ready() -> bool:
