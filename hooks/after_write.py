@@ -50,7 +50,7 @@ def _candidates(written: str) -> list[str]:
 
 
 def _problems(recipe_file: str, written: str) -> list[str]:
-    """None unless the file is a part of that recipe."""
+    """Empty unless the file is a part of that recipe."""
     from harness_spec.checking.check import examine
     from harness_spec.checking.gather import gather, locate
     from harness_spec.recipe.side_keys import IGNORES

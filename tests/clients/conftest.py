@@ -1,6 +1,8 @@
 """Real clients from install.sh, each test in a sandbox of its own."""
 
 import json
+import subprocess
+import threading
 
 import pytest
 
@@ -34,6 +36,31 @@ class Claude:
         self.api.script = script
         done = self.run("-p", prompt, "--output-format", "stream-json", "--verbose", *flags, cwd=cwd)
         return next(event for event in map(json.loads, done.stdout.splitlines()) if event["type"] == "result")
+
+    def attend(self, prompt, script, *, cwd):
+        """As `ask`, with a user who agrees to everything. Gives the tools that the user was asked about."""
+        self.api.script, asked = script, []
+        flags = "-p --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio"
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        with subprocess.Popen([self.program, *flags.split()], cwd=cwd, env=self.env, **pipes) as process:
+
+            def send(**message):
+                print(json.dumps(message), file=process.stdin, flush=True)
+
+            limit = threading.Timer(300, process.kill)
+            limit.daemon = True
+            limit.start()
+            send(type="user", message={"role": "user", "content": prompt})
+            for event in map(json.loads, process.stdout):
+                if event["type"] == "control_request":
+                    asked.append(event["request"]["tool_name"])
+                    yes = {"behavior": "allow", "updatedInput": event["request"]["input"]}
+                    answer = {"subtype": "success", "request_id": event["request_id"], "response": yes}
+                    send(type="control_response", response=answer)
+                elif event["type"] == "result":
+                    process.stdin.close()
+            limit.cancel()
+        return asked
 
 
 @pytest.fixture(scope="session")

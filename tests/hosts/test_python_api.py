@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -53,3 +54,15 @@ def test_the_package_imports_without_its_libraries():
     printed = subprocess.check_output([sys.executable, "-S", "-E", "-c", program], cwd=home, text=True)
 
     assert printed == f"{harness_spec.__version__}\n"
+
+
+def test_the_documented_program_runs(monkeypatch, capsys):
+    program = re.search(r"(?s)```python\n(.*?)```", (apps.REPO / "docs" / "ci-and-editors.md").read_text())[1]
+    monkeypatch.chdir(apps.REPO)
+
+    with pytest.raises(SystemExit, match="1"):
+        exec(program, {})
+
+    printed = capsys.readouterr().out
+    assert printed.startswith(".harness/spec.yaml:")
+    assert "[no-recipe]" not in printed

@@ -56,7 +56,7 @@ def test_each_is_draft_7_and_describes_every_key(name):
     def undescribed(part):
         keys = part.get("properties", {})
         children = [*keys.values(), *filter(None, [part.get("items")])]
-        here = [key for key, each in keys.items() if "description" not in each and "errorMessage" not in each]
+        here = [key for key, each in keys.items() if "description" not in each and "not" not in each]
         return here + [key for child in children for key in undescribed(child)]
 
     Draft7Validator.check_schema(schema(name))

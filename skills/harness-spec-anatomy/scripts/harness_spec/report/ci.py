@@ -1,7 +1,5 @@
 """Results for CI: GitHub workflow commands and SARIF 2.1.0. Both name files from the current folder."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re

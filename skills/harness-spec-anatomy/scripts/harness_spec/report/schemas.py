@@ -10,6 +10,7 @@ from ..recipe.shapes import Field
 Schema = dict[str, Any]
 
 _TYPES = {"mapping": "object", "list": "array"}
+_FILLED: dict[str, Schema] = {"string": {"pattern": r"\S"}, "list": {"minItems": 1}, "mapping": {"minProperties": 1}}
 _SWITCHED_OFF = {"properties": {"enabled": {"const": False}}, "required": ["enabled"]}
 
 
@@ -32,7 +33,7 @@ def _limits(field: Field) -> Schema:
     if field.item:
         schema["items" if field.type == "list" else "additionalProperties"] = _schema(field.item)
     if field.filled:
-        schema.update({"string": {"pattern": r"\S"}, "list": {"minItems": 1}}.get(field.type, {"minProperties": 1}))
+        schema.update(_FILLED.get(field.type, {}))
     if field.positive:
         schema["exclusiveMinimum"] = 0
     return schema
@@ -59,5 +60,5 @@ def json_schema(shape: Field, title: str, retired: Mapping[str, str] | None = No
     """`retired` names top-level keys to refuse, each with the advice that an editor shows."""
     schema = {"$schema": "http://json-schema.org/draft-07/schema#", "title": title, **_schema(shape)}
     for name, advice in (retired or {}).items():
-        schema["properties"][name] = {"not": {}, "errorMessage": f"`{name}` is retired: {advice}", "doNotSuggest": True}
+        schema["properties"][name] = {"not": {}, "deprecationMessage": f"`{name}` is retired: {advice}"}
     return schema
