@@ -20,6 +20,7 @@ from ..recipe.routes import is_app_route, parse_route
 from ..recipe.spec_keys import CHECKLIST, PRD, SIGNER_FILE
 from .change import Change
 from .editor.fragments import USUAL, block
+from .prd_text import one_line
 from .refusal import Refused, located
 
 Data = dict[str, Any]
@@ -54,7 +55,7 @@ def _page(journey: Data, assertion: Data) -> str:
 
 def smoke_file(journeys: list[Data], command: str, address: str) -> str:
     """For the first increment's journeys."""
-    paths = [_page(journey, each) for journey in journeys for each in ({}, *(journey.get("assertions") or ()))]
+    paths = [_page(journey, each) for journey in journeys for each in (Data(), *(journey.get("assertions") or ()))]
     routes = [route for route in map(parse_route, paths) if route.is_page and is_app_route(route) and route.text]
     pages = {route.segments: route.text for route in reversed(routes) if not route.is_pattern}
     visits = [{"name": slug(path, path.strip("/") or "home"), "path": path} for path in reversed(pages.values())]
@@ -73,7 +74,7 @@ def assertions_of(journeys: list[Data], ids: Iterator[str]) -> list[Data]:
     return [
         {
             "id": next(ids),
-            "journey": " ".join(journey["title"].split()),
+            "journey": one_line(journey["title"]),
             **({"route": _page(journey, each)} if _page(journey, each) else {}),
             "statement": each["statement"].strip(),
             "howToVerify": each["verify"].strip() if isinstance(each["verify"], str) else each["verify"],

@@ -6,7 +6,7 @@ from ..checking.check import examine
 from ..checking.gather import Location, gather
 from .change import Change
 
-_ROUNDS = 8  # a corrected key can bring the faults below it to light
+_ROUNDS = 8  # a check reports and vets only so many faults at a time
 
 
 def fix(location: Location, schema: int | None = None) -> Change:

@@ -19,7 +19,7 @@ from ..rules.subject import Subject
 from .change import Change
 from .refusal import Refused
 
-# The harness refuses, drops or misreads the value itself. Other findings may be one step of several, and are let through.
+# The harness refuses, drops or misreads the value itself. Other findings may be one step of several, and pass.
 _UNUSABLE = (
     *("load-error", "retired-key", "unknown-key", "ignored-value", "switch-not-boolean", "side-file-shape"),
     *("attempts-range", "timeout-too-short", "glob-in-path", "allow-in-inexact", "pattern-invalid", "pattern-misread"),

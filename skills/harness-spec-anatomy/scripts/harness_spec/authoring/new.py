@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..checking.gather import gather
 from ..documents.nodes import Document, Node
-from ..documents.quoting import code, listed
+from ..documents.quoting import listed
 from ..project.app import Project
 from ..project.harness import CURRENT
 from ..project.scripts import created_by_install
@@ -134,9 +134,7 @@ def new(change: Change, brief: Document, force: bool = False) -> None:
     if not project.root.manifest.root.entries:
         why = problem.message if problem else "it holds no keys"
         init = f"`npx hedera-harness@{CURRENT} init` scaffolds one in an empty folder"
-        raise Refused(
-            f"a recipe lives inside an app, but {code(change.location.given)} has no usable package.json ({why}); {init}"
-        )
+        raise Refused(f"a recipe lives inside an app, but there is no usable package.json here ({why}); {init}")
     if project.files.kind(SUCCESSOR_FILE) and not project.files.kind(recipe.spec.path) and not force:
         raise Refused(f"with {SUCCESSOR_FILE}, this project belongs to hedera-harness 3.x, which reads no recipes")
     refuse_any(shape_faults(brief, BRIEF_SHAPE))

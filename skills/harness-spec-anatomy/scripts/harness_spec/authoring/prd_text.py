@@ -8,9 +8,13 @@ from typing import Any
 from ..documents.quoting import printable
 
 
+def one_line(text: str) -> str:
+    return printable(re.sub(r"[ \t\r\n]+", " ", text).strip())
+
+
 def prose(text: str) -> str:
     """One line that opens no block, tag or link. The rest is left alone, since the generator reads it raw."""
-    pieces = re.split(r"((?<![\\`])`[^`]+`(?!`))", printable(re.sub(r"[ \t\r\n]+", " ", text).strip()))
+    pieces = re.split(r"((?<![\\`])`[^`]+`(?!`))", one_line(text))
     pieces[::2] = [
         re.sub(r"\\(?=[!-/:-@\[-`{-~]|$)|`|<(?=[A-Za-z!/?])|(?<=\])[(:]", r"\\\g<0>", p) for p in pieces[::2]
     ]

@@ -43,7 +43,7 @@ def _gates(subject: Subject) -> set[object]:
 
 
 def _is_switch(edit: Edit) -> bool:
-    return "enabled" in (edit.trail[-1:] + (edit.value,)) and len(edit.trail) == 2
+    return "enabled" in (*edit.trail[-1:], edit.value) and len(edit.trail) == 2
 
 
 class Vetting:

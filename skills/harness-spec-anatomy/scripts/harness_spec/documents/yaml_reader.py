@@ -91,6 +91,7 @@ class _Builder:
         self.started = False
 
     def build(self) -> Document:
+        event: Any
         for event in yaml.parse(_AWKWARD.sub(self._mask, self.text.content), Loader=_LOADER):
             start, end = event.start_mark.index, event.end_mark.index
             if isinstance(event, yaml.ScalarEvent):

@@ -63,11 +63,8 @@ def read_call(line: tuple[str, ...]) -> Call:
     if {"-g", "--global", "-v", "--version", "-h", "--help"} & {*flags, *(rest if plain[:1] == ["install"] else ())}:
         return Call("other")
     selectors += ["*"] if set(flags) & set(_EVERYWHERE) else []
-    if (
-        tool == "pnpm"
-        and {"-w", "--workspace-root"} & set(flags)
-        or tool == "yarn"
-        and {"-T", "--top-level"} & set(flags)
+    if (tool == "pnpm" and {"-w", "--workspace-root"} & set(flags)) or (
+        tool == "yarn" and {"-T", "--top-level"} & set(flags)
     ):
         folder = "/"
     call = Call("other", (), tuple(selectors), folder, "--if-present" in flags or "--if-present" in rest)

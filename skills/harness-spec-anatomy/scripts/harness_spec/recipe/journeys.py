@@ -26,7 +26,10 @@ _JOURNEY_WORDS = (
     ),
     *("recorrido", "historias de usuario", "parcours", "jornada", "percors", "nutzerreise", "сценари"),
 )
-_LABEL = r"(?i)^(?:(?:user )?(?:journey|flow|story|scenario)|ジャーニー|J)? ?#?(\d{1,6})(?:[.):]| [-\u2013\u2014]|$| (?=\D)) *"
+_LABEL = (
+    r"(?i)^(?:(?:user )?(?:journey|flow|story|scenario)|ジャーニー|J)? ?#?(\d{1,6})"
+    r"(?:[.):]| [-\u2013\u2014]|$| (?=\D)) *"
+)
 _NAMED_JOURNEY = r"(?i)(?:user )?(?:journey|ジャーニー) ?(?:#?\d|[:\uff1a] ?\S)"
 
 
@@ -161,8 +164,7 @@ def find_journeys(prd: Markdown, excluded: set[int]) -> list[Journey]:
     taken_to = 0
     found = [(h, body) for h, body in sections(prd.blocks) if _names_journeys(h.text) and h.line not in excluded]
     for heading, body in found:
-        is_title = heading is prd.blocks[0] and heading.level == 1 and len(words(heading.text)) > 2
-        is_title = is_title or (heading is prd.blocks[0] and len(found) > 1 and heading.level < found[1][0].level)
+        is_title = heading is prd.blocks[0] and heading.level == 1 and (len(words(heading.text)) > 2 or len(found) > 1)
         if heading.line <= taken_to or is_title:
             continue
         if re.match(_NAMED_JOURNEY, heading.text):

@@ -100,7 +100,7 @@ class Deviation(NamedTuple):
 
 
 def _value_fault(node: Node, field: Field) -> str:
-    value = trim(node.value) if isinstance(node.value, str) else node.value
+    value: Any = trim(node.value) if isinstance(node.value, str) else node.value
     if value == "" and field.fault == DROPPED and (field.filled or field.choices):
         return DROPPED
     if field.choices:

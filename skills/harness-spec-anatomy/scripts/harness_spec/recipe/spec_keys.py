@@ -74,7 +74,7 @@ def secret_scan(wrong_type: str) -> Field:
         unread=("description",),
     )
     return mapping(
-        "Files that must not exist, and text that no source file may hold.",
+        "Files that must not exist, and text that no source file may hold. A recipe file's lists replace defaults.",
         wrong_type,
         {
             "failOnFiles": strings("Paths that must not exist.", wrong_type, item=string(fault=CRASHES)),

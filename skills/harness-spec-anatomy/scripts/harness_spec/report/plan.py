@@ -110,7 +110,7 @@ def plan_text(plan: Plan, colour: bool = False) -> list[str]:
 
 def _markdown(text: str) -> str:
     """Code spans stay as they are. Everything else that could be markup, a link or a mention is escaped."""
-    pieces = re.split(r"(`[^`|]+`)", safe(text))
+    pieces = re.split(r"(`[^`|]+`)", safe(text).replace("##[", "## ["))  # a GitHub runner obeys `##[`
     for index in range(0, len(pieces), 2):
         escaped = re.sub(r"[\\`*_\[\]|~#$!]", r"\\\g<0>", pieces[index])
         pieces[index] = re.sub(r"[<>@]|&(?=[#\\\w])|:(?=//)", lambda m: f"&#{ord(m[0])};", escaped)

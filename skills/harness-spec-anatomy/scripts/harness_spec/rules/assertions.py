@@ -52,7 +52,7 @@ def unknown_severity(subject: Subject) -> Hits:
     for document, _, deviations in subject.recipe.shaped:
         for deviation in deviations if document in documents else ():
             if deviation.kind != "unknown" and deviation.trail[-1:] == ("severity",):
-                message = f"the severity {code(deviation.node.source)} is unknown, so a failure reported with it may be discarded"
+                message = f"the severity {code(deviation.node.source)} is unknown, so its failure may be discarded"
                 yield Hit(deviation.node, message, f"write {deviation.field.expected}")
 
 
@@ -73,7 +73,8 @@ def duplicate_id(subject: Subject) -> Hits:
         for current in each.assertions:
             earlier = first.setdefault(current.id.upper(), current)
             if current.node["id"].string.strip() and earlier is not current:
-                message = f"{code(current.id)} is also the id on line {earlier.node['id'].place.line}, so repair prompts confuse the two"
+                line = earlier.node["id"].place.line
+                message = f"{code(current.id)} is also the id on line {line}, so repair prompts confuse the two"
                 yield Hit(current.node["id"], message, "give it an unused id")
 
 
@@ -87,7 +88,8 @@ def id_format(subject: Subject) -> Hits:
     for each in subject.recipe.checklists:
         ids = [current.node["id"] for current in each.assertions if current.node["id"].string.strip()]
         if odd := [node for node in ids if not re.fullmatch(rf"{letter}[0-9]+", node.string.upper())]:
-            message = f"the harness looks for ids such as `{letter}1`, so repair prompts may miss {listed(n.string for n in odd)}"
+            names = listed(node.string for node in odd)
+            message = f"the harness looks for ids such as `{letter}1`, so repair prompts may miss {names}"
             yield Hit(odd[0], message, f"number them `{letter}1`, `{letter}2` and so on")
 
 
@@ -100,7 +102,8 @@ def needs_a_shell(subject: Subject) -> Hits:
     """
     tools = r"(?:yarn|npm|npx|pnpm|forge|cast|hardhat|curl|git|node|bash|make)"
     running = re.compile(
-        rf"(?i)\b(?:run|execute)\b[^.\n]{{0,60}}?`{tools} |\b(?:run|execute) {tools}\b|\b(?:in|open) (?:a|the) (?:terminal|shell)\b"
+        rf"(?i)\b(?:run|execute)\b[^.\n]{{0,60}}?`{tools} |\b(?:run|execute) {tools}\b"
+        r"|\b(?:in|open) (?:a|the) (?:terminal|shell)\b"
     )
     for each in _assertions(subject):
         if running.search("\n".join(each.steps)):

@@ -183,7 +183,7 @@ def deploy_through_wrapper(subject: Subject) -> Hits:
                 yield Hit(
                     each.node,
                     "this runs the scaffold's password wrapper, which exits 0 and deploys nothing",
-                    "call `hardhat deploy` in that workspace directly, and expose the key under the name that its config reads",
+                    "call `hardhat deploy` in that workspace, and expose the key under the name that its config reads",
                 )
         elif each.role == "deploy" and resolution.absent:
             yield Skip(resolution.absent)

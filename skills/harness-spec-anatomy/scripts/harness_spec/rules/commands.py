@@ -11,7 +11,7 @@ from ..recipe.gates import Command
 from ..recipe.spec_keys import COMMANDS
 from ..recipe.spelling import guess
 from .registry import ERROR, NOTE, WARNING, Hit, Hits, Skip, rule
-from .samples import HOST, command, package, smoke
+from .samples import HOST, command, smoke
 from .subject import Subject
 
 _ALL = "commands? smoke?"

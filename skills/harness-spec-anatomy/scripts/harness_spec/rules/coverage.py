@@ -91,7 +91,8 @@ def journey_without_assertion(subject: Subject) -> Hits:
         covered.update(_misspelt(links, increment.journeys).values())
         for journey in increment.journeys:
             if journey.title not in covered and increment.checklist:
-                message = f"no assertion in {increment.checklist.path} belongs to {code(journey.title)}, so it is never graded"
+                path = increment.checklist.path
+                message = f"no assertion in {path} belongs to {code(journey.title)}, so it is never graded"
                 yield Hit(journey.place, message, "add one whose `journey` is that title")
 
 

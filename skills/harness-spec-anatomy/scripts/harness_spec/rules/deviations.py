@@ -27,7 +27,7 @@ def meant_switch(node: Node) -> bool | None:
 
 
 def meant_number(node: Node) -> float | None:
-    value = scalar(node.string.strip().replace("_", "")) if node.type == "string" else None
+    value = scalar(node.string.strip().replace("_", ""))
     return value if type(value) in (int, float) and math.isfinite(value) else None
 
 

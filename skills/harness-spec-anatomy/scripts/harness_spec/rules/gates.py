@@ -13,6 +13,7 @@ from .samples import JOURNEY, TWO_PRDS, json_gate, package, prd, required, spec,
 from .subject import Subject
 
 ALWAYS_ASKED_FOR = ("template.json", "README.md", "AGENTS.md", "GENERATION_NOTES.md")  # by the generator's prompt
+_SKELETON_APP = "packages/nextjs/package.json"
 
 
 def is_glob(path: str) -> bool:
@@ -41,9 +42,14 @@ def _ancestry(path: str) -> list[str]:
     return ["/".join(steps[:length]) for length in range(1, len(steps) + 1)]
 
 
+def _is_skeleton(subject: Subject) -> bool:
+    return bool(subject.recipe.static.root["name"].value == "my-feature-static")
+
+
 def _to_deliver(subject: Subject) -> Iterator[Gate | Skip]:
     """Needed files that are not there yet, and that no other rule speaks of."""
     spoken_of = {part.reference.path for part in subject.recipe.parts} | {*ALWAYS_ASKED_FOR}
+    spoken_of |= {_SKELETON_APP} if _is_skeleton(subject) else set()
     forbidden = {gate.path for gate in _forbidden(subject)}
     for gate in _needed(subject):
         if unknown := subject.project.unknown(gate.path):
@@ -155,7 +161,7 @@ def forbidden_file_exists(subject: Subject) -> Hits:
             removed = any(each.asks_to_remove(gate.path) for each in subject.recipe.prds[:1])
             if not removed or ".env" in gate.path:
                 default = " by default" if gate.origin == "default" else ""
-                message = f"{code(gate.path)} exists and is forbidden{default}, so every attempt fails or the generator deletes it"
+                message = f"{code(gate.path)} exists and is forbidden{default}, so every attempt fails or deletes it"
                 yield Hit(gate.node, message, "move it out of the project for the run, or stop forbidding it")
 
 
@@ -188,15 +194,15 @@ def forbidden_file_created(subject: Subject) -> Hits:
             yield Skip(unknown)
 
 
-_BOTH = static('"fileAssertions": {"forbidden": [".env"]}')
+_BOTH = static('"fileAssertions": {"forbidden": [".env", "dev.pem"]}')
 
 
 @rule(
     "forbidden-lists-differ",
     WARNING,
     "static",
-    bad=spec("forbiddenFiles: [.env, dev.pem]") | _BOTH,
-    good=spec("forbiddenFiles: [.env]") | _BOTH,
+    bad=spec("forbiddenFiles: [.env, old.pem]") | _BOTH,
+    good=spec("forbiddenFiles: [dev.pem, .env]") | _BOTH,
 )
 def forbidden_lists_differ(subject: Subject) -> Hits:
     """`forbiddenFiles` and the static validator's `fileAssertions.forbidden` are both written, and differ.
@@ -254,7 +260,7 @@ _SKELETON = '"name": "my-feature-static", "fileAssertions": {"required": ["%s"]}
     "gate-does-not-fit",
     ERROR,
     "static package",
-    bad=static(_SKELETON % "packages/nextjs/package.json"),
+    bad=static(_SKELETON % _SKELETON_APP),
     good=json_gate("package.json", "packageManager", '"yarn@3.2.3"'),
 )
 def gate_does_not_fit(subject: Subject) -> Hits:
@@ -264,7 +270,6 @@ def gate_does_not_fit(subject: Subject) -> Hits:
     only by changing your package manager or layout.
     """
     project, declared = subject.project, subject.project.root.manifest.root["packageManager"]
-    skeleton = subject.recipe.static.root["name"].value == "my-feature-static"
     for gate in subject.recipe.gates:
         expected = gate.entry["equals"].string
         if (gate.kind, gate.path, gate.entry["path"].value) == ("json", "package.json", "packageManager"):
@@ -277,9 +282,9 @@ def gate_does_not_fit(subject: Subject) -> Hits:
                 message = f"`packageManager` must equal {code(expected)}, but the project has {found}"
                 yield Hit(gate.entry["equals"], message, "write the project's own value, or remove the gate")
         elif (
-            skeleton
+            _is_skeleton(subject)
             and gate.kind == "required"
-            and gate.path == "packages/nextjs/package.json"
+            and gate.path == _SKELETON_APP
             and project.lacks(gate.path)
         ):
             yield Hit(
@@ -321,5 +326,6 @@ def only_validator_knows(subject: Subject) -> Hits:
             readable = not gate.path.rpartition("/")[2].startswith(".env") or gate.path.endswith(".example")
             hidden = [n for n in gate.needles[:200] if readable and _is_hidden(subject, gate, n.string or n.source)]
             if hidden:
-                message = f"no PRD mentions {listed(n.value for n in hidden)}, so the generator cannot know that {code(gate.path)} must hold it"
+                needles = listed(needle.value for needle in hidden)
+                message = f"no PRD mentions {needles}, so the generator cannot know that {code(gate.path)} needs it"
                 yield Hit(hidden[0], message, "quote it in the PRD, or drop the needle")

@@ -133,9 +133,7 @@ def package_manager_differs(subject: Subject) -> Hits:
     for gate in _json_gates(subject):
         expected = gate.entry["equals"].string
         theirs = expected.lower().partition("+")[0]
-        if ours and theirs and (gate.path, gate.entry["path"].value) == ("package.json", "packageManager"):
-            if theirs != ours and theirs.partition("@")[0] != ours:
-                message = (
-                    f"the recipe declares {code(declared.string)}, but {gate.node.place.path} asserts {code(expected)}"
-                )
-                yield Hit(declared, message, "write the same manager in both")
+        states_one = theirs and (gate.path, gate.entry["path"].value) == ("package.json", "packageManager")
+        if ours and states_one and ours not in (theirs, theirs.partition("@")[0]):
+            message = f"the recipe declares {code(declared.string)}, but the static validator asserts {code(expected)}"
+            yield Hit(declared, message, "write the same manager in both")

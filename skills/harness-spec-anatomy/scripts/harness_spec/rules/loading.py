@@ -7,7 +7,7 @@ from ..documents.edits import Edit
 from ..documents.nodes import Place
 from ..documents.quoting import clip, code
 from ..recipe.shapes import CRASHES, REFUSED
-from ..recipe.spec_keys import PRD, RETIRED, SPEC, STATIC
+from ..recipe.spec_keys import RETIRED, SPEC, STATIC
 from .deviations import describe
 from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
 from .samples import JOURNEY, command, doctor, pinned, prd, required, spec
@@ -259,7 +259,7 @@ def broken_manifest(subject: Subject) -> Hits:
     "path-not-relative",
     NOTE,
     bad=spec("prd: ../brief.md") | {"../brief.md": JOURNEY},
-    good=spec(f"prd: ./{PRD}"),
+    good=spec("prd: docs/brief.md") | {"docs/brief.md": JOURNEY},
 )
 def path_not_relative(subject: Subject) -> Hits:
     """A recipe's file is named by an absolute path, or lies outside the project.

@@ -51,7 +51,8 @@ def placeholder(subject: Subject) -> Hits:
         for block in each.markdown.blocks:
             if block.kind != "code" and (found := in_prd.search(block.text)):
                 place = Place(each.path, block.line + block.text.count("\n", 0, found.start()))
-                message = f"the PRD still has the placeholder {code(found[0].strip('.#*-> '))}, so the generator gets no real brief"
+                words_left = code(found[0].strip(".#*-> "))
+                message = f"the PRD still has the placeholder {words_left}, so the generator gets no real brief"
                 yield Hit(place, message, "write what you want built")
                 if "edit me" in found[0]:
                     break
@@ -91,7 +92,8 @@ def _pasted_steps(markdown: Markdown, sentences: list[tuple[Node, list[str]]], r
     for assertion, tokens in sentences:
         if all(run in lines for run in _runs(tokens)) and (line := lines[tuple(tokens[:_RUN])]) not in reported:
             reported.add(line)
-            message = f"the PRD repeats the verification steps of {code(assertion['id'].value)}, so the generator can build to the test"
+            name = code(assertion["id"].value)
+            message = f"the PRD repeats the verification steps of {name}, so the generator can build to the test"
             yield Hit(
                 Place(markdown.path, line), message, "state the outcome here, and keep the steps in the checklist"
             )
@@ -137,7 +139,8 @@ def blind_leak(subject: Subject) -> Hits:
             if found[1] or found[0] in ids:
                 leaks.setdefault(text.place(found.start()).line, []).append(found)
         for line in leaks.values():
-            message = f"the PRD names {listed(found[0] for found in line)} from the checklist, so the generator can build to the test"
+            names = listed(found[0] for found in line)
+            message = f"the PRD names {names} from the checklist, so the generator can build to the test"
             yield Hit(
                 text.place(line[0].start()), message, "state the outcome here, and keep the rest in the checklist"
             )

@@ -8,6 +8,7 @@ from ..documents import limits
 from ..documents.nodes import Place
 from ..documents.quoting import code
 from ..project.javascript import PATTERN_SECONDS
+from ..recipe.shapes import CRASHES
 from ..recipe.spec_keys import DEFAULT_PATTERN
 from .gates import is_glob
 from .registry import ERROR, WARNING, Hit, Hits, rule
@@ -38,7 +39,7 @@ def pattern_invalid(subject: Subject) -> Hits:
             message = f"the pattern has more than {limits.MAX_PATTERN_LENGTH:,} characters, which is past the limit"
             yield Hit(each.node, message, "split it into several")
         elif reason := subject.judge.judgement.invalid.get(index):
-            message = f"JavaScript cannot compile pattern {code(each.name)} ({reason}), so the run crashes after the first paid generation"
+            message = f"JavaScript cannot compile pattern {code(each.name)} ({reason}), so {CRASHES}"
             flag = "there is no flag for case, so write `[Kk][Ee][Yy]`" if "(?i" in each.source else ""
             yield Hit(each.node, message, flag or "write it in JavaScript's syntax")
 

@@ -224,7 +224,7 @@ def empty_validator(subject: Subject) -> Hits:
     """
     recipe = subject.recipe
     document = recipe.static
-    gated = any(each.node.text is document.text for each in (*recipe.gates, *recipe.patterns))
+    gated = any(n.text is document.text for n in (*(g.node for g in recipe.gates), *(p.node for p in recipe.patterns)))
     if document.root and not gated and not recipe.deviates(document):
         severity = NOTE if subject.settings.written("requiredFiles").items else WARNING
         yield Hit(

@@ -29,8 +29,9 @@ def _set(layout: Layout, edit: Edit, quote: str, dropped: list[Comment]) -> bloc
     parent, node = root.follow(trail[:-1]), root.follow(trail)
     style = block if parent.style == "block" else flow
     if node:
-        return style.replace(layout, node, value, quote or _quote(node), dropped)
-    return style.add(layout, parent, trail[-1], value, quote or _quote(parent), edit.action == "prepend")
+        yield from style.replace(layout, node, value, quote or _quote(node), dropped)
+    else:
+        yield from style.add(layout, parent, trail[-1], value, quote or _quote(parent), edit.action == "prepend")
 
 
 def _ways(layout: Layout, edit: Edit, dropped: list[Comment]) -> block.Ways:

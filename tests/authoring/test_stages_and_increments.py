@@ -1,0 +1,112 @@
+import pytest
+
+import apps
+from briefs import STAGE_SETS, brief, increment
+from harness_spec.recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, PRD, SMOKE, SPEC
+from harness_spec.rules import samples
+from projects import BASE_SPEC
+
+ALL = ["ASSERT", "SMOKE", "EVALUATE", "CHAIN"]
+
+
+@pytest.fixture
+def app(empty):
+    apps.scaffold(empty.root)
+    return empty
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_enabling_chain_brings_the_rest_and_only_the_drafts_are_findings(app, count):
+    app.brief("new", brief(count=count, contracts="hardhat"))
+    ran = app.edit("enable", "chain")
+
+    assert app.check().stages == ALL
+    assert app.rules() == ["placeholder"] * 2 * count
+    assert ran.out.count("warning[placeholder]") == 2 * count
+    assert "hardhat deploy --network hederaTestnet" in app.read()
+    for path in app.check().resolved["eval"]:
+        app.write({path: app.read(path).replace("REPLACE_ME", "Filled")})
+    assert app.rules() == []
+    assert app.edit("enable", "chain").out == "nothing to change\n"
+
+
+def test_drafts_come_from_the_prds_journeys_and_routes(project):
+    project.write({PRD: "## ユーザージャーニー\n\n### 一覧\n\n`/tips` で見る。\n\n### 詳細\n\n`/tips/[id]` で見る。\n"})
+    project.edit("enable", "evaluate")
+
+    drafted = [(each["id"], each["journey"], each["route"]) for each in project.json(CHECKLIST)["assertions"]]
+    assert drafted == [("E1", "一覧", "/tips"), ("E2", "詳細", "/tips/[id]")]
+    assert project.read(SMOKE).endswith("routes:\n  - name: tips\n    path: /tips\n")
+
+
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("stage", ALL[1:])
+def test_disabling_takes_what_depends_on_it_deletes_nothing_and_can_be_undone(app, stage, count):
+    app.brief("new", brief(STAGE_SETS[-1], count))
+    before, resolved = app.snapshot(), app.check().resolved
+
+    app.edit("disable", stage)
+    assert app.check().stages == ALL[: ALL.index(stage)]
+    app.edit("enable", "chain")
+
+    assert {**app.snapshot(), SPEC: None} == {**before, SPEC: None}
+    assert (app.check().resolved, app.rules()) == (resolved, [])
+
+
+def test_assert_cannot_be_disabled(project):
+    assert project.edit("disable", "assert").status == 2
+
+
+def test_enabling_smoke_repairs_an_evaluate_that_was_skipped(project):
+    project.lay(samples.spec(f"eval: {CHECKLIST}\nvalidator:\n  enabled: true")).edit("enable", "smoke")
+    assert (project.check().stages, project.rules()) == (ALL[:3], [])
+
+
+def test_schema_2_gets_schema_2_names(project):
+    project.lay(samples.spec("schemaVersion: 2") | samples.pinned("1.2.2")).edit("enable", "evaluate")
+
+    assert f"contract: {OLD_CHECKLIST}" in project.read()
+    assert project.json(OLD_CHECKLIST)["assertions"][0]["id"] == "C1"
+
+
+def test_increment_turns_single_files_into_paired_lists(app):
+    app.brief("new", brief(STAGE_SETS[2]))
+    app.write({SPEC: app.read().replace("eval.json\n", "eval.json # graded\n")})
+    first = app.read(PRD), app.read(CHECKLIST)
+
+    assert app.brief("add-increment", increment("Leaderboard", "leaders")).status == 0
+    assert app.brief("add-increment", {"increments": [increment("領収書", "receipts")]}).status == 0
+
+    resolved = app.check().resolved
+    assert resolved["prd"] == [PRD, ".harness/prds/02-leaderboard.md", ".harness/prds/03-increment.md"]
+    assert [each["id"] for each in app.json(resolved["eval"][2])["assertions"]] == ["E1", "E3", "E5", "E6"]
+    assert (app.read(PRD), app.read(CHECKLIST)) == first
+    assert "eval: # graded\n" in app.read()
+    assert app.rules() == []
+
+
+def test_increment_without_evaluate_gets_only_a_prd(project):
+    project.brief("add-increment", increment("Leaderboard", "leaders"))
+
+    assert project.read() == BASE_SPEC + f"prd:\n  - {PRD}\n  - .harness/prds/02-leaderboard.md\n"
+    assert project.rules() == []
+
+
+def test_checklist_that_graded_every_increment_goes_on_grading_those(project):
+    project.lay(samples.spec(samples.EVALUATE_ON + samples.TWO_PRDS) | {".harness/next.md": samples.JOURNEY})
+    project.brief("add-increment", {"increments": [increment("A", "a"), increment("B", "b")]})
+
+    assert project.check().resolved["eval"] == [
+        CHECKLIST,
+        CHECKLIST,
+        ".harness/evals/03-a.json",
+        ".harness/evals/04-b.json",
+    ]
+
+
+def test_refused_increment_writes_nothing(project):
+    before = project.lay(samples.checklist(samples.assertion())).snapshot()
+
+    assert "[blind-leak]" in project.brief("add-increment", {**increment("A", "a"), "goal": "Keep E1 green."}).err
+    assert "needs CHAIN" in project.brief("add-increment", increment("A", "a", signer=True)).err
+    assert project.snapshot() == before

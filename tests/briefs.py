@@ -1,0 +1,37 @@
+"""Briefs for the tests of `new` and `add-increment`."""
+
+STAGE_SETS = [["assert", "smoke", "evaluate", "chain"][:count] for count in range(1, 5)]
+FEATURES = [("Tip jar", "tips"), ("Leaderboard", "leaders"), ("Receipts", "receipts")]
+
+
+def increment(title, page, signer=False, app="app"):
+    seeing = {
+        "title": f"See the {page}",
+        "route": f"/{page}",
+        "outcome": f"A visitor without a wallet sees the {page} of account 0.0.1234.",
+        "assertions": [
+            {"statement": f"The {page} include 'first'.", "verify": f"Open /{page} and look.", "severity": "critical"}
+        ],
+    }
+    acting = {
+        "title": f"Open one of the {page}",
+        "route": f"/{page}/[id]",
+        "example": f"/{page}/1",
+        "outcome": "A connected visitor signs it.",
+        "wallet": True,
+        "assertions": [{"statement": "It can be signed.", "verify": ["Connect.", "Press Sign."], "signer": signer}],
+    }
+    return {
+        "title": title,
+        "goal": f"Visitors see {page}.",
+        "services": ["mirror node reads"],
+        "non_goals": ["No refunds"],
+        "given": ['Account 0.0.1234 has an entry with the memo "first".'],
+        "files": [f"{app}/{page}/page.tsx"],
+        "journeys": [seeing, acting],
+    }
+
+
+def brief(stages=("assert",), count=1, app="app", **more):
+    increments = [increment(title, page, "chain" in stages, app) for title, page in FEATURES[:count]]
+    return {"name": "tip-jar", "description": "Tips.", "stages": list(stages), "increments": increments, **more}

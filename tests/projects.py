@@ -1,0 +1,123 @@
+"""A small, sound project to change one thing in, and the command line run in this process."""
+
+import contextlib
+import io
+import json
+import re
+from typing import NamedTuple
+
+import harness_spec
+from harness_spec.checking.plan import plan
+from harness_spec.cli.main import main
+from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
+from harness_spec.rules import samples
+
+BASE_SPEC = """schemaVersion: 3
+name: tip-jar
+description: Let visitors see tips.
+baseline:
+  commands:
+    - name: install
+      command: yarn install
+constraints:
+  packageManager: yarn@3.2.3
+"""
+MANIFEST = {
+    "name": "app",
+    "packageManager": "yarn@3.2.3",
+    "scripts": {"dev": "next dev", "build": "next build", "lint": "next lint"},
+}
+BASE = {
+    SPEC: BASE_SPEC,
+    PRD: samples.JOURNEY,
+    STATIC: '{"fileAssertions": {"required": ["README.md"]}}',
+    COMMANDS: '{"commands": [{"name": "build", "command": "yarn build"}]}',
+    "package.json": json.dumps(MANIFEST),
+    "README.md": "# Tips\n",
+    ".gitignore": "chain-signer.json\n",
+    "app/page.tsx": "",
+}
+WHEN_NAMED = {SMOKE: samples.smoke("/tips")[SMOKE], CHECKLIST: samples.checklist(samples.assertion())[CHECKLIST]}
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def run(*words):
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as stop:
+            status = stop.code
+    return Ran(status, out.getvalue(), err.getvalue())
+
+
+def _top_level(text):
+    return {block.partition(":")[0]: block.rstrip("\n") + "\n" for block in re.findall(r"(?m)^\w.*(?:\n .*)*", text)}
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+        root.mkdir(parents=True, exist_ok=True)
+
+    def write(self, files):
+        """Byte for byte. None removes a file."""
+        for name, text in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if text is None:
+                path.unlink(missing_ok=True)
+            else:
+                path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return self
+
+    def lay(self, sample):
+        """A rule's sample over the sound project. Its recipe file and manifest are merged by top-level key."""
+        files = {**BASE, **sample}
+        if blocks := _top_level(sample.get(SPEC) or ""):
+            files[SPEC] = "".join({**_top_level(BASE_SPEC), **blocks}.values())
+        with contextlib.suppress(KeyError, ValueError):
+            members = json.loads(sample["package.json"])
+            scripts = {**MANIFEST["scripts"], **members.get("scripts", {})}
+            files["package.json"] = json.dumps({**MANIFEST, **members, "scripts": scripts})
+        files.pop(samples.HOST, None)
+        self.write({**{path: text for path, text in WHEN_NAMED.items() if path in (files[SPEC] or "")}, **files})
+        if samples.DOCTOR in files:
+            (self.root / samples.DOCTOR).chmod(0o755)
+        return self
+
+    def read(self, name=SPEC):
+        return (self.root / name).read_bytes().decode()
+
+    def json(self, name):
+        return json.loads(self.read(name))
+
+    def snapshot(self):
+        paths = sorted(self.root.rglob("*"))
+        return {str(p.relative_to(self.root)): (p.lstat().st_mode, p.is_file() and p.read_bytes()) for p in paths}
+
+    def check(self, **options):
+        return harness_spec.check(self.root, **{"doctor": False, **options})
+
+    def plan(self):
+        return plan(str(self.root), doctor=False)
+
+    def rules(self, **options):
+        """Everything that is reported, notes too, so that a new false alarm fails a test."""
+        return [finding.rule for finding in self.check(**options).findings]
+
+    def places(self):
+        return [(each.rule, each.path, each.line, each.column) for each in self.check().findings]
+
+    def edit(self, *words):
+        return run(*words, "--root", self.root)
+
+    def brief(self, command, data, *flags):
+        path = self.root.parent / "brief.yaml"
+        path.write_text(data if isinstance(data, str) else json.dumps(data, indent=1), encoding="utf-8")
+        return self.edit(command, path, *flags)

@@ -1,0 +1,88 @@
+"""Commands and gates in an app of Scaffold HBAR's shape."""
+
+import json
+import shutil
+
+import pytest
+
+import apps
+from briefs import STAGE_SETS, brief
+from harness_spec.recipe.spec_keys import COMMANDS, PRD
+
+
+def made(empty, manager="yarn", stages=STAGE_SETS[0]):
+    apps.scaffold(empty.root, manager)
+    empty.brief("new", brief(stages, contracts="hardhat"))
+    return empty
+
+
+def gating(app, line):
+    return app.write({COMMANDS: json.dumps({"commands": [{"name": "gate", "command": line}]})})
+
+
+@pytest.mark.parametrize(
+    ("manager", "line", "expected"),
+    [
+        ("yarn", "CI=1 corepack yarn run next:build && yarn lint", []),
+        ("yarn", "yarn install --immutable; yarn why react", []),
+        ("yarn", "yarn workspace @sh/nextjs tsc --noEmit", []),
+        ("yarn", "yarn workspace @sh/hardhat hardhat compile", []),
+        ("yarn", "cd packages/nextjs && yarn build", []),
+        ("yarn", "yarn nope || true", []),
+        ("yarn", 'yarn "$SCRIPT"', []),
+        ("yarn", "./scripts/check.sh", []),
+        ("yarn", "timeout 5 yarn next:dev", []),
+        ("yarn", "yarn build", ["missing-script"]),
+        ("yarn", "yarn next:lint && NODE_ENV=test yarn next:biuld", ["missing-script"]),
+        ("yarn", "yarn workspace @sh/nextjs test", ["missing-script"]),
+        ("yarn", "yarn workspace @sh/web build", ["missing-script"]),
+        ("yarn", "npm run next:build", ["wrong-package-manager"]),
+        ("yarn", "yarn next:start", ["gate-never-exits"]),
+        ("yarn", "yarn hardhat:chain", ["gate-never-exits"]),
+        ("yarn", "yarn next:check-types --watch", ["gate-never-exits"]),
+        ("yarn", "yarn foundry:test --match-test tips", ["filtered-forge-test"]),
+        ("npm", "npm ci && npm run build -w packages/nextjs", []),
+        ("npm", "npm run nope --if-present", []),
+        ("npm", "npm run nope -w @sh/nextjs", ["missing-script"]),
+        ("npm", "npm next:build", ["missing-script"]),
+        ("npm", "npm test", ["missing-script"]),
+        ("pnpm", "pnpm --filter @sh/nextjs build && pnpm -r lint", []),
+        ("pnpm", "pnpm --filter @sh/nextjs dev", ["gate-never-exits"]),
+        ("pnpm", "yarn install", ["wrong-package-manager"]),
+    ],
+)
+def test_commands(empty, manager, line, expected):
+    assert gating(made(empty, manager), line).rules() == expected
+
+
+def test_yarn_finds_a_colon_script_in_a_workspace(empty):
+    app = made(empty).write({"packages/foundry/package.json": '{"name": "f", "scripts": {"gas:report": "forge test"}}'})
+    assert gating(app, "yarn gas:report").rules() == []
+
+
+def test_script_that_the_prd_asks_for_may_be_missing_except_in_the_baseline(empty):
+    app = gating(made(empty), "yarn tips:test")
+    assert app.write({PRD: app.read(PRD) + "- A script `tips:test`\n"}).rules() == []
+
+    app.edit("set", "baseline.commands.1.command", "yarn tips:test")
+    assert app.rules() == ["missing-script"]
+
+
+def test_absent_workspace_skips_the_rule(empty):
+    app = gating(made(empty), "yarn workspace @sh/nextjs nope")
+    shutil.rmtree(app.root / "packages" / "nextjs")
+
+    assert app.check().problems == []
+    assert "missing-script" in {each.rule for each in app.check().skipped if each.broken}
+
+
+def test_foundrys_env_cannot_be_forbidden(empty):
+    app = made(empty)
+    app.edit("set", "constraints.workspaces.1", "packages/foundry")
+    assert app.rules() == ["forbidden-file-created"]
+
+
+def test_deploy_through_the_root_script_reaches_the_wrapper(empty):
+    app = made(empty, stages=STAGE_SETS[-1])
+    app.edit("set", "chainValidation.deploy.commands.0.command", "yarn hardhat:deploy --network hederaTestnet")
+    assert app.rules() == ["deploy-through-wrapper"]

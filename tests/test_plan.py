@@ -1,0 +1,121 @@
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+import apps
+from briefs import STAGE_SETS, brief
+from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, STATIC
+from harness_spec.rules import samples
+from projects import run
+
+KEY = "ab12" * 16
+
+
+def git(project, *words):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *identity, *words], cwd=project.root, check=True, capture_output=True)
+
+
+def test_four_stages_and_three_increments(empty):
+    apps.scaffold(empty.root)
+    empty.brief("new", brief(STAGE_SETS[-1], 3, "packages/nextjs/app", contracts="hardhat", max_attempts=2))
+    plan = json.loads(run("plan", empty.root, "--no-doctor", "--format", "json").out)
+
+    assert plan["worst_case"] == {"attempts": 6, "evaluations": 6, "deploys": 6, "hbar": 10}
+    sources = {each["key"]: each["source"] for each in plan["settings"]}
+    assert (sources["maxAttempts"], sources["agent"]) == ("written", "default")
+    assert [each["target"] for each in plan["gates"] if each["today"] == "fails"] == [
+        "packages/nextjs/app/tips/page.tsx"
+    ]
+    rows = [(each["increment"], each["route"], each["smoke"], each["assertions"]) for each in plan["coverage"]]
+    assert rows[:3] == [
+        (1, "/tips", "visited", ["E1"]),
+        (1, "/tips/[id]", "visited", ["E2"]),
+        (2, "/leaders", "not gated", ["E3"]),
+    ]
+    assert plan["next"] == "yarn hedera-harness run .harness/spec.yaml"
+    picture = run("plan", empty.root, "--format", "markdown").out.partition("```mermaid")[2].partition("```")[0]
+    assert picture.count("subgraph") == picture.count('["CHAIN"]') == 3
+
+
+def test_each_command_says_why_a_stage_is_off(project):
+    commands = project.lay(samples.spec(f"eval: {CHECKLIST}\nvalidator: {{}}")).plan().commands
+
+    assert [(each.command, each.stages) for each in commands] == [
+        ("run", ["ASSERT"]),
+        ("validate", ["ASSERT"]),
+        ("validate-semantic", []),
+    ]
+    assert commands[0].off["EVALUATE"] == "it needs SMOKE's server"
+
+
+@pytest.mark.parametrize(
+    ("gate", "today"),
+    [
+        ({"path": "n", "equals": 1.0}, "holds"),
+        ({"path": "n", "equals": True}, "fails"),
+        ({"path": "n", "equals": "1"}, "fails"),
+        ({"path": "n", "equals": [1]}, "holds"),
+        ({"path": "list", "equals": "x"}, "fails"),
+        ({"path": "list.0", "equals": "x"}, "fails"),
+        ({"path": "map", "equals": {"a": 1, "b": None}}, "holds"),
+        ({"path": "map", "equals": {"b": None, "a": 1}}, "fails"),
+        ({"path": "map.c", "equals": None}, "fails"),
+        ({"path": "map.c"}, "holds"),
+        ({"path": "n", "equals": 2, "file": "absent.json"}, "holds"),
+        ({"contains": ['"map"', 1]}, "holds"),
+        ({"contains": ["MAP"]}, "fails"),
+        ({"contains": "pam"}, "holds"),
+        ({"contains": ["a"], "file": "absent.json"}, "fails"),
+    ],
+)
+def test_gates_have_the_harnesss_semantics(project, gate, today):
+    key = "textAssertions" if "contains" in gate else "jsonAssertions"
+    data = '{"n": 1, "list": ["x"], "map": {"a": 1, "b": null}}'
+    project.write({"data.json": data, STATIC: json.dumps({key: [{"file": "data.json", **gate}]})})
+
+    assert [each.today for each in project.plan().gates if each.kind in ("json", "text")] == [today]
+
+
+def test_it_says_when_nothing_fails_today_and_runs_no_command(project):
+    before = project.lay(samples.command("touch ran")).snapshot()
+
+    assert "an agent that changes nothing may pass" in run("plan", project.root).out
+    assert project.snapshot() == before
+    assert not project.lay(samples.required("docs/new.md")).plan().nothing_fails_today
+
+
+def test_secret_scan_reads_what_the_harness_reads_and_never_prints_a_match(project):
+    read, unread = ["build/a.JS", "b.env.example"], ["node_modules/a.js", "x/dist/a.js", "a.sol", ".env.local"]
+    project.write(dict.fromkeys(read + unread, f"first\nOPERATOR_KEY =\n0x{KEY}\n") | {"q.ts": f'PRIVATE_KEY="{KEY}"'})
+
+    found = [(each.rule, each.path, each.line) for each in project.plan().result.findings]
+    assert found == [("secret-in-project", path, 2) for path in sorted(read)]
+    assert not any(KEY[:12] in run("plan", project.root, "--format", form).out for form in ("text", "markdown", "json"))
+
+
+def test_host_need_is_followed_through_make_and_is_no_finding(empty, tmp_path, monkeypatch):
+    apps.scaffold(empty.root)
+    empty.brief("new", brief())
+    empty.write({COMMANDS: samples.command("yarn lint")[COMMANDS]})
+    (tmp_path / "bin").mkdir()
+    os.symlink(shutil.which("node"), tmp_path / "bin" / "node")
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    plan = empty.plan()
+
+    assert ("forge", "reached by `yarn lint` through make", False) in plan.host
+    assert plan.result.findings == []
+
+
+def test_tree_must_be_committed_but_for_what_the_harness_overlooks(project):
+    git(project, "init")
+    assert project.plan().tree.reason == "the repository has no commit"
+
+    git(project, "add", ".")
+    git(project, "commit", "-m", "start")
+    assert project.write({".harness/runs/log": "", "dist/a": ""}).plan().tree.ready
+    plan = project.write({"新しい.md": ""}).plan()
+    assert (plan.tree.ready, plan.tree.changed, plan.result.findings) == (False, ("新しい.md",), [])
