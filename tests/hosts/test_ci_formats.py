@@ -52,7 +52,7 @@ def test_a_recipe_cannot_forge_a_workflow_command(launch, add_to_spec, text):
 
     assert [(name, place["title"]) for name, place, _ in found] == [("warning", "unknown-key")]
     assert "\n" not in found[0][2]
-    for words in (["check"], ["plan"]):
+    for words in (["check"], ["plan"], ["plan", "--format", "markdown"]):
         assert commands(launch(*words, "--no-doctor").stdout) == []
 
 
