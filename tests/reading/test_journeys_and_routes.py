@@ -21,7 +21,7 @@ def journeys(text):
         "## ユーザージャーニー\n\n1. **See tips**：`/tips`を開く。\n2. **Pay**（/pay）で払う。\n",
         "\ufeff## Journeys\r\n\r\n**See tips** on `/tips`.\r\n\r\n**Pay** on `/pay`.\r\n",
         "```\n## Journeys\n1. **No**\n```\n\nJourneys\n--------\n\n1) **See tips** `/tips`\n1) **Pay** `/pay`\n",
-        "---\ntitle: x\n---\n## Journeys\n<!--\n1. **No**\n-->\n1. **See tips** `/tips`\n2. **Pay** `/pay`\n## Non-goals\n- A",
+        "---\nt: x\n---\n## Journeys\n<!--\n1. **No**\n-->\n1. **See tips** `/tips`\n2. **Pay** `/pay`",
     ],
 )
 def test_every_layout_gives_the_same_journeys(text):

@@ -23,7 +23,7 @@ from .refusal import Refused
 _UNUSABLE = (
     *("load-error", "retired-key", "unknown-key", "ignored-value", "switch-not-boolean", "side-file-shape"),
     *("attempts-range", "timeout-too-short", "glob-in-path", "allow-in-inexact", "pattern-invalid", "pattern-misread"),
-    *("not-a-variable-name", "signer-key-public", "secret-in-recipe", "unreadable-file"),
+    *("not-a-variable-name", "signer-key-public", "secret-in-recipe", "unreadable-file", "impossible-path"),
 )
 
 

@@ -53,9 +53,9 @@ def check(arguments: Namespace) -> int:
         elif arguments.format == "text":
             show([*heading, *lines, *result_lines(result, colour())])
         elif arguments.format == "github":
-            from ..report.ci import annotations
+            from ..report.ci import workflow_commands
 
-            show([*heading, *annotations(result), result_lines(result)[-1]])
+            show([*heading, *workflow_commands(result), result_lines(result)[-1]])
     if arguments.format == "sarif":
         from ..report.ci import sarif
 

@@ -1,5 +1,7 @@
 """Results for CI: GitHub workflow commands and SARIF 2.1.0. Both name files from the current folder."""
 
+from __future__ import annotations
+
 import os
 import posixpath
 import re
@@ -25,7 +27,7 @@ def _escaped(text: str, in_property: bool = False) -> str:
     return text.replace(":", "%3A").replace(",", "%2C") if in_property else text
 
 
-def annotations(result: Result) -> list[str]:
+def workflow_commands(result: Result) -> list[str]:
     lines = []
     for finding in result.findings:
         level = "notice" if finding.severity == "note" else finding.severity

@@ -21,6 +21,10 @@ def is_glob(path: str) -> bool:
     return bool(re.search(r"[*?]|\{[^/]*,[^/]*\}|^~/|^\$\{?[A-Z_]+\}?/", path[:1000]))
 
 
+def _is_impossible(path: str) -> bool:
+    return bool(re.search(r"[\x00-\x1f]", path))
+
+
 def _once(gates: Iterable[Gate]) -> list[Gate]:
     """One for each path, and a written one before a default."""
     first: dict[str, Gate] = {}
@@ -34,7 +38,8 @@ def _forbidden(subject: Subject) -> list[Gate]:
 
 
 def _needed(subject: Subject) -> list[Gate]:
-    return _once(gate for gate in subject.recipe.gates if gate.kind in ("required", "text") and not is_glob(gate.path))
+    gates = (gate for gate in subject.recipe.gates if gate.kind in ("required", "text"))
+    return _once(gate for gate in gates if not is_glob(gate.path) and not _is_impossible(gate.path))
 
 
 def _ancestry(path: str) -> list[str]:
@@ -84,6 +89,19 @@ def glob_in_path(subject: Subject) -> Hits:
                 f"{code(node.string)} is taken literally, so {'no attempt can pass' if fails else 'it never matches'}"
             )
             yield Hit(node, message, "list each path in full", ERROR if fails else WARNING)
+
+
+@rule("impossible-path", ERROR, "static?", bad=required(r"docs\new.md"), good=required("README.md"))
+def impossible_path(subject: Subject) -> Hits:
+    r"""A gate's path holds a NUL, a line break or another control character.
+
+    No file has that name, so the gate never matches or never passes. A Windows path in JSON does this: the `\n` of
+    `docs\new.md` is a line break.
+    """
+    for gate in subject.recipe.gates:
+        if gate.origin != "default" and _is_impossible(gate.path):
+            message = f"{code(gate.path)} holds a control character, so it names no file"
+            yield Hit(gate.node, message, "remove it, and write the path with `/`")
 
 
 @rule("contradictory-gates", ERROR, "static?", bad=required(".env"), good=required("README.md"))
