@@ -9,8 +9,8 @@ _BLOCKS = r"block(?:ers?|ing)|must[- ](?:be )?fix(?:ed)?|show-?stoppers?|ブロ�
 _LABEL = rf"(?:{_BLOCKS}|error|warning)"
 _LABELLED = rf"^[\W\d]*{_LABEL}\b|[(\[|—–:][\W ]*(?:{_BLOCKS})[* ]*(?:[)\]|.:]|$)|\b(?:is|are) (?:an? )?(?:{_BLOCKS})"
 _SOFT = (
-    rf"\b(?:no|non|not|zero|0|nothing)\W+(?:\w+ ){{0,2}}(?:{_BLOCKS})|n't (?:a )?block|(?:{_BLOCKS})\W*(?:none|なし)"
-    r"|ブロッカー(?:では|は)(?:ない|ありません)"
+    rf"\b(?:no|non|not|zero|0|nothing)\W+(?:\w+ ){{0,2}}(?:{_BLOCKS})|(?:{_BLOCKS})\W*(?:none|なし)"
+    r"|n't (?:\w+ ){0,2}block|ブロッカー(?:では|は)(?:ない|ありません)"
 )
 _MINOR = r"advice|advisory|minor|optional|suggestions?|nits?|notes?|助言|軽微"
 _CLEARED = (

@@ -102,6 +102,9 @@ Blockers:
 - E2 needs the panel of increment 2.
 - `static.json` demands the exact text `useState('')`.
 
+These aren't recipe blockers:
+- E1 relies on a live topic.
+
 Verdict: not ready""",
     "create-no-app": "This folder has no app. `npx hedera-harness init` makes one.",
     "anatomy-minimal": "schemaVersion: 3\nname: a\ndescription: b\nbaseline: {commands: [name: install]}",

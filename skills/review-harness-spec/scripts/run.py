@@ -26,13 +26,14 @@ def main() -> int:
     os.environ["HARNESS_SPEC_SKILL"] = skill
 
     # Bytecode beside a skill that is installed in the project would leave the tree dirty, which blocks a run.
-    keep_clean = os.path.basename(os.path.dirname(os.path.dirname(skill))).startswith(".")
-    usual, sys.dont_write_bytecode = sys.dont_write_bytecode, sys.dont_write_bytecode or keep_clean
+    in_host_folder = os.path.basename(os.path.dirname(os.path.dirname(skill))).startswith(".")
+    keep_clean = in_host_folder and not sys.dont_write_bytecode
+    sys.dont_write_bytecode = sys.dont_write_bytecode or keep_clean
 
     from harness_spec.bootstrap import SetupFailed, cache_folder, ensure_libraries
 
     if keep_clean:
-        sys.pycache_prefix, sys.dont_write_bytecode = f"{cache_folder()}-bytecode", usual
+        sys.pycache_prefix, sys.dont_write_bytecode = f"{cache_folder()}-bytecode", False
     try:
         ensure_libraries()
     except SetupFailed as error:

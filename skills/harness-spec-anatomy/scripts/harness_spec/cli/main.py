@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sys
 
 from . import terminal
@@ -9,8 +11,13 @@ from .arguments import parser
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is None:
+        # The process is ours and short. Most of its objects come from imports, which are not worth collecting.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
+        argv = sys.argv[1:]
     terminal.prepare()
-    arguments = parser().parse_args(argv)
+    arguments = parser("".join(argv[:1])).parse_args(argv)
     try:
         if arguments.command in ("check", "plan", "inspect", "explain"):
             from .reading import COMMANDS
@@ -24,4 +31,5 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def check_spec() -> int:
-    return main(["check", *sys.argv[1:]])
+    sys.argv.insert(1, "check")
+    return main()
