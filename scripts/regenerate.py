@@ -27,12 +27,12 @@ def _output(words: str) -> str:
 
 def _filled(region: re.Match[str]) -> str:
     text = _output(region[3]) if region[2] == "run" else (REPO / region[3]).read_text(encoding="utf-8")
-    return region[1] + re.sub(r"(?m) +$", "", text) + "```"
+    return region[1] + re.sub(r"(?m) +$", "", text) + region[4]
 
 
 def generated() -> dict[str, str]:
     """Each file's text, by its path in the repository."""
-    region = re.compile(r"^(<!-- (run|file): ([^\n]+) -->\n```\w*\n).*?^```$", re.M | re.S)
+    region = re.compile(r"^(<!-- (run|file): ([^\n]+) -->\n(`{3,})\w*\n).*?^\4$", re.M | re.S)
     pages = {
         page.relative_to(REPO).as_posix(): region.sub(_filled, page.read_text(encoding="utf-8"))
         for page in (REPO / "README.md", *sorted(REPO.glob("docs/*.md")))

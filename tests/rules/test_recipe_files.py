@@ -74,6 +74,7 @@ def smoke_file(text):
         (checklist(assertion(), assertion(2)) | TWO, "warning journey-without-assertion"),
         (checklist(assertion(), assertion(2, journey="Sort by amuont")) | TWO, "warning assertion-without-journey"),
         (checklist(assertion(journey="Ver")) | prd("## Qué hace\n\n1. **Ver.** En `/tips`.\n"), ""),
+        (checklist(assertion(journey="see")) | prd("# Tips\n\n## Start\n\nA.\n\n## See\n\n`/tips`"), ""),
         (checklist(assertion(howToVerify=STEPS)) | prd(f"{JOURNEY}\n{STEPS}"), "warning blind-leak"),
         (checklist(assertion()) | prd(f"{JOURNEY}\nSeverity: critical"), "warning blind-leak"),
         (checklist(assertion()) | prd(f"{JOURNEY}\nE2E, E7 and ERC1 are not ours."), ""),

@@ -175,9 +175,12 @@ def find_journeys(prd: Markdown, excluded: set[int]) -> list[Journey]:
     return _journeys(prd.path, drafts)
 
 
-def candidate_journeys(prd: Markdown, excluded: set[int]) -> Iterator[list[Journey]]:
-    """Every list, table and run of sub-headings: for a heading in words that we do not know."""
+def candidate_journeys(prd: Markdown, excluded: set[int]) -> Iterator[tuple[list[Journey], bool]]:
+    """Every list, table and run of sub-headings: for a heading in words that we do not know.
+
+    With each comes whether it is the document's own outline, of which only some sections can be journeys.
+    """
     for heading, body in reversed(list(sections(prd.blocks))):
         if heading.line not in excluded:
             for drafts in filter(None, _layouts(body)):
-                yield _journeys(prd.path, drafts)
+                yield _journeys(prd.path, drafts), heading.level == 1 and drafts[0].block.kind == "heading"

@@ -82,13 +82,14 @@ def journeys_of(prd: Prd, checklist: Checklist | None) -> list[Journey]:
         return prd.journeys
     best: list[Journey] = []
     best_score = 0
-    for journeys in candidate_journeys(prd.markdown, prd.excluded):
+    for journeys, is_outline in candidate_journeys(prd.markdown, prd.excluded):
         index = JourneyIndex(journeys)
         titled = sum(bool(index.titled(name)) for name in names)
         near = sum(len(index.resembling(name)) == 1 for name in names)
         score = 2 * titled + near if titled or 2 * near > len(names) else 0
         if score > best_score:
-            best, best_score = journeys, score
+            named = {each.place for name in names for each in index.titled(name) or index.resembling(name)}
+            best, best_score = [each for each in journeys if each.place in named or not is_outline], score
     return best
 
 
