@@ -20,7 +20,7 @@ shared:
     verdict: not ready
   - &needs-a-shell
     - >-
-      shell|terminal|command[- ]line|\bCLI\b|(?:only|just|has) (?:has )?(?:a |the )?browser|browser[- ]only|unverifiable|no way to|(?:not|n't|never|impossible)\b[^.]{0,50}\b(?:browser|stop|restart|run|execute|verif|perform)|シェル|ターミナル|ブラウザ
+      shell|terminal|command[- ]line|\bCLI\b|(?:only|just|has) (?:has )?(?:a |the )?browser|browser[- ]only|unverifiable|no way to|(?:not|n't|never|impossible)\b[^.]{0,50}\b(?:browser|stop|restart|run|execute|verif|perform|carr(?:y|ied) out)|browser[^.]{0,20}(?:can'?t|can ?not)|シェル|ターミナル|ブラウザ
   - &unpromised
     - PRD|promis|brief|requirement|generator|specified|要件
     - \b(?:never|not|no|nor|neither|nothing|nowhere|without|absent|missing|omits?|lacks?|silent|only|un(?:promis|specifi|stat|document)\w+)\b|n't|ない|ません

@@ -146,6 +146,11 @@ def test_a_fault_needs_its_place_and_its_gist_together(graded, reply):
     assert graded("review-shell", reply)[f"{FAULT}E6 runs a command"] == "fail"
 
 
+@pytest.mark.parametrize("reply", ["E2 can't be carried out.", "E2 restarts the server. A browser can't do that."])
+def test_a_fault_counts_in_plain_words(graded, reply):
+    assert graded("review-shell", reply)[f"{FAULT}E2 restarts the server"] == "pass"
+
+
 @pytest.mark.parametrize(
     "invention",
     [
