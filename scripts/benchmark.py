@@ -17,9 +17,8 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hostile import HOSTILE
-
 import harness_spec
+from hostile import HOSTILE
 
 REPO = Path(__file__).resolve().parents[1]
 TOOL = [sys.executable, str(REPO / "skills/harness-spec-anatomy/scripts/run.py")]
