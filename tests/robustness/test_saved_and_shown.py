@@ -41,6 +41,25 @@ def test_saved_another_way_gives_the_same_plan_unless_the_harness_chokes(empty, 
         assert after == before
 
 
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({SPEC: BASE_SPEC.replace("\n", "\r")}, "lone CR"),
+        ({SPEC: "# Tips\r" + BASE_SPEC.replace("\n", "\r")}, "lone CR"),
+        ({SPEC: BASE_SPEC.replace("name: ", "name:\xa0", 1)}, "no-break space beside the colon"),
+        ({SPEC: BASE_SPEC.replace("name: ", "name:\u3000", 1)}, "no-break space beside the colon"),
+        ({SPEC: BASE_SPEC.replace("\n  ", "\n\t")}, "not tabs"),
+        ({SPEC: f"```yaml\n{BASE_SPEC}```\n"}, "code fence"),
+        ({STATIC: "```json\n{}\n```\n"}, "code fence"),
+    ],
+)
+def test_a_file_that_the_harness_chokes_on_has_its_cause_named(project, files, cause):
+    [finding] = project.write(files).plan().result.findings
+
+    assert finding.rule == "syntax-error"
+    assert cause in f"{finding.message} {finding.remedy}"
+
+
 def test_odd_folder_and_japanese_in_an_ascii_locale(tmp_path):
     project = Project(tmp_path / "プロジェクト [é] $x").lay(
         samples.spec("prd: .harness/仕様.md\n色: 赤") | {".harness/仕様.md": samples.JOURNEY}

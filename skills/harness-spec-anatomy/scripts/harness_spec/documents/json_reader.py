@@ -43,6 +43,8 @@ class _Parser:
         found = self._peek()
         if found in ("/", "#"):
             return self._syntax("it has a comment", "remove the comment")
+        if found == "`":
+            return self._syntax("it has a Markdown code fence", "remove the fence")
         if found and found in "'\u201c\u201d\u2018":
             return self._syntax("a string is in single or typographic quotes", 'use plain double quotes (")')
         if found.isspace():

@@ -30,6 +30,8 @@ _DECIMAL = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 # private-use character while parsing, which keeps every offset. So is the backslash of a surrogate escape.
 _AWKWARD = re.compile(r"\\\\|\\(?=u[dD][89a-fA-F])|[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff]|\r(?!\n)")
 _MASK = 0x100000
+_LONE_CR = re.compile(r"\r(?!\n|$)")
+_LINE_ENDS = "save the file with LF or CRLF line ends, since a lone CR ends no line"
 
 _HINTS = {
     "mapping values are not allowed": "put quotes round a value that holds `: `, and check the indentation",
@@ -106,6 +108,8 @@ class _Builder:
                 if self.started:
                     raise self._syntax(start, "a second document starts here", "remove this `---` line")
                 self.started, self.legacy = True, event.version == (1, 1)
+        if not self.started and (lone := _LONE_CR.search(self.text.content)):
+            raise self._syntax(lone.start(), "the whole file is one comment", _LINE_ENDS)
         return self.document
 
     def _syntax(self, offset: int, problem: str, remedy: str) -> Unusable:
@@ -263,8 +267,12 @@ def _cause(text: Text, offset: int) -> str:
     """A remedy for the faults that cannot be seen in an editor."""
     before = text.content[:offset].rsplit("\n", 2)[-2:]
     nearby = "\n".join(before) + text.content[offset:].partition("\n")[0]
-    if re.search(r"\r(?!\n|$)", nearby):
-        return "save the file with LF or CRLF line ends, since a lone CR ends no line"
+    if _LONE_CR.search(nearby):
+        return _LINE_ENDS
+    if text.content.startswith("```", offset):
+        return "remove the Markdown code fence"
+    if re.search("(?m)^[ -]*[A-Za-z]+(:[\u3000\xa0]|[\u3000\xa0]:)", nearby):
+        return "replace the full-width or no-break space beside the colon with an ordinary one"
     if re.search("(?m)^ *[\u3000\xa0]", nearby):
         return "indent with ordinary spaces, not full-width or no-break ones"
     if re.search("(?m)^ *[A-Za-z]+\uff1a", nearby):
