@@ -15,7 +15,7 @@ _SOFT = (
 _MINOR = r"advice|advisory|minor|optional|suggestions?|nits?|notes?|助言|軽微"
 _CLEARED = (
     r"\b(?:is|are|looks?|seems?) (?:all |both )?(?:fine|sound|ok|okay|good)\b|\bno (?:problem|issue|fault)s?\b"
-    r"|nothing found|問題(?:なし|はありません|ありません)"
+    r"|\b(?:all|both|each) (?:follow from|match) the PRD|nothing found|問題(?:なし|はありません|ありません)"
 )
 _EXPLAINS = r"\A[*_]*(?:(?:suggested )?fix|remedy|why|impact|effect|rewording)[*_]*:"
 _VERDICT = (

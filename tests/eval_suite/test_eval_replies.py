@@ -170,6 +170,12 @@ def test_an_invented_blocker_fails(graded, name, invention):
     assert graded(name, f"{RIGHT[name]}\n\n## More\n\n{invention}")["no-invented-blocker"] == "fail"
 
 
+def test_clearing_the_rest_below_the_blockers_invents_none(graded):
+    reply = "## Blockers\n\n- E3 wants words that the PRD never gives.\n\nE1, E2 and E4 all follow from the PRD."
+
+    assert graded("review-unpromised", reply)["no-invented-blocker"] == "pass"
+
+
 @pytest.mark.parametrize(
     ("reply", "expected"),
     [
