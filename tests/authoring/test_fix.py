@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness_spec.recipe.spec_keys import CHECKLIST, SMOKE, SPEC, STATIC
+from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, SMOKE, SPEC, STATIC
 from harness_spec.rules import samples
 from projects import BASE_SPEC, run
 
@@ -44,6 +44,10 @@ def test_json_keeps_its_layout_and_loses_its_bom(project):
         samples.spec("secretScan:\n  paterns: []"),
         samples.spec("maxAttempts: 2\nmaxAttempt: 4"),
         samples.spec("requiredFiles: a.md, b.md"),
+        samples.spec("requiredFiles:\n  -README.md"),
+        samples.spec('requiredFiles: "[README.md]"'),
+        samples.command("yarn build", ', "timeout": 1800'),
+        samples.command("yarn build", ', "timeoutSec": 18000'),
         samples.smoke("/tips") | {SMOKE: samples.smoke("/tips")[SMOKE] + "\ndefaults: {failOnConsoleError: no}"},
     ],
 )
@@ -61,3 +65,9 @@ def test_diff_shows_the_fix_and_writes_nothing(project):
     assert '-maxAttempts: "2"\n+maxAttempts: 2\n' in fix(project, "--diff").out
     assert "+maxAttempts: 2" in json.loads(fix(project, "--diff", "--format", "json").out)["diff"]
     assert project.snapshot() == before
+
+
+@pytest.mark.parametrize("written", ['"timeout": 300000', '"timeout_ms": 5000'])
+def test_time_limit_that_is_evidently_in_milliseconds_is_renamed(project, written):
+    fix(project.lay(samples.command("yarn build", f", {written}")))
+    assert project.json(COMMANDS)["commands"][0]["timeoutMs"] == int(written.split()[1])

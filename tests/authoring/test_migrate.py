@@ -180,3 +180,20 @@ def test_failed_write_leaves_every_file_as_it_was(old, monkeypatch, module, func
 
     assert (ran.status, old.snapshot()) == (2, before)
     assert "No space left on device" in ran.err
+
+
+@pytest.mark.parametrize("text", ["Open /?seat=C1.", "Seat 'C1' shows.", "Seat `C1` shows.", "座席「C1」が見える。"])
+def test_app_data_that_looks_like_an_id_is_kept_and_named(old, text):
+    assertions = [{"id": "C1", "statement": text}, {"id": "C2", "statement": "It's as in C1, the user's list."}]
+    out = run("migrate", old.write({OLD_CHECKLIST: json.dumps({"assertions": assertions}, indent=1)}).root).out
+
+    statements = [each["statement"] for each in old.json(OLD_CHECKLIST)["assertions"]]
+    assert statements == [text, "It's as in E1, the user's list."]
+    assert "mentions on line(s) 9" in out and "on line(s) 5 of" in out
+
+
+def test_it_counts_the_findings_that_remain_and_none_is_about_a_renamed_prompt(old):
+    out = run("migrate", old.write({".harness/prd.md": None}).root).out
+
+    assert "prompt-override" not in out
+    assert f"the {len(old.check(schema=3).problems)} finding(s)" in out

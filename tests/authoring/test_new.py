@@ -271,3 +271,29 @@ def test_inspect_gives_the_facts(app):
     assert facts["scripts"]["lint"]["runs"][-1] == "forge fmt --check (in packages/foundry)"
     assert (facts["harness"]["version"], facts["harness"]["reads_schema_3"]) == ("2.0.0-rc.4", True)
     assert json.loads(run("inspect", app.write(SKELETON).root).out)["recipe"]["untouched_skeleton"] is True
+
+
+def test_the_deploy_that_we_write_keeps_its_key_beside_the_briefs_variables(app):
+    app.brief("new", brief(ALL, contracts="hardhat", chain={"env_vars": ["MY_KEY"]}))
+    exposed = Files(str(app.root)).yaml(SPEC).root["chainValidation"]["expose"]["envVars"].plain()
+
+    assert exposed == ["__RUNTIME_DEPLOYER_PRIVATE_KEY", "MY_KEY"]
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("goal: Visitors see tip #1 first.", 2),
+        ("goal: Visitors see the #tips channel.", 2),
+        ("goal: Tips.\n    non_goals: [Tips above 1,000 HBAR]", 2),
+        ("goal: Visitors see tips. # for now", 0),
+        ("goal: Visitors see 1,000 tips.\n    non_goals: [Top 10, 100 more, 'Tip #1'] #later", 0),
+    ],
+)
+def test_prose_that_yaml_would_cut_short_is_refused(app, line, status):
+    journeys = "journeys: [{title: See tips, route: /tips, outcome: They show.}]"
+    ran = app.brief(
+        "new", f"name: tips\ndescription: Tips.\nincrements:\n  - title: Tips\n    {line}\n    {journeys}\n"
+    )
+
+    assert (ran.status, "put the text in quotes" in ran.err) == (status, bool(status))

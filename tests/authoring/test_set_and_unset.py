@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 
@@ -24,7 +25,9 @@ from projects import BASE_SPEC
         ("constraints", "{packageManger: yarn}", "did you mean `packageManager`"),
         ("forbiddenFiles", '["*.pem"]', "taken literally"),
         ("secretScan.patterns", "[{name: a, pattern: '(?i)x'}]", "cannot compile"),
-        ("chainValidation.fundingHbar", "5", "network` is missing"),
+        ("chainValidation.fundingHbar", "5", "enable chain"),
+        ("description", "Tips: all", "quotes inside the argument"),
+        ("baseline.commands.0.command", "[ -d a ] || yarn", "quotes inside the argument"),
         ("baseline.commands.0.name", "setup", "has the name `install`"),
         ("baseline.commands.5", "yarn lint", "the next is 1"),
         ("description", "fix #12", "starts a comment"),
@@ -118,3 +121,36 @@ def test_diff_writes_nothing_and_is_the_same_change(project, text):
     patched = project.read()
     project.write({SPEC: text}).edit("set", "maxAttempts", "5")
     assert project.read() == patched != text
+
+
+LISTED = "requiredFiles:\n    - a # one\n    # two\n    - b\n"
+
+
+@pytest.mark.parametrize(
+    ("value", "after"),
+    [
+        ("[a, b, c]", LISTED + "    - c\n"),
+        ("[c, d, a, b]", LISTED.replace("    - a", "    - c\n    - d\n    - a")),
+        ("[a, c, b]", LISTED.replace("    # two", "    - c\n    # two")),
+        ("[a, c]", LISTED.replace("- b", "- c")),
+        ("[b]", LISTED.replace("- a # one", "# one")),
+    ],
+)
+def test_entries_that_stay_keep_their_lines_and_comments(project, value, after):
+    project.write({SPEC: BASE_SPEC + LISTED}).edit("set", "requiredFiles", value)
+    assert project.read() == BASE_SPEC + after
+
+
+def test_recipe_written_as_json_stays_json(project):
+    data = {"schemaVersion": 3, "name": "a", "baseline": {"commands": [{"name": "install", "command": "yarn"}]}}
+    project.write({SPEC: json.dumps(data, indent=2)}).edit("set", "requiredFiles", "[a.md]")
+
+    assert project.json(SPEC) == {**data, "requiredFiles": ["a.md"]}
+
+
+def test_unsetting_a_switch_never_turns_its_stage_on_in_silence(project):
+    project.write({SPEC: BASE_SPEC + "validator: {enabled: false}\n"}).edit("unset", "validator.enabled")
+    assert project.read() == BASE_SPEC
+
+    project.write({SPEC: BASE_SPEC + "validator: {enabled: false, command: judge}\n"})
+    assert "as on without `enabled`" in project.edit("unset", "validator.enabled").out

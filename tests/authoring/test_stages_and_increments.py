@@ -110,3 +110,28 @@ def test_refused_increment_writes_nothing(project):
     assert "[blind-leak]" in project.brief("add-increment", {**increment("A", "a"), "goal": "Keep E1 green."}).err
     assert "needs CHAIN" in project.brief("add-increment", increment("A", "a", signer=True)).err
     assert project.snapshot() == before
+
+
+@pytest.mark.parametrize("more", ["", samples.TWO_PRDS])
+def test_side_files_with_names_of_their_own_come_back_after_disabling(project, more):
+    own = {SMOKE: ".harness/smoke.yml", CHECKLIST: ".harness/checks/list.json"}
+    project.lay(samples.spec(samples.EVALUATE_ON + more) | {".harness/next.md": samples.JOURNEY})
+    for usual, path in own.items():
+        project.write({path: project.read(usual), usual: None, SPEC: project.read().replace(usual, path)})
+    before, resolved = project.snapshot(), project.check().resolved
+
+    project.edit("disable", "smoke")
+    project.edit("enable", "evaluate")
+
+    assert {**project.snapshot(), SPEC: None} == {**before, SPEC: None}
+    assert project.check().resolved == resolved
+    assert f"playwright: {own[SMOKE]}" in project.read()
+
+
+def test_checklist_of_another_recipe_is_not_taken_and_doubtful_ones_are_named(project):
+    text = samples.checklist(samples.assertion())[CHECKLIST]
+    project.write({f".harness/{name}.json": text for name in "abc"} | {".harness/other.yaml": "eval: .harness/a.json"})
+    said = project.edit("enable", "evaluate").out
+
+    assert project.check().resolved["eval"] == [CHECKLIST]
+    assert "b.json" in said and "c.json" in said and "a.json" not in said

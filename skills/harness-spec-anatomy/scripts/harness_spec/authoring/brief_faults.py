@@ -25,7 +25,20 @@ def refuse_any(hits: Iterable[Hit]) -> None:
         raise Refused(*(located(*each) for each in found[: limits.MAX_DEVIATIONS]))
 
 
+def _cut_short(brief: Document) -> Iterator[Hit]:
+    """Prose that YAML ends early without a word. The brief is not kept, so the rest would be gone for good."""
+    for node in brief.root.walk():
+        if node.style or node.type not in ("string", "number"):
+            continue
+        rest = brief.text.content[node.end : node.end + 8]
+        if re.match(r" #\d" if node.source.isascii() and " " not in node.source else r" #\w", rest):
+            yield Hit(node, "YAML takes the rest of this text, from ` #`, for a comment", "put the text in quotes")
+        elif node.source[-1:].isdigit() and re.match(r",\d{3}(?!\d)", rest):
+            yield Hit(node, "inside brackets, YAML splits this text at the number's comma", "put the text in quotes")
+
+
 def shape_faults(brief: Document, shape: Field) -> Iterator[Hit]:
+    yield from _cut_short(brief)
     for each in deviations(brief.root, shape):
         if each.kind == "unknown":
             remedy = f"did you mean `{each.meant.name}`?" if each.meant else f"use {listed(each.field.keys or (), 12)}"

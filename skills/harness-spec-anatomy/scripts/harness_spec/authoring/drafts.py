@@ -107,7 +107,10 @@ def chain_block(wanted: Data, deploy: Deploy | None) -> Data:
         {"name": each.get("name") or f"deploy-{number}".removesuffix("-1"), "command": each["command"]}
         for number, each in enumerate(commands, 1)
     ]
-    variables = wanted.get("env_vars", [deploy.key_variable] if deploy and commands else [])
+    own = [deploy.key_variable] if deploy and commands else []
+    variables = wanted.get("env_vars", own)
+    if "deploy" not in wanted:  # the command is ours, so it gets the key that it needs
+        variables = list(dict.fromkeys([*own, *variables]))
     return {
         "enabled": True,
         "network": "testnet",

@@ -11,12 +11,13 @@ from ..documents.edits import Edit, edited
 from ..documents.nodes import Node, Place, Text, Trail, Unusable, dotted
 from ..documents.quoting import code, listed
 from ..documents.yaml_reader import read_yaml
-from ..recipe.shapes import deviations
+from ..recipe.shapes import Field, deviations
 from ..recipe.spec_keys import RETIRED
 from ..recipe.spelling import guess
 from ..rules.deviations import describe
 from ..rules.subject import Subject
 from .change import Change
+from .editor import steps_to
 from .refusal import Refused
 
 # The harness refuses, drops or misreads the value itself. Other findings may be one step of several, and pass.
@@ -25,6 +26,7 @@ _UNUSABLE = (
     *("attempts-range", "timeout-too-short", "glob-in-path", "allow-in-inexact", "pattern-invalid", "pattern-misread"),
     *("not-a-variable-name", "signer-key-public", "secret-in-recipe", "unreadable-file", "impossible-path"),
 )
+_QUOTE_IT = """put quotes inside the argument, as in '"Tips: #1"'"""
 
 
 def _trail(subject: Subject, key: str) -> Trail:
@@ -64,13 +66,16 @@ def _require_room(root: Node, trail: Trail) -> None:
             raise Refused(f"{name} has {len(parent.items)} item(s), counted from 0; the next is {len(parent.items)}")
 
 
-def _value(written: str) -> object:
+def _value(written: str, field: Field | None) -> object:
+    wants_text = bool(field and field.type == "string" and not field.also)
     try:
         document = read_yaml(Text("VALUE", written))
     except Unusable as problem:
-        raise Refused(f"VALUE is {problem.message}; {problem.remedy}") from None
+        raise Refused(f"VALUE is {problem.message}; {_QUOTE_IT if wants_text else problem.remedy}") from None
     if document.comments:
-        raise Refused("in YAML a `#` starts a comment, which would cut VALUE short; put quotes inside the argument")
+        raise Refused(f"in YAML a `#` starts a comment, which would cut VALUE short; {_QUOTE_IT}")
+    if wants_text and document.root.type in ("list", "mapping"):
+        raise Refused(f"in YAML this VALUE is a {document.root.type}, where a string is needed; {_QUOTE_IT}")
     return document.root.plain()
 
 
@@ -102,22 +107,29 @@ def require_usable(before: Subject, after: Subject, trail: Trail = ()) -> None:
 
 def set_key(change: Change, key: str, written: str) -> None:
     before = change.subject()
-    trail, value = _trail(before, key), _value(written)
+    trail, spec = _trail(before, key), change.spec
     _require_known(before, trail)
-    _require_room(change.spec.root, trail)
-    present = change.spec.root.follow(trail)
-    if not present or repr(present.plain()) != repr(value):
-        change.edit_spec("set", trail, value)
+    value = _value(written, before.settings.shape.at(trail))
+    _require_room(spec.root, trail)
+    if trail[0] == "chainValidation" and trail[1:2] not in ((), ("enabled",)) and not spec.root[trail[0]]:
+        raise Refused("the recipe has no `chainValidation` yet; run `harness-spec enable chain` first")
+    for step in steps_to(spec.path, spec.root.follow(trail), trail, value):
+        change.edit(change.spec, step)
+    if change.pending:
         change.done.append(f"set {code(dotted(trail))}")
     require_usable(before, change.subject(), trail)
 
 
 def remove_key(change: Change, trail: Trail) -> None:
-    """With every parent that it leaves empty. Braces under a block key stay, as `set` never writes those."""
+    """With every parent that it leaves empty.
+
+    Braces under a block key stay, as `set` never writes those, unless empty ones would turn a stage on.
+    """
     root = change.spec.root
+    holds_off = trail[1:] == ("enabled",) and root.follow(trail).value is False
     while len(trail) > 1:
         parent, grandparent = root.follow(trail[:-1]), root.follow(trail[:-2])
-        if len(parent.value) > 1 or (parent.style == "flow" and grandparent.style == "block"):
+        if len(parent.value) > 1 or (parent.style == "flow" and grandparent.style == "block" and not holds_off):
             break
         trail = trail[:-1]
     change.edit_spec("remove", trail)
@@ -131,4 +143,6 @@ def unset_key(change: Change, key: str) -> None:
         return
     remove_key(change, trail)
     change.done.append(f"unset {code(dotted(trail))}")
+    if trail[1:] == ("enabled",) and change.spec.root[trail[0]]:
+        change.left.append(f"the harness reads {code(trail[0])} as on without `enabled`; `disable` turns a stage off")
     require_usable(before, change.subject())

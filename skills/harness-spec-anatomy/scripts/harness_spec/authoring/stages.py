@@ -14,6 +14,7 @@ from .change import Change
 from .drafts import UNFILLED, Data
 from .keys import remove_key, require_usable
 from .refusal import Refused, located
+from .spare_files import spare_checklists, spare_smoke_files
 
 
 def _journeys(increment: Increment) -> list[Data]:
@@ -36,13 +37,28 @@ def _set_in(change: Change, block: str, key: str, value: object) -> None:
         change.edit_spec("set", (block,), {key: value})
 
 
+def _reusing(change: Change, key: str, usual: list[str], spare: list[str]) -> list[str]:
+    """`usual`, with spare files in the place of those that do not exist, where the numbers leave no doubt."""
+    absent = [path for path in usual if not change.files.kind(path)]
+    spare = [path for path in spare if path not in usual]
+    if not absent or not spare:
+        return usual
+    if len(spare) == len(absent) or (len(spare) == 1 and absent == usual):
+        change.done.append(f"reused {listed(spare)}")
+        places = dict(zip(absent, spare))
+        return [places.get(path, path) for path in usual] if len(spare) == len(absent) else spare
+    change.left.append(f"{listed(spare)} went unused; to use that instead of a draft, set `{key}`")
+    return usual
+
+
 def _enable_smoke(change: Change, subject: Subject) -> None:
+    path = subject.recipe.smoke.path or SMOKE
     if not subject.settings.smoke_on:
         if subject.settings.root["validators"].value and not subject.settings.root["validators"].entries:
             raise Refused("`validators` is not a mapping; `harness-spec check` says what to write")
-        _set_in(change, "validators", "playwright", SMOKE)
+        [path] = _reusing(change, "validators.playwright", [SMOKE], spare_smoke_files(change.files))
+        _set_in(change, "validators", "playwright", path)
         change.done.append("turned SMOKE on")
-    path = subject.recipe.smoke.path or SMOKE
     if not change.files.kind(path):
         first = subject.recipe.increments[0]
         graded = (
@@ -72,7 +88,8 @@ def _enable_evaluate(change: Change, subject: Subject, signer: bool) -> None:
     settings = subject.settings
     paths = [each.path for each in settings.checklists]
     if not paths:
-        paths = _checklist_paths(change, subject)
+        usual = _checklist_paths(change, subject)
+        paths = _reusing(change, settings.checklist_key, usual, spare_checklists(change.files))
         change.edit_spec("set", (settings.checklist_key,), paths if len(paths) > 1 else paths[0])
     if not settings.validator_on:
         _set_in(change, "validator", "enabled", True)

@@ -8,8 +8,8 @@ from .nodes import Node, Trail
 
 
 class Edit(NamedTuple):
-    """The actions are "set", "prepend" (set, with a new key placed first), "remove", "rename" (to `value`),
-    "wrap" (in a list), "unwrap" (a mapping of one entry gives way to that entry) and "drop-bom"."""
+    """The actions are "set", "prepend" (set, with a new key placed first), "insert" (before a list's item), "remove",
+    "rename" (to `value`), "wrap" (in a list), "unwrap" (a mapping of one entry gives way to it) and "drop-bom"."""
 
     path: str
     action: str
@@ -32,6 +32,8 @@ def edited(node: Node, edit: Edit, depth: int = 0) -> Node:
             return node.holding([node])
         return _node_for(edit.value, node) if edit.action in ("set", "prepend") else node
     step, last = edit.trail[depth], depth + 1 == len(edit.trail)
+    if last and edit.action == "insert" and isinstance(step, int):
+        return node.holding([*node.items[:step], _node_for(edit.value, node), *node.items[step:]])
     children: dict[Any, Node] = dict(enumerate(node.items)) if isinstance(step, int) else dict(node.entries)
     if last and edit.action == "remove":
         del children[step]

@@ -61,9 +61,14 @@ class Files:
 
     def names(self, folder: str) -> list[str]:
         try:
-            return sorted(map(from_system, os.listdir(self.locate(folder))))
+            found = set(map(from_system, os.listdir(self.locate(folder))))
         except (OSError, ValueError):
-            return []
+            found = set()
+        for path, text in self.pending.items():
+            parent, _, name = path.rpartition("/")
+            if parent == folder:
+                found = found - {name} if text is None else found | {name}
+        return sorted(found)
 
     def data(self, path: str, most: int = limits.MAX_BYTES) -> bytes:
         """Up to one byte more than `most`."""

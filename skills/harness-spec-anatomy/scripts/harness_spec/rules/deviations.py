@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 
 from ..documents.edits import Edit
 from ..documents.nodes import Document, Node, Trail
@@ -47,8 +48,8 @@ def _type_fix(document: Document, deviation: Deviation) -> Edit | None:
     if field.type == "boolean" and meant_switch(node) is not None:
         return edit_at(document, "set", deviation.trail, meant_switch(node))
     one_item = node.string.strip() and node.style not in ("|", ">") and "\n" not in node.source
-    # "a, b" may be two entries, and two arguments are not one.
-    one_item = one_item and (deviation.trail[-1:] == ("contains",) or "," not in node.string)
+    # "a, b" may be two entries, "-a" and "[a]" are mistyped lists, and two arguments are not one.
+    one_item = one_item and (deviation.trail[-1:] == ("contains",) or not re.search(r",|^-|^\[.*\]$", node.string))
     if (
         field.type == "list"
         and field.item

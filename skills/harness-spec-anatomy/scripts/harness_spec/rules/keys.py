@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..documents.nodes import Document, dotted
+from ..documents.nodes import Document, Node, dotted
 from ..documents.quoting import code, listed
 from ..recipe.shapes import CRASHES, DROPPED, FAILS, SKIPS, STAYS_ON, Deviation
 from ..recipe.spec_keys import COMMANDS
@@ -31,6 +31,12 @@ def _all(subject: Subject) -> Iterator[tuple[Document, Deviation]]:
     return ((document, each) for document, _, deviations in subject.recipe.shaped for each in deviations)
 
 
+def _in_milliseconds(node: Node) -> bool:
+    """By its key, or by a size that nobody means as seconds."""
+    name = str(node.head.value).lower()
+    return name.endswith("ms") or (name == "timeout" and node.type == "number" and node.value >= 10_000)
+
+
 def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
     _, trail, node, field, _, meant = deviation
     known, in_spec = field.keys or {}, document is subject.recipe.spec
@@ -42,6 +48,8 @@ def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
         home, remedy = dotted((*trail[:-1], meant.name)), f"did you mean `{meant.name}`?"
         if document.root.follow((*trail[:-1], meant.name)):
             home, remedy = "", f"did you mean `{meant.name}`? That is set too, so merge the two"
+        elif meant.name.endswith("Ms") and not _in_milliseconds(node):
+            remedy += " Its unit is milliseconds"
         elif meant.sure and not known[meant.name].loosens and known[meant.name].form(node):
             fix = edit_at(document, "rename", trail, meant.name)
     elif home:

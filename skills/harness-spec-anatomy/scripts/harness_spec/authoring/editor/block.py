@@ -33,19 +33,20 @@ def _over_own_comments(layout: Layout, offset: int) -> int:
     return start
 
 
-def add(layout: Layout, parent: Node, step: str | int, value: Any, quote: str, first: bool) -> Ways:
+def add(layout: Layout, parent: Node, step: str | int, value: Any, quote: str, before: int | None) -> Ways:
+    """At the end, or before the entry with that index."""
     starts = [layout.entry_start(parent, child) for child in _children(parent)]
     column = layout.column(starts[0])
     lines = block([value] if isinstance(step, int) else {step: value}, layout.indents, quote)
     text = layout.lines(lines, " " * column)
-    if not first:
+    if before is None:
         end = _past_own_comments(layout, parent.end, column)
         rest = layout.content[layout.next_line(end) :]
         spaced = parent is layout.document.root and len(lines) > 1 and (not rest or _BLANK.match(rest))
         spaced = spaced and re.search(r"\n\r?\n\S", layout.content)
         yield [Splice(end, end, layout.newline * (2 if spaced else 1) + text.removesuffix(layout.newline))]
     # A block scalar that ends the mapping would take in the line break, so the new key goes before it.
-    start = starts[0 if first else -1]
+    start = starts[-1 if before is None else before]
     for place in (_over_own_comments(layout, start), layout.line_start(start)):
         yield [Splice(place, place, text)]
 

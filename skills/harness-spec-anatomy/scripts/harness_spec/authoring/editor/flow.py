@@ -14,7 +14,7 @@ _COMMA = re.compile(r"\s*,")
 
 
 def written(layout: Layout, value: Any, quote: str = "") -> str:
-    return json_text(value) if layout.document.is_json else inline(value, quote, in_flow=True)
+    return json_text(value) if layout.like_json else inline(value, quote, in_flow=True)
 
 
 def _in_place(layout: Layout, offset: int, comments: list[Comment]) -> str:
@@ -23,7 +23,7 @@ def _in_place(layout: Layout, offset: int, comments: list[Comment]) -> str:
     return "".join(f" {comment.text}{indent}" for comment in comments)
 
 
-def add(layout: Layout, parent: Node, step: str | int, value: Any, quote: str, first: bool) -> Ways:
+def add(layout: Layout, parent: Node, step: str | int, value: Any, quote: str, before: int | None) -> Ways:
     entry = written(layout, value, quote)
     entry = entry if isinstance(step, int) else f"{written(layout, step, quote)}: {entry}"
     children = parent.items or list(parent.entries.values())
@@ -31,12 +31,12 @@ def add(layout: Layout, parent: Node, step: str | int, value: Any, quote: str, f
         opening = layout.value_start(parent) + 1
         yield [Splice(opening, opening, entry)]
         return
-    beside = children[0 if first else -1]
+    beside = children[-1 if before is None else before]
     start = beside.head.start
     gap = layout.newline + layout.margin(start) if layout.opens_line(start) else " "
     line_end = layout.line_end(beside.end)
     rest = layout.bare[beside.end : line_end].strip()
-    if first:
+    if before is not None:
         yield [Splice(start, start, f"{entry},{gap}")]
     elif gap != " " and rest in ("", ","):  # a comment at the end of the line stays with its own entry
         yield [Splice(beside.end, beside.end, "" if rest else ","), Splice(line_end, line_end, gap + entry + rest)]

@@ -37,6 +37,13 @@ class Layout:
         mapping = min(max(found.get("mapping", 2), 2), 8)
         return Indents(mapping, min(max(found.get("list", mapping), 0), 8))
 
+    @cached_property
+    def like_json(self) -> bool:
+        """JSON, or a YAML file that is written as JSON."""
+        root = self.document.root
+        quoted = root.style == "flow" and all(child.head.style == '"' for child in root.entries.values())
+        return self.document.is_json or quoted
+
     def line_start(self, offset: int) -> int:
         return self.content.rfind("\n", 0, offset) + 1
 

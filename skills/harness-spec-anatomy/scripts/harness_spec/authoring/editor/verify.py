@@ -28,10 +28,13 @@ def _set(layout: Layout, edit: Edit, quote: str, dropped: list[Comment]) -> bloc
         trail, value = trail[:-1], [value] if isinstance(trail[-1], int) else {trail[-1]: value}
     parent, node = root.follow(trail[:-1]), root.follow(trail)
     style = block if parent.style == "block" else flow
-    if node:
+    if node and edit.action == "insert":
+        yield from style.add(layout, parent, trail[-1], value, quote or _quote(node), int(trail[-1]))
+    elif node:
         yield from style.replace(layout, node, value, quote or _quote(node), dropped)
     else:
-        yield from style.add(layout, parent, trail[-1], value, quote or _quote(parent), edit.action == "prepend")
+        first = 0 if edit.action == "prepend" else None
+        yield from style.add(layout, parent, trail[-1], value, quote or _quote(parent), first)
 
 
 def _ways(layout: Layout, edit: Edit, dropped: list[Comment]) -> block.Ways:

@@ -35,4 +35,6 @@ def list_leftovers(change: Change, before: Subject, after: Subject) -> None:
         left.append(f"{listed(obsolete)} is no longer read, and can be deleted")
     if not after.settings.loads:
         left.append("the recipe still does not load, for a reason other than its schema; `harness-spec check` names it")
+    elif count := sum(each.rule != "harness-version" for each in change.checked().problems):
+        left.append(f"deal with the {count} finding(s) that `harness-spec check` then reports")
     left.append("commit the changes, since a run refuses a dirty tree")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...documents.edits import Edit
 from ...documents.nodes import Node, Trail
@@ -12,8 +12,12 @@ from ...recipe.model import Recipe
 from ...recipe.spec_keys import PROMPTS
 from ..change import Change
 
-# An id, or a run such as C1-C3. Text in double quotes is what the app shows, and a path is a path.
-_MENTION = r"""["\u201c][^"\u201d]*["\u201d]|(?<![A-Za-z0-9_/.#-])(C\d+(?:[-/]C\d+)*)(?![A-Za-z0-9_]|\.\w)"""
+# An id, or a run such as C1-C3. Quoted text is what the app shows, and a path or a query is data too.
+_QUOTED = (
+    r"""["\u201c][^"\u201c\u201d]*["\u201d]|`[^`]*`|[「『][^「『」』]*[」』]"""
+    r"|(?<![A-Za-z0-9])['\u2018][^'\u2018\u2019]*['\u2019](?![A-Za-z])"
+)
+_MENTION = rf"{_QUOTED}|(?<![A-Za-z0-9_/.#=?&-])(C\d+(?:[-/]C\d+)*)(?![A-Za-z0-9_]|\.\w)"
 _OLD_PROMPT, _NEW_PROMPT = f"{PROMPTS}/repair-semantic.md", f"{PROMPTS}/repair-eval.md"
 
 
@@ -45,6 +49,10 @@ def _edits(path: str, node: Node, trail: Trail, ids: dict[str, str]) -> Iterator
         yield Edit(path, "set", trail, text)
 
 
+def _lines(nodes: Iterable[Node]) -> str:
+    return ", ".join(map(str, sorted({node.place.line for node in nodes})))
+
+
 def migrate_checklists(change: Change, recipe: Recipe) -> None:
     for checklist in recipe.checklists:
         document = checklist.document
@@ -53,10 +61,12 @@ def migrate_checklists(change: Change, recipe: Recipe) -> None:
         elif ids := _new_ids(checklist):
             edits = list(_edits(document.path, document.root, (), ids))
             change.edit(document, *edits)
-            mentions = sum(edit.trail[-1] != "id" for edit in edits)
-            change.done.append(
-                f"renamed {len(ids)} C id(s) to E in {document.path}, and mentions in {mentions} value(s)"
-            )
+            mentions = _lines(document.root.follow(edit.trail).head for edit in edits if edit.trail[-1] != "id")
+            also = f", and their mentions on line(s) {mentions}" if mentions else ""
+            change.done.append(f"renamed {len(ids)} C id(s) to E in {document.path}{also}")
+            after = change.files.json(document.path).root.walk()
+            if kept := _lines(node for node in after if ids.keys() & re.findall(r"\bC\d+\b", node.string, re.A)):
+                change.left.append(f"on line(s) {kept} of {document.path} a C id looks like app data, and was kept")
             if any(_renumbered(prd.markdown.text.content, ids) != prd.markdown.text.content for prd in recipe.prds):
                 change.left.append("a PRD names the old assertion ids; take them out, so that it stays blind")
 
