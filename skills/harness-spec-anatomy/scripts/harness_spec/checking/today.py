@@ -46,6 +46,7 @@ def gates_today(subject: Subject) -> list[GateToday]:
         elif gate.kind == "json":
             target = files.json(gate.path)
             holds = not exists or (not target.problem and not target.text.bom and json_gate_holds(gate, target.root))
-            detail = gate.entry["path"].string + ("" if exists else " (skipped, as the file does not exist)")
+            detail = gate.entry["path"].string + ("" if gate.entry["equals"] else " must be absent")
+            detail += "" if exists else " (skipped, as the file does not exist)"
         found.append(GateToday(gate.kind, gate.path, "holds" if holds else "fails", detail))
     return list(dict.fromkeys(found))

@@ -223,13 +223,23 @@ def resolve_script(project: Project, package: Package, name: str) -> Resolution:
     return resolver.result
 
 
+def created_by(programs: list[Program]) -> set[str]:
+    """Files that the programs copy into place, and do not remove again."""
+    found: set[str] = set()
+    for program in programs:
+        name, *paths = [word for word in program.words if not word.startswith("-") and word != "shx"] or [""]
+        paths = [posixpath.normpath(posixpath.join(program.folder, path)) for path in paths]
+        if name in ("rm", "mv"):
+            found.difference_update(paths)
+        if name in ("cp", "touch", "copy", "ln", "mv"):
+            found.update(paths[-1:])
+    return found
+
+
 def created_by_install(project: Project) -> dict[str, Package]:
     """Files that an install script copies into place, and whose script does it."""
-    found = {}
+    found: dict[str, Package] = {}
     for package in project.packages:
         for script in filter(package.scripts.__contains__, _INSTALL_SCRIPTS):
-            for program in resolve_script(project, package, script).programs:
-                words = [word for word in program.words if not word.startswith("-") and word != "shx"]
-                if len(words) > 1 and words[0] in ("cp", "touch", "copy", "ln", "mv"):
-                    found[posixpath.normpath(posixpath.join(program.folder, words[-1]))] = package
+            found.update(dict.fromkeys(created_by(resolve_script(project, package, script).programs), package))
     return found

@@ -57,6 +57,7 @@ def steps_of(line: str) -> list[Step]:
     steps: list[Step] = []
     words: list[str] = []
     depth, chain_start, fallback, silenced, comment = 0, 0, False, False, False
+    feeds = False  # only its pipe could end the last step
     tokens = iter([*_tokens(line), "\n"])
     for token in tokens:
         comment = (comment or token.startswith("#")) and "\n" not in token
@@ -75,6 +76,9 @@ def steps_of(line: str) -> list[Step]:
             program, bounded = _program(words)
             operator = token.strip("()\n")
             if program:
+                if feeds and program[0] in ("tee", "cat") and operator not in ("&", "|"):  # these read for ever
+                    steps[-1] = steps[-1]._replace(bounded=False)
+                feeds = operator == "|" and not bounded and token == operator
                 optional = depth > 0 or fallback or operator == "|"
                 steps.append(Step(program, optional, bounded or operator in ("&", "|"), silenced))
             if operator == "||":

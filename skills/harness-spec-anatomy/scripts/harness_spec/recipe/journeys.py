@@ -122,6 +122,8 @@ def _layouts(body: list[Block]) -> Iterator[list[_Draft]]:
     listed = _grouped(body, {i: b.text for i, b in items.items()}, nested_only=True)
     rank = min((b.level for b in body if b.kind == "heading"), default=0)
     headings = {i: b.text for i, b in enumerate(body) if b.kind == "heading" and b.level == rank}
+    if any(re.match(_NAMED_JOURNEY, text) for text in headings.values()):  # then "Notes" beside them is not one
+        headings = {i: text for i, text in headings.items() if _names_journeys(text) or _unlabelled(text)[0]}
     if headings and items and (min(items) < min(headings) or _numbered_across(items, bold_items)):
         yield listed  # the headings group the journeys, or follow them
     yield _grouped(body, headings)

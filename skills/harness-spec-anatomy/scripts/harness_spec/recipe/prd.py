@@ -7,9 +7,26 @@ from functools import cached_property
 
 from ..documents.markdown import Block, Markdown
 from .journeys import Journey, find_journeys, sections
-from .routes import Route, RouteSet, routes_in
+from .routes import PAGE_FILE, Route, RouteSet, is_app_route, route_of_file, routes_in
 
-_OUT_OF_SCOPE = r"(?i)non[- ]?goals?|out of scope|not in scope|must not|非目標|対象外|スコープ外|やらないこと"
+_OUT_OF_SCOPE = (
+    r"(?i)non[- ]?goals?|out[- ]of[- ]scope|not in (?:scope|this increment)|must not"
+    r"|^(?:future|later) (?:user )?(?:journeys|work|increments)|非目標|対象外|スコープ外|やらないこと"
+)
+_PUT_OFF = (
+    r"(?i)\b(?:do not|don't) (?:build|add|create|implement)\b.{0,200}\byet\b"
+    r"|\b(?:comes?|follows?) (?:in|with) (?:a later|the next) increment"
+)
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.;]\s)|(?<=。)", text)
+
+
+def _without_what_is_put_off(text: str) -> str:
+    if "yet" not in text and "increment" not in text:
+        return text
+    return "".join(each for each in _sentences(text) if not re.search(_PUT_OFF, each.replace("\n", " ")))
 
 
 class Prd:
@@ -29,7 +46,11 @@ class Prd:
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(block.text for block in self._asked)
+        return "\n".join(_without_what_is_put_off(block.text) for block in self._asked)
+
+    @cached_property
+    def folded(self) -> str:
+        return self.text.casefold()
 
     @cached_property
     def journeys(self) -> list[Journey]:
@@ -37,9 +58,8 @@ class Prd:
 
     @cached_property
     def route_list(self) -> list[Route]:
-        pages = re.findall(r"\bapp((?:/[^\s/`]{1,100}){1,20}?)/page\.[jt]sx?", self.text)
-        from_files = [f"`{re.sub(r'/[(][^/]*[)]', '', page) or '/'}`" for page in pages]
-        return routes_in("\n".join([self.text, *from_files]))
+        from_files = (route_of_file(page[0]) for page in re.finditer(PAGE_FILE, self.text))
+        return routes_in(self.text) + [route for route in from_files if route and is_app_route(route)]
 
     @cached_property
     def routes(self) -> RouteSet:
@@ -69,8 +89,11 @@ class Prd:
         return ":" in script or bool(re.search(rf"{as_script}|script (?:named |called )?{name}\b", self.text))
 
     def asks_to_remove(self, path: str) -> bool:
-        asking = rf"(?i)(?<!not )(?<!never )(?<!n't )\b(?:remove|delete)\b[^\n.]{{0,40}}{re.escape(path)}(?![\w/-])"
-        return path in self._names and bool(re.search(asking, self.text))
+        name = rf"{re.escape(path)}(?![A-Za-z0-9_/-])"
+        verb = r"(?<!not )(?<!never )(?<!n't )\b(?:remove|delete|move|rename|drop)\b"
+        gone = r"no longer exist|(?:is|are|be) (?:removed|deleted|moved|renamed|gone)|(?:削除|移動)(?!しな|せず)"
+        asking = rf"(?i){verb}.{{0,80}}{name}|{name}(?:(?!\bnot\b|never).){{0,60}}(?:{gone})"
+        return path in self._names and any(re.search(asking, each) for each in _sentences(self.text) if path in each)
 
     @property
     def deliverables(self) -> list[str]:

@@ -16,6 +16,8 @@ _IN_PROSE = re.compile(
 )
 _FILE_ROOTS = ("packages", "src", "node_modules", "usr", "etc", "tmp", "var", "opt", "Users", ".harness")
 _MIRROR_ROOTS = ("accounts", "balances", "blocks", "contracts", "network", "tokens", "topics", "transactions")
+_AFTER_MIRROR = r"(?i)(?:mirror(?:[- ]node)?(?:'s)?(?: REST| API| at| via| endpoint| path)*|ミラーノードの)[ :(]*$"
+PAGE_FILE = r"\bapp((?:/[^\s/`]{1,100}){1,20}?)/page\.[jt]sx?"
 
 
 class Route(NamedTuple):
@@ -53,12 +55,18 @@ def parse_route(written: str) -> Route:
     return Route(parts[2].strip(), segments, parts[1] or "")
 
 
+def route_of_file(path: str) -> Route | None:
+    """The route that a Next.js page file serves. A folder in parentheses is no part of it."""
+    page = re.search(PAGE_FILE, path)
+    return parse_route(re.sub(r"/[(][^/]*[)]", "", page[1]) or "/") if page else None
+
+
 def is_app_route(route: Route, context: str = "") -> bool:
     """False for mirror-node paths and file paths, which look the same."""
     first, last = (route.segments[0], route.segments[-1]) if route.segments else ("", "")
     if route.segments[:2] == ("api", "v1") or first in _FILE_ROOTS or route.text.startswith("//"):
         return False
-    if first in _MIRROR_ROOTS and re.search(r"(?i)mirror(?:[- ]node)?(?:'s)?(?: REST| API| at| via)*[ :(]*$", context):
+    if first in _MIRROR_ROOTS and re.search(_AFTER_MIRROR, context):
         return False
     return not re.search(r"\.[A-Za-z]{1,5}$", last)
 

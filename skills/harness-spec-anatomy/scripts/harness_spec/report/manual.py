@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
-from ..documents.quoting import redact
 from ..rules import RULES, TOPICS
 from ..rules.registry import Rule, Sample
 from ..rules.samples import HOST
@@ -22,7 +22,8 @@ def _sample(title: str, sample: Sample, other: Sample) -> list[str]:
         if text is None:
             lines += [f"{title}: no `{path}`", ""]
         else:
-            shown = redact(text).replace("\ufeff", "<BOM>").rstrip()
+            # The manual is installed into projects, where a key in it would fail the harness's secret scan.
+            shown = re.sub(r"[0-9a-f]{64,}", "<64 hex digits>", text).replace("\ufeff", "<BOM>").rstrip()
             lines += [
                 f"{title}, `{path}`:",
                 "",

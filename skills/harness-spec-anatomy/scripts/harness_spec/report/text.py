@@ -41,7 +41,9 @@ def caveats(result: Result) -> list[str]:
 
 
 def stages_line(result: Result) -> str:
-    aside = f" ({'; '.join(caveats(result))})" if caveats(result) else ""
+    stopped = result.stages and any(each.rule == "missing-file" for each in result.findings)
+    remarks = [*(["only once no file is missing"] if stopped else []), *caveats(result)]
+    aside = f" ({'; '.join(remarks)})" if remarks else ""
     return inert(f"stages that will run: {', '.join(result.stages) or 'none'}{aside}")
 
 

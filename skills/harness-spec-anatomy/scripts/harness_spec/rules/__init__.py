@@ -14,6 +14,8 @@ TOPICS = {
     "stages": "Stages",
     "chain": "CHAIN",
     "gates": "File and text gates",
+    "forbidden": "Forbidden files",
+    "increments": "Gates and increments",
     "json_gates": "JSON gates",
     "secrets": "Secrets",
     "commands": "Commands",

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from ..documents.nodes import Node
 from ..documents.quoting import code, listed
-from ..project.scripts import created_by_install
 from ..recipe.gates import Gate, accepted_values
+from ..recipe.spec_keys import PRD
 from .registry import ERROR, NOTE, WARNING, Hit, Hits, Skip, rule
-from .samples import JOURNEY, TWO_PRDS, json_gate, package, prd, required, spec, static
+from .samples import JOURNEY, json_gate, prd, required, spec, static
 from .subject import Subject
 
 ALWAYS_ASKED_FOR = ("template.json", "README.md", "AGENTS.md", "GENERATION_NOTES.md")  # by the generator's prompt
@@ -33,7 +34,7 @@ def _once(gates: Iterable[Gate]) -> list[Gate]:
     return list(first.values())
 
 
-def _forbidden(subject: Subject) -> list[Gate]:
+def forbidden_gates(subject: Subject) -> list[Gate]:
     return _once(gate for gate in subject.recipe.gates if gate.kind == "forbidden")
 
 
@@ -51,11 +52,11 @@ def _is_skeleton(subject: Subject) -> bool:
     return bool(subject.recipe.static.root["name"].value == "my-feature-static")
 
 
-def _to_deliver(subject: Subject) -> Iterator[Gate | Skip]:
+def to_deliver(subject: Subject) -> Iterator[Gate | Skip]:
     """Needed files that are not there yet, and that no other rule speaks of."""
     spoken_of = {part.reference.path for part in subject.recipe.parts} | {*ALWAYS_ASKED_FOR}
-    spoken_of |= {_SKELETON_APP} if _is_skeleton(subject) else set()
-    forbidden = {gate.path for gate in _forbidden(subject)}
+    spoken_of |= {_SKELETON_APP, PRD} if _is_skeleton(subject) else {PRD}
+    forbidden = {gate.path for gate in forbidden_gates(subject)}
     for gate in _needed(subject):
         if unknown := subject.project.unknown(gate.path):
             yield Skip(unknown)
@@ -110,7 +111,7 @@ def contradictory_gates(subject: Subject) -> Hits:
 
     A path is required and forbidden, lies inside a forbidden folder, or one JSON value must equal two things.
     """
-    forbidden = {gate.path: gate for gate in _forbidden(subject)}
+    forbidden = {gate.path: gate for gate in forbidden_gates(subject)}
     for gate in _needed(subject):
         if ban := next((forbidden[path] for path in _ancestry(gate.path) if path in forbidden), None):
             where = "by default" if ban.origin == "default" else f"at {ban.node.place.path}:{ban.node.place.line}"
@@ -123,122 +124,6 @@ def contradictory_gates(subject: Subject) -> Hits:
             if other is not gate and not accepted_values(other) & accepted_values(gate):
                 message = f"line {other.entry.place.line} wants another value at this path, so no attempt can pass"
                 yield Hit(gate.entry["path"], message, "remove one of the two")
-
-
-_NEXT = {".harness/next.md": "Add `docs/tips.md`."}
-
-
-@rule(
-    "gate-needs-later-increment",
-    ERROR,
-    "PRD static?",
-    bad=spec(TWO_PRDS) | _NEXT | required("docs/tips.md"),
-    good=spec(TWO_PRDS) | _NEXT | required("README.md"),
-)
-def gate_needs_later_increment(subject: Subject) -> Hits:
-    """A gate needs a file, script or route that only a later PRD asks for.
-
-    Both validators, `requiredFiles` and the smoke routes apply in full from the first increment on, and a failing
-    increment ends the run.
-    """
-    if len(subject.recipe.increments) < 2:
-        return
-    wanted = []
-    for gate in _to_deliver(subject):
-        if isinstance(gate, Skip):
-            yield gate
-        else:
-            wanted.append((gate.node, gate.path, subject.first_with_file(gate.path)))
-    for command, resolution in subject.commands:
-        missing = [each.name for each in resolution.missing if command.role != "baseline"]
-        wanted += [(command.node, name, subject.first_with_script(name)) for name in missing]
-    for node, route in subject.recipe.smoke_visits:
-        if not route.is_pattern and (increment := subject.first_with_route(route)) > 1 and not subject.app_has(route):
-            if unknown := subject.project.unknown("app"):
-                yield Skip(unknown)
-            else:
-                wanted.append((node, route.text, increment))
-    for node, name, increment in wanted:
-        if increment > 1:
-            message = f"{code(name)} first comes with increment {increment}, but this gate applies to increment 1 too"
-            yield Hit(node, message, "remove it here, and assert it in that increment's checklist")
-
-
-@rule("forbidden-file-exists", ERROR, "static?", bad={".env": "A=1"}, good={".env.example": "A="})
-def forbidden_file_exists(subject: Subject) -> Hits:
-    """A forbidden file is in the project now.
-
-    Being git-ignored does not help: the clean-tree check accepts it and ASSERT does not, so every attempt fails or the
-    generator deletes your file. It is named and never read. A path that the PRD asks to remove is not reported.
-    """
-    created = created_by_install(subject.project)
-    for gate in _forbidden(subject):
-        if unknown := subject.project.unknown(gate.path):
-            yield Skip(unknown)
-        elif subject.project.files.kind(gate.path) and gate.path not in created:
-            removed = any(each.asks_to_remove(gate.path) for each in subject.recipe.prds[:1])
-            if not removed or ".env" in gate.path:
-                default = " by default" if gate.origin == "default" else ""
-                message = f"{code(gate.path)} exists and is forbidden{default}, so every attempt fails or deletes it"
-                yield Hit(gate.node, message, "move it out of the project for the run, or stop forbidding it")
-
-
-@rule(
-    "forbidden-file-created",
-    ERROR,
-    "package static?",
-    bad=package('"scripts": {"postinstall": "shx cp -n .env.example .env"}'),
-    good=package('"scripts": {"postinstall": "husky"}'),
-)
-def forbidden_file_created(subject: Subject) -> Hits:
-    """An install script creates a forbidden file.
-
-    The baseline's install puts it back however often it is removed. Scaffold HBAR's Foundry workspace does this with
-    its `.env`.
-    """
-    created = created_by_install(subject.project)
-    for gate in _forbidden(subject):
-        if gate.path in created:
-            remedy = "stop forbidding it"
-            if gate.origin == "default":
-                own = "write `forbiddenFiles` and `secretScan.failOnFiles` without it"
-                remedy = "take that folder out of `constraints.workspaces`" if "/" in gate.path else own
-            manifest = created[gate.path].manifest.path
-            message = (
-                f"{code(gate.path)} is forbidden, but a postinstall in {manifest} creates it, so every attempt fails"
-            )
-            yield Hit(gate.node, message, remedy)
-        elif "/" in gate.path and (unknown := subject.project.unknown(gate.path)):
-            yield Skip(unknown)
-
-
-_BOTH = static('"fileAssertions": {"forbidden": [".env", "dev.pem"]}')
-
-
-@rule(
-    "forbidden-lists-differ",
-    WARNING,
-    "static",
-    bad=spec("forbiddenFiles: [.env, old.pem]") | _BOTH,
-    good=spec("forbiddenFiles: [dev.pem, .env]") | _BOTH,
-)
-def forbidden_lists_differ(subject: Subject) -> Hits:
-    """`forbiddenFiles` and the static validator's `fileAssertions.forbidden` are both written, and differ.
-
-    The harness enforces both, so a path taken off one list is still forbidden by the other.
-    """
-    gates = [gate for gate in subject.recipe.gates if not is_glob(gate.path)]
-    ours, theirs = (
-        {g.path for g in gates if g.origin == key} for key in ("forbiddenFiles", "fileAssertions.forbidden")
-    )
-    if subject.settings.written("forbiddenFiles") and theirs and ours != theirs:
-        sides = (("here", ours - theirs), (f"in {subject.recipe.static.path}", theirs - ours))
-        difference = " and ".join(f"{listed(sorted(paths))} only {where}" for where, paths in sides if paths)
-        yield Hit(
-            subject.recipe.at("forbiddenFiles"),
-            f"the forbidden lists differ: {difference}",
-            "make them equal, or keep one",
-        )
 
 
 @rule(
@@ -300,22 +185,26 @@ def gate_does_not_fit(subject: Subject) -> Hits:
                 message = f"`packageManager` must equal {code(expected)}, but the project has {found}"
                 yield Hit(gate.entry["equals"], message, "write the project's own value, or remove the gate")
         elif (
-            _is_skeleton(subject)
-            and gate.kind == "required"
-            and gate.path == _SKELETON_APP
+            gate.kind == "required"
+            and (gate.path == PRD or (gate.path == _SKELETON_APP and _is_skeleton(subject)))
             and project.lacks(gate.path)
+            and all(part.reference.path != gate.path for part in subject.recipe.parts)
         ):
             yield Hit(
                 gate.node,
-                f"`init` requires {code(gate.path)}, but this project has no such workspace",
+                f"{code(gate.path)} is required, as `init` does, but this project has no such file",
                 "remove the gate",
             )
 
 
-def _is_hidden(subject: Subject, gate: Gate, needle: str) -> bool:
-    """Whether a needle is neither in its file nor in any PRD."""
-    asked = any(needle in each.markdown.text.content for each in subject.recipe.prds)
-    return not asked and needle not in subject.project.files.content(gate.path)
+def absent_needles(subject: Subject, gate: Gate) -> list[Node]:
+    """Those that a text gate's file lacks today. A `.env` is never read."""
+    project = subject.project
+    secret = gate.path.rpartition("/")[2].startswith(".env") and not gate.path.endswith(".example")
+    if gate.kind != "text" or secret or project.files.kind(gate.path) not in ("file", "") or project.unknown(gate.path):
+        return []
+    content = project.files.content(gate.path)
+    return [needle for needle in gate.needles[:200] if (needle.string or needle.source) not in content]
 
 
 @rule(
@@ -332,18 +221,19 @@ def only_validator_knows(subject: Subject) -> Hits:
     failing a paid attempt.
     """
     told = {gate.path for gate in subject.recipe.gates if gate.origin == "requiredFiles"}
-    for gate in _to_deliver(subject):
+    for gate in to_deliver(subject):
         if isinstance(gate, Skip):
             yield gate
-        elif gate.path not in told and not subject.first_with_file(gate.path):
+        elif (
+            gate.path not in told and not subject.first_with_file(gate.path) and subject.first_to_deliver(gate.path) < 2
+        ):
             message = f"{code(gate.path)} does not exist and no PRD names it, so the generator cannot know of it"
-            yield Hit(gate.node, message, "name it under Deliverables")
-    files = subject.project.files
+            built = {".next", "dist", "out", "artifacts", "typechain-types"} & set(gate.path.split("/")[:-1])
+            remedy = "remove the gate if a build makes it, since file checks run before the commands"
+            yield Hit(gate.node, message, remedy if built else "name it under Deliverables")
+    texts = [each.markdown.text.content for each in subject.recipe.prds]
     for gate in subject.recipe.gates:
-        if gate.kind == "text" and files.kind(gate.path) in ("file", "") and not subject.project.unknown(gate.path):
-            readable = not gate.path.rpartition("/")[2].startswith(".env") or gate.path.endswith(".example")
-            hidden = [n for n in gate.needles[:200] if readable and _is_hidden(subject, gate, n.string or n.source)]
-            if hidden:
-                needles = listed(needle.value for needle in hidden)
-                message = f"no PRD mentions {needles}, so the generator cannot know that {code(gate.path)} needs it"
-                yield Hit(hidden[0], message, "quote it in the PRD, or drop the needle")
+        if hidden := [n for n in absent_needles(subject, gate) if not any((n.string or n.source) in t for t in texts)]:
+            needles = listed(needle.value for needle in hidden)
+            message = f"no PRD mentions {needles}, so the generator cannot know that {code(gate.path)} needs it"
+            yield Hit(hidden[0], message, "quote it in the PRD, or drop the needle")

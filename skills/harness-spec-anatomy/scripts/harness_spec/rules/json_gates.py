@@ -9,7 +9,7 @@ from ..documents.quoting import code
 from ..recipe.gates import Gate
 from .gates import is_glob
 from .registry import ERROR, WARNING, Hit, Hits, Skip, rule
-from .samples import json_gate, package, spec
+from .samples import json_gate, package, spec, static
 from .subject import Subject
 
 
@@ -84,6 +84,34 @@ def json_target_missing(subject: Subject) -> Hits:
             covered.add(gate.path)
             message = f"{code(gate.path)} does not exist and nothing asks for it, so its assertions pass unchecked"
             yield Hit(gate.node, message, "correct the path, or require the file too")
+
+
+_NO_EQUALS = static('"jsonAssertions": [{"file": "package.json", "path": "scripts.build"}]')
+
+
+@rule(
+    "json-gate-without-equals",
+    WARNING,
+    "static PRD",
+    bad=_NO_EQUALS,
+    good=json_gate("package.json", "scripts.build", '"next build"'),
+)
+def json_gate_without_equals(subject: Subject) -> Hits:
+    """A JSON assertion has no `equals`, and its key is one that the project has or the PRD asks for.
+
+    Without `equals` the harness demands that the key is absent, not that it exists.
+    """
+    for gate in _json_gates(subject):
+        path = gate.entry["path"].string
+        *parents, name = path.split(".")
+        if set(gate.entry.entries) - {"file", "path", "name", "description"}:
+            continue  # it has `equals`, or a key that was meant as that
+        wanted = subject.project.files.json(gate.path).root.follow((*parents, name))
+        asked = parents == ["scripts"] and subject.first_with_script(name)
+        removed = any(prd.asks_to_remove(each) for prd in subject.recipe.prds for each in (name, path))
+        if (wanted or asked) and not removed:
+            message = f"without `equals`, this demands that {code(path)} is absent"
+            yield Hit(gate.entry["path"], message, "add `equals` with its value, or ask in the PRD to remove it")
 
 
 _STRICT = json_gate("tsconfig.json", "strict", "true")

@@ -52,6 +52,8 @@ def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
             remedy += " Its unit is milliseconds"
         elif meant.sure and not known[meant.name].loosens and known[meant.name].form(node):
             fix = edit_at(document, "rename", trail, meant.name)
+    elif "equals" in known and trail[-1] in ("value", "expected", "expect", "is"):
+        remedy = "did you mean `equals`? Without it the key must be absent"
     elif home:
         remedy = f"did you mean `{home}`?"
     elif not trail[:-1] and in_spec:
@@ -60,7 +62,9 @@ def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
         return Hit(
             node.head, f"the harness ignores {code(key_name(trail))}, so its stage does not run", remedy, ERROR, fix
         )
-    return Hit(node.head, f"the harness ignores {code(key_name(trail))}", remedy, fix=fix)
+    stays_on = field.switch and meant and meant.name == "enabled" and not document.root.follow(trail[:-1])["enabled"]
+    outcome = ", so the stage is on" if stays_on else ""
+    return Hit(node.head, f"the harness ignores {code(key_name(trail))}{outcome}", remedy, fix=fix)
 
 
 @rule("unknown-key", WARNING, _SIDE_FILES, bad=spec("maxAttempt: 5"), good=spec("maxAttempts: 5"))

@@ -18,7 +18,7 @@ from .subject import Subject
 
 _PROMPT_NAMES = ("generator", "generator-continue", "repair-preamble", "repair-runtime", "repair-broad", "validator")
 _UNFILLED = r"REPLACE_ME|^[ \t>*#-]*(?:TODO|TBD|FIXME)(?:[:.]|[ \t*]*$)"
-_UNWRITTEN = r"\(edit me\)|(?:^|\. )Replace this (?:section|paragraph|text) with\b"
+_UNWRITTEN = r"\(edit me\)|(?:\A|(?:^|\. )(?=[^.]{0,80}\byour?\b))Replace this (?:section|paragraph|text) with\b"
 _UNSPACED = "\u3040-\u9fff"
 _RUN = 7  # words that make a sentence distinctive enough to have been pasted
 

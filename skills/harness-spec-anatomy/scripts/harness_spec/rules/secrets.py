@@ -110,10 +110,12 @@ def secret_in_project(subject: Subject) -> Hits:
     """
     matches = {(path, line): index for index, path, line in reversed(subject.judge.judgement.matches)}
     for (path, line), index in matches.items():
-        message = (
-            f"this line matches the secret pattern {code(subject.recipe.patterns[index].name)}, so every attempt fails"
-        )
-        yield Hit(Place(path, line), message, "remove the value, or list the file in that pattern's `allowIn`")
+        each = subject.recipe.patterns[index]
+        message = f"this line matches the secret pattern {code(each.name)}, so every attempt fails"
+        allow = "list the file in that pattern's `allowIn`"
+        if not each.node:
+            allow = f"write the default out under `secretScan.patterns`, as `{DEFAULT_PATTERN}`, and {allow}"
+        yield Hit(Place(path, line), message, f"remove the value, or {allow}")
 
 
 @rule("secret-in-recipe", WARNING, bad=command(f"{_FAKE_KEY} yarn build"), good=command("yarn build"))

@@ -15,7 +15,7 @@ from ..project.scripts import Resolution, resolve
 from ..recipe.gates import Command
 from ..recipe.loader import written_schema
 from ..recipe.model import Recipe
-from ..recipe.routes import Route, RouteSet, parse_route
+from ..recipe.routes import Route, RouteSet, parse_route, route_of_file
 from .registry import Skip
 
 
@@ -82,6 +82,11 @@ class Subject:
 
     def first_with_file(self, path: str) -> int:
         return next((each.number for each in self.recipe.increments if each.prd.names_file(path)), 0)
+
+    def first_to_deliver(self, path: str) -> int:
+        """A PRD that names a route delivers that page's file too."""
+        route = route_of_file(path)
+        return min(filter(None, (self.first_with_file(path), route and self.first_with_route(route))), default=0)
 
     def first_with_script(self, name: str) -> int:
         return next((each.number for each in self.recipe.increments if each.prd.names_script(name)), 0)
