@@ -111,6 +111,9 @@ class Project:
         """Everything that is reported, notes too, so that a new false alarm fails a test."""
         return [finding.rule for finding in self.check(**options).findings]
 
+    def reported(self):
+        return ", ".join(f"{each.severity} {each.rule}" for each in self.check().findings)
+
     def places(self):
         return [(each.rule, each.path, each.line, each.column) for each in self.check().findings]
 

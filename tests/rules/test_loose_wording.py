@@ -71,7 +71,7 @@ def baseline(line):
     ],
 )
 def test_findings(empty, sample, expected):
-    assert ", ".join(f"{each.severity} {each.rule}" for each in empty.lay(sample).check().findings) == expected
+    assert empty.lay(sample).reported() == expected
 
 
 @pytest.mark.parametrize(

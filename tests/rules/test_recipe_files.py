@@ -83,7 +83,7 @@ def smoke_file(text):
     ],
 )
 def test_findings(empty, sample, expected):
-    assert ", ".join(f"{each.severity} {each.rule}" for each in empty.lay(sample).check().findings) == expected
+    assert empty.lay(sample).reported() == expected
 
 
 def test_every_load_error_is_reported_with_its_place(project):

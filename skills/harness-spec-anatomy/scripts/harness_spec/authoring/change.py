@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 import re
+from functools import cached_property
 
 from ..checking.check import examine
 from ..checking.gather import Location, gather
@@ -29,6 +30,7 @@ class Change:
         self.left: list[str] = []  # what the user must still do, or should know
         self._on_disk = self.files = Files(location.project)
         self._moved_from: dict[str, str] = {}
+        self._checked: Result | None = None  # until the next `put`
 
     @property
     def spec(self) -> Document:
@@ -47,15 +49,23 @@ class Change:
         """The recipe as it now stands, read as the schema that it is written in, whatever the project pins."""
         return gather(self.location, schema=max(written_schema(self.spec.root), 2), pending=dict(self.pending))
 
-    def checked(self, before: bool = False) -> Result:
-        subject = gather(self.location, pending={} if before else dict(self.pending))
-        return examine(self.location, subject).result
+    def _check(self, pending: dict[str, str | None]) -> Result:
+        return examine(self.location, gather(self.location, pending=pending)).result
+
+    @cached_property
+    def _known(self) -> set[tuple[str, str, str]]:
+        """The errors and warnings from before the change."""
+        return {(each.rule, each.path, each.message) for each in self._check({}).problems}
+
+    def checked(self) -> Result:
+        if self._checked is None:
+            self._checked = self._check(dict(self.pending))
+        return self._checked
 
     def outcome(self) -> tuple[Result, list[Finding]]:
         """The check after the change, and the errors and warnings that the change brings."""
-        known = {(each.rule, each.path, each.message) for each in self.checked(before=True).problems}
         result = self.checked()
-        return result, [each for each in result.problems if (each.rule, each.path, each.message) not in known]
+        return result, [each for each in result.problems if (each.rule, each.path, each.message) not in self._known]
 
     def _target(self, path: str) -> str:
         """A link is written through, and so stays a link. One that is removed goes itself."""
@@ -75,7 +85,7 @@ class Change:
         """None removes the file."""
         if text and len(text.encode("utf-8", "replace")) > limits.MAX_BYTES:
             raise Refused(f"{code(path)} would be larger than {limits.MAX_BYTES >> 20} MiB, which is past the limit")
-        self.pending[path] = text
+        self.pending[path], self._checked = text, None
         self._target(path)
         self.files = Files(self.location.project, dict(self.pending))
 

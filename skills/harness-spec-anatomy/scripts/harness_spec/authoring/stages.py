@@ -43,12 +43,16 @@ def _reusing(change: Change, key: str, usual: list[str], spare: list[str]) -> li
     spare = [path for path in spare if path not in usual]
     if not absent or not spare:
         return usual
-    if len(spare) == len(absent) or (len(spare) == 1 and absent == usual):
-        change.done.append(f"reused {listed(spare)}")
+    if len(spare) == len(absent):
         places = dict(zip(absent, spare))
-        return [places.get(path, path) for path in usual] if len(spare) == len(absent) else spare
-    change.left.append(f"{listed(spare)} went unused; to use that instead of a draft, set `{key}`")
-    return usual
+        paths = [places.get(path, path) for path in usual]
+    elif len(spare) == 1 and absent == usual:  # one checklist grades every increment
+        paths = spare
+    else:
+        change.left.append(f"{listed(spare)} went unused; to use that instead of a draft, set `{key}`")
+        return usual
+    change.done.append(f"reused {listed(spare)}")
+    return paths
 
 
 def _enable_smoke(change: Change, subject: Subject) -> None:

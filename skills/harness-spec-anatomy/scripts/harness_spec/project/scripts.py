@@ -43,7 +43,6 @@ class Resolution:
         self.managers: list[str] = []  # that the line itself uses to install or to run a script
         self.scripts: list[str] = []  # that the line itself names
         self.tools: list[str] = []  # package managers and make, wherever they are reached
-        self.installs = False
         self.complete = True  # every part could be followed
         self.absent = ""  # why a workspace that it needs could not be read
 
@@ -101,7 +100,6 @@ class _Resolver:
         if call.action in ("install", "script") and not context.chain and not context.optional:
             self.result.managers.append(tool)
             self.result.scripts += call.words[:1] if call.action == "script" else []
-        self.result.installs |= call.action == "install"
         if call.bare_npm and not context.optional:
             self.result.missing.append(Missing(call.words[0], self.project.root, bare_npm=True))
         if call.action not in ("script", "program") or not call.words:

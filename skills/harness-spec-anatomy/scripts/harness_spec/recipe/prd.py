@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ..documents.markdown import Block, Markdown
 from .journeys import Journey, find_journeys, sections
-from .routes import PAGE_FILE, Route, RouteSet, is_app_route, route_of_file, routes_in
+from .routes import Route, RouteSet, is_app_route, routes_in, routes_of_files
 
 _OUT_OF_SCOPE = (
     r"(?i)non[- ]?goals?|out[- ]of[- ]scope|not in (?:scope|this increment)|must not"
@@ -58,8 +58,7 @@ class Prd:
 
     @cached_property
     def route_list(self) -> list[Route]:
-        from_files = (route_of_file(page[0]) for page in re.finditer(PAGE_FILE, self.text))
-        return routes_in(self.text) + [route for route in from_files if route and is_app_route(route)]
+        return routes_in(self.text) + [route for route in routes_of_files(self.text) if is_app_route(route)]
 
     @cached_property
     def routes(self) -> RouteSet:

@@ -17,7 +17,7 @@ _IN_PROSE = re.compile(
 _FILE_ROOTS = ("packages", "src", "node_modules", "usr", "etc", "tmp", "var", "opt", "Users", ".harness")
 _MIRROR_ROOTS = ("accounts", "balances", "blocks", "contracts", "network", "tokens", "topics", "transactions")
 _AFTER_MIRROR = r"(?i)(?:mirror(?:[- ]node)?(?:'s)?(?: REST| API| at| via| endpoint| path)*|ミラーノードの)[ :(]*$"
-PAGE_FILE = r"\bapp((?:/[^\s/`]{1,100}){1,20}?)/page\.[jt]sx?"
+_PAGE_FILE = r"\bapp((?:/[^\s/`]{1,100}){1,20}?)/page\.[jt]sx?"
 
 
 class Route(NamedTuple):
@@ -55,10 +55,9 @@ def parse_route(written: str) -> Route:
     return Route(parts[2].strip(), segments, parts[1] or "")
 
 
-def route_of_file(path: str) -> Route | None:
-    """The route that a Next.js page file serves. A folder in parentheses is no part of it."""
-    page = re.search(PAGE_FILE, path)
-    return parse_route(re.sub(r"/[(][^/]*[)]", "", page[1]) or "/") if page else None
+def routes_of_files(text: str) -> list[Route]:
+    """The routes of the Next.js page files that `text` names. A folder in parentheses is no part of one."""
+    return [parse_route(re.sub(r"/[(][^/]*[)]", "", page) or "/") for page in re.findall(_PAGE_FILE, text)]
 
 
 def is_app_route(route: Route, context: str = "") -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..documents.quoting import code, listed
-from ..project.scripts import created_by, created_by_install
+from ..project.scripts import created_by
 from .gates import forbidden_gates, is_glob
 from .registry import ERROR, WARNING, Hit, Hits, Skip, rule
 from .samples import package, spec, static
@@ -25,7 +25,7 @@ def forbidden_file_exists(subject: Subject) -> Hits:
     Being git-ignored does not help: the clean-tree check accepts it and ASSERT does not, so every attempt fails or the
     generator deletes your file. It is named and never read. A path that the PRD asks to remove is not reported.
     """
-    created = created_by_install(subject.project)
+    created = subject.created_by_install
     for gate in forbidden_gates(subject):
         if unknown := subject.project.unknown(gate.path):
             yield Skip(unknown)
@@ -53,7 +53,7 @@ def forbidden_file_created(subject: Subject) -> Hits:
     The baseline's install puts it back however often it is removed. Scaffold HBAR's Foundry workspace does this with
     its `.env`. Commands after the baseline run later than the file checks, so the first attempt may pass: a warning.
     """
-    created = created_by_install(subject.project)
+    created = subject.created_by_install
     left = created_by([program for _, found in subject.commands for program in found.programs])
     own = {path: command for command, found in reversed(subject.commands) for path in created_by(found.programs)}
     for gate in forbidden_gates(subject):

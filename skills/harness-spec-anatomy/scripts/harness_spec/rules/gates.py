@@ -48,14 +48,16 @@ def _ancestry(path: str) -> list[str]:
     return ["/".join(steps[:length]) for length in range(1, len(steps) + 1)]
 
 
-def _is_skeleton(subject: Subject) -> bool:
-    return bool(subject.recipe.static.root["name"].value == "my-feature-static")
+def _required_by_init(subject: Subject) -> set[str]:
+    """What `init` requires whether or not the project has it. A file of the recipe is `missing-file`'s to report."""
+    untouched = subject.recipe.static.root["name"].value == "my-feature-static"
+    return ({PRD, _SKELETON_APP} if untouched else {PRD}) - {part.reference.path for part in subject.recipe.parts}
 
 
 def to_deliver(subject: Subject) -> Iterator[Gate | Skip]:
     """Needed files that are not there yet, and that no other rule speaks of."""
     spoken_of = {part.reference.path for part in subject.recipe.parts} | {*ALWAYS_ASKED_FOR}
-    spoken_of |= {_SKELETON_APP, PRD} if _is_skeleton(subject) else {PRD}
+    spoken_of |= _required_by_init(subject)
     forbidden = {gate.path for gate in forbidden_gates(subject)}
     for gate in _needed(subject):
         if unknown := subject.project.unknown(gate.path):
@@ -173,6 +175,7 @@ def gate_does_not_fit(subject: Subject) -> Hits:
     only by changing your package manager or layout.
     """
     project, declared = subject.project, subject.project.root.manifest.root["packageManager"]
+    from_init = _required_by_init(subject)
     for gate in subject.recipe.gates:
         expected = gate.entry["equals"].string
         if (gate.kind, gate.path, gate.entry["path"].value) == ("json", "package.json", "packageManager"):
@@ -184,12 +187,7 @@ def gate_does_not_fit(subject: Subject) -> Hits:
                 found = code(declared.string) if declared else "none"
                 message = f"`packageManager` must equal {code(expected)}, but the project has {found}"
                 yield Hit(gate.entry["equals"], message, "write the project's own value, or remove the gate")
-        elif (
-            gate.kind == "required"
-            and (gate.path == PRD or (gate.path == _SKELETON_APP and _is_skeleton(subject)))
-            and project.lacks(gate.path)
-            and all(part.reference.path != gate.path for part in subject.recipe.parts)
-        ):
+        elif gate.kind == "required" and gate.path in from_init and project.lacks(gate.path):
             yield Hit(
                 gate.node,
                 f"{code(gate.path)} is required, as `init` does, but this project has no such file",

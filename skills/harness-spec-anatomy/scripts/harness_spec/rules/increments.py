@@ -15,17 +15,12 @@ _REMEDY = "remove it here, and assert it in that increment's checklist"
 _NEXT = {".harness/next.md": "Add `docs/tips.md`."}
 
 
-def _first_with_words(subject: Subject, words: str) -> int:
-    found = (each.number for each in subject.recipe.increments if words.casefold() in each.prd.folded)
-    return next(found, 0) if len(words) > 3 else 0
-
-
 def _first_with_value(subject: Subject, gate: Gate) -> int:
     target, (key, _, name) = subject.project.files.json(gate.path).root, gate.entry["path"].string.partition(".")
     if not target or json_gate_holds(gate, target):
         return 0
     script = subject.first_with_script(name) if key == "scripts" else 0
-    return min(filter(None, (script, _first_with_words(subject, gate.entry["equals"].string))), default=0)
+    return min(filter(None, (script, subject.first_with_words(gate.entry["equals"].string))), default=0)
 
 
 def _later_content(subject: Subject) -> Iterator[Hit]:
@@ -34,11 +29,15 @@ def _later_content(subject: Subject) -> Iterator[Hit]:
             continue
         if not subject.project.files.kind(gate.path) and subject.first_to_deliver(gate.path) > 1:
             continue  # the file itself is the finding
-        wanted = [(needle, _first_with_words(subject, needle.string)) for needle in absent_needles(subject, gate)]
-        wanted += [(gate.entry["path"], _first_with_value(subject, gate))] if gate.kind == "json" else []
-        for node, increment in [each for each in wanted if each[1] > 1][:1]:
-            message = f"{code(node.string)} is first asked for in increment {increment}, but gates increment 1 too"
-            yield Hit(node, message, _REMEDY, WARNING)
+        if gate.kind == "json":
+            wanted = [(gate.entry["path"], _first_with_value(subject, gate))]
+        else:
+            wanted = [(needle, subject.first_with_words(needle.string)) for needle in absent_needles(subject, gate)]
+        for node, increment in wanted:
+            if increment > 1:
+                message = f"{code(node.string)} is first asked for in increment {increment}, but gates increment 1 too"
+                yield Hit(node, message, _REMEDY, WARNING)
+                break
 
 
 @rule(

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from ..documents.markdown import Markdown
 from ..documents.nodes import Document, Node
-from ..project.app import Project
+from ..project.app import Package, Project
 from ..project.doctor import Doctor
 from ..project.harness import Harness
 from ..project.javascript import PatternJudge
-from ..project.scripts import Resolution, resolve
+from ..project.scripts import Resolution, created_by_install, resolve
 from ..recipe.gates import Command
 from ..recipe.loader import written_schema
 from ..recipe.model import Recipe
-from ..recipe.routes import Route, RouteSet, parse_route, route_of_file
+from ..recipe.routes import Route, RouteSet, parse_route, routes_of_files
 from .registry import Skip
 
 
@@ -70,6 +70,10 @@ class Subject:
         return [(command, lines[command.node.string]) for command in self.recipe.commands]
 
     @cached_property
+    def created_by_install(self) -> dict[str, Package]:
+        return created_by_install(self.project)
+
+    @cached_property
     def app_routes(self) -> RouteSet:
         return RouteSet(map(parse_route, ["/", *self.project.pages.routes]))
 
@@ -85,11 +89,17 @@ class Subject:
 
     def first_to_deliver(self, path: str) -> int:
         """A PRD that names a route delivers that page's file too."""
-        route = route_of_file(path)
-        return min(filter(None, (self.first_with_file(path), route and self.first_with_route(route))), default=0)
+        found = [self.first_with_file(path), *map(self.first_with_route, routes_of_files(path)[:1])]
+        return min(filter(None, found), default=0)
 
     def first_with_script(self, name: str) -> int:
         return next((each.number for each in self.recipe.increments if each.prd.names_script(name)), 0)
+
+    def first_with_words(self, words: str) -> int:
+        """Three characters or fewer would be found anywhere."""
+        folded = words.casefold()
+        found = (each.number for each in self.recipe.increments if folded in each.prd.folded)
+        return next(found, 0) if len(words) > 3 else 0
 
     def lacks(self, need: str) -> Skip | None:
         """Why a rule cannot run. A need is a kind of input, or a dotted key that must be free of doubt."""
