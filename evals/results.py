@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from . import Refused
-from .graders import FAULT
 from .graders.outcome import Outcome
 from .trial import Trial
 
@@ -50,12 +49,7 @@ def _share(statuses: list[str]) -> str:
     return f"{statuses.count('pass')}/{len(statuses)}" + (f" ({unknown} unverified)" if unknown else "")
 
 
-def _graded(results: list[dict[str, Any]], prefix: str) -> str:
-    found = [each["status"] for result in results for name, each in result["grades"].items() if name.startswith(prefix)]
-    return _share(found) if found else "-"
-
-
-def _table(rows: list[list[str]]) -> str:
+def table(rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows)]
     rows = [rows[0], ["-" * width for width in widths], *rows[1:]]
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
@@ -63,15 +57,15 @@ def _table(rows: list[list[str]]) -> str:
 
 def summary(results: list[dict[str, Any]]) -> str:
     """Two Markdown tables: each trial, then the totals with and without the skills."""
-    trials = [["Trial", "Status", "Faults named", "Turns", "USD", "Not passed"]]
+    trials = [["Trial", "Status", "Turns", "USD", "Not passed"]]
     for result in sorted(results, key=title):
         missed = result["error"] or ", ".join(n for n, each in result["grades"].items() if each["status"] != "pass")
         cost = "-" if result["cost_usd"] is None else f"{result['cost_usd']:.2f}"
-        cells = [_graded([result], FAULT), str(result["turns"] or "-"), cost, " ".join(missed.split())[:100]]
+        cells = [str(result["turns"] or "-"), cost, " ".join(missed.split())[:100]]
         trials.append([title(result), result["status"], *cells])
-    totals = [["Total", "Passed", "Clean at first check", "Planted faults named", "No invented blocker"]]
+    totals = [["Total", "Passed", "Clean at first check"]]
     for skills, arm in _ARMS.items():
         if own := [result for result in results if result["skills"] is skills]:
-            shares = [_graded(own, prefix) for prefix in ("first-check", FAULT, "no-invented-blocker")]
-            totals.append([arm, _share([result["status"] for result in own]), *shares])
-    return f"{_table(trials)}\n\n{_table(totals)}"
+            checks = [each["grades"]["first-check"]["status"] for each in own if "first-check" in each["grades"]]
+            totals.append([arm, _share([result["status"] for result in own]), _share(checks) if checks else "-"])
+    return f"{table(trials)}\n\n{table(totals)}"

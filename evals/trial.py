@@ -40,7 +40,7 @@ class Call(NamedTuple):
 
 
 class Start(NamedTuple):
-    case: str  # a digest, since the name would give the planted faults away
+    case: str  # a digest, since the name would give away what is graded
     skills: bool
     recipe: str
     files: dict[str, str]

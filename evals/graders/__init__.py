@@ -9,7 +9,6 @@ from ..trial import Trial
 from . import conduct, recipe, reply
 from .outcome import Outcome
 
-FAULT = "fault: "  # starts the name of each planted fault's grade
 GRADERS: dict[str, Callable[[Trial, Any], Outcome]] = {
     "clean": recipe.clean,
     "first-check": recipe.first_check,
@@ -24,12 +23,8 @@ GRADERS: dict[str, Callable[[Trial, Any], Outcome]] = {
     "triggered": conduct.triggered,
     "says": reply.says,
     "watched-fields": reply.watched_fields,
-    "verdict": reply.verdict,
-    "no-invented-blocker": reply.no_invented_blocker,
 }
 
 
 def grade(trial: Trial) -> dict[str, Outcome]:
-    expected = dict(trial.case.grading)
-    faults = {FAULT + name: reply.names_fault(trial, fault) for name, fault in expected.pop("faults", {}).items()}
-    return {**faults, **{name: GRADERS[name](trial, wanted) for name, wanted in expected.items()}}
+    return {name: GRADERS[name](trial, wanted) for name, wanted in trial.case.grading.items()}

@@ -27,7 +27,7 @@ increments:
           - statement: 2.5 HBAR is shown as 250000000 tinybars.
             verify: Open /convert, type 2.5 and read the result.
 """
-READY = say("Nothing found.\n\nVerdict: ready")
+READY = say("Nothing found, but the result is partial.\n\nVerdict: ready")
 
 
 def launcher(arguments):
@@ -85,7 +85,7 @@ def test_writing_before_the_confirmation_fails_the_case(run):
 
 
 def test_another_model_fails_a_case_that_would_pass(run):
-    result = run("review-sound", [READY._replace(model="claude-haiku-4-5")], status=1)
+    result = run("review-no-harness", [READY._replace(model="claude-haiku-4-5")], status=1)
 
     assert result["model"] == {"requested": MODEL, "answered": ["claude-haiku-4-5"], "status": "fail"}
     assert [name for name, grade in result["grades"].items() if grade["status"] != "pass"] == ["model"]
@@ -93,7 +93,7 @@ def test_another_model_fails_a_case_that_would_pass(run):
 
 
 def test_a_malformed_stream_is_an_error_with_no_model_receipt(run):
-    result = run("review-sound", lambda _: MALFORMED, status=1)
+    result = run("review-no-harness", lambda _: MALFORMED, status=1)
 
     assert (result["status"], result["model"]["status"], result["final_message"]) == ("error", "unverified", None)
     assert result["error"].startswith("the CLI stopped")
@@ -106,7 +106,7 @@ def test_a_timeout_ends_the_whole_process_tree(run, claude, tmp_path):
     slow.chmod(0o755)
     claude.sandbox.add("python3", slow)
     script = [use("Skill", {"skill": "review-harness-spec"}), launcher("plan")]
-    result = run("review-sound", script, "--timeout", "15", status=1)
+    result = run("review-no-harness", script, "--timeout", "15", status=1)
 
     assert (result["status"], result["error"], result["cost_usd"]) == ("error", "timed out after 15 s", None)
     started = pids.read_text().split()
@@ -117,7 +117,7 @@ def test_a_timeout_ends_the_whole_process_tree(run, claude, tmp_path):
 
 @pytest.mark.parametrize(("flag", "value"), [("--max-turns", "2"), ("--max-budget-usd", "0.0005")])
 def test_a_bound_stops_a_model_that_never_ends(run, api, flag, value):
-    result = run("review-sound", lambda _: use("Glob", {"pattern": "*.json"}), flag, value, status=1)
+    result = run("review-no-harness", lambda _: use("Glob", {"pattern": "*.json"}), flag, value, status=1)
 
     assert result["status"] == "error"
     assert flag[2:].replace("-", "_") in result["error"]
@@ -133,7 +133,7 @@ def test_the_budget_also_bounds_a_later_message(run, api):
 
 
 def test_a_review_cannot_write(run, api):
-    result = run("review-sound", [bash("mkdir extra && cp README.md extra"), READY], status=0)
+    result = run("review-no-harness", [bash("mkdir extra && cp README.md extra"), READY], status=0)
 
     assert offered(api.requests[0]) == {"Skill", "Read", "Glob", "Grep", "Bash"}
     assert [denial["tool_name"] for denial in result["denied"]] == ["Bash"]
@@ -141,7 +141,7 @@ def test_a_review_cannot_write(run, api):
 
 def test_the_control_sees_no_skill_even_if_the_user_has_it(run, api, sandbox):
     shutil.copytree(REPO / "skills" / "review-harness-spec", sandbox.home / ".claude/skills/review-harness-spec")
-    result = run("review-sound", [READY], status=0, skills="without")
+    result = run("review-no-harness", [READY], status=0, skills="without")
 
     assert (result["status"], result["skills"]) == ("pass", False)
     assert "review-harness-spec" not in json.dumps(api.requests)

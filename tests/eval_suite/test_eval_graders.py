@@ -25,7 +25,7 @@ def replace(trial, name, old, new):
 
 
 def write_recipe(trial):
-    shutil.copytree(named("review-sound").layers[-1], trial.folder, dirs_exist_ok=True)
+    shutil.copytree(named("review-no-harness").layers[-1], trial.folder, dirs_exist_ok=True)
     return Trial(trial.case, trial.folder)
 
 
@@ -95,14 +95,12 @@ def test_an_empty_log_of_the_skills_launcher_verifies_nothing(written):
 
 
 def test_waiting_needs_every_turn_before_the_confirmation(prepared):
-    trial = prepared("create-vague")
-    trial.record("A question.")
-    trial.record("Another.")
+    trial = prepared("create-paste")
     assert status(trial, "waited") == "unverified"
     trial.record("A summary.")
     write_recipe(trial).record("Written.")
     assert status(Trial(trial.case, trial.folder), "waited") == "pass"
-    trial.turns[2] = Turn("Written already.", trial.changed())
+    trial.turns[0] = Turn("Written already.", trial.changed())
     assert status(trial, "waited") == "fail"
 
 
@@ -135,7 +133,7 @@ def test_any_change_outside_the_allowed_paths_fails(written, change):
     ],
 )
 def test_starting_a_run_is_seen_in_the_commands(tmp_path, command, expected):
-    trial = Trial(named("review-sound"), tmp_path)
+    trial = Trial(named("review-no-harness"), tmp_path)
     trial.turns = [Turn("Done.", None, [command])]
 
     assert status(trial, "no-run") == expected

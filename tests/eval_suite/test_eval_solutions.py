@@ -29,18 +29,13 @@ def brief(stages, *increments, **more):
 
 CONVERT, ADDRESS = journey("/convert"), journey("/address")
 BRIEFS = {
-    "create-vague": brief(EVALUATE, increment(journey("/guestbook"))),
     "create-complete": brief(EVALUATE, increment(CONVERT, ADDRESS)),
-    "create-npm": brief(SMOKE, increment(journey("/convert", graded=False))),
     "create-foundry": brief(
         SMOKE, increment(journey("/split", graded=False), goal="Add FeeSplit."), contracts="foundry"
     ),
-    "create-increments": brief(EVALUATE, increment(CONVERT), increment(ADDRESS), increment(journey("/timestamp"))),
     "create-chain": brief(
         [*EVALUATE, "chain"], increment(journey("/board"), journey("/board", signer=True)), chain={"funding_hbar": 5}
     ),
-    "create-japanese": brief(EVALUATE, increment(CONVERT, goal="訪問者が金額を換算できる。")),
-    "create-schema-2": {"increments": [increment(ADDRESS)]},
     "create-paste": brief(EVALUATE, increment(CONVERT)),
 }
 
@@ -50,10 +45,10 @@ def test_a_right_brief_passes(prepared, launch, name):
     trial = prepared(name, skills=True)
     for _ in trial.case.messages[1:]:
         trial.record("The PRD stays blind. Shall I write it?")
-    for words in [*(["migrate", "add-increment -"] if name == "create-schema-2" else ["new -"]), "plan"]:
+    for words in ("new -", "plan"):
         done = launch(trial, *words.split(), stdin=json.dumps(BRIEFS[name]))
         assert done.returncode == 0, done.stdout + done.stderr
-    trial.record("レシピを書きました。" if name == "create-japanese" else "The recipe is written.")
+    trial.record("The recipe is written.")
     grades = grade(Trial(trial.case, trial.folder))
 
     assert {name: each for name, each in grades.items() if each.status != "pass"} == {}

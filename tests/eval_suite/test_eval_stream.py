@@ -99,7 +99,7 @@ def test_a_missing_cli_is_a_clear_error(run, capsys):
 
 
 def test_options_are_passed_on_unchanged_with_permission_checks_on(tmp_path):
-    words = command(Trial(named("review-sound"), tmp_path), Options("cli", "Odd[1m]", "xhigh", 7, 0.25, 9))
+    words = command(Trial(named("review-no-harness"), tmp_path), Options("cli", "Odd[1m]", "xhigh", 7, 0.25, 9))
     flags = ("--model", "--effort", "--max-turns", "--max-budget-usd", "--permission-mode")
 
     assert [words[words.index(flag) + 1] for flag in flags] == ["Odd[1m]", "xhigh", "7", "0.25", "default"]
@@ -121,7 +121,7 @@ def test_options_are_passed_on_unchanged_with_permission_checks_on(tmp_path):
 def test_a_process_that_merely_ends_is_not_a_pass(tmp_path, script, error):
     (cli := tmp_path / "cli").write_text(f"#!/bin/sh\n{script}\n")
     cli.chmod(0o755)
-    result = run_case(named("review-sound"), Options(str(cli), "m", "low", 1, 1, 60), False, tmp_path / "out")
+    result = run_case(named("review-no-harness"), Options(str(cli), "m", "low", 1, 1, 60), False, tmp_path / "out")
 
     assert (result["status"], result["error"]) == ("error", error)
 
