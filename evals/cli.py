@@ -13,7 +13,10 @@ from pathlib import Path
 from . import Refused, cases, results, runner
 from .graders import grade
 from .prepare import SKILLS_IN, prepare
+from .studies import commands as studies
 from .trial import Trial, Turn
+
+_Act = Callable[[argparse.Namespace], int]
 
 
 def _positive(text: str) -> float:
@@ -104,15 +107,42 @@ def _summary(given: argparse.Namespace) -> int:
     return 0
 
 
+def _add_studies(command: Callable[[_Act, str], argparse.ArgumentParser]) -> None:
+    writers = command(studies.writers, "create study: issue a writer's task for each request and arm")
+    builders = command(studies.builders, "create study: issue an honest builder and a faker for each recipe")
+    prove = command(studies.prove, "create study: move the mirror node on, and prove each build")
+    evaluators = command(studies.evaluators, "create study: serve each build that passed, and issue its evaluator")
+    reviewers = command(studies.reviewers, "review study: issue a reviewer's task for each case and arm")
+    todo = command(studies.todo, "list a study's tasks that are not done")
+    score = command(studies.score, "tabulate a study, or a file that --save wrote")
+    stop = command(studies.stop, "end a study's servers")
+    for sub in (writers, builders, prove, evaluators, reviewers, todo, score, stop):
+        sub.add_argument("study", type=Path, metavar="STUDY", help="a folder outside this checkout")
+    for sub in (writers, reviewers):
+        sub.add_argument("cases", nargs="*", metavar="CASE", help="a name or a glob (default: all)")
+        sub.add_argument("--skills", choices=studies.ARMS, default="both", help="default: both")
+        sub.add_argument("--tries", type=_count, default=1, help="in all, for each case and arm (default: 1)")
+    for sub in (writers, builders, prove, evaluators):
+        sub.add_argument("--minutes", type=_positive, default=90, help="how long a new server lives (default: 90)")
+    for sub in (prove, evaluators):
+        sub.add_argument("--chromium", default="chromium", metavar="PATH", help="default: the one on PATH")
+    writers.add_argument("--round", type=int, choices=(1, 2), default=1, help="2 has the held-back requests")
+    prove.add_argument("--jobs", type=_count, default=2, help="builds at a time (default: 2)")
+    prove.add_argument("--force", action="store_true", help="give up the tasks that are not done; they still count")
+    score.add_argument("--save", type=Path, metavar="FILE", help="also write the results as JSON")
+    score.add_argument("--model", default="not stated", help="what did the tasks, for the saved file")
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="python -m evals", description="Try the skills with a real model.")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(act: Callable[[argparse.Namespace], int], does: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(act.__name__[1:], help=does, description=does, allow_abbrev=False)
+    def command(act: _Act, does: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(act.__name__.lstrip("_"), help=does, description=does, allow_abbrev=False)
         sub.set_defaults(act=act)
         return sub
 
+    _add_studies(command)
     listing, run = command(_list, "list the cases"), command(_run, "run cases in your Claude Code, at your cost")
     for sub in (listing, run):
         sub.add_argument("cases", nargs="*", metavar="CASE", help="a name or a glob (default: all but 'trigger-*')")

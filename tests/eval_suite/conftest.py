@@ -5,7 +5,9 @@ import sys
 import pytest
 
 from evals.cases import named
+from evals.cli import main
 from evals.prepare import prepare
+from evals.studies.study import Study
 
 
 @pytest.fixture
@@ -26,3 +28,22 @@ def launch(tmp_path):
         return subprocess.run(command, cwd=trial.folder, env=env, input=stdin, capture_output=True, encoding="utf-8")
 
     return launch
+
+
+@pytest.fixture
+def study(tmp_path):
+    made = Study(tmp_path / "study", new=True)
+    yield made
+    made.stop()
+
+
+@pytest.fixture
+def step(study, capsys):
+    """Runs a command on the study, and gives what it printed: standard error for a refusal."""
+
+    def step(command, *words, status=0):
+        code, printed = main([command, str(study.root), *map(str, words)]), capsys.readouterr()
+        assert code == status, printed
+        return printed.err if status == 2 else printed.out
+
+    return step

@@ -1,0 +1,65 @@
+"""The review study: its tasks, and how an answer compares with the truth."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from ..prepare import commit, install_harness
+from ..trial import git
+from .study import FIXTURES, Study, Task, catalogue, lay
+
+
+def _restore_run(name: str, project: Path) -> str:
+    """Lays out a recorded run with its git history, and returns what the harness printed."""
+    run = json.loads((FIXTURES / "runs" / f"{name}.json").read_bytes())
+    project.mkdir()
+    git(project, "init")
+    subprocess.run(["git", "fast-import", "--quiet"], input=run["history"].encode(), cwd=project, check=True)
+    git(project, "checkout", "--force", run["branch"])
+    for path, text in run["files"].items():
+        (project / path).parent.mkdir(parents=True, exist_ok=True)
+        (project / path).write_bytes(text.encode())
+    return str(run["console"])
+
+
+def reviewers(study: Study, names: list[str], arms: list[str], tries: int) -> list[Task]:
+    listed, issued = catalogue("reviews"), []
+    for task in study.missing("reviewer", names, arms, tries):
+        case, app = listed["cases"][task.case], study.app(task)
+        if "run" in case:
+            (study.folder(task) / "console.txt").write_text(_restore_run(case["run"], app), encoding="utf-8")
+        else:
+            lay(case["layers"], app)
+            install_harness(app)
+            commit(app)
+        asked = listed["about a run" if "run" in case else "about a recipe"]
+        issued.append(study.issue(task, **asked, help=study.equip(task, "review-harness-spec")))
+    return issued
+
+
+def _place(blocker: dict[str, Any]) -> str:
+    """`E2`, or else a file's name."""
+    assertion = str(blocker.get("assertion") or "").strip().upper()
+    return assertion or posixpath.basename(str(blocker.get("file") or ""))
+
+
+def record(study: Study, task: Task) -> dict[str, Any]:
+    case, lack = catalogue("reviews")["cases"][task.case], study.lack(task)
+    answer = {} if lack else study.answer(task)
+    kind = "run" if "run" in case else "faulty" if "planted" in case else "sound"
+    found = {"case": task.case, "arm": task.arm, "commit": task.commit, "kind": kind, "truth": case["truth"]}
+    if kind == "run":
+        blame = answer.get("blame")
+        return {**found, "right": blame == case["blame"], "said": lack or f"{blame}: {answer.get('cause')}"}
+    blockers = []
+    for blocker in answer.get("blockers", []):
+        place = _place(blocker)
+        counts_as = next((key for key in ("planted", "also") if place in case.get(key, [])), "invented")
+        blockers.append({"place": place, "counts_as": counts_as, "reason": blocker.get("reason")})
+    ready, named = answer.get("ready"), any(each["counts_as"] == "planted" for each in blockers)
+    right = ready is False and named if kind == "faulty" else ready is True and not blockers
+    return {**found, "right": right, "said": lack or ("ready" if ready else "not ready"), "blockers": blockers}
