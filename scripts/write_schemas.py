@@ -17,7 +17,7 @@ def generated() -> dict[str, str]:
     """Each file's text, by its path in the repository."""
     schemas = {
         # The recipe file's unread keys are not harmless: each has a rule of its own.
-        "spec": json_schema(spec_shape(3)._replace(unread=()), "Recipe file", RETIRED),
+        "spec": json_schema(spec_shape()._replace(unread=()), "Recipe file", RETIRED),
         "static": json_schema(STATIC_SHAPE, "Static validator"),
         "commands": json_schema(COMMANDS_SHAPE, "Command validator"),
         "smoke": json_schema(SMOKE_SHAPE, "Playwright smoke"),

@@ -85,7 +85,7 @@ def _keys(shape: Field, *, folded: str = "", faults: bool = True) -> str:
 def _tables() -> dict[str, str]:
     return {
         "legend": _table(("Word", "Result"), ((word, _sentence(fault)) for fault, word in _FAULT_WORDS.items())),
-        "recipe-file": _keys(spec_keys.spec_shape(3)),
+        "recipe-file": _keys(spec_keys.spec_shape()),
         "static-validator": _keys(side_keys.STATIC_SHAPE, folded="secretScan"),
         "command-validator": _keys(side_keys.COMMANDS_SHAPE),
         "smoke": _keys(side_keys.SMOKE_SHAPE),

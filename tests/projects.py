@@ -10,7 +10,7 @@ import harness_spec
 from harness_spec.checking.plan import plan
 from harness_spec.cli.main import main
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
-from harness_spec.rules import samples
+from harness_spec.rulebook import samples
 
 BASE_SPEC = """schemaVersion: 3
 name: tip-jar
@@ -26,6 +26,7 @@ MANIFEST = {
     "name": "app",
     "packageManager": "yarn@3.2.3",
     "scripts": {"dev": "next dev", "build": "next build", "lint": "next lint"},
+    "devDependencies": {"hedera-harness": "2.0.0-rc.4"},
 }
 BASE = {
     SPEC: BASE_SPEC,

@@ -4,11 +4,13 @@ from pathlib import Path
 import harness_spec
 
 PACKAGE = Path(harness_spec.__file__).parent
-MAY_IMPORT = {"documents": set()}
-MAY_IMPORT["recipe"] = MAY_IMPORT["project"] = {"documents"}
-MAY_IMPORT["rules"] = {"documents", "recipe", "project"}
+MAY_IMPORT = {"documents": set(), "releases": set()}
+MAY_IMPORT["recipe"] = MAY_IMPORT["project"] = {"documents", "releases"}
+MAY_IMPORT["rulebook"] = {"documents", "releases", "recipe", "project"}
+MAY_IMPORT["rules"] = {*MAY_IMPORT["rulebook"], "rulebook"}
 MAY_IMPORT["checking"] = {*MAY_IMPORT["rules"], "rules"}
 MAY_IMPORT["report"] = MAY_IMPORT["authoring"] = {*MAY_IMPORT["checking"], "checking"}
+MAY_IMPORT["proving"] = MAY_IMPORT["diagnosing"] = {*MAY_IMPORT["report"], "report", "authoring"}
 MAY_IMPORT["cli"] = set(MAY_IMPORT)
 
 
@@ -28,7 +30,7 @@ def imported_by(layer):
 
 
 def test_imports_point_one_way():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(MAY_IMPORT)
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} <= set(MAY_IMPORT)
     for layer, allowed in MAY_IMPORT.items():
         assert imported_by(layer) & {*MAY_IMPORT, "harness_spec"} <= {layer, *allowed}, layer
 

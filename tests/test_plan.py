@@ -8,7 +8,7 @@ import pytest
 import apps
 from briefs import STAGE_SETS, brief
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, STATIC
-from harness_spec.rules import samples
+from harness_spec.rulebook import samples
 from projects import run
 
 KEY = "ab12" * 16

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, SMOKE, SPEC, STATIC
-from harness_spec.rules import samples
+from harness_spec.rulebook import samples
 from projects import BASE_SPEC, run
 
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harness_spec.recipe.spec_keys import OLD_CHECKLIST, PROMPTS, SMOKE, SPEC, STATIC
-from harness_spec.rules import samples
+from harness_spec.rulebook import samples
 from projects import WHEN_NAMED, run
 
 OLD = f"""# Our recipe.

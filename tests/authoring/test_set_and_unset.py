@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from harness_spec.recipe.spec_keys import SPEC
-from harness_spec.rules import samples
+from harness_spec.rulebook import samples
 from projects import BASE_SPEC
 
 

@@ -3,7 +3,7 @@ import pytest
 import apps
 from briefs import STAGE_SETS, brief, increment
 from harness_spec.recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, PRD, SMOKE, SPEC
-from harness_spec.rules import samples
+from harness_spec.rulebook import samples
 from projects import BASE_SPEC
 
 ALL = ["ASSERT", "SMOKE", "EVALUATE", "CHAIN"]

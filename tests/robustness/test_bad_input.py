@@ -5,7 +5,7 @@ import os
 import pytest
 
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
-from harness_spec.rules import samples
+from harness_spec.rulebook import samples
 from hostile import HOSTILE
 from projects import BASE_SPEC, run
 

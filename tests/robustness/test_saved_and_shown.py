@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 import apps
 from briefs import STAGE_SETS, brief
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
-from harness_spec.rules import samples
+from harness_spec.rulebook import samples
 from projects import BASE_SPEC, Project, run
 
 LAUNCHER = [sys.executable, str(apps.REPO / "skills" / "review-harness-spec" / "scripts" / "run.py")]

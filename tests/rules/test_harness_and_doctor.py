@@ -7,8 +7,8 @@ import pytest
 import apps
 from harness_spec.project import doctor
 from harness_spec.recipe.spec_keys import OLD_CHECKLIST, SPEC
-from harness_spec.rules import samples
-from harness_spec.rules.samples import package, pinned, spec
+from harness_spec.rulebook import samples
+from harness_spec.rulebook.samples import package, pinned, spec
 from projects import BASE_SPEC, run
 
 V2 = spec("schemaVersion: 2")

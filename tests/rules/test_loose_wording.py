@@ -3,7 +3,7 @@
 import pytest
 
 from harness_spec.recipe.spec_keys import PRD, SPEC
-from harness_spec.rules.samples import (
+from harness_spec.rulebook.samples import (
     JOURNEY,
     TWO_PRDS,
     assertion,

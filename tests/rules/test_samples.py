@@ -4,13 +4,14 @@ import pytest
 
 from harness_spec.checking.check import examine
 from harness_spec.checking.gather import gather, locate
-from harness_spec.rules import RULES, samples
+from harness_spec.rulebook import samples
+from harness_spec.rules import RULES
 
 
 def findings(empty, sample):
     location = locate(empty.lay(sample).root)
     subject = gather(location, doctor=samples.DOCTOR in sample, scan=True)
-    subject.windows = samples.HOST in sample
+    subject.facts = subject.facts._replace(windows=samples.HOST in sample)
     return examine(location, subject).result.findings
 
 

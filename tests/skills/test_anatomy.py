@@ -9,14 +9,14 @@ from markdown_it import MarkdownIt
 import harness_spec
 from apps import REPO, scaffold
 from harness_spec.documents.nodes import dotted
-from harness_spec.project.harness import CURRENT
 from harness_spec.recipe import side_keys, spec_keys
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STAGES, STATIC
+from harness_spec.releases.table import CURRENT
 
 ANATOMY = REPO / "skills" / "harness-spec-anatomy"
 SKILL = (ANATOMY / "SKILL.md").read_text(encoding="utf-8")
 PAGES = ("spec-files", "prd-and-journeys", "eval-checklist-guide", "stage-strategy")
-RECIPE_KEYS = {dotted(trail): field for trail, field in spec_keys.spec_shape(3).outline()}
+RECIPE_KEYS = {dotted(trail): field for trail, field in spec_keys.spec_shape().outline()}
 
 
 def read_blocks():
@@ -147,4 +147,4 @@ def test_skill_names_the_retired_keys_that_fail_the_load():
 def test_page_names_the_modelled_harness_version(page):
     text = (ANATOMY / page).read_text(encoding="utf-8")
 
-    assert set(re.findall(r"hedera-harness[ @](\d[\w.-]*\w)", text)) == {CURRENT}
+    assert set(re.findall(r"hedera-harness[ @](\d[\w.-]*\w)", text)) == {CURRENT.version}

@@ -12,15 +12,15 @@ from ..documents.quoting import code, listed
 from ..recipe.journeys import words
 from ..recipe.routes import RouteSet, parse_route
 from ..recipe.shapes import Field, deviations
-from ..rules.deviations import describe, key_name
-from ..rules.registry import Hit
+from ..rulebook.deviations import describe, key_name
+from ..rulebook.hits import Hit, Trait
 from .change import Change
 from .prd_text import prose
 from .refusal import Refused, located
 
 
 def refuse_any(hits: Iterable[Hit]) -> None:
-    found = sorted((hit.at.place if isinstance(hit.at, Node) else hit.at, hit.message, hit.remedy) for hit in hits)
+    found = sorted((hit.place, hit.message, hit.remedy) for hit in hits)
     if found:
         raise Refused(*(located(*each) for each in found[: limits.MAX_DEVIATIONS]))
 
@@ -103,6 +103,6 @@ def caused_faults(change: Change, brief: Document) -> Iterator[Hit]:
     """The check of what is about to be written, told as faults of the brief. Those of the project are let through."""
     texts = [node for node in brief.root.walk() if node.string.strip()]
     for finding in change.outcome()[1][:20]:
-        origin = brief.root if finding.rule == "unreadable-file" else _origin(change, finding, texts)
-        if origin and finding.path in change.pending and not finding.rule.startswith("forbidden-file"):
+        origin = brief.root if finding.traits & Trait.ABOUT_WHOLE_FILE else _origin(change, finding, texts)
+        if origin and finding.path in change.pending and not finding.traits & (Trait.ABOUT_PROJECT | Trait.ABOUT_PIN):
             yield Hit(origin, f"{finding.message} [{finding.rule}]", finding.remedy)

@@ -15,8 +15,8 @@ from ..documents.edits import Edit
 from ..documents.files import Files
 from ..documents.nodes import Comment, Document, Trail, Unusable
 from ..documents.quoting import code, printable, redact
-from ..recipe.loader import written_schema
-from ..rules.subject import Subject
+from ..recipe.loader import is_recipe, written_schema
+from ..rulebook.subject import Subject
 from .editor import edited_text
 from .refusal import Refused, located
 from .transaction import write_all
@@ -43,23 +43,25 @@ class Change:
             raise Refused(located(spec.problem.place, spec.problem.message, remedy))
         if not spec.root.entries:
             raise Refused(located(spec.root.place, "the file holds no keys", "write a recipe with `harness-spec new`"))
+        if not is_recipe(spec.root):
+            raise Refused(located(spec.root.place, "this is another tool's file and no recipe", "leave it as it is"))
         return spec
 
     def subject(self) -> Subject:
         """The recipe as it now stands, read as the schema that it is written in, whatever the project pins."""
-        return gather(self.location, schema=max(written_schema(self.spec.root), 2), pending=dict(self.pending))
+        return gather(self.location, schema=written_schema(self.spec.root), files=self.files)
 
-    def _check(self, pending: dict[str, str | None]) -> Result:
-        return examine(self.location, gather(self.location, pending=pending)).result
+    def _check(self, files: Files) -> Result:
+        return examine(self.location, gather(self.location, files=files)).result
 
     @cached_property
     def _known(self) -> set[tuple[str, str, str]]:
         """The errors and warnings from before the change."""
-        return {(each.rule, each.path, each.message) for each in self._check({}).problems}
+        return {(each.rule, each.path, each.message) for each in self._check(self._on_disk).problems}
 
     def checked(self) -> Result:
         if self._checked is None:
-            self._checked = self._check(dict(self.pending))
+            self._checked = self._check(self.files)
         return self._checked
 
     def outcome(self) -> tuple[Result, list[Finding]]:

@@ -6,6 +6,7 @@ A journey is a mapping in the form of the brief's.
 from __future__ import annotations
 
 import json
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from typing import Any
 
 from ..documents.nodes import Unusable
 from ..project.app import Project
-from ..project.git import is_ignored
+from ..project.git import ignored
 from ..project.toolchain import Deploy
 from ..recipe.journeys import words
 from ..recipe.routes import is_app_route, parse_route
@@ -122,8 +123,10 @@ def chain_block(wanted: Data, deploy: Deploy | None) -> Data:
 
 
 def ignore_signer_file(change: Change, project: Project) -> None:
-    if is_ignored(project.files, SIGNER_FILE):
+    if ignored(project.files, [SIGNER_FILE]):
         return
+    if os.path.islink(project.files.locate(".gitignore")):
+        raise Refused(f"git does not follow a linked .gitignore, so it would not ignore {SIGNER_FILE}; make it a file")
     try:
         old = project.files.text(".gitignore") if project.files.kind(".gitignore") else None
     except Unusable as problem:

@@ -12,11 +12,11 @@ _ROUNDS = 8  # a check reports and vets only so many faults at a time
 def fix(location: Location, schema: int | None = None) -> Change:
     change = Change(location)
     for _ in range(_ROUNDS):
-        subject = gather(location, schema=schema, pending=dict(change.pending))
+        subject = gather(location, schema=schema, files=change.files)
         result, edits = examine(location, subject)
         if not edits:
             break
-        for document in {shaped.document.path: shaped.document for shaped in subject.recipe.shaped}.values():
+        for document in {each.document.path: each.document for each in subject.recipe.keyed_files}.values():
             change.edit(document, *(edit for edit in edits if edit.path == document.path))
         change.done += [f"fixed {each.path}:{each.line} [{each.rule}]" for each in result.findings if each.fixable]
     return change

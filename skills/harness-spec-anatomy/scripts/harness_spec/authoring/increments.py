@@ -43,7 +43,7 @@ def add_increment(change: Change, brief: Document) -> None:
     graded = bool(settings.checklists)
     if written_schema(recipe.spec.root) == 1 or (graded and settings.checklist_key == "contract"):
         raise Refused("before schema 3 one checklist grades every increment; run `harness-spec migrate` first")
-    if settings.doubts("prd") or settings.doubts("eval") or "eval" in settings.refused_keys:
+    if settings.is_faulty("prd") or settings.is_faulty("eval") or "eval" in settings.refused_keys:
         raise Refused("`prd` or `eval` is wrong in the recipe file; `harness-spec check` says how")
     for problem in filter(None, (checklist.document.problem for checklist in recipe.checklists)):
         raise Refused(located(problem.place, problem.message, problem.remedy))

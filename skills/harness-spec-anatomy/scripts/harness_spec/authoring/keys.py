@@ -8,24 +8,20 @@ from ..checking.engine import run_rules
 from ..checking.result import Finding
 from ..documents import limits
 from ..documents.edits import Edit, edited
-from ..documents.nodes import Node, Place, Text, Trail, Unusable, dotted
+from ..documents.nodes import Node, Text, Trail, Unusable, dotted
 from ..documents.quoting import code, listed
 from ..documents.yaml_reader import read_yaml
 from ..recipe.shapes import Field, deviations
 from ..recipe.spec_keys import RETIRED
-from ..recipe.spelling import guess
-from ..rules.deviations import describe
-from ..rules.subject import Subject
+from ..recipe.spelling import nearest
+from ..rulebook.deviations import describe
+from ..rulebook.hits import Trait
+from ..rulebook.subject import Subject
+from ..rules import RULES
 from .change import Change
 from .editor import steps_to
 from .refusal import Refused
 
-# The harness refuses, drops or misreads the value itself. Other findings may be one step of several, and pass.
-_UNUSABLE = (
-    *("load-error", "retired-key", "unknown-key", "ignored-value", "switch-not-boolean", "side-file-shape"),
-    *("attempts-range", "timeout-too-short", "glob-in-path", "allow-in-inexact", "pattern-invalid", "pattern-misread"),
-    *("not-a-variable-name", "signer-key-public", "secret-in-recipe", "unreadable-file", "impossible-path"),
-)
 _QUOTE_IT = """put quotes inside the argument, as in '"Tips: #1"'"""
 
 
@@ -50,7 +46,7 @@ def _require_known(subject: Subject, trail: Trail) -> None:
         parent = shape.at(trail[:length])
         known = (parent and parent.keys) or {}
         homes = [dotted(home) for home, _ in shape.outline() if home[-1] == step and 0 not in home]
-        near = guess(str(step), known)
+        near = nearest(str(step), known)
         meant = dotted((*trail[:length], near.name)) if near else homes[0] if len(homes) == 1 else ""
         hint = f"did you mean `{meant}`?" if meant else f"the keys here are {listed(known, 20) or 'none'}"
         raise Refused(f"the harness does not read {code(dotted(trail[: length + 1]))}; {hint}")
@@ -80,8 +76,9 @@ def _value(written: str, field: Field | None) -> object:
 
 
 def _faults(subject: Subject) -> list[Finding]:
-    path = subject.recipe.spec.path
-    return [each for each in run_rules(subject).findings if each.rule in _UNUSABLE and each.path == path]
+    """Other findings than these may be one step of several, and pass."""
+    rules = [rule for rule in RULES.values() if rule.traits & Trait.BAD_VALUE]
+    return [each for each in run_rules(subject, rules).hits if each.path == subject.recipe.spec.path]
 
 
 def require_usable(before: Subject, after: Subject, trail: Trail = ()) -> None:
@@ -92,14 +89,14 @@ def require_usable(before: Subject, after: Subject, trail: Trail = ()) -> None:
     reasons = [
         f"{each.message}; {each.remedy}"
         for each in _faults(after)
-        if (each.rule, each.message) not in known or (span and span[0] <= Place(*each[2:5]) <= span[1])
+        if (each.rule, each.message) not in known or (span and span[0] <= each.place <= span[1])
     ]
     if span and len(trail) > 1 and trail[1] != "enabled" and spec.root[trail[0]]["enabled"].value is False:
         # The loader skips a stage that is off, but the value must be right for when it is on.
         switched_on = edited(spec.root, Edit(spec.path, "set", (trail[0], "enabled"), True))
         own = [each for each in deviations(switched_on, after.settings.shape) if each.trail[: len(trail)] == trail]
         reasons += [f"{hit.message}; {hit.remedy}" for hit in (describe(spec, each) for each in own)]
-    if after.settings.schema != before.settings.schema and after.settings.agent != before.settings.agent:
+    if after.release != before.release and after.settings.agent != before.settings.agent:
         reasons.append("the default agent would change with the schema; run `harness-spec migrate`, or set `agent`")
     if reasons:
         raise Refused(*reasons)

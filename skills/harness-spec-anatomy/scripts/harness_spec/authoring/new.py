@@ -12,13 +12,13 @@ from ..checking.gather import gather
 from ..documents.nodes import Document, Node
 from ..documents.quoting import listed
 from ..project.app import Project
-from ..project.harness import CURRENT
+from ..project.harness import SUCCESSOR_FILE
 from ..project.scripts import created_by_install
 from ..project.toolchain import app_package, contract_workspaces, dev_server, gate_commands, hardhat_deploy
 from ..recipe.skeleton import is_untouched_skeleton
 from ..recipe.spec_keys import COMMANDS, PRD, SMOKE, STAGES, STATIC
-from ..rules.loading import SUCCESSOR_FILE
-from ..rules.registry import Hit
+from ..releases.table import CURRENT
+from ..rulebook.hits import Hit
 from . import drafts
 from .brief import BRIEF_SHAPE
 from .brief_faults import caused_faults, increment_faults, path_faults, refuse_any, shape_faults
@@ -90,8 +90,7 @@ def _project_settings(brief: Data, project: Project) -> tuple[Data, Data, Data]:
         values.update(forbiddenFiles=forbidden, secretScan={"failOnFiles": forbidden})
     required = dict.fromkeys([app.manifest.path, *(brief["increments"][0].get("files") or ())])
     static: Data = {"fileAssertions": {"required": list(required), "forbidden": forbidden}}
-    if declared:
-        written = project.root.manifest.root["packageManager"].string
+    if declared and (written := project.root.manifest.root["packageManager"].string):
         static["jsonAssertions"] = [{"file": "package.json", "path": "packageManager", "equals": written}]
     return values, static, {"commands": commands}
 
@@ -133,10 +132,12 @@ def new(change: Change, brief: Document, force: bool = False) -> None:
     problem = project.root.manifest.problem
     if not project.root.manifest.root.entries:
         why = problem.message if problem else "it holds no keys"
-        init = f"`npx hedera-harness@{CURRENT} init` scaffolds one in an empty folder"
+        init = f"`npx hedera-harness@{CURRENT.version} init` scaffolds one in an empty folder"
         raise Refused(f"a recipe lives inside an app, but there is no usable package.json here ({why}); {init}")
     if project.files.kind(SUCCESSOR_FILE) and not project.files.kind(recipe.spec.path) and not force:
         raise Refused(f"with {SUCCESSOR_FILE}, this project belongs to hedera-harness 3.x, which reads no recipes")
+    if recipe.foreign:
+        raise Refused(f"{recipe.spec.path} is another tool's file; name another recipe file with --root")
     refuse_any(shape_faults(brief, BRIEF_SHAPE))
     refuse_any(_faults(brief.root, project))
 

@@ -8,7 +8,7 @@ from ..documents.quoting import listed
 from ..project.toolchain import contract_workspaces, dev_server, hardhat_deploy
 from ..recipe.model import Increment
 from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE, STAGES
-from ..rules.subject import Subject
+from ..rulebook.subject import Subject
 from . import drafts
 from .change import Change
 from .drafts import UNFILLED, Data
@@ -77,7 +77,7 @@ def _enable_smoke(change: Change, subject: Subject) -> None:
 
 def _checklist_paths(change: Change, subject: Subject) -> list[str]:
     prds = [each.path for each in subject.settings.prds]
-    old = subject.settings.schema < 3
+    old = not subject.release.lists_checklists
     if len(prds) > 1 and old:
         raise Refused("before schema 3 one checklist grades every increment; run `harness-spec migrate` first")
     if len(prds) > 1:
@@ -99,7 +99,7 @@ def _enable_evaluate(change: Change, subject: Subject, signer: bool) -> None:
         _set_in(change, "validator", "enabled", True)
     if not settings.checklists or not settings.validator_on:
         change.done.append("turned EVALUATE on")
-    ids = (f"{'C' if settings.checklist_key == 'contract' else 'E'}{number}" for number in count(1))
+    ids = (f"{settings.id_letter}{number}" for number in count(1))
     for path, increment in zip(paths, subject.recipe.increments):
         if not change.files.kind(path):
             journeys = _journeys(increment)

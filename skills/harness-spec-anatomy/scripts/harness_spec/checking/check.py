@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import os
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from ..documents.edits import Edit
-from ..documents.quoting import redact
-from ..rules import RULES
-from ..rules.ignores import NEVER_IGNORED, Ignore, ignores_of, unused
-from ..rules.subject import Subject
+from ..documents.nodes import Place
+from ..documents.quoting import redact, redacted
+from ..rulebook.hits import SEVERITIES, WARNING, Hit, Trait
+from ..rulebook.ignores import Ignore, ignores_of, unused
+from ..rulebook.registry import Rule
+from ..rulebook.subject import Subject
+from ..rules.ignores import ignore_unused
 from .engine import finding_of, run_rules
-from .fixes import Vetting, in_order
+from .fixes import in_order, safe_fixes
 from .gather import Location, gather, locate
 from .result import Finding, Ignored, Result
+
+Cause = list[Finding]  # the findings that one cause gives, the first being the one that is shown
 
 
 class Checked(NamedTuple):
@@ -21,82 +27,77 @@ class Checked(NamedTuple):
     fixes: list[Edit]
 
 
-def redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: redacted(child) for name, child in value.items()}
-    if isinstance(value, list):
-        return [redacted(child) for child in value]
-    return redact(value) if isinstance(value, str) else value
+def _by_cause(hits: Mapping[Finding, Hit]) -> list[Cause]:
+    causes: dict[object, Cause] = {}
+    for finding, hit in hits.items():
+        causes.setdefault(finding if hit.cause is None else (*finding[:2], hit.cause), []).append(finding)
+    return list(causes.values())
 
 
-def _doctor_state(subject: Subject) -> str:
-    """A doctor of another schema than the one being checked has not judged the recipe."""
-    verdict, versions = subject.doctor.verdict, subject.versions
-    if verdict.refuses_schema_3 and versions.forced:
-        return "too-old"
-    about_version = verdict.state == "failed" and "schemaVersion" in verdict.messages[0]
-    if about_version and versions.agree and versions.model < 3 and subject.settings.loads:
-        return "other-version"
-    return verdict.state
-
-
-def _apply_ignores(subject: Subject, findings: list[Finding], skipped: set[str]) -> tuple[list[Finding], list[Ignored]]:
+def _apply_ignores(ignores: list[Ignore], causes: list[Cause]) -> tuple[list[Cause], list[Ignored], list[Ignore]]:
+    """What is left, what is silenced, and the idle ignores. One at a cause's first place silences all of it."""
     by_rule: dict[str, list[Ignore]] = {}
-    for ignore in ignores_of(subject.recipe):
-        if ignore.rule and ignore.reason:
-            by_rule.setdefault(ignore.rule, []).append(ignore)
-    kept, ignored, used = [], [], set()
-    for finding in findings:
-        candidates = by_rule.get(finding.rule, []) if finding.rule not in NEVER_IGNORED else []
-        matching = [ignore for ignore in candidates if ignore.covers(finding.path, finding.line)]
-        used.update(matching)
-        if matching:
-            ignored.append(Ignored(finding, redact(matching[0].reason)))
+    for ignore in ignores:
+        by_rule.setdefault(ignore.rule, []).append(ignore)
+    kept, silenced, used = [], [], set[Ignore]()
+    for cause in causes:
+        candidates = [] if cause[0].traits & Trait.NEVER_IGNORED else by_rule.get(cause[0].rule, [])
+        covering = {f: [ignore for ignore in candidates if ignore.covers(f.path, f.line)] for f in cause}
+        used.update(ignore for matching in covering.values() for ignore in matching)
+        if matching := covering[cause[0]]:
+            silenced.append(Ignored(cause[0], redact(matching[0].reason)))
         else:
-            kept.append(finding)
-    idle = [
-        ignore for name, ignores in by_rule.items() for ignore in ignores if ignore not in used and name not in skipped
-    ]
-    return kept + [finding_of(RULES["ignore-unused"], unused(ignore)) for ignore in idle], ignored
+            kept.append([finding for finding in cause if not covering[finding]])
+    return kept, silenced, [ignore for ignore in ignores if ignore not in used]
 
 
-def examine(location: Location, subject: Subject) -> Checked:
-    proposals, skipped = run_rules(subject)
-    doctor = _doctor_state(subject)
-    found = [f for f in proposals if not (f.rule == "doctor-refusal" and doctor == "other-version")]
-    findings, ignored = _apply_ignores(subject, found, {each.rule for each in skipped})
-    vetting = Vetting(subject, found, {edit for finding in findings if (edit := proposals.get(finding))})
-    findings = [f._replace(fixable=proposals.get(f) in vetting.safe) for f in findings] + vetting.foreseen
-    spec, settings = subject.recipe.spec, subject.settings
-    findings.sort(key=lambda f: (f.path != spec.path, f.path, f.line, f.column, f.rule))
+def examine(location: Location, subject: Subject, more: Iterable[tuple[Rule, Hit]] = ()) -> Checked:
+    """`more` holds hits that another command found, which are then ignored, folded and sorted like the rest."""
+    recipe, settings = subject.recipe, subject.settings
+    hits, skipped, unseen = run_rules(subject)
+    hits.update((finding_of(rule, hit), hit) for rule, hit in more)
+    ignores = [ignore for ignore in ignores_of(recipe) if ignore.rule and ignore.reason]
+    causes, ignored, idle = _apply_ignores(ignores, _by_cause(hits))
+    not_run = {each.rule for each in skipped}
+    findings = [finding_of(ignore_unused, unused(ignore)) for ignore in idle if ignore.rule not in not_run]
 
-    loads = settings.loads and subject.versions.agree
-    if doctor in ("ok", "warned", "failed"):
-        loads = doctor != "failed"
-    known = loads and bool(spec.root.entries)
-    starts = known and not (settings.validator_on and not settings.checklists) and settings.attempts > 0
+    proposed = [tuple(edit for each in cause for edit in hits[each].edits) for cause in causes]
+    safe = safe_fixes(recipe, list(filter(None, proposed)))
+    vetted = set(map(id, safe))
+    for (first, *others), fix in zip(causes, proposed):
+        also = dict.fromkeys(Place(redact(each.path), each.line, each.column) for each in others)
+        also.pop(first.place, None)
+        findings.append(first._replace(path=redact(first.path), fixable=id(fix) in vetted).having(also=tuple(also)))
+    findings.sort(key=lambda f: (f.path != recipe.spec.path, f.path, f.line, f.column, f.rule))
+
+    known = subject.loads and recipe.usable
     result = Result(
         root=location.given,
         project=location.project,
-        schema=subject.versions.expected,
-        doctor=doctor,
-        loads=loads,
+        schema=subject.versions.expected.schema,
+        doctor=subject.doctor.state,
+        loads=subject.loads,
         resolved=redacted(settings.resolved()) if known else None,
-        stages=settings.stages if starts else [],
-        findings=[finding._replace(path=redact(finding.path)) for finding in findings],
+        stages=settings.stages if known and not settings.obstacle else [],
+        findings=findings,
         skipped=skipped,
         ignored=ignored,
     )
-    return Checked(result, in_order(vetting.safe))
+    edits = in_order(edit for fix in safe for edit in fix)
+    return Checked(result.having(unseen=tuple(unseen), obstacle=subject.obstacle), edits)
 
 
-def check(root: str | os.PathLike[str] = ".", *, doctor: bool = True, schema: int | None = None) -> Result:
+def check(
+    root: str | os.PathLike[str] = ".", *, doctor: bool = True, schema: int | None = None, fail_on: str = WARNING
+) -> Result:
     """Check the recipe of a project folder, or a recipe file. Whatever is wrong with the files is a finding.
 
     With `doctor=False` the built-in model alone decides whether it loads. `schema` (2 or 3) overrides the
-    project's harness version.
+    project's harness version. `fail_on` is the mildest severity that counts against the recipe.
     """
     if schema not in (None, 2, 3):
         raise ValueError("schema must be 2 or 3")
+    if fail_on not in SEVERITIES:
+        raise ValueError("fail_on must be error, warning or note")
     location = locate(root)
-    return examine(location, gather(location, doctor=doctor, schema=schema)).result
+    return examine(location, gather(location, doctor=doctor, schema=schema)).result.having(fail_on=fail_on)

@@ -2,46 +2,51 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from ..documents.edits import Edit
-from ..documents.nodes import Place
 from ..documents.quoting import redact
+from ..rulebook.hits import NOTE, Hit, Skip
+from ..rulebook.needs import Need, lack
+from ..rulebook.registry import Rule
+from ..rulebook.subject import Subject
 from ..rules import RULES
-from ..rules.registry import Hit, Rule, Skip
-from ..rules.subject import Subject
 from .result import Finding, Skipped
 
 _MOST_HITS = 5000  # from one rule
-_WAITING = ("loading", "version", "secrets")  # these ask doctor or node, so they go last
 
 
-class Pass(NamedTuple):
-    findings: dict[Finding, Edit | None]  # each with the edit that its rule proposes
+class RuleOutput(NamedTuple):
+    hits: dict[Finding, Hit]  # each finding, with the hit that it was made from
     skipped: list[Skipped]
+    unseen: list[str]  # why the result is partial
 
 
 def finding_of(rule: Rule, hit: Hit) -> Finding:
-    place = hit.at if isinstance(hit.at, Place) else hit.at.place
-    return Finding(rule.id, hit.severity or rule.severity, *place, redact(hit.message), redact(hit.remedy))
+    guess = hit.guess or rule.guess
+    severity = NOTE if guess else hit.severity or rule.severity
+    finding = Finding(rule.id, severity, *hit.place, redact(hit.message), redact(hit.remedy))
+    return finding.having(guess=guess, traits=rule.traits | hit.traits)
 
 
-def run_rules(subject: Subject) -> Pass:
-    findings: dict[Finding, Edit | None] = {}
-    skipped: dict[str, Skipped] = {}
-    lacking: dict[str, Skip | None] = {}
-    for rule in sorted(RULES.values(), key=lambda rule: rule.check.__module__.endswith(_WAITING)):
+def run_rules(subject: Subject, rules: Iterable[Rule] = RULES.values()) -> RuleOutput:
+    hits: dict[Finding, Hit] = {}
+    skips: list[tuple[str, Skip]] = []
+    lacking: dict[Need, Skip | None] = {}
+    for rule in rules:
         blocked = False
         for need in rule.needs:
             if need not in lacking:
-                lacking[need] = subject.lacks(need)
+                lacking[need] = lack(subject, need.name, need.optional)
             if skip := lacking[need]:
-                skipped.setdefault(rule.id, Skipped(rule.id, redact(skip.reason), skip.broken))
-                blocked = blocked or not need.endswith("?") or not subject.recipe.spec.root.entries
+                skips.append((rule.id, skip))
+                blocked = blocked or not need.optional or not subject.recipe.usable
         for hit in () if blocked else islice(rule.check(subject), _MOST_HITS):
             if isinstance(hit, Skip):
-                skipped.setdefault(rule.id, Skipped(rule.id, redact(hit.reason), hit.broken))
+                skips.append((rule.id, hit))
             else:
-                findings[finding_of(rule, hit)] = hit.fix
-    return Pass(findings, [skipped[name] for name in RULES if name in skipped])
+                hits[finding_of(rule, hit)] = hit
+    first = dict(reversed(skips))
+    skipped = [Skipped(name, redact(first[name].reason), first[name].broken) for name in dict(skips)]
+    return RuleOutput(hits, skipped, list(dict.fromkeys(redact(skip.reason) for _, skip in skips if skip.partial)))

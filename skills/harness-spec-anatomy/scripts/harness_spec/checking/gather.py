@@ -1,9 +1,9 @@
-"""Finding the recipe, and starting doctor and node so that they work while the rules do."""
+"""Finding the recipe, and starting doctor and node so that they work while the files are read."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..documents import limits
@@ -14,7 +14,9 @@ from ..project.harness import find_harness
 from ..project.javascript import PatternJudge
 from ..recipe.model import Recipe
 from ..recipe.spec_keys import DEFAULT_PATTERN, SPEC
-from ..rules.subject import Subject, Versions
+from ..rulebook.subject import Subject
+from ..rulebook.versions import Versions
+from .survey import survey
 
 
 class Location(NamedTuple):
@@ -42,20 +44,20 @@ def gather(
     schema: int | None = None,
     scan: bool = False,
     progress: Callable[[int], None] | None = None,
-    pending: Mapping[str, str | None] | None = None,
+    files: Files | None = None,
 ) -> Subject:
-    files = Files(location.project, pending)
-    spec = files.yaml(location.spec)
+    """`files` stands in for the project's own, to see it with a change that is not yet written or as it once was."""
+    files = files or Files(location.project)
+    spec, project = files.yaml(location.spec), Project(files)
     askable = doctor and (not spec.problem or spec.problem.kind == "syntax")
-    asked = Doctor(location.project, files.locate(location.spec) if askable else None)
-    project = Project(files)
+    asked = Doctor(project, files.locate(location.spec) if askable else None)
     versions = Versions.of(spec.root, find_harness(project), schema)
     recipe = Recipe(files, location.spec, versions.model)
-    return Subject(recipe, project, versions, asked, start_judge(recipe, scan, progress), os.name == "nt")
+    judge = _start_judge(recipe, scan and recipe.usable and not recipe.settings.seeded, progress)
+    return Subject(recipe, project, versions, survey(recipe, project, versions, asked, judge))
 
 
-def start_judge(recipe: Recipe, scan: bool = False, progress: Callable[[int], None] | None = None) -> PatternJudge:
-    scan = scan and bool(recipe.spec.root.entries)
+def _start_judge(recipe: Recipe, scan: bool, progress: Callable[[int], None] | None) -> PatternJudge:
     needed = scan or any(each.source != DEFAULT_PATTERN for each in recipe.patterns)
     # A pattern past the limit keeps its index, as one that matches nothing.
     patterns = [

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from ..documents.quoting import code
+from ..documents.quoting import code, outline
 from ..project.process import Child, which
 from ..project.programs import HOST_TOOLS
 from ..recipe.spec_keys import AGENT_PROGRAMS
-from ..rules.chain import is_variable_name
-from ..rules.subject import Subject
+from ..rulebook.names import is_variable_name
+from ..rulebook.subject import Subject
 
 
 class Need(NamedTuple):
@@ -21,7 +21,7 @@ class Need(NamedTuple):
 
 def _start_node(root: str) -> Child | None:
     try:
-        return Child([which("node") or "node", "--version"], root, 10)
+        return Child(["node", "--version"], root, 10)
     except OSError:
         return None
 
@@ -41,7 +41,7 @@ def _programs(subject: Subject) -> dict[str, str]:
         ]
         for tool in reached:
             through = " through make" if "make" in resolution.tools and tool in HOST_TOOLS else ""
-            found.setdefault(tool, f"reached by {code(command.node.string)}{through}")
+            found.setdefault(tool, f"reached by {code(outline(command.node.string))}{through}")
     return found
 
 

@@ -7,12 +7,13 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ..documents.quoting import redacted
 from ..project.git import Tree, TreeProbe
 from ..project.harness import harness_command
 from ..recipe.model import Increment
 from ..recipe.spec_keys import STAGES
-from ..rules.subject import Subject
-from .check import examine, redacted
+from ..rulebook.subject import Subject
+from .check import examine
 from .gather import gather, locate
 from .host import Need, host_needs
 from .result import Result
@@ -28,7 +29,7 @@ class Setting(NamedTuple):
     source: str  # "written" or "default"
 
 
-class Performance(NamedTuple):
+class HarnessCommand(NamedTuple):
     command: str
     stages: list[str]
     off: dict[str, str]  # each other stage, with the reason
@@ -45,7 +46,7 @@ class Coverage(NamedTuple):
 class Plan(NamedTuple):
     result: Result
     settings: list[Setting]
-    commands: list[Performance]
+    commands: list[HarnessCommand]
     increments: list[dict[str, Any]]
     worst_case: dict[str, Any]
     host: list[Need]
@@ -104,21 +105,17 @@ def _why_off(subject: Subject) -> dict[str, str]:
     }
 
 
-def _performances(subject: Subject, result: Result) -> list[Performance]:
+def _harness_commands(subject: Subject, result: Result) -> list[HarnessCommand]:
     """With a version mismatch the stages are those that will run once it is fixed."""
     settings, why = subject.settings, _why_off(subject)
     loads = settings.loads or result.loads
-    stopped = ""
-    if settings.validator_on and not settings.checklists:
-        stopped = f"preflight fails: `validator` is on without `{settings.checklist_key}`"
-    elif not settings.attempts:
-        stopped = "`maxAttempts` allows no attempt"
+    stopped = settings.obstacle
     found = []
     for command, scope in (("run", STAGES), ("validate", STAGES[:2]), ("validate-semantic", STAGES[2:])):
         halt = "the recipe does not load" if not loads else stopped if command == "run" else ""
         stages = [] if halt else [stage for stage in scope if stage in settings.stages]
         off = {s: halt or (why[s] if s in scope else f"`{command}` never runs it") for s in STAGES if s not in stages}
-        found.append(Performance(command, stages, off))
+        found.append(HarnessCommand(command, stages, off))
     return found
 
 
@@ -165,20 +162,25 @@ def _increment(subject: Subject, increment: Increment) -> dict[str, Any]:
 
 
 def plan(
-    root: str, *, doctor: bool = True, schema: int | None = None, progress: Callable[[int], None] | None = None
+    root: str,
+    *,
+    doctor: bool = True,
+    schema: int | None = None,
+    fail_on: str = "warning",
+    progress: Callable[[int], None] | None = None,
 ) -> Plan:
     location = locate(root)
     subject = gather(location, doctor=doctor, schema=schema, scan=True, progress=progress)
     probe = TreeProbe(location.project if os.path.isdir(location.project) else os.sep)
-    result = examine(location, subject).result
+    result = examine(location, subject).result.having(fail_on=fail_on)
     tree = probe.tree()
-    if not subject.recipe.spec.root.entries:
+    if not subject.recipe.usable:
         return Plan(result, [], [], [], {}, [], tree, [], {}, [], "")
-    judgement, increments = subject.judge.judgement, subject.recipe.increments
+    judgement, increments = subject.judgement, subject.recipe.increments
     return Plan(
         result=result,
         settings=_settings(subject),
-        commands=_performances(subject, result),
+        commands=_harness_commands(subject, result),
         increments=[_increment(subject, increment) for increment in increments],
         worst_case=_worst_case(subject),
         host=host_needs(subject),
@@ -191,5 +193,5 @@ def plan(
             "skipped": judgement.trouble,
         },
         coverage=[row for increment in increments for row in _coverage(subject, increment)],
-        next=harness_command(subject.project, "run", location.spec, subject.versions.written),
+        next=harness_command(subject.project, subject.versions.harness, subject.release, "run", location.spec),
     )

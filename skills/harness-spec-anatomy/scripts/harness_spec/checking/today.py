@@ -1,52 +1,30 @@
-"""File, JSON and text gates on today's tree, with the harness's own semantics."""
+"""File, JSON and text gates on today's tree, as the plan shows them."""
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import NamedTuple
 
-from ..documents.nodes import Unusable
-from ..recipe.gates import Gate, json_gate_holds
-from ..rules.subject import Subject
-
-_MOST_TARGET_BYTES = 64 * 1024 * 1024
+from ..recipe.holding import FAILS, UNKNOWN, GateResult
+from ..rulebook.subject import Subject
 
 
 class GateToday(NamedTuple):
     kind: str
     target: str
-    today: str  # "holds" or "fails"
+    today: str  # "holds", "fails", "skipped" or "unknown"
     detail: str
 
 
-def _text_gate(subject: Subject, gate: Gate, texts: dict[str, str]) -> tuple[bool, str]:
-    if gate.path not in texts:
-        try:
-            texts[gate.path] = subject.project.files.data(gate.path, _MOST_TARGET_BYTES).decode("utf-8", "replace")
-        except Unusable as problem:
-            return False, problem.message
-    written = gate.entry["contains"]
-    needles = list(written.string) or [
-        needle.string if needle.type == "string" else str(needle.value) for needle in gate.needles
-    ]
-    lacking = [needle for needle in needles if needle not in texts[gate.path]]
-    return not lacking, ("lacks " if lacking else "has ") + ", ".join(
-        f'"{needle}"' for needle in (lacking or needles)[:5]
-    )
+def _row(subject: Subject, results: list[GateResult]) -> GateToday:
+    gate, shown = results[0].gate, [each for each in results if each.state == FAILS] or results
+    unseen = "the run works in a clone" if subject.settings.seeded else subject.project.unknown(gate.path)
+    if unseen:
+        return GateToday(gate.kind, gate.path, UNKNOWN, unseen)
+    return GateToday(gate.kind, gate.path, shown[0].state, ", ".join(each.detail for each in shown[:5]))
 
 
 def gates_today(subject: Subject) -> list[GateToday]:
-    files = subject.project.files
-    texts: dict[str, str] = {}
-    found = []
-    for gate in subject.recipe.gates:
-        exists = bool(files.kind(gate.path))
-        holds, detail = exists == (gate.kind == "required"), ""
-        if gate.kind == "text":
-            holds, detail = _text_gate(subject, gate, texts)
-        elif gate.kind == "json":
-            target = files.json(gate.path)
-            holds = not exists or (not target.problem and not target.text.bom and json_gate_holds(gate, target.root))
-            detail = gate.entry["path"].string + ("" if gate.entry["equals"] else " must be absent")
-            detail += "" if exists else " (skipped, as the file does not exist)"
-        found.append(GateToday(gate.kind, gate.path, "holds" if holds else "fails", detail))
-    return list(dict.fromkeys(found))
+    """One row for each gate, whatever its number of needles."""
+    by_gate = groupby(subject.facts.gates, key=lambda result: id(result.gate))
+    return list(dict.fromkeys(_row(subject, list(results)) for _, results in by_gate))

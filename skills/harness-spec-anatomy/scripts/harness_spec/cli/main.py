@@ -1,13 +1,15 @@
-"""Entry points. Each command imports what it needs, so that `check` never loads the editor."""
+"""Entry points."""
 
 from __future__ import annotations
 
 import atexit
 import gc
 import sys
+from importlib import import_module
 
 from . import terminal
 from .arguments import parser
+from .commands import COMMANDS
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -18,16 +20,16 @@ def main(argv: list[str] | None = None) -> int:
         argv = sys.argv[1:]
     terminal.prepare()
     arguments = parser("".join(argv[:1])).parse_args(argv)
+    module, _, name = COMMANDS[arguments.command].handler.partition(":")
     try:
-        if arguments.command in ("check", "plan", "inspect", "explain"):
-            from .reading import COMMANDS
-
-            return COMMANDS[arguments.command](arguments)
-        from .writing import write
-
-        return write(arguments)
+        status: int = getattr(import_module(f".{module}", __package__), name)(arguments)
     except KeyboardInterrupt:
+        terminal.refuse("interrupted")
         return 130
+    except OSError as error:  # of the surroundings, such as a full disk or a current folder that is gone
+        about = f"{error.filename}: " if error.filename else ""
+        return terminal.refuse(f"{about}{error.strerror or error}")
+    return status
 
 
 def check_spec() -> int:

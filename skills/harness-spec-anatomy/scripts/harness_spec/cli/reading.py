@@ -1,4 +1,4 @@
-"""The commands that look: check, plan, inspect and explain."""
+"""`check`."""
 
 from __future__ import annotations
 
@@ -11,15 +11,18 @@ from ..checking.check import check as check_root
 from ..checking.gather import locate
 from ..checking.result import Result
 from ..documents.files import from_system
-from ..documents.quoting import code
-from ..report.text import inert, last_line, result_lines
-from .terminal import USAGE, Progress, colour, refuse, show
+from ..documents.quoting import code, inert
+from ..report.text import last_line, result_lines
+from .terminal import USAGE, colour, refuse, show
 
 
-def _exit_code(results: list[Result]) -> int:
-    absent = [result.root for result in results if not os.path.lexists(result.root)]
-    if absent:
-        return refuse(*(f"{code(from_system(root))} does not exist" for root in absent))
+def refuse_absent(roots: list[str]) -> int:
+    return refuse(*(f"{code(from_system(root))} does not exist" for root in roots))
+
+
+def exit_code(results: list[Result]) -> int:
+    if absent := [result.root for result in results if not os.path.lexists(result.root)]:
+        return refuse_absent(absent)
     return max((result.exit_code for result in results), key=(0, 3, 1).index)
 
 
@@ -44,7 +47,7 @@ def check(arguments: Namespace) -> int:
     results, refused = [], False
     for root in arguments.roots:
         lines, extra, failed = _fix(root, arguments) if arguments.fix or arguments.diff else ([], {}, False)
-        result = check_root(root, doctor=not arguments.no_doctor, schema=arguments.schema)
+        result = check_root(root, doctor=not arguments.no_doctor, schema=arguments.schema, fail_on=arguments.fail_on)
         results.append(result)
         refused = refused or failed
         heading = [inert(f"== {from_system(root)}")] if len(arguments.roots) > 1 else []
@@ -62,48 +65,4 @@ def check(arguments: Namespace) -> int:
         show([json.dumps(sarif(results), indent=2)])
     elif arguments.format != "json":
         show([last_line(results, colour())])
-    return USAGE if refused else _exit_code(results)
-
-
-def plan(arguments: Namespace) -> int:
-    from ..checking.plan import plan as rehearse
-    from ..report.plan import plan_markdown, plan_text
-
-    progress = Progress()
-    rehearsal = rehearse(arguments.root, doctor=not arguments.no_doctor, schema=arguments.schema, progress=progress)
-    progress.clear()
-    if arguments.format == "json":
-        show([json.dumps(rehearsal.to_dict())])
-    else:
-        show(plan_markdown(rehearsal) if arguments.format == "markdown" else plan_text(rehearsal, colour()))
-    return _exit_code([rehearsal.result])
-
-
-def inspect(arguments: Namespace) -> int:
-    from ..report.facts import facts
-
-    if not os.path.lexists(arguments.root):
-        return refuse(f"{code(from_system(arguments.root))} does not exist")
-    members = [f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in facts(locate(arguments.root)).items()]
-    show(["{", ",\n".join(members), "}"])
-    return 0
-
-
-def explain(arguments: Namespace) -> int:
-    from ..recipe.spelling import guess
-    from ..report.manual import index_page, pages, rule_page
-    from ..rules import RULES
-
-    topics = pages()
-    names = [topic.lower().removesuffix(".md") for topic in arguments.topics]
-    for name in names:
-        if name not in RULES and name not in topics:
-            near = guess(name, [*RULES, *topics])
-            hint = f"did you mean `{near.name}`?" if near else "`harness-spec explain` lists them"
-            return refuse(f"there is no rule or topic {code(name)}; {hint}")
-    found = [rule_page(RULES[name]) if name in RULES else topics[name].read_text(encoding="utf-8") for name in names]
-    show(found or [index_page()])
-    return 0
-
-
-COMMANDS = {"check": check, "plan": plan, "inspect": inspect, "explain": explain}
+    return USAGE if refused else exit_code(results)

@@ -35,7 +35,7 @@ def show(lines: Iterable[str]) -> None:
 
 def refuse(*reasons: str) -> int:
     for reason in reasons:
-        print(f"harness-spec: {safe(reason)}".replace("##[", "##\\["), file=sys.stderr)
+        print(f"harness-spec: {safe(reason)}", file=sys.stderr)
     return USAGE
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 
 from . import limits
 from .edits import Edit, edited
@@ -122,8 +123,8 @@ class Files:
 
     def preview(self, edits: Iterable[Edit]) -> Files:
         """These files as they would parse after `edits`, every value keeping its present place."""
-        after = Files(self.root, self.pending)
-        after._documents, after._markdown, after._kinds = dict(self._documents), self._markdown, self._kinds
+        after = copy(self)
+        after._documents = dict(self._documents)
         for edit in edits:
             for key, document in after._documents.items():
                 if document.path == edit.path:

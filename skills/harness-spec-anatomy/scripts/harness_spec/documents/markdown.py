@@ -13,6 +13,7 @@ class Block(NamedTuple):
     kind: str  # "heading", "item" (its first paragraph), "paragraph", "header" or "row" (of a table), "code"
     text: str
     line: int
+    last_line: int  # a fence's is that of its closing mark; an item's is that of its first paragraph
     level: int = 0  # a heading's rank; otherwise how many lists hold the block
     number: int | None = None  # of an item in a numbered list
 
@@ -42,7 +43,7 @@ def _table(paragraph: str, line: int) -> list[Block]:
     if not rule:
         return []
     kinds = ["paragraph"] * (rule - 1) + ["header", ""] + ["row"] * len(lines)
-    return [Block(kind, row, line + i) for i, (kind, row) in enumerate(zip(kinds, lines)) if kind]
+    return [Block(kind, row, line + i, line + i) for i, (kind, row) in enumerate(zip(kinds, lines)) if kind]
 
 
 def read_markdown(text: Text) -> Markdown:
@@ -57,9 +58,9 @@ def read_markdown(text: Text) -> Markdown:
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 2 * limits.MAX_DEPTH + 4})
     blocks: list[Block] = []
     counters: list[int | None] = []
-    heading, item_opens = 0, False
+    heading, heading_ends, item_opens = 0, 0, False
     for token in parser.disable(["inline", "reference"]).parse(content):
-        line = token.map[0] + 1 if token.map else 0
+        line, last = (token.map[0] + 1, token.map[1]) if token.map else (0, 0)
         if token.type in ("bullet_list_open", "ordered_list_open"):
             counters.append(int(token.attrs.get("start", 1)) - 1 if token.type[0] == "o" else None)
             if len(counters) > limits.MAX_DEPTH:
@@ -71,16 +72,18 @@ def read_markdown(text: Text) -> Markdown:
             if item_opens and counters[-1] is not None:
                 counters[-1] += 1
         elif token.type == "heading_open":
-            heading = int(token.tag[1])
+            heading, heading_ends = int(token.tag[1]), last
         elif token.type in ("fence", "code_block"):
-            blocks.append(Block("code", token.content, line + (token.type == "fence"), len(counters)))
+            blocks.append(Block("code", token.content, line + (token.type == "fence"), last, len(counters)))
         elif token.type == "inline":
             if item_opens:
-                blocks.append(Block("item", token.content, line, len(counters), counters[-1]))
+                blocks.append(Block("item", token.content, line, last, len(counters), counters[-1]))
             elif heading:
-                blocks.append(Block("heading", token.content, line, heading))
+                blocks.append(Block("heading", token.content, line, heading_ends, heading))
             else:
-                blocks.extend(_table(token.content, line) or [Block("paragraph", token.content, line, len(counters))])
+                blocks.extend(
+                    _table(token.content, line) or [Block("paragraph", token.content, line, last, len(counters))]
+                )
             heading, item_opens = 0, False
     return Markdown(text, blocks)
 

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from ..documents.files import Files
-from ..documents.nodes import Document, Node
+from ..documents.files import Files, from_system
+from ..documents.nodes import Document, Node, Unusable
+from ..releases.table import PLAYWRIGHT, SDK
+from .git import repository_top
 from .pages import Pages
 
 _LOCKFILES = {"yarn.lock": "yarn", "pnpm-lock.yaml": "pnpm", "package-lock.json": "npm"}
+_MOST_LEVELS_UP = 6
 _MOST_FOLDERS = 2000
 
 
@@ -38,6 +42,44 @@ class Project:
     def __init__(self, files: Files) -> None:
         self.files = files
         self.root = Package(files, ".")
+
+    def read_all(self) -> None:
+        """After this, nothing here reads a file, apart from looking at a path that it is given."""
+        _ = (
+            self.packages,
+            self.managers,
+            self.classic_yarn,
+            self.hoists,
+            self.pages,
+            [self.provides(p) for p in (PLAYWRIGHT, SDK)],
+        )
+
+    @cached_property
+    def workspace_root(self) -> Project | None:
+        """The monorepo above, where this app is one of its workspaces."""
+        folder, top = self.files.root, repository_top(self.files.root)
+        for _ in range(_MOST_LEVELS_UP):
+            if folder in (top, os.path.dirname(folder)):
+                break
+            folder = os.path.dirname(folder)
+            above = Project(Files(folder))
+            inner = from_system(os.path.relpath(self.files.root, folder)).replace(os.sep, "/")
+            if any(inner in members for members in above._declared.values()):
+                return above
+        return None
+
+    @property
+    def top(self) -> Project:
+        """Where the package manager, the lockfile and the installed packages are."""
+        return self.workspace_root or self
+
+    def provides(self, package: str) -> bool:
+        """Whether an install leaves this package where a program at the root finds it."""
+        names = (package, "@playwright/test") if package == PLAYWRIGHT else (package,)
+        return any(
+            home.files.kind(f"node_modules/{package}") or any(name in home.root.dependencies for name in names)
+            for home in (self, self.top)
+        )
 
     @cached_property
     def _declared(self) -> dict[str, list[str]]:
@@ -109,26 +151,36 @@ class Project:
 
     @property
     def declared_manager(self) -> str:
-        return self.root.manifest.root["packageManager"].string.strip()
+        return (
+            self.top.root.manifest.root["packageManager"] or self.root.manifest.root["packageManager"]
+        ).string.strip()
 
     @cached_property
     def managers(self) -> list[str]:
         """The managers that the project shows signs of, the harness's choice first."""
         declared = [name for name in ("yarn", "npm", "pnpm") if self.declared_manager.lower().startswith(name)]
-        return declared or [name for lockfile, name in _LOCKFILES.items() if self.files.kind(lockfile)]
+        locked = [name for lockfile, name in _LOCKFILES.items() if self.top.files.kind(lockfile)]
+        return declared or locked or (["pnpm"] if self.top.files.kind("pnpm-workspace.yaml") else [])
 
     @property
     def manager(self) -> str:
         return self.managers[0] if self.managers else "npm"
 
-    @property
+    @cached_property
     def classic_yarn(self) -> bool:
         if self.declared_manager:
             return self.declared_manager.startswith("yarn@1.")
-        return bool(self.files.kind("yarn.lock")) and not self.files.kind(".yarnrc.yml") and self._old_lockfile()
+        try:
+            return b"yarn lockfile v1" in self.top.files.data("yarn.lock", 200) and not self.top.files.kind(
+                ".yarnrc.yml"
+            )
+        except Unusable:
+            return False
 
-    def _old_lockfile(self) -> bool:
-        return self.files.kind("yarn.lock") == "file" and b"yarn lockfile v1" in self.files.data("yarn.lock", 200)
+    @cached_property
+    def hoists(self) -> bool:
+        """Whether a workspace's dependencies may be installed at the root."""
+        return self.manager != "pnpm" and "nmHoistingLimits" not in self.top.files.content(".yarnrc.yml")
 
     @cached_property
     def next_apps(self) -> list[Package]:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
-from functools import cached_property
 from typing import NamedTuple
 
+from . import git
+from .app import Project
+from .harness import NAME
 from .process import Child, Outcome, which
 
 SECONDS = 10
 UNUSABLE = {
     "missing": "hedera-harness was not found",
+    "untrusted": "the hedera-harness here came with the repository, so it was not run",
     "too-old": "the hedera-harness that was found is too old",
     "other-version": "the hedera-harness that was found reads another schema",
     "hung": f"hedera-harness gave no answer in {SECONDS} s",
@@ -26,6 +30,10 @@ class Verdict(NamedTuple):
     @property
     def accepts(self) -> bool:
         return self.state in ("ok", "warned")
+
+    @property
+    def judged(self) -> bool:
+        return self.accepts or self.state == "failed"
 
     @property
     def refuses_schema_3(self) -> bool:
@@ -46,21 +54,31 @@ def read_verdict(outcome: Outcome, spec: str) -> Verdict:
     return Verdict("ok") if report[1] == "✔" else Verdict("warned", warnings or ("it loads with a warning",))
 
 
-class Doctor:
-    """Starts at once, and is waited for only when `verdict` is read."""
+def _is_trusted(project: Project, program: str) -> bool:
+    """Not if git tracks it, what it leads to, or any package that it could load."""
+    folder, name = os.path.split(program)
+    modules = [os.path.join(os.path.realpath(home.files.root), "node_modules") for home in (project, project.top)]
+    own = [os.path.join(os.path.realpath(folder), name), os.path.realpath(program)]
+    if os.path.basename(folder) == ".bin":
+        own += [*modules, *(os.path.realpath(os.path.join(each, NAME)) for each in modules)]
+    return not git.may_track(project.files.root, own)
 
-    def __init__(self, root: str, spec: str | None) -> None:
+
+class Doctor:
+    """Starts at once, and is waited for only when `verdict` is called. With no `spec` it is not asked."""
+
+    def __init__(self, project: Project, spec: str | None) -> None:
         self._spec = spec or ""
         self._child: Child | None = None
         self._instead = "skipped"
         if spec:
-            program = which("hedera-harness", os.path.join(root, "node_modules", ".bin")) or which("hedera-harness")
-            self._instead = "unreadable" if program else "missing"
-            try:
-                self._child = Child([program, "doctor", spec, "--recipe-only"], root, SECONDS) if program else None
-            except OSError:
-                self._child = None
+            folders = [os.path.join(home.files.root, "node_modules", ".bin") for home in (project, project.top)]
+            found = dict.fromkeys(filter(None, (which(NAME, folder) for folder in (*folders, None))))
+            program = next((each for each in found if _is_trusted(project, each)), None)
+            self._instead = "unreadable" if program else "untrusted" if found else "missing"
+            with contextlib.suppress(OSError):
+                argv = [program or "", "doctor", spec, "--recipe-only"]
+                self._child = Child(argv, project.files.root, SECONDS) if program else None
 
-    @cached_property
     def verdict(self) -> Verdict:
         return read_verdict(self._child.finish(), self._spec) if self._child else Verdict(self._instead)

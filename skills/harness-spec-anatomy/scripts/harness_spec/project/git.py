@@ -1,13 +1,13 @@
-"""What git says of the project: is a path ignored, and could a run start."""
+"""What git says of the project. It is asked in a way that runs none of the repository's own code."""
 
 from __future__ import annotations
 
 import os
-from fnmatch import fnmatchcase
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..documents.files import Files
-from .process import Child, Outcome
+from .process import Child, Outcome, host_environment
 
 _SECONDS = 30
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
@@ -16,6 +16,13 @@ _EXEMPT = (
     *(".harness/runs", ".harness/cache", ".harness/runtime", ".harness-skills", ".harness-context", ".skill-cache"),
     *("node_modules", "dist", "build", "coverage", ".next", "playwright-report", "test-results", "chain-signer.json"),
 )
+# Each of these names a program that a repository's configuration could have git start.
+_INERT = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "log.showSignature": "false",
+    "protocol.allow": "never",
+}
 
 
 class Tree(NamedTuple):
@@ -24,25 +31,70 @@ class Tree(NamedTuple):
     changed: tuple[str, ...] = ()
 
 
-def _start(root: str, *words: str) -> Child | None:
-    try:  # a repository's own configuration could otherwise make `status` run a program
-        return Child(["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *words], root, _SECONDS)
-    except OSError:
+def start(root: str, *words: str, stdin: str = "", settings: dict[str, str] | None = None) -> Child | None:
+    """None without git. A command that reads the working tree's files also needs `without_filters` as `settings`."""
+    environment = {**host_environment(root), "GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+    for index, (key, value) in enumerate((settings or {}).items()):  # `-c` would cut a name at an equals sign
+        environment.update({f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value})
+        environment["GIT_CONFIG_COUNT"] = str(index + 1)
+    inert = [word for key, value in _INERT.items() for word in ("-c", f"{key}={value}")]
+    try:
+        return Child(["git", "--no-optional-locks", *inert, *words], root, _SECONDS, stdin, env=environment)
+    except (OSError, ValueError):
         return None
 
 
-def _ask(root: str, *words: str) -> Outcome:
-    child = _start(root, *words)
+def ask(root: str, *words: str, stdin: str = "", settings: dict[str, str] | None = None) -> Outcome:
+    child = start(root, *words, stdin=stdin, settings=settings)
     return child.finish() if child else Outcome(None, "", "")
 
 
-def is_ignored(files: Files, name: str) -> bool:
-    """For a file in the project root. The root's `.gitignore` decides where it has a say, so git is seldom started."""
-    for line in reversed(files.content(".gitignore").splitlines()):
-        pattern = line.rstrip().removeprefix("!").removeprefix("/").removeprefix("**/")
-        if len(pattern) < 200 and fnmatchcase(name, pattern):
-            return not line.startswith("!")
-    return _ask(files.root, "check-ignore", "--quiet", "--no-index", name).code == 0
+def without_filters(root: str) -> dict[str, str]:
+    """Settings that switch off every configured filter."""
+    keys = ask(root, "config", "--null", "--name-only", "--get-regexp", r"^filter\.").out.split("\0")
+    return {key: "false" if key.endswith(".required") else "" for key in keys if key}
+
+
+def repository_top(folder: str) -> str:
+    """The nearest folder, from this one up, that holds a `.git`, or ""."""
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        folder, name = os.path.split(folder)
+        if not name:
+            return ""
+    return folder
+
+
+def ignored(files: Files, paths: Iterable[str]) -> set[str] | None:
+    """Those of `paths` that git ignores, or would once this is a repository. None where git gave no answer."""
+    names = "".join(f"./{path}\0" for path in paths if "\0" not in path and not path.startswith("../"))
+    if not names:
+        return set()
+    question, unwritten = ("check-ignore", "-z", "--stdin"), files.pending.get(".gitignore")
+    answer = None
+    if repository_top(files.root) and unwritten is None:
+        answer = ask(files.root, *question, stdin=names)
+    if not answer or answer.code not in (0, 1):
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory() as scratch:  # the least that git takes for a repository, and holds no settings
+            for name in ("objects", "refs"):
+                os.mkdir(os.path.join(scratch, name))
+            for name, text in (("HEAD", "ref: refs/heads/main\n"), (".gitignore", unwritten or "")):
+                with open(os.path.join(scratch, name), "w", encoding="utf-8", newline="") as file:
+                    file.write(text)
+            tree = files.root if unwritten is None else scratch
+            answer = ask(tree, f"--git-dir={scratch}", "--work-tree=.", *question, stdin=names)
+    return {name[2:] for name in answer.out.split("\0") if name} if answer.code in (0, 1) else None
+
+
+def may_track(root: str, paths: Iterable[str]) -> bool:
+    """Whether anything at or below these absolute paths came with the repository. When git cannot say, it may have."""
+    top = repository_top(os.path.realpath(root))
+    inside = [os.path.relpath(path, top) for path in paths if top and path.startswith(os.path.join(top, ""))]
+    if not inside:
+        return False
+    answer = ask(top, "--literal-pathspecs", "ls-files", "--recurse-submodules", "-z", "--", *inside)
+    return answer.code != 0 or bool(answer.out)
 
 
 class TreeProbe:
@@ -50,7 +102,16 @@ class TreeProbe:
 
     def __init__(self, root: str) -> None:
         self._root = root
-        self._status = _start(root, "status", "--porcelain", "--branch", "--no-renames", "-z", "--untracked-files=all")
+        # A submodule has filters of its own, so its files are not read.
+        options = (
+            "--porcelain",
+            "--branch",
+            "--no-renames",
+            "-z",
+            "--untracked-files=all",
+            "--ignore-submodules=dirty",
+        )
+        self._status = start(root, "status", *options, settings=without_filters(root))
 
     def tree(self) -> Tree:
         if not self._status:
@@ -59,8 +120,8 @@ class TreeProbe:
         if status.code != 0:
             return Tree(False, "git gave no answer" if status.code is None else "this is not a usable git repository")
         branch, *entries = status.out.split("\0")
-        changed = tuple(entry[3:] for entry in entries if entry and not _exempt(entry[3:]))
-        git_dir = os.path.join(self._root, _ask(self._root, "rev-parse", "--git-dir").out.strip())
+        changed = tuple(entry[3:] for entry in entries if entry and not is_exempt(entry[3:]))
+        git_dir = os.path.join(self._root, ask(self._root, "rev-parse", "--git-dir").out.strip())
         if "No commits yet" in branch:
             return Tree(False, "the repository has no commit", changed)
         if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):
@@ -72,5 +133,6 @@ class TreeProbe:
         return Tree(True, "it is clean")
 
 
-def _exempt(path: str) -> bool:
+def is_exempt(path: str) -> bool:
+    """From the harness's clean-tree check. `path` is from the top of the repository."""
     return f"/{path}".endswith("/.cursor/mcp.json") or f"{path}/".startswith(tuple(f"{name}/" for name in _EXEMPT))

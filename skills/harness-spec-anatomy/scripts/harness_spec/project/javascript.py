@@ -5,10 +5,9 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
-from .process import Child, which
+from .process import Child
 
 PATTERN_SECONDS = 2  # for one pattern on about 2 MB of text
 _COMPILE_SECONDS, _SCAN_SECONDS = 10, 300
@@ -17,6 +16,7 @@ _COMPILE_SECONDS, _SCAN_SECONDS = 10, 300
 class Judgement(NamedTuple):
     """Keyed by the pattern's index."""
 
+    scans: bool  # the project's files too
     trouble: str  # why node gave no full answer, or ""
     invalid: dict[int, str]
     everything: set[int]  # patterns that match any file
@@ -27,7 +27,7 @@ class Judgement(NamedTuple):
 
 
 class PatternJudge:
-    """Starts at once, and is waited for only when `judgement` is read."""
+    """Starts at once, and is waited for only when `judgement` is called."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class PatternJudge:
         scan: bool = False,
         progress: Callable[[int], None] | None = None,
     ) -> None:
-        self.scans = scan
+        self._scans = scan
         self._progress = progress
         self._child: Child | None = None
         self._trouble = ""
@@ -47,7 +47,7 @@ class PatternJudge:
             "scan": scan,
             "milliseconds": PATTERN_SECONDS * 1000,
         }
-        argv = [which("node") or "node", os.path.join(os.path.dirname(os.path.abspath(__file__)), "patterns.js")]
+        argv = ["node", os.path.join(os.path.dirname(os.path.abspath(__file__)), "patterns.js")]
         try:
             self._child = Child(argv, root, _SCAN_SECONDS if scan else _COMPILE_SECONDS, json.dumps(job), self._heard)
         except OSError:
@@ -57,12 +57,12 @@ class PatternJudge:
         if self._progress and line.startswith('{"files"'):
             self._progress(json.loads(line)["files"])
 
-    @cached_property
     def judgement(self) -> Judgement:
         lines = self._child.finish().out.split("\n") if self._child else []
         said = [json.loads(line) for line in lines if line.startswith('{"') and line.endswith("}")]
         unfinished = self._child and said[-1:] != [{"done": True}]
         return Judgement(
+            scans=self._scans,
             trouble="`node` did not finish" if unfinished else self._trouble,
             invalid={m["index"]: m["invalid"] for m in said if "invalid" in m},
             everything={m["index"] for m in said if "everything" in m},

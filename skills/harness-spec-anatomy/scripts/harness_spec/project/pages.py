@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from ..documents.files import Files
+from ..documents.page_files import app_route, pages_route
 
 _MOST_FOLDERS = 20_000
 _ENDINGS = ("tsx", "ts", "jsx", "js", "mdx", "md")
@@ -15,14 +16,18 @@ _REROUTERS = ("next.config", "middleware", "src/middleware", "proxy", "src/proxy
 
 class Pages:
     def __init__(self, files: Files, apps: list[str]) -> None:
-        self._files, self._apps = files, apps
+        self._files = files
         found: set[str] = set()
         for app in apps:
             for router in ("app", "src/app", "pages", "src/pages"):
                 top = posixpath.normpath(posixpath.join(app, router))
-                routes = _app_route if router.endswith("app") else _pages_route
+                routes = app_route if router.endswith("app") else pages_route
                 found.update(filter(None, (routes(steps) for steps in self._sources(top))))
         self.routes = sorted(found)
+        tops = [posixpath.normpath(f"{app}/public") for app in apps]
+        self._public = {name for top in tops for name in files.names(top)}
+        sources = (f"{app}/{name}.{ending}" for app in apps for name in _REROUTERS for ending in ("ts", "js", "mjs"))
+        self._setup = "".join(map(files.content, sources))
 
     def _sources(self, top: str) -> Iterator[list[str]]:
         """Each source file below `top`, as its steps without the ending."""
@@ -39,23 +44,6 @@ class Pages:
     def may_serve(self, path: str) -> bool:
         """Whether something other than a page could answer: a public file, a rewrite, a redirect or a locale."""
         first = path.strip("/").partition("/")[0]
-        for app in self._apps:
-            if first and self._files.kind(f"{app}/public/{path.strip('/')}") == "file":
-                return True
-            sources = (f"{app}/{name}.{ending}" for name in _REROUTERS for ending in ("ts", "js", "mjs"))
-            setup = "".join(map(self._files.content, sources))
-            if re.search(rf"""["'`]/{re.escape(first)}["'`/]|source: *["'`]/:|basePath|locale""", setup):
-                return True
-        return first in ("favicon.ico", "robots.txt", "sitemap.xml", "manifest.webmanifest")
-
-
-def _app_route(steps: list[str]) -> str:
-    if steps[-1] not in ("page", "route") or any(step.startswith(("_", "(.")) for step in steps):
-        return ""
-    return "/" + "/".join(step for step in steps[:-1] if not step.startswith(("(", "@")))
-
-
-def _pages_route(steps: list[str]) -> str:
-    if steps[-1].startswith("_"):
-        return ""
-    return "/" + "/".join(steps[:-1] if steps[-1] == "index" else steps)
+        rerouted = rf"""["'`]/{re.escape(first)}["'`/]|source: *["'`]/:|basePath|locale"""
+        generated = ("favicon.ico", "robots.txt", "sitemap.xml", "manifest.webmanifest")
+        return first in self._public or first in generated or bool(self._setup and re.search(rerouted, self._setup))

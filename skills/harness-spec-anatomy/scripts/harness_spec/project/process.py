@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import IO, NamedTuple
 
 _MOST_OUTPUT = 16 * 1024 * 1024
@@ -17,18 +17,35 @@ class Outcome(NamedTuple):
     err: str
 
 
+def host_environment(root: str) -> dict[str, str]:
+    """Ours, with no folder of the project on PATH: a stranger's clone could put its own `git` or `node` there."""
+    inside = os.path.join(os.path.realpath(root), "")
+    folders = [folder for folder in os.environ.get("PATH", "").split(os.pathsep) if os.path.isabs(folder)]
+    kept = [each for each in folders if not os.path.join(os.path.realpath(each), "").startswith(inside)]
+    return {**os.environ, "PATH": os.pathsep.join(kept) or os.devnull}
+
+
 class Child:
-    """Raises OSError when the program cannot be started."""
+    """Raises OSError when the program cannot be started. `env` replaces `host_environment`."""
 
     def __init__(
-        self, argv: list[str], cwd: str, seconds: float, stdin: str = "", on_line: Callable[[str], None] | None = None
+        self,
+        argv: list[str],
+        cwd: str,
+        seconds: float,
+        stdin: str = "",
+        on_line: Callable[[str], None] | None = None,
+        env: Mapping[str, str] | None = None,
     ) -> None:
         import subprocess  # most checks start nothing, and should not pay for these imports
         import threading
 
         self._deadline = time.monotonic() + seconds
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(argv, cwd=cwd, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
+        environment = host_environment(cwd) if env is None else env
+        self._process = subprocess.Popen(
+            argv, cwd=cwd, env=environment, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
         self._out: list[str] = []
         self._err: list[str] = []
         self._threads = [

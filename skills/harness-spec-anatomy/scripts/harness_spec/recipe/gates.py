@@ -18,6 +18,16 @@ class Gate(NamedTuple):
     node: Node  # the path as written; for a default, the nearest thing to its cause
     origin: str  # the key that holds it, or "default"
     entry: Node = ABSENT  # the whole text or JSON assertion
+    default: tuple[str, str] | None = None  # for a default: the key that would replace it, and its path
+
+    @property
+    def key(self) -> str:
+        return self.default[0] if self.default else self.origin
+
+    @property
+    def written(self) -> str:
+        """The path as the harness's findings give it."""
+        return self.default[1] if self.default else self.node.string
 
     @property
     def needles(self) -> list[Node]:
@@ -52,9 +62,12 @@ def gates_of(settings: Settings, static: Node) -> list[Gate]:
     for key in ("forbiddenFiles", "secretScan.failOnFiles"):
         if settings.written(key):
             found += _listed("forbidden", settings.written(key), key)
-        elif settings.schema > 1:
+        elif settings.release.has_defaults:
             defaults = zip(settings.default_forbidden_files, causes)
-            found += [Gate("forbidden", asserted_path(path), cause, "default") for path, cause in defaults]
+            found += [
+                Gate("forbidden", asserted_path(path), cause, "default", default=(key, path))
+                for path, cause in defaults
+            ]
     for kind in ("required", "forbidden"):
         found += _listed(kind, static["fileAssertions"][kind], f"fileAssertions.{kind}")
     found += _listed("forbidden", static["secretScan"]["failOnFiles"], "secretScan.failOnFiles")
@@ -67,7 +80,8 @@ def gates_of(settings: Settings, static: Node) -> list[Gate]:
 
 def patterns_of(settings: Settings, static: Node) -> list[Pattern]:
     written = settings.written("secretScan.patterns")
-    found = [] if written or settings.schema == 1 else [Pattern(DEFAULT_PATTERN_NAME, DEFAULT_PATTERN, [], ABSENT)]
+    by_default = settings.release.has_defaults and not written
+    found = [Pattern(DEFAULT_PATTERN_NAME, DEFAULT_PATTERN, [], ABSENT)] if by_default else []
     for entry in written.items + static["secretScan"]["patterns"].items:
         if source := entry["pattern"].string:
             found.append(Pattern(entry["name"].string or "unnamed", source, entry["allowIn"].strings, entry["pattern"]))

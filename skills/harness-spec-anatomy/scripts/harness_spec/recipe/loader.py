@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..documents.nodes import ABSENT, Node, Trail, dotted, trim
+from ..releases.table import RELEASES, Release, newest_reading
 from .shapes import REFUSED, Deviation, deviations
-from .spec_keys import JS_MEMBERS, MANAGERS, PRD, RETIRED, spec_shape
+from .spec_keys import JS_MEMBERS, MANAGERS, PRD, RETIRED, is_declared, spec_shape
 
 
 class Reference(NamedTuple):
@@ -39,14 +40,28 @@ def written_schema(root: Node) -> int:
     return 3 if misspelt or root["eval"] or not root.entries else 1
 
 
-class Settings:
-    """The recipe file through one schema's loader. A value that the loader would drop reads as its default."""
+def own_release(root: Node) -> Release:
+    """The newest release that runs a recipe file as it is written."""
+    schema = written_schema(root)
+    cloning = [each for each in RELEASES.values() if each.clones_seed and schema in each.reads]
+    return cloning[-1] if cloning and root["seed"] else newest_reading(schema)
 
-    def __init__(self, root: Node, schema: int, project_root: str) -> None:
+
+def is_recipe(root: Node) -> bool:
+    """False for another tool's file of the same name, which has at most a key or two that any file might have."""
+    telling = [name for name in root.entries if name not in ("name", "description") and "." not in name]
+    ours = [name for name in telling if is_declared(name) or name == "seed"]
+    return not telling or bool(root["schemaVersion"] and root["baseline"]) or 3 * len(ours) >= len(telling)
+
+
+class Settings:
+    """The recipe file through one release's loader. A value that the loader would drop reads as its default."""
+
+    def __init__(self, root: Node, release: Release, project_root: str) -> None:
         self.root = root
-        self.schema = schema
+        self.release = release
         self.project_root = project_root
-        self.shape = spec_shape(schema)
+        self.shape = spec_shape(release)
         self.deviations: list[Deviation] = deviations(root, self.shape)
         self._wrong = {d.trail for d in self.deviations if d.kind in ("type", "value", "unneeded")}
 
@@ -75,7 +90,12 @@ class Settings:
     @property
     def checklist_key(self) -> str:
         """A `contract` left in a schema 3 recipe is one fault, so the checklist behind it is still read."""
-        return "contract" if self.schema < 3 or (self.root["contract"] and not self.root["eval"]) else "eval"
+        return "contract" if self.root["contract"] and not self.root["eval"] else self.release.checklist_key
+
+    @property
+    def id_letter(self) -> str:
+        """Ids go with the key that names their checklist."""
+        return next(each.id_letter for each in RELEASES.values() if each.checklist_key == self.checklist_key)
 
     @cached_property
     def checklists(self) -> list[Reference]:
@@ -92,7 +112,7 @@ class Settings:
 
     @property
     def agent(self) -> str:
-        return trim(self.value("agent") or "cursor")
+        return trim(self.value("agent") or self.release.default_agent)
 
     @property
     def attempts(self) -> float:
@@ -126,8 +146,25 @@ class Settings:
         return ["ASSERT", *(stage for stage, running in on.items() if running)]
 
     @property
+    def obstacle(self) -> str:
+        """Why a recipe that loads still makes no attempt, or ""."""
+        if self.validator_on and not self.checklists:
+            return f"preflight fails: `validator` is on without `{self.checklist_key}`"
+        return "" if self.attempts else "`maxAttempts` allows no attempt"
+
+    @property
+    def seeded(self) -> bool:
+        """Whether the run works in a clone of another repository."""
+        return self.release.clones_seed and bool(self.root["seed"]["repo"].string)
+
+    @property
     def baseline(self) -> Node:
-        return self.root["baseline"] or (self.root["extend"]["baseline"] if self.schema < 3 else ABSENT)
+        homes = {"baseline": self.root["baseline"], "extend": self.root["extend"]["baseline"]}
+        return next((node for key, node in homes.items() if node and self.shape.at((key,))), ABSENT)
+
+    @property
+    def deploy_runs(self) -> bool:
+        return bool(self.deploys) and self.smoke_on and (self.release.deploys_without_evaluator or self.evaluate_on)
 
     @property
     def deploys(self) -> list[Node]:
@@ -156,19 +193,20 @@ class Settings:
         found = [
             Refusal(name, node.head, f"`{name}` is refused by the loader", RETIRED.get(name, "remove it"))
             for name, node in self.root.entries.items()
-            if self.schema == 3 and (name in RETIRED or name in JS_MEMBERS)
+            if name in self.shape.unread and (name in RETIRED or name in JS_MEMBERS)
         ]
         commands = self.baseline["commands"]
         named = any(item["name"].value == "install" for item in commands.items)
         if commands.items and not named:
             message = "no baseline command has the name `install`"
             found.append(Refusal("baseline", commands.head, message, "give the install command `name: install`"))
-        if self.schema == 2 and self.root.entries and not self.baseline:
+        if "baseline" not in self.release.required_keys and self.root.entries and not (self.baseline or self.seeded):
+            home = "baseline" if self.shape.at(("baseline",)) else "extend.baseline"
             found.append(
-                Refusal("baseline", self.root, "`baseline` is missing", "add it, with a command named `install`")
+                Refusal("baseline", self.root, f"`{home}` is missing", "add it, with a command named `install`")
             )
         checklists, prds = len(self.root["eval"].items), len(self.root["prd"].items) or 1
-        if self.schema == 3 and checklists not in (0, prds) and ("prd",) not in self._wrong:
+        if self.release.lists_checklists and checklists not in (0, prds) and ("prd",) not in self._wrong:
             message = f"`eval` lists {checklists} checklist(s) for {prds} PRD(s)"
             found.append(Refusal("eval", self.root["eval"].head, message, "list one for each PRD, in the same order"))
         return found
@@ -190,7 +228,7 @@ class Settings:
         return dotted(homes[0]) if len(homes) == 1 else ""
 
     @cached_property
-    def doubted(self) -> set[str]:
+    def _faulty_keys(self) -> set[str]:
         """Dotted keys whose value is wrong, or that a misspelt or misplaced key was meant to be."""
         found = set()
         for deviation in self.deviations:
@@ -200,13 +238,14 @@ class Settings:
                 found.add(dotted((*deviation.trail[:-1], deviation.meant.name)))
             elif home := self.misplaced(deviation):
                 found.add(home)
-        if self.schema < 3 and self.root["eval"]:
-            found.add("contract")
+        if self.root["eval"] and "eval" in self.release.absent_keys:
+            found.add(self.release.checklist_key)
         return found
 
-    def doubts(self, key: str) -> bool:
+    def is_faulty(self, key: str) -> bool:
+        """Whether this dotted key, or one above it, has a wrong value or was misspelt."""
         steps = key.split(".")
-        return any(".".join(steps[:length]) in self.doubted for length in range(len(steps) + 1))
+        return any(".".join(steps[:length]) in self._faulty_keys for length in range(len(steps) + 1))
 
     def resolved(self) -> dict[str, Any]:
         attempts = self.value("maxAttempts")

@@ -9,10 +9,11 @@ from ..documents import limits
 from ..documents.files import Files
 from ..documents.markdown import Markdown
 from ..documents.nodes import ABSENT, Document, Node, Text, Unusable
+from ..releases.table import Release
 from .checklist import Checklist
 from .gates import Command, Gate, Pattern, commands_of, gates_of, patterns_of
 from .journeys import Journey
-from .loader import Reference, Settings
+from .loader import Reference, Settings, is_recipe
 from .prd import Prd
 from .routes import Route, RouteSet, parse_route
 from .shapes import Deviation, Field, deviations
@@ -38,7 +39,9 @@ class Part(NamedTuple):
     file: Document | Markdown
 
 
-class Shaped(NamedTuple):
+class KeyedFile(NamedTuple):
+    """A YAML or JSON file, the keys that it may have, and where it departs from them."""
+
     document: Document
     shape: Field
     deviations: list[Deviation]
@@ -47,14 +50,20 @@ class Shaped(NamedTuple):
 class Recipe:
     """Side files are read on first use."""
 
-    def __init__(self, files: Files, path: str, schema: int) -> None:
+    def __init__(self, files: Files, path: str, release: Release) -> None:
         self.files = files
         self.spec = files.yaml(path)
-        self.settings = Settings(self.spec.root, schema, files.root)
+        self.settings = Settings(self.spec.root, release, files.root)
+        self.foreign = not is_recipe(self.spec.root)  # another tool's file
+        self.usable = bool(self.spec.root.entries) and not self.foreign
+
+    def read_all(self) -> None:
+        """After this, nothing here reads a file."""
+        _ = self.parts, self.prompt_overrides, self.ignore_file
 
     def _validator(self, name: str) -> Document:
         reference = self.settings.validator_file(name)
-        if not reference or not self.spec.root.entries:
+        if not reference or not self.usable:
             return _NO_DOCUMENT
         return (self.files.yaml if name == "playwright" else self.files.json)(reference.path)
 
@@ -72,12 +81,13 @@ class Recipe:
 
     @cached_property
     def _prds(self) -> dict[str, Prd]:
-        paths = [prd.path for prd in self.settings.prds[: limits.MAX_INCREMENTS]] if self.spec.root.entries else []
+        paths = [prd.path for prd in self.settings.prds[: limits.MAX_INCREMENTS]] if self.usable else []
         return {path: Prd(self.files.markdown(path)) for path in paths}
 
     @cached_property
     def checklists(self) -> list[Checklist]:
-        paths = dict.fromkeys(reference.path for reference in self.settings.checklists[: limits.MAX_INCREMENTS])
+        named = self.settings.checklists[: limits.MAX_INCREMENTS] if self.usable else []
+        paths = dict.fromkeys(reference.path for reference in named)
         return [Checklist(self.files.json(path)) for path in paths]
 
     @property
@@ -108,7 +118,7 @@ class Recipe:
     @cached_property
     def parts(self) -> list[Part]:
         """Every file that the recipe file names, once each."""
-        if not self.spec.root.entries:
+        if not self.usable:
             return []
         settings, most = self.settings, limits.MAX_INCREMENTS
         found = [Part("PRD", prd, self.files.markdown(prd.path)) for prd in settings.prds[:most]]
@@ -125,15 +135,15 @@ class Recipe:
         return sorted({(p.role, p.reference.path): p for p in reversed(found)}.values(), key=found.index)
 
     @cached_property
-    def shaped(self) -> list[Shaped]:
+    def keyed_files(self) -> list[KeyedFile]:
         """Every YAML and JSON file that parsed, with its deviations from the declared keys."""
         sides = [(self.static, STATIC_SHAPE), (self.command_validator, COMMANDS_SHAPE), (self.smoke, SMOKE_SHAPE)]
         sides += [(checklist.document, CHECKLIST_SHAPE) for checklist in self.checklists]
-        found = [Shaped(self.spec, self.settings.shape, self.settings.deviations)]
-        return found + [Shaped(side, shape, deviations(side.root, shape)) for side, shape in sides if side.root]
+        found = [KeyedFile(self.spec, self.settings.shape, self.settings.deviations)]
+        return found + [KeyedFile(side, shape, deviations(side.root, shape)) for side, shape in sides if side.root]
 
     def deviates(self, document: Document) -> bool:
-        return any(shaped.deviations for shaped in self.shaped if shaped.document is document)
+        return any(each.deviations for each in self.keyed_files if each.document is document)
 
     @cached_property
     def gates(self) -> list[Gate]:
@@ -166,7 +176,7 @@ class Recipe:
                 found.append(Text(f"{PROMPTS}/{name}", ""))
         return found
 
-    @property
+    @cached_property
     def ignore_file(self) -> Document:
         return self.files.yaml(IGNORES) if self.files.kind(IGNORES) else _NO_DOCUMENT
 

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from ..documents.page_files import app_route
+
 ONE, REST, ANY_REST = "/one", "/rest", "/any"  # with a slash, so that no real segment equals them
 
 _METHOD = r"GET|POST|PUT|PATCH|DELETE"
@@ -17,7 +19,7 @@ _IN_PROSE = re.compile(
 _FILE_ROOTS = ("packages", "src", "node_modules", "usr", "etc", "tmp", "var", "opt", "Users", ".harness")
 _MIRROR_ROOTS = ("accounts", "balances", "blocks", "contracts", "network", "tokens", "topics", "transactions")
 _AFTER_MIRROR = r"(?i)(?:mirror(?:[- ]node)?(?:'s)?(?: REST| API| at| via| endpoint| path)*|ミラーノードの)[ :(]*$"
-_PAGE_FILE = r"\bapp((?:/[^\s/`]{1,100}){1,20}?)/page\.[jt]sx?"
+_PAGE_FILE = r"\bapp/((?:[^\s/`]{1,100}/){1,20}?(?:page|route))\.[jt]sx?"
 
 
 class Route(NamedTuple):
@@ -56,8 +58,9 @@ def parse_route(written: str) -> Route:
 
 
 def routes_of_files(text: str) -> list[Route]:
-    """The routes of the Next.js page files that `text` names. A folder in parentheses is no part of one."""
-    return [parse_route(re.sub(r"/[(][^/]*[)]", "", page) or "/") for page in re.findall(_PAGE_FILE, text)]
+    """The routes of the Next.js page files that `text` names."""
+    routes = (app_route(steps.split("/")) for steps in re.findall(_PAGE_FILE, text))
+    return [parse_route(route) for route in routes if route]
 
 
 def is_app_route(route: Route, context: str = "") -> bool:

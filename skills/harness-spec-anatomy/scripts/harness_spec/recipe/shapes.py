@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..documents import limits
 from ..documents.nodes import Node, Trail, trim
-from .spelling import Guess, guess
+from .spelling import Near, nearest
 
 # What the harness does about a wrong or missing value.
 REFUSED = "the recipe does not load"
@@ -96,7 +96,7 @@ class Deviation(NamedTuple):
     node: Node  # for "missing", the mapping that lacks the key, or its misspelt entry
     field: Field  # for "unknown", the mapping's
     fault: str
-    meant: Guess | None = None  # the key that an entry's name stands for
+    meant: Near | None = None  # the key that an entry's name stands for
 
 
 def _value_fault(node: Node, field: Field) -> str:
@@ -135,7 +135,7 @@ def _compare_keys(node: Node, field: Field, keys: Mapping[str, Field], trail: Tr
         elif declared:
             yield from _compare(child, declared, (*trail, name))
         elif name not in field.unread:
-            meant = guess(name, keys)
+            meant = nearest(name, keys)
             if meant and meant.name in lacking:
                 lacking.remove(meant.name)
                 yield Deviation("missing", (*trail, meant.name), child, keys[meant.name], keys[meant.name].fault, meant)

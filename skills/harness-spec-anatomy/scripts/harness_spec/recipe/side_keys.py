@@ -8,7 +8,7 @@ from .spec_keys import secret_scan
 SEVERITIES = ("critical", "major", "minor")
 IGNORES = ".harness/check-spec.yaml"
 
-_LABELS = ("name", "description", "purpose", "$schema", "$comment", "_comment", "comment", "//")
+LABELS = ("name", "description", "purpose", "$schema", "$comment", "_comment", "comment", "//")
 _BY_CHARACTER = "a string is taken one character at a time"
 
 
@@ -17,7 +17,7 @@ def _asserted_paths(doc: str) -> Field:
 
 
 def _entries(doc: str, keys: dict[str, Field]) -> Field:
-    return Field("list", doc, CRASHES, nullable=True, item=mapping("One gate.", CRASHES, keys, unread=_LABELS))
+    return Field("list", doc, CRASHES, nullable=True, item=mapping("One gate.", CRASHES, keys, unread=LABELS))
 
 
 STATIC_SHAPE = mapping(
@@ -32,7 +32,7 @@ STATIC_SHAPE = mapping(
                 "forbidden": _asserted_paths("Files or folders that must not exist."),
             },
             nullable=True,
-            unread=_LABELS,
+            unread=LABELS,
         ),
         "textAssertions": _entries(
             "Text that a file must hold.",
@@ -59,7 +59,7 @@ STATIC_SHAPE = mapping(
         ),
         "secretScan": secret_scan(SKIPS)._replace(nullable=True),
     },
-    unread=(*_LABELS, "requiresNoSecrets", "forbiddenCommands"),
+    unread=(*LABELS, "requiresNoSecrets", "forbiddenCommands"),
 )
 
 COMMANDS_SHAPE = mapping(
@@ -89,11 +89,11 @@ COMMANDS_SHAPE = mapping(
                         detail="the command times out at once",
                     ),
                 },
-                unread=(*_LABELS, "requiresNoSecrets"),
+                unread=(*LABELS, "requiresNoSecrets"),
             ),
         )
     },
-    unread=(*_LABELS, "requiresNoSecrets", "forbiddenCommands"),
+    unread=(*LABELS, "requiresNoSecrets", "forbiddenCommands"),
 )
 
 
@@ -131,7 +131,7 @@ SMOKE_SHAPE = mapping(
                     "path": string("A concrete path, not a pattern.", FAILS, required=True),
                     "name": string("Labels the finding.", DROPPED, also=Field("number")),
                 },
-                unread=_LABELS,
+                unread=LABELS,
             ),
         ),
         "defaults": mapping(
@@ -163,7 +163,7 @@ SMOKE_SHAPE = mapping(
             nullable=True,
         ),
     },
-    unread=_LABELS,
+    unread=LABELS,
 )
 
 _ASSERTION = mapping(

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
-
+from ..releases.table import CURRENT, LAST_BEFORE_CURRENT_SCHEMA, Release
 from .shapes import CRASHES, DROPPED, FAILS, REFUSED, SKIPS, STAYS_ON, Field, mapping, string, strings
 
 SPEC = ".harness/spec.yaml"
@@ -11,8 +10,8 @@ PRD = ".harness/prd.md"
 STATIC = ".harness/validators/static.json"
 COMMANDS = ".harness/validators/yarn.json"
 SMOKE = ".harness/validators/playwright-smoke.yaml"
-CHECKLIST = ".harness/eval.json"
-OLD_CHECKLIST = ".harness/acceptance-contract.json"
+CHECKLIST = CURRENT.usual_checklist
+OLD_CHECKLIST = LAST_BEFORE_CURRENT_SCHEMA.usual_checklist
 PROMPTS = ".harness/prompts"
 SIGNER_FILE = "chain-signer.json"
 
@@ -108,7 +107,7 @@ _BASELINE = mapping(
                 "One command.",
                 REFUSED,
                 {"name": string("Labels the command.", DROPPED), "command": _COMMAND, "timeoutMs": _TIMEOUT},
-                also=string(filled=True),
+                also=string(),
                 unread=("purpose", "description"),
             ),
         )
@@ -176,7 +175,7 @@ _CHAIN = mapping(
     switch=True,
 )
 
-_SCHEMA_3 = {
+_CURRENT_KEYS = {
     "schemaVersion": Field("number", "The recipe format.", required=True, choices=(3,)),
     "name": string("The slug. It names the run's branch.", required=True, filled=True),
     "description": string("One sentence for people. No prompt includes it.", DROPPED),
@@ -228,26 +227,53 @@ _SCHEMA_3 = {
 }
 
 
-@cache
-def spec_shape(schema: int) -> Field:
-    """Schema 2 is the loader of 1.2.x, which reads schema 1 recipes too. Schema 1 is the loader of 1.1.x."""
-    keys = dict(_SCHEMA_3)
-    if schema == 3:
-        return mapping("A hedera-harness recipe file.", REFUSED, keys, unread=(*RETIRED, *JS_MEMBERS, "seed"))
-    del keys["eval"]
-    optional_baseline = _BASELINE._replace(required=False)
-    keys.update(
-        schemaVersion=Field("number", "The recipe format.", choices=(1, 2)),
-        agent=keys["agent"]._replace(default="cursor"),
-        contract=string("The evaluate checklist.", filled=True),
-        skills=strings("Skills to give the generator."),
-        baseline=optional_baseline,
-        extend=mapping("Holds the baseline.", REFUSED, {"baseline": optional_baseline}, open=True),
-        logging=Field("any", "Where logs go."),
-    )
-    if schema == 1:
-        del keys["agent"], keys["baseline"]
+_OPTIONAL_BASELINE = _BASELINE._replace(required=False)
+_PATH = string(required=True, filled=True)
+_OLDER_KEYS = {
+    "contract": string("The evaluate checklist.", filled=True),
+    "skills": strings("Skills to give the generator."),
+    "extend": mapping("Holds the baseline.", REFUSED, {"baseline": _OPTIONAL_BASELINE}, open=True),
+    "logging": Field("any", "Where logs go."),
+}
+_SHAPES: dict[str, Field] = {}
+
+
+def is_declared(key: str) -> bool:
+    """Whether the loader of some release reads this dotted key."""
+    return bool(Field("mapping", keys={**_CURRENT_KEYS, **_OLDER_KEYS}).at(tuple(key.split("."))))
+
+
+def _requiring(field: Field, *names: str) -> Field:
+    keys = dict(field.keys or {})
+    keys.update({name: keys[name]._replace(required=True, fault=REFUSED, detail="") for name in names})
+    return field._replace(keys=keys)
+
+
+def _shape(release: Release) -> Field:
+    keys = {name: field for name, field in _CURRENT_KEYS.items() if name not in release.absent_keys}
+    keys.update({name: _OLDER_KEYS[name] for name in release.older_keys})
+    keys["schemaVersion"] = keys["schemaVersion"]._replace(choices=release.reads)
+    if release.has_presets:
+        keys["agent"] = keys["agent"]._replace(default=release.default_agent)
+    else:
+        keys["validator"] = _requiring(keys["validator"], "command")
+    if not release.lists_prds:
         keys["prd"] = string("The PRD.", filled=True)
-        for name in ("prd", "generator", "logging", "validators", "requiredFiles", "forbiddenFiles"):
-            keys[name] = keys[name]._replace(required=True, fault=REFUSED)
-    return mapping("A hedera-harness recipe file.", REFUSED, keys, unread=("seed",))
+    if "logging" in release.required_keys:
+        keys["logging"] = mapping("Where logs go.", REFUSED, {"jsonl": _PATH, "notes": _PATH}, open=True)
+    if "validators" in release.required_keys:
+        keys["validators"] = _requiring(keys["validators"], "static", "commands")
+    if release.clones_seed:
+        keys["seed"] = mapping("What `run` clones.", REFUSED, {"repo": _PATH, "ref": _PATH}, open=True)
+    for name, field in keys.items():
+        needed = name in ("name", *release.required_keys)
+        keys[name] = field._replace(required=needed, fault=REFUSED if needed else field.fault)
+    refused = () if release.older_keys else (*RETIRED, *JS_MEMBERS)
+    return mapping("A hedera-harness recipe file.", REFUSED, keys, unread=(*refused, "seed"))
+
+
+def spec_shape(release: Release = CURRENT) -> Field:
+    """The keys that this release's loader reads."""
+    if release.version not in _SHAPES:
+        _SHAPES[release.version] = _shape(release)
+    return _SHAPES[release.version]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 _LONGEST = 80
 
 
-class Guess(NamedTuple):
+class Near(NamedTuple):
     name: str
     sure: bool  # a slip of the fingers that fits this name and no other
 
@@ -32,7 +32,7 @@ def _distance(a: str, b: str) -> int:
     return above[-1]
 
 
-def guess(written: str, known: Iterable[str]) -> Guess | None:
+def nearest(written: str, known: Iterable[str]) -> Near | None:
     word = _fold(written)
     if len(word) > _LONGEST:
         return None
@@ -48,9 +48,9 @@ def guess(written: str, known: Iterable[str]) -> Guess | None:
             near.append((distance, name))
     near.sort()
     if near:
-        return Guess(near[0][1], len(near) == 1 or near[0][0] < near[1][0])
+        return Near(near[0][1], len(near) == 1 or near[0][0] < near[1][0])
     inside = [name for folded, name in names.items() if min(len(word), len(folded)) > 5 and _nested(word, folded)]
-    return Guess(inside[0], False) if inside else None
+    return Near(inside[0], False) if inside else None
 
 
 def _nested(a: str, b: str) -> bool:

@@ -10,6 +10,7 @@ from .checklist import Assertion, Checklist
 from .journeys import Journey, candidate_journeys, words
 from .prd import Prd
 
+TITLE, LIKENESS, ROUTE = "title", "likeness", "route"
 _FEW = 200  # the slower ways of matching are tried on this many names
 
 
@@ -72,6 +73,7 @@ class Link(NamedTuple):
     assertion: Assertion
     journeys: list[Journey]  # one where it is traced, several where that is ambiguous
     increment: int  # of those journeys
+    how: str = ""  # TITLE, LIKENESS or ROUTE
 
 
 def journeys_of(prd: Prd, checklist: Checklist | None) -> list[Journey]:
@@ -97,12 +99,12 @@ def trace(assertion: Assertion, indexes: list[JourneyIndex], own: int) -> Link:
     """Its own increment is searched first, then earlier ones, then later ones. An exact title beats a likeness."""
     order = [*range(own, -1, -1), *range(own + 1, len(indexes))]
     if assertion.journey:
-        for lookup in (JourneyIndex.titled, JourneyIndex.resembling):
+        for how, lookup in ((TITLE, JourneyIndex.titled), (LIKENESS, JourneyIndex.resembling)):
             for increment in order:
                 if found := lookup(indexes[increment], assertion.journey):
-                    return Link(assertion, found, increment)
+                    return Link(assertion, found, increment, how)
     else:
         for increment in order[: own + 1]:
             if found := indexes[increment].on_route(assertion):
-                return Link(assertion, found, increment)
+                return Link(assertion, found, increment, ROUTE)
     return Link(assertion, [], own)

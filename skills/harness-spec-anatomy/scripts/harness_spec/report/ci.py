@@ -11,44 +11,52 @@ from urllib.parse import quote
 from .. import __version__
 from ..checking.result import Finding, Result
 from ..documents.files import from_system
-from ..documents.quoting import printable
-from ..project.doctor import UNUSABLE
+from ..documents.nodes import Place
+from ..documents.quoting import annotation, printable
 from ..rules import RULES
 from .manual import rule_page
+from .text import places
 
 
-def _path(result: Result, finding: Finding) -> str:
+def _path(result: Result, place: Place) -> str:
     folder = from_system(os.path.relpath(result.project)).replace(os.sep, "/")
-    return posixpath.normpath(posixpath.join(folder, finding.path))
-
-
-def _escaped(text: str, in_property: bool = False) -> str:
-    text = printable(text).replace("%", "%25").replace("##[", "##\\[")
-    return text.replace(":", "%3A").replace(",", "%2C") if in_property else text
+    return posixpath.normpath(posixpath.join(folder, place.path))
 
 
 def workflow_commands(result: Result) -> list[str]:
     lines = []
     for finding in result.findings:
         level = "notice" if finding.severity == "note" else finding.severity
-        place = f"file={_escaped(_path(result, finding), True)},line={finding.line},col={finding.column}"
-        lines.append(f"::{level} {place},title={finding.rule}::{_escaped(f'{finding.message}; {finding.remedy}')}")
+        place = f"file={annotation(_path(result, finding.place), True)},line={finding.line},col={finding.column}"
+        also = f" (also at {places(list(finding.also))})" if finding.also else ""
+        said = annotation(f"{finding.message}; {finding.remedy}{also}")
+        lines.append(f"::{level} {place},title={finding.rule}::{said}")
     return lines
 
 
-def _sarif_result(result: Result, finding: Finding) -> dict[str, Any]:
-    location = {
-        "artifactLocation": {"uri": quote(_path(result, finding), errors="replace")},
-        "region": {"startLine": finding.line, "startColumn": finding.column},
+def _location(result: Result, place: Place) -> dict[str, Any]:
+    return {
+        "physicalLocation": {
+            "artifactLocation": {"uri": quote(_path(result, place), errors="replace")},
+            "region": {"startLine": place.line, "startColumn": place.column},
+        }
     }
-    # In a SARIF message, `[a](b)` is a link and `{0}` a placeholder.
-    text = re.sub(r"\{\d+\}", r"{\g<0>}", printable(f"{finding.message}; {finding.remedy}").replace("](", "]\\("))
+
+
+def _message(text: str) -> dict[str, str]:
+    """In a SARIF message `[a](b)` is a link, and every brace is doubled, since `{0}` is a placeholder."""
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", text.replace("](", "]\\("))}
+
+
+def _sarif_result(result: Result, finding: Finding) -> dict[str, Any]:
+    related = [_location(result, place) for place in finding.also]
     return {
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),
         "level": finding.severity,
-        "message": {"text": text},
-        "locations": [{"physicalLocation": location}],
+        "message": _message(printable(f"{finding.message}; {finding.remedy}")),
+        "locations": [_location(result, finding.place)],
+        **({"relatedLocations": related} if related else {}),
     }
 
 
@@ -56,17 +64,17 @@ def sarif(results: list[Result]) -> dict[str, Any]:
     rules = [
         {
             "id": rule.id,
-            "shortDescription": {"text": rule.paragraphs[0]},
-            "fullDescription": {"text": " ".join(rule.paragraphs)},
-            "help": {"text": "\n\n".join(rule.paragraphs), "markdown": rule_page(rule)},
+            "shortDescription": _message(rule.paragraphs[0]),
+            "fullDescription": _message(" ".join(rule.paragraphs)),
+            "help": {**_message("\n\n".join(rule.paragraphs)), "markdown": _message(rule_page(rule))["text"]},
             "defaultConfiguration": {"level": rule.severity},
         }
         for rule in RULES.values()
     ]
     partial = [
-        {"level": "warning", "message": {"text": f"The result is partial: {UNUSABLE[result.doctor]}."}}
+        {"level": "warning", "message": _message(f"The result is partial: {reason}.")}
         for result in results
-        if result.doctor in UNUSABLE
+        for reason in result.partial
     ]
     run = {
         "tool": {"driver": {"name": "harness-spec", "version": __version__, "rules": rules}},

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import Any
 
-from ..checking.check import redacted
 from ..checking.gather import Location, gather
+from ..documents.quoting import outline, redacted
 from ..project.app import Package, Project
-from ..project.harness import CURRENT, harness_command, pin_command
+from ..project.harness import SUCCESSOR_FILE, harness_command, pin_command
 from ..project.programs import purpose
 from ..project.scripts import resolve_script
 from ..project.toolchain import contract_workspaces
 from ..recipe.skeleton import is_untouched_skeleton
-from ..rules.loading import SUCCESSOR_FILE
-from ..rules.subject import Subject
+from ..releases.table import CURRENT
+from ..rulebook.subject import Subject
 
 _MOST_SCRIPTS = 300
 
@@ -22,8 +23,12 @@ def _scripts(project: Project, package: Package) -> dict[str, Any]:
     found = {}
     for name, line in list(package.scripts.items())[:_MOST_SCRIPTS]:
         programs = resolve_script(project, package, name).programs
-        runs = [" ".join(p.words) + ("" if p.folder == "." else f" (in {p.folder})") for p in programs]
-        found[name] = {"command": line, "runs": runs, "purposes": sorted(set(filter(None, map(purpose, programs))))}
+        runs = [outline(shlex.join(p.words)) + ("" if p.folder == "." else f" (in {p.folder})") for p in programs]
+        found[name] = {
+            "command": outline(line),
+            "runs": runs,
+            "purposes": sorted(set(filter(None, map(purpose, programs)))),
+        }
     return found
 
 
@@ -65,9 +70,9 @@ def facts(location: Location) -> dict[str, Any]:
         "harness": {
             "version": harness.version or None,
             "source": harness.source or None,
-            "reads_schema_3": harness.reads(3),
+            "reads_schema_3": bool(harness.release and harness.release.reads == CURRENT.reads),
             "pin_command": pin_command(project, CURRENT),
-            "run_command": harness_command(project, "run", location.spec, 3),
+            "run_command": harness_command(project, harness, CURRENT, "run", location.spec),
         },
         "recipe": _recipe(subject),
         "successor": bool(files.kind(SUCCESSOR_FILE)),

@@ -6,9 +6,9 @@ import os
 import re
 from pathlib import Path
 
+from ..rulebook.registry import Rule, Sample
+from ..rulebook.samples import HOST
 from ..rules import RULES, TOPICS
-from ..rules.registry import Rule, Sample
-from ..rules.samples import HOST
 
 SKILL_VARIABLE = "HARNESS_SPEC_SKILL"  # set by a skill's launcher to the skill's folder
 _LANGUAGES = {"yaml": "yaml", "json": "json", "md": "markdown"}

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from typing import Any, NamedTuple
 
 from ..checking.plan import Plan
-from ..documents.quoting import clip, safe
-from .text import caveats, inert, last_line, result_lines
+from ..documents.quoting import clip, inert, markdown, mermaid, safe
+from .text import caveats, last_line, result_lines
 
-_TODAY = {"holds": "holds already", "fails": "the feature must deliver it"}
+_TODAY = {"holds": "holds already", "fails": "the feature must deliver it", "skipped": "skipped", "unknown": "unknown"}
 
 
 class Section(NamedTuple):
@@ -108,26 +107,13 @@ def plan_text(plan: Plan, colour: bool = False) -> list[str]:
     return [*map(inert, lines), *result_lines(plan.result, colour), last_line([plan.result], colour)]
 
 
-def _markdown(text: str) -> str:
-    """Code spans stay as they are. Everything else that could be markup, a link or a mention is escaped."""
-    pieces = re.split(r"(`[^`|]+`)", safe(text).replace("##[", "## ["))  # a GitHub runner obeys `##[`
-    for index in range(0, len(pieces), 2):
-        escaped = re.sub(r"[\\`*_\[\]|~#$!]", r"\\\g<0>", pieces[index])
-        pieces[index] = re.sub(r"[<>@]|&(?=[#\\\w])|:(?=//)", lambda m: f"&#{ord(m[0])};", escaped)
-    return re.sub("(?<=`)(?=`)", " ", "".join(pieces))
-
-
-def _label(text: str) -> str:
-    return re.sub(r"[^\w ./-]", lambda m: f"#{ord(m[0])};", safe(clip(text, 60)))
-
-
 def _picture(plan: Plan) -> list[str]:
     lines = ["```mermaid", "flowchart TB", '  baseline(["baseline"])']
     previous = "baseline"
     for increment in plan.increments:
         name = f"i{increment['increment']}"
         steps = " --> ".join(f'{name}{stage}["{stage}"]' for stage in ("GENERATE", *plan.commands[0].stages))
-        title = f"{increment['increment']}: {_label(increment['prd'])}"
+        title = f"{increment['increment']}: {mermaid(increment['prd'])}"
         lines += [f'  subgraph {name}["increment {title}"]', "    direction LR", f"    {steps}", "  end"]
         lines.append(f"  {previous} --> {name}")
         previous = name
@@ -149,6 +135,6 @@ def plan_markdown(plan: Plan) -> list[str]:
         lines += [f"## {title}", ""]
         if rows:
             lines += [f"| {' | '.join(header)} |", "|" + "---|" * len(header)]
-            lines += [f"| {' | '.join(map(_markdown, row))} |" for row in rows] + [""]
-        lines += [line for note in notes for line in (_markdown(note), "")]
-    return lines + ([f"To start the run: {_markdown(f'`{plan.next}`')}"] if plan.next else [])
+            lines += [f"| {' | '.join(map(markdown, row))} |" for row in rows] + [""]
+        lines += [line for note in notes for line in (markdown(note), "")]
+    return lines + ([f"To start the run: {markdown(f'`{plan.next}`')}"] if plan.next else [])

@@ -2,10 +2,8 @@
 
 from importlib import import_module
 
-from .registry import RULES
+from ..rulebook.registry import RULES
 
-# In a need, a trailing `?` marks an input that a rule can do without: it still runs, and is also reported as skipped
-# when that input is broken.
 TOPICS = {
     "loading": "Files and loading",
     "version": "Harness version",

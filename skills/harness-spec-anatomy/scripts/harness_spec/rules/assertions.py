@@ -7,10 +7,11 @@ import re
 from ..documents.quoting import code, listed
 from ..recipe.checklist import Assertion
 from ..recipe.shapes import SKIPS
-from .deviations import describe
-from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
-from .samples import assertion, checklist
-from .subject import Subject
+from ..rulebook.deviations import describe
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
+from ..rulebook.registry import rule
+from ..rulebook.samples import assertion, checklist
+from ..rulebook.subject import Subject
 
 _SOUND = checklist(assertion())
 
@@ -26,14 +27,14 @@ def checklist_shape(subject: Subject) -> Hits:
     The harness never validates this file. With no assertions the evaluator has nothing to fail, which is an error.
     """
     documents = [each.document for each in subject.recipe.checklists]
-    for document, _, deviations in subject.recipe.shaped:
+    for document, _, deviations in subject.recipe.keyed_files:
         for deviation in deviations if document in documents else ():
             if deviation.kind != "unknown" and deviation.trail[-1:] != ("severity",):
                 empty = deviation.fault == SKIPS
                 hit = describe(
                     document, deviation._replace(fault="the evaluator has nothing to grade") if empty else deviation
                 )
-                yield hit._replace(severity=ERROR if empty else WARNING)
+                yield hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING) if empty else hit
 
 
 @rule(
@@ -49,7 +50,7 @@ def unknown_severity(subject: Subject) -> Hits:
     The evaluator echoes the word, and the harness discards a reported issue that has any other.
     """
     documents = [each.document for each in subject.recipe.checklists]
-    for document, _, deviations in subject.recipe.shaped:
+    for document, _, deviations in subject.recipe.keyed_files:
         for deviation in deviations if document in documents else ():
             if deviation.kind != "unknown" and deviation.trail[-1:] == ("severity",):
                 message = f"the severity {code(deviation.node.source)} is unknown, so its failure may be discarded"
@@ -84,7 +85,7 @@ def id_format(subject: Subject) -> Hits:
 
     Other ids reach a repair prompt only if the evaluator happens to echo them in the right field.
     """
-    letter = "C" if subject.versions.written < 3 or subject.settings.checklist_key == "contract" else "E"
+    letter = subject.settings.id_letter
     for each in subject.recipe.checklists:
         ids = [current.node["id"] for current in each.assertions if current.node["id"].string.strip()]
         if odd := [node for node in ids if not re.fullmatch(rf"{letter}[0-9]+", node.string.upper())]:

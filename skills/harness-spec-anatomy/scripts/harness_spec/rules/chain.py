@@ -5,18 +5,14 @@ from __future__ import annotations
 import re
 
 from ..documents.nodes import Node
-from ..documents.quoting import code, listed, redact
-from ..project.git import is_ignored
+from ..documents.quoting import code, listed
 from ..project.programs import is_password_wrapper
 from ..recipe.spec_keys import SIGNER_FILE
-from .registry import ERROR, WARNING, Hit, Hits, Skip, rule
-from .samples import CHAIN_BLOCK, EVALUATE_ON, assertion, chain, checklist, spec
-from .subject import Subject
-
-
-def is_variable_name(text: str) -> bool:
-    looks_random = len(text) > 30 and "_" not in text
-    return bool(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text)) and redact(text) == text and not looks_random
+from ..rulebook.hits import ERROR, WARNING, Hit, Hits, Skip, Trait
+from ..rulebook.names import is_variable_name
+from ..rulebook.registry import rule
+from ..rulebook.samples import CHAIN_BLOCK, EVALUATE_ON, assertion, chain, checklist, spec
+from ..rulebook.subject import Subject
 
 
 def _exposed(subject: Subject) -> list[Node]:
@@ -33,6 +29,7 @@ def _exposing(name: str) -> dict[str, str | None]:
     ERROR,
     bad=chain() | spec(EVALUATE_ON + CHAIN_BLOCK.replace("HEDERA_OPERATOR_ID", "0.0.1234")),
     good=chain(),
+    traits=Trait.BAD_VALUE,
 )
 def not_a_variable_name(subject: Subject) -> Hits:
     """A key, an account id or `$NAME` stands where a variable's name belongs.
@@ -66,6 +63,7 @@ def not_a_variable_name(subject: Subject) -> Hits:
     "checklist chainValidation.enabled",
     bad=checklist(assertion(executableWithTestSigner=True)),
     good=chain(),
+    traits=Trait.SKIPS_GRADING,
 )
 def signer_without_chain(subject: Subject) -> Hits:
     """An assertion asks for the test signer, but CHAIN is off.
@@ -108,7 +106,13 @@ def chain_without_signer(subject: Subject) -> Hits:
         )
 
 
-@rule("signer-key-public", ERROR, bad=_exposing("NEXT_PUBLIC_DEPLOYER_KEY"), good=_exposing("DEPLOYER_PRIVATE_KEY"))
+@rule(
+    "signer-key-public",
+    ERROR,
+    bad=_exposing("NEXT_PUBLIC_DEPLOYER_KEY"),
+    good=_exposing("DEPLOYER_PRIVATE_KEY"),
+    traits=Trait.BAD_VALUE,
+)
 def signer_key_public(subject: Subject) -> Hits:
     """The test signer's private key is exposed under a `NEXT_PUBLIC_` name.
 
@@ -151,7 +155,9 @@ def signer_file_not_ignored(subject: Subject) -> Hits:
         return
     if unknown := subject.project.unknown(".gitignore"):
         yield Skip(unknown)
-    elif not is_ignored(subject.project.files, SIGNER_FILE):
+    elif subject.facts.ignored is None:
+        yield Skip("git did not say what it ignores", partial=True)
+    elif SIGNER_FILE not in subject.facts.ignored:
         message = f"CHAIN saves a private key in `{SIGNER_FILE}`, which git does not ignore"
         yield Hit(subject.recipe.at("chainValidation"), message, f"add `{SIGNER_FILE}` to .gitignore")
 
@@ -165,6 +171,7 @@ def _deploying(line: str) -> dict[str, str | None]:
     ERROR,
     bad=_deploying("ts-node scripts/runHardhatDeployWithPK.ts --network hederaTestnet"),
     good=_deploying("npx hardhat deploy --network hederaTestnet"),
+    traits=Trait.SKIPS_GRADING,
 )
 def deploy_through_wrapper(subject: Subject) -> Hits:
     """A deploy goes through Scaffold HBAR's password wrapper.
@@ -175,9 +182,7 @@ def deploy_through_wrapper(subject: Subject) -> Hits:
     for each, resolution in subject.commands:
         wrapper = next(filter(is_password_wrapper, resolution.programs), None) if each.role == "deploy" else None
         if wrapper:
-            source = "".join(
-                subject.project.files.content(f"{wrapper.folder}/{w}") for w in wrapper.words if "WithPK" in w
-            )
+            source = subject.facts.wrapper_sources[wrapper.folder]
             reads = (rf"process\.env\.{name.string}\b(?!\s*=[^=])" for name in _exposed(subject))
             if not any(re.search(read, source) for read in reads if "ENCRYPTED" not in read):
                 yield Hit(

@@ -9,10 +9,12 @@ from ..project.programs import ENDLESS, filters_forge_tests, purpose
 from ..project.scripts import Missing, Resolution
 from ..recipe.gates import Command
 from ..recipe.spec_keys import COMMANDS
-from ..recipe.spelling import guess
-from .registry import ERROR, NOTE, WARNING, Hit, Hits, Skip, rule
-from .samples import HOST, command, smoke
-from .subject import Subject
+from ..recipe.spelling import nearest
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip
+from ..rulebook.needs import lack
+from ..rulebook.registry import rule
+from ..rulebook.samples import HOST, command, smoke
+from ..rulebook.subject import Subject
 
 _ALL = "commands? smoke?"
 _COST = {
@@ -35,7 +37,7 @@ def _missing(subject: Subject, each: Command, missing: Missing) -> Hit:
             each.node, f"npm has no command {code(name)}, so {_COST[each.role]}", f"write {code('npm run ' + name)}"
         )
     known = list(holder.scripts) if holder else [workspace.name for workspace in subject.project.workspaces]
-    near = guess(name, known[:500])
+    near = nearest(name, known[:500])
     alike = [near.name] if near else [other for other in known if other.endswith((f":{name}", f"/{name}"))]
     remedy = f"did you mean {listed(alike, 3)}?" if alike else "correct the name, or add it"
     if not alike and each.role != "baseline":
@@ -51,7 +53,7 @@ def missing_script(subject: Subject) -> Hits:
     Scripts are followed through chains and workspaces. One that the PRD asks for may be missing, except in the
     baseline, which runs before generation. What cannot be resolved is not reported.
     """
-    unread_prd = subject.lacks("PRD")
+    unread_prd = lack(subject, "PRD")
     for each, resolution in subject.commands:
         if resolution.absent:
             yield Skip(resolution.absent)
@@ -120,7 +122,7 @@ def server_does_not_serve(subject: Subject) -> Hits:
         elif (
             "serve" in purposes
             and builders.isdisjoint(("validator", "server", "deploy"))
-            and not subject.lacks("commands")
+            and not lack(subject, "commands")
         ):
             outcome = "the app as it was before generation" if builders else f"nothing, so {_COST['server']}"
             message = f"no validator command builds, so this production server serves {outcome}"
@@ -139,7 +141,7 @@ def command_name_unclear(subject: Subject) -> Hits:
     seen = set()
     for each in subject.recipe.commands:
         name = each.entry["name"]
-        if each.role == "validator" and not name and not any(guess(key, ["name"]) for key in each.entry.entries):
+        if each.role == "validator" and not name and not any(nearest(key, ["name"]) for key in each.entry.entries):
             yield Hit(each.entry, "this command has no `name`, so its finding has none either", "give it one")
         elif each.role == "validator" and name.type == "string":
             if name.string in seen:
@@ -176,7 +178,7 @@ def posix_only_command(subject: Subject) -> Hits:
     The harness starts commands with the system's shell, which there is `cmd.exe`.
     """
     posix = r"(?:^|&& *)(?:\w+=|(?:export|rm|cp|test|grep) |\./)|\$[({A-Za-z]|\bif \[|/dev/null|;"
-    for each in subject.recipe.commands if subject.windows else ():
+    for each in subject.recipe.commands if subject.facts.windows else ():
         if found := re.search(posix, re.sub(r'"[^"]*"', "", each.node.string)):
             message = f"{code(found[0].strip('& '))} is POSIX shell syntax, which cmd.exe does not understand"
             yield Hit(each.node, message, "move it into a Node.js script, or run the harness under WSL")

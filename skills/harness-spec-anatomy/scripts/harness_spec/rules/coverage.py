@@ -7,11 +7,12 @@ from ..documents.quoting import code, listed
 from ..recipe.journeys import Journey
 from ..recipe.model import Increment
 from ..recipe.routes import Route
-from ..recipe.spelling import guess
+from ..recipe.spelling import nearest
 from ..recipe.tracing import Link
-from .registry import ERROR, NOTE, WARNING, Hit, Hits, Skip, rule
-from .samples import EVALUATE_ON, JOURNEY, TWO_PRDS, assertion, checklist, prd, smoke, spec
-from .subject import Subject
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip
+from ..rulebook.registry import rule
+from ..rulebook.samples import EVALUATE_ON, JOURNEY, TWO_PRDS, assertion, checklist, prd, smoke, spec
+from ..rulebook.subject import Subject
 
 _TRACED = "PRD checklist"
 _SOUND = checklist(assertion())
@@ -37,7 +38,7 @@ def _traceable(links: list[Link]) -> bool:
 def _misspelt(links: list[Link], journeys: list[Journey]) -> dict[str, str]:
     """Journey titles by the names that are a slip for them."""
     names = list(dict.fromkeys(link.assertion.journey for link in links if not link.journeys))[:10]
-    guesses = {name: guess(name, [journey.title for journey in journeys[:200]]) for name in names if name}
+    guesses = {name: nearest(name, [journey.title for journey in journeys[:200]]) for name in names if name}
     return {name: near.name for name, near in guesses.items() if near}
 
 
@@ -116,7 +117,7 @@ def assertion_without_journey(subject: Subject) -> Hits:
         choices = (
             f"set `journey` to one of {listed(j.title for j in increment.journeys[:6])}, or add the journey to the PRD"
         )
-        for each, journeys, _ in links:
+        for each, journeys, _, _ in links:
             if each.journey and len({journey.title for journey in journeys}) > 1:
                 message = f"{code(each.journey)} fits {listed(journey.title for journey in journeys)} alike"
                 yield Hit(each.node["journey"], message, "write the whole title")
@@ -127,7 +128,7 @@ def assertion_without_journey(subject: Subject) -> Hits:
                     f"{code(each.id)} names {code(each.journey)}, which is no journey of the PRD",
                     remedy,
                 )
-            elif not journeys and not any(guess(key, ["journey"]) for key in each.node.entries):
+            elif not journeys and not any(nearest(key, ["journey"]) for key in each.node.entries):
                 yield Hit(each.node, f"{code(each.id)} names no journey, and its route is in none", choices)
 
 
@@ -266,7 +267,7 @@ def route_not_smoked(subject: Subject) -> Hits:
     recipe = subject.recipe
     if not recipe.smoke_visits or any(
         d.trail[:1] == ("routes",) and d.kind != "unknown"
-        for s in recipe.shaped
+        for s in recipe.keyed_files
         if s.document is recipe.smoke
         for d in s.deviations
     ):

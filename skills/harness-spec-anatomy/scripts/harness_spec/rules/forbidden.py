@@ -4,32 +4,38 @@ from __future__ import annotations
 
 from ..documents.quoting import code, listed
 from ..project.scripts import created_by
-from .gates import forbidden_gates, is_glob
-from .registry import ERROR, WARNING, Hit, Hits, Skip, rule
-from .samples import package, spec, static
-from .subject import Subject
+from ..rulebook.gate_sets import forbidden_gates
+from ..rulebook.hits import ERROR, WARNING, Hit, Hits, Skip, Trait
+from ..rulebook.names import is_glob
+from ..rulebook.registry import rule
+from ..rulebook.samples import package, spec, static
+from ..rulebook.subject import Subject
 
 
 def _lists_with(subject: Subject, path: str) -> str:
     gates = [gate for gate in subject.recipe.gates if gate.kind == "forbidden" and gate.path == path]
-    keys = [gate.origin for gate in gates if gate.origin != "default"]
-    if any(gate.origin == "default" for gate in gates):
-        keys += [key for key in ("forbiddenFiles", "secretScan.failOnFiles") if not subject.settings.written(key)]
-    return listed(keys)
+    return listed(gate.key for gate in gates)
 
 
-@rule("forbidden-file-exists", ERROR, "static?", bad={".env": "A=1"}, good={".env.example": "A="})
+@rule(
+    "forbidden-file-exists",
+    ERROR,
+    "static?",
+    bad={".env": "A=1"},
+    good={".env.example": "A="},
+    traits=Trait.ABOUT_PROJECT,
+)
 def forbidden_file_exists(subject: Subject) -> Hits:
     """A forbidden file is in the project now.
 
     Being git-ignored does not help: the clean-tree check accepts it and ASSERT does not, so every attempt fails or the
     generator deletes your file. It is named and never read. A path that the PRD asks to remove is not reported.
     """
-    created = subject.created_by_install
+    created = subject.facts.created_by_install
     for gate in forbidden_gates(subject):
         if unknown := subject.project.unknown(gate.path):
             yield Skip(unknown)
-        elif subject.project.files.kind(gate.path) and gate.path not in created:
+        elif subject.kind(gate.path) and gate.path not in created:
             removed = any(each.asks_to_remove(gate.path) for each in subject.recipe.prds[:1])
             if not removed or ".env" in gate.path:
                 default = " by default" if gate.origin == "default" else ""
@@ -46,6 +52,7 @@ def forbidden_file_exists(subject: Subject) -> Hits:
     "package static?",
     bad=package('"scripts": {"postinstall": "shx cp -n .env.example .env"}'),
     good=package('"scripts": {"postinstall": "husky"}'),
+    traits=Trait.ABOUT_PROJECT,
 )
 def forbidden_file_created(subject: Subject) -> Hits:
     """An install script, or a command of the recipe, creates a forbidden file.
@@ -53,14 +60,14 @@ def forbidden_file_created(subject: Subject) -> Hits:
     The baseline's install puts it back however often it is removed. Scaffold HBAR's Foundry workspace does this with
     its `.env`. Commands after the baseline run later than the file checks, so the first attempt may pass: a warning.
     """
-    created = subject.created_by_install
+    created = subject.facts.created_by_install
     left = created_by([program for _, found in subject.commands for program in found.programs])
     own = {path: command for command, found in reversed(subject.commands) for path in created_by(found.programs)}
     for gate in forbidden_gates(subject):
         if gate.path in created:
             remedy = "stop forbidding it"
             if gate.origin == "default":
-                unlist = "write `forbiddenFiles` and `secretScan.failOnFiles` without it"
+                unlist = f"write {_lists_with(subject, gate.path)} without it"
                 remedy = "take that folder out of `constraints.workspaces`" if "/" in gate.path else unlist
             manifest = created[gate.path].manifest.path
             message = (
@@ -73,7 +80,7 @@ def forbidden_file_created(subject: Subject) -> Hits:
                 f"this creates the forbidden {code(gate.path)}, so every {'' if certain else 'later '}attempt fails"
             )
             remedy = "set the variables in the command instead, or remove the file at its end"
-            if not subject.project.files.kind(gate.path):
+            if not subject.kind(gate.path):
                 yield Hit(command.node, message, remedy, ERROR if certain else WARNING)
         elif "/" in gate.path and (unknown := subject.project.unknown(gate.path)):
             yield Skip(unknown)

@@ -2,72 +2,23 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
-
-from ..documents.nodes import Node
 from ..documents.quoting import code, listed
 from ..recipe.gates import Gate, accepted_values
-from ..recipe.spec_keys import PRD
-from .registry import ERROR, NOTE, WARNING, Hit, Hits, Skip, rule
-from .samples import JOURNEY, json_gate, prd, required, spec, static
-from .subject import Subject
-
-ALWAYS_ASKED_FOR = ("template.json", "README.md", "AGENTS.md", "GENERATION_NOTES.md")  # by the generator's prompt
-_SKELETON_APP = "packages/nextjs/package.json"
-
-
-def is_glob(path: str) -> bool:
-    """Brackets are not counted: they are ordinary in Next.js."""
-    return bool(re.search(r"[*?]|\{[^/]*,[^/]*\}|^~/|^\$\{?[A-Z_]+\}?/", path[:1000]))
-
-
-def _is_impossible(path: str) -> bool:
-    return bool(re.search(r"[\x00-\x1f]", path))
-
-
-def _once(gates: Iterable[Gate]) -> list[Gate]:
-    """One for each path, and a written one before a default."""
-    first: dict[str, Gate] = {}
-    for gate in sorted(gates, key=lambda gate: gate.origin == "default"):
-        first.setdefault(gate.path, gate)
-    return list(first.values())
-
-
-def forbidden_gates(subject: Subject) -> list[Gate]:
-    return _once(gate for gate in subject.recipe.gates if gate.kind == "forbidden")
-
-
-def _needed(subject: Subject) -> list[Gate]:
-    gates = (gate for gate in subject.recipe.gates if gate.kind in ("required", "text"))
-    return _once(gate for gate in gates if not is_glob(gate.path) and not _is_impossible(gate.path))
-
-
-def _ancestry(path: str) -> list[str]:
-    steps = path.split("/")[:50]
-    return ["/".join(steps[:length]) for length in range(1, len(steps) + 1)]
-
-
-def _required_by_init(subject: Subject) -> set[str]:
-    """What `init` requires whether or not the project has it. A file of the recipe is `missing-file`'s to report."""
-    untouched = subject.recipe.static.root["name"].value == "my-feature-static"
-    return ({PRD, _SKELETON_APP} if untouched else {PRD}) - {part.reference.path for part in subject.recipe.parts}
-
-
-def to_deliver(subject: Subject) -> Iterator[Gate | Skip]:
-    """Needed files that are not there yet, and that no other rule speaks of."""
-    spoken_of = {part.reference.path for part in subject.recipe.parts} | {*ALWAYS_ASKED_FOR}
-    spoken_of |= _required_by_init(subject)
-    forbidden = {gate.path for gate in forbidden_gates(subject)}
-    for gate in _needed(subject):
-        if unknown := subject.project.unknown(gate.path):
-            yield Skip(unknown)
-        elif (
-            subject.project.lacks(gate.path)
-            and gate.path not in spoken_of
-            and forbidden.isdisjoint(_ancestry(gate.path))
-        ):
-            yield gate
+from ..rulebook.gate_sets import (
+    SKELETON_APP,
+    absent_needles,
+    ancestry,
+    forbidden_gates,
+    is_impossible,
+    needed_gates,
+    required_by_init,
+    to_deliver,
+)
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
+from ..rulebook.names import is_glob
+from ..rulebook.registry import rule
+from ..rulebook.samples import JOURNEY, json_gate, prd, required, spec, static
+from ..rulebook.subject import Subject
 
 
 @rule(
@@ -76,6 +27,7 @@ def to_deliver(subject: Subject) -> Iterator[Gate | Skip]:
     "static?",
     bad=spec('forbiddenFiles: [.env, "*.pem"]'),
     good=spec("forbiddenFiles: [.env, dev.pem]"),
+    traits=Trait.BAD_VALUE,
 )
 def glob_in_path(subject: Subject) -> Hits:
     """A path holds a glob, `~` or a variable.
@@ -91,10 +43,18 @@ def glob_in_path(subject: Subject) -> Hits:
             message = (
                 f"{code(node.string)} is taken literally, so {'no attempt can pass' if fails else 'it never matches'}"
             )
-            yield Hit(node, message, "list each path in full", ERROR if fails else WARNING)
+            hit = Hit(node, message, "list each path in full")
+            yield hit._replace(severity=ERROR) if fails else hit._replace(traits=Trait.SKIPS_GRADING)
 
 
-@rule("impossible-path", ERROR, "static?", bad=required(r"docs\new.md"), good=required("README.md"))
+@rule(
+    "impossible-path",
+    ERROR,
+    "static?",
+    bad=required(r"docs\new.md"),
+    good=required("README.md"),
+    traits=Trait.BAD_VALUE,
+)
 def impossible_path(subject: Subject) -> Hits:
     r"""A gate's path holds a NUL, a line break or another control character.
 
@@ -102,7 +62,7 @@ def impossible_path(subject: Subject) -> Hits:
     `docs\new.md` is a line break.
     """
     for gate in subject.recipe.gates:
-        if gate.origin != "default" and _is_impossible(gate.path):
+        if gate.origin != "default" and is_impossible(gate.path):
             message = f"{code(gate.path)} holds a control character, so it names no file"
             yield Hit(gate.node, message, "remove it, and write the path with `/`")
 
@@ -114,8 +74,8 @@ def contradictory_gates(subject: Subject) -> Hits:
     A path is required and forbidden, lies inside a forbidden folder, or one JSON value must equal two things.
     """
     forbidden = {gate.path: gate for gate in forbidden_gates(subject)}
-    for gate in _needed(subject):
-        if ban := next((forbidden[path] for path in _ancestry(gate.path) if path in forbidden), None):
+    for gate in needed_gates(subject):
+        if ban := next((forbidden[path] for path in ancestry(gate.path) if path in forbidden), None):
             where = "by default" if ban.origin == "default" else f"at {ban.node.place.path}:{ban.node.place.line}"
             message = f"{code(gate.path)} must exist, but {code(ban.path)} is forbidden {where}, so no attempt can pass"
             yield Hit(gate.node, message, "remove one of the two")
@@ -141,7 +101,7 @@ def text_target_is_folder(subject: Subject) -> Hits:
     Reading it crashes the run after the first paid generation.
     """
     for gate in subject.recipe.gates:
-        if gate.kind == "text" and subject.project.files.kind(gate.path) in ("folder", "special"):
+        if gate.kind == "text" and subject.kind(gate.path) in ("folder", "special"):
             yield Hit(gate.node, f"{code(gate.path)} is not a file, so reading it crashes the run", "name one file")
 
 
@@ -152,8 +112,8 @@ def template_json_required(subject: Subject) -> Hits:
     The scaffolder deletes that file, so the gate holds in a template's own repository and fails in every app made
     from it.
     """
-    for gate in _needed(subject):
-        if gate.path == "template.json" and not subject.project.files.kind(gate.path):
+    for gate in needed_gates(subject):
+        if gate.path == "template.json" and not subject.kind(gate.path):
             message = "`template.json` is required, but the scaffolder deletes it, so a scaffolded app fails this gate"
             yield Hit(gate.node, message, "remove the gate")
 
@@ -165,7 +125,7 @@ _SKELETON = '"name": "my-feature-static", "fileAssertions": {"required": ["%s"]}
     "gate-does-not-fit",
     ERROR,
     "static package",
-    bad=static(_SKELETON % _SKELETON_APP),
+    bad=static(_SKELETON % SKELETON_APP),
     good=json_gate("package.json", "packageManager", '"yarn@3.2.3"'),
 )
 def gate_does_not_fit(subject: Subject) -> Hits:
@@ -175,7 +135,7 @@ def gate_does_not_fit(subject: Subject) -> Hits:
     only by changing your package manager or layout.
     """
     project, declared = subject.project, subject.project.root.manifest.root["packageManager"]
-    from_init = _required_by_init(subject)
+    from_init = required_by_init(subject)
     for gate in subject.recipe.gates:
         expected = gate.entry["equals"].string
         if (gate.kind, gate.path, gate.entry["path"].value) == ("json", "package.json", "packageManager"):
@@ -193,16 +153,6 @@ def gate_does_not_fit(subject: Subject) -> Hits:
                 f"{code(gate.path)} is required, as `init` does, but this project has no such file",
                 "remove the gate",
             )
-
-
-def absent_needles(subject: Subject, gate: Gate) -> list[Node]:
-    """Those that a text gate's file lacks today. A `.env` is never read."""
-    project = subject.project
-    secret = gate.path.rpartition("/")[2].startswith(".env") and not gate.path.endswith(".example")
-    if gate.kind != "text" or secret or project.files.kind(gate.path) not in ("file", "") or project.unknown(gate.path):
-        return []
-    content = project.files.content(gate.path)
-    return [needle for needle in gate.needles[:200] if (needle.string or needle.source) not in content]
 
 
 @rule(
@@ -230,8 +180,8 @@ def only_validator_knows(subject: Subject) -> Hits:
             remedy = "remove the gate if a build makes it, since file checks run before the commands"
             yield Hit(gate.node, message, remedy if built else "name it under Deliverables")
     texts = [each.markdown.text.content for each in subject.recipe.prds]
-    for gate in subject.recipe.gates:
-        if hidden := [n for n in absent_needles(subject, gate) if not any((n.string or n.source) in t for t in texts)]:
+    for gate, needles_lacking in absent_needles(subject):
+        if hidden := [n for n in needles_lacking if not any((n.string or n.source) in t for t in texts)]:
             needles = listed(needle.value for needle in hidden)
             message = f"no PRD mentions {needles}, so the generator cannot know that {code(gate.path)} needs it"
             yield Hit(hidden[0], message, "quote it in the PRD, or drop the needle")

@@ -1,86 +1,16 @@
-"""Silencing a finding by rule id, with a reason."""
+"""Ignores that are malformed or idle."""
 
 from __future__ import annotations
 
-import posixpath
-import re
-from bisect import bisect_left
-from collections.abc import Iterator
-from typing import NamedTuple
-
-from ..documents.nodes import Document, Place
 from ..documents.quoting import code
-from ..recipe.model import Recipe
 from ..recipe.shapes import deviations
 from ..recipe.side_keys import IGNORES, IGNORES_SHAPE
-from ..recipe.spelling import guess
-from .deviations import describe, key_name
-from .registry import NOTE, RULES, WARNING, Hit, Hits, rule
-from .samples import spec
-from .subject import Subject
-
-# After any of these, part of the recipe went unexamined or will not load, so silence would be a false pass.
-NEVER_IGNORED = (
-    *("no-recipe", "successor-project", "empty-recipe", "unreadable-file", "syntax-error"),
-    *("load-error", "retired-key", "doctor-refusal"),
-)
-_MARK = r"check-spec: *ignore"
-
-
-class Ignore(NamedTuple):
-    rule: str
-    reason: str
-    place: Place  # where it is written
-    path: str = ""
-    lines: range | None = None
-
-    def covers(self, path: str, line: int) -> bool:
-        return self.path in ("", path) and (self.lines is None or line in self.lines)
-
-
-def _in_comments(document: Document) -> Iterator[Ignore]:
-    """A comment covers the entry on its own line, or, standing alone, the entry below it."""
-    text = document.text
-    if "check-spec:" not in text.content:
-        return
-    last_line: dict[int, int] = {}
-    for node in list(document.root.walk())[1:]:
-        if node.key or node.style != "block" or node.type == "mapping":
-            line = node.head.place.line
-            last_line[line] = max(last_line.get(line, line), text.place(node.end).line)
-    starts = sorted(last_line)
-    for comment in document.comments:
-        if written := re.search(rf"{_MARK}(?:\[([^\]]*)\])?(.*)", comment.text):
-            place = text.place(comment.start)
-            alone = not text.content[comment.start - place.column + 1 : comment.start].strip()
-            line = starts[min(bisect_left(starts, place.line), len(starts) - 1)] if alone and starts else place.line
-            lines = range(min(line, place.line), last_line.get(line, line) + 1)
-            for name in (written[1] or "").split(","):
-                yield Ignore(name.strip(), written[2].strip(" :-"), place, document.path, lines)
-
-
-def ignores_of(recipe: Recipe) -> list[Ignore]:
-    """Well-formed or not: only one with a rule and a reason applies."""
-    found = [ignore for document in (recipe.spec, recipe.smoke) for ignore in _in_comments(document)]
-    root = recipe.ignore_file.root
-    wrong = {deviation.trail[:2] for deviation in deviations(root, IGNORES_SHAPE)}
-    for index, entry in enumerate(root["ignore"].items):
-        if ("ignore", index) not in wrong and ("version",) not in wrong:
-            path = posixpath.normpath(entry["path"].string) if entry["path"] else ""
-            lines = range(int(entry["line"].value), int(entry["line"].value) + 1) if entry["line"] else None
-            found.append(Ignore(entry["rule"].string.strip(), entry["reason"].string, entry.place, path, lines))
-    return found
-
-
-def unused(ignore: Ignore) -> Hit:
-    if ignore.rule in NEVER_IGNORED:
-        return Hit(ignore.place, f"{code(ignore.rule)} cannot be ignored", "remove the ignore, and fix the cause")
-    if ignore.rule in RULES:
-        return Hit(ignore.place, f"this ignore of {code(ignore.rule)} matches no finding", "remove it")
-    near = guess(ignore.rule, RULES)
-    remedy = f"did you mean `{near.name}`?" if near else "`harness-spec explain` lists the rules"
-    return Hit(ignore.place, f"there is no rule {code(ignore.rule)}, so this ignore matches nothing", remedy)
-
+from ..rulebook.deviations import describe, key_name
+from ..rulebook.hits import NOTE, WARNING, Hit, Hits
+from ..rulebook.ignores import ignores_of
+from ..rulebook.registry import rule
+from ..rulebook.samples import spec
+from ..rulebook.subject import Subject
 
 _REASONED = spec("generator: # check-spec: ignore[generator-override] we need our own flags\n  command: agent")
 
@@ -113,4 +43,4 @@ def ignore_unused(subject: Subject) -> Hits:
 
     Left in place, it would hide a later, real one. Findings that leave the recipe unloaded or unread cannot be ignored.
     """
-    return iter(())  # known only once every other rule has run, when the engine calls `unused`
+    return iter(())  # known only once every other rule has run, when `examine` calls `unused`

@@ -5,39 +5,35 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..documents.quoting import code
-from ..recipe.gates import Gate, json_gate_holds
-from .gates import absent_needles, to_deliver
-from .registry import ERROR, WARNING, Hit, Hits, Skip, rule
-from .samples import TWO_PRDS, required, spec
-from .subject import Subject
+from ..recipe.holding import FAILS, GateResult
+from ..rulebook.gate_sets import absent_needles, json_results, to_deliver
+from ..rulebook.hits import ERROR, WARNING, Hit, Hits, Skip
+from ..rulebook.registry import rule
+from ..rulebook.samples import TWO_PRDS, required, spec
+from ..rulebook.subject import Subject
 
 _REMEDY = "remove it here, and assert it in that increment's checklist"
 _NEXT = {".harness/next.md": "Add `docs/tips.md`."}
 
 
-def _first_with_value(subject: Subject, gate: Gate) -> int:
-    target, (key, _, name) = subject.project.files.json(gate.path).root, gate.entry["path"].string.partition(".")
-    if not target or json_gate_holds(gate, target):
-        return 0
+def _first_with_value(subject: Subject, result: GateResult) -> int:
+    entry = result.gate.entry
+    key, _, name = entry["path"].string.partition(".")
     script = subject.first_with_script(name) if key == "scripts" else 0
-    return min(filter(None, (script, subject.first_with_words(gate.entry["equals"].string))), default=0)
+    return min(filter(None, (script, subject.first_with_words(entry["equals"].string))), default=0)
 
 
 def _later_content(subject: Subject) -> Iterator[Hit]:
-    for gate in subject.recipe.gates:
-        if gate.kind not in ("text", "json"):
-            continue
-        if not subject.project.files.kind(gate.path) and subject.first_to_deliver(gate.path) > 1:
+    failing = [each for each in json_results(subject) if each.target and each.state == FAILS]
+    wanted = [(each.gate, [(each.gate.entry["path"], _first_with_value(subject, each))]) for each in failing]
+    for gate, needles in absent_needles(subject):
+        wanted.append((gate, [(needle, subject.first_with_words(needle.string)) for needle in needles]))
+    for gate, contents in wanted:
+        if not subject.kind(gate.path) and subject.first_to_deliver(gate.path) > 1:
             continue  # the file itself is the finding
-        if gate.kind == "json":
-            wanted = [(gate.entry["path"], _first_with_value(subject, gate))]
-        else:
-            wanted = [(needle, subject.first_with_words(needle.string)) for needle in absent_needles(subject, gate)]
-        for node, increment in wanted:
-            if increment > 1:
-                message = f"{code(node.string)} is first asked for in increment {increment}, but gates increment 1 too"
-                yield Hit(node, message, _REMEDY, WARNING)
-                break
+        for node, increment in [each for each in contents if each[1] > 1][:1]:
+            message = f"{code(node.string)} is first asked for in increment {increment}, but gates increment 1 too"
+            yield Hit(node, message, _REMEDY, WARNING)
 
 
 @rule(

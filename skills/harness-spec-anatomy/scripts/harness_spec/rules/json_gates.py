@@ -7,14 +7,17 @@ import re
 from ..documents.nodes import Node
 from ..documents.quoting import code
 from ..recipe.gates import Gate
-from .gates import is_glob
-from .registry import ERROR, WARNING, Hit, Hits, Skip, rule
-from .samples import json_gate, package, spec, static
-from .subject import Subject
+from ..recipe.holding import FAILS
+from ..recipe.side_keys import LABELS
+from ..rulebook.gate_sets import json_results
+from ..rulebook.hits import ERROR, WARNING, Hit, Hits, Skip, Trait
+from ..rulebook.registry import rule
+from ..rulebook.samples import json_gate, package, spec, static
+from ..rulebook.subject import Subject
 
 
 def _json_gates(subject: Subject) -> list[Gate]:
-    return [gate for gate in subject.recipe.gates if gate.kind == "json" and not is_glob(gate.path)]
+    return [each.gate for each in json_results(subject)]
 
 
 def _obstacle(path: str, target: Node) -> tuple[str, str]:
@@ -56,9 +59,9 @@ def json_path_unreachable(subject: Subject) -> Hits:
     The path is split at every dot and each piece is an object key, so the value is always absent. Where the file
     cannot confirm that a number is an index, this is a warning.
     """
-    for gate in _json_gates(subject):
-        path = gate.entry["path"]
-        obstacle, severity = _obstacle(path.string, subject.project.files.json(gate.path).root)
+    for each in json_results(subject):
+        path = each.gate.entry["path"]
+        obstacle, severity = _obstacle(path.string, each.target)
         if obstacle:
             message = f"{code(path.string)} {obstacle}, so the harness never finds the value"
             yield Hit(path, message, "compare the whole array or object above it, or use a needle", severity)
@@ -70,6 +73,7 @@ def json_path_unreachable(subject: Subject) -> Hits:
     "static PRD",
     bad=json_gate("tips.json", "version", "1"),
     good=json_gate("tips.json", "version", "1") | spec("requiredFiles: [tips.json]"),
+    traits=Trait.SKIPS_GRADING,
 )
 def json_target_missing(subject: Subject) -> Hits:
     """A JSON assertion names a file that nothing provides.
@@ -101,12 +105,12 @@ def json_gate_without_equals(subject: Subject) -> Hits:
 
     Without `equals` the harness demands that the key is absent, not that it exists.
     """
-    for gate in _json_gates(subject):
-        path = gate.entry["path"].string
+    for result in json_results(subject):
+        gate, path = result.gate, result.gate.entry["path"].string
         *parents, name = path.split(".")
-        if set(gate.entry.entries) - {"file", "path", "name", "description"}:
+        if set(gate.entry.entries) - {"file", "path", *LABELS}:
             continue  # it has `equals`, or a key that was meant as that
-        wanted = subject.project.files.json(gate.path).root.follow((*parents, name))
+        wanted = result.target.follow((*parents, name))
         asked = parents == ["scripts"] and subject.first_with_script(name)
         removed = any(prd.asks_to_remove(each) for prd in subject.recipe.prds for each in (name, path))
         if (wanted or asked) and not removed:
@@ -130,10 +134,9 @@ def json_target_not_json(subject: Subject) -> Hits:
     The gate fails until the generator rewrites that file. A `tsconfig.json` with comments is the usual case.
     """
     manifests = {each.manifest.path for each in subject.project.packages if each.manifest.problem}
-    for path, gate in {gate.path: gate for gate in reversed(_json_gates(subject))}.items():
-        target = subject.project.files.json(path)
-        unparsed = target.problem and (target.problem.kind == "syntax" or subject.project.files.kind(path) == "folder")
-        if (unparsed or target.text.bom) and path not in manifests:
+    unparsed = [each.gate for each in json_results(subject) if each.state == FAILS and not each.target]
+    for path, gate in {gate.path: gate for gate in reversed(unparsed)}.items():
+        if path not in manifests:
             yield Hit(
                 gate.node,
                 f"{code(path)} is not strict JSON, so this gate fails whatever its value",

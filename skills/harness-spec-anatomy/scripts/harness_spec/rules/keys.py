@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..documents.nodes import Document, Node, dotted
+from ..documents.nodes import Document, Node, Trail, dotted
 from ..documents.quoting import code, listed
 from ..recipe.shapes import CRASHES, DROPPED, FAILS, SKIPS, STAYS_ON, Deviation
 from ..recipe.spec_keys import COMMANDS
-from .deviations import describe, edit_at, key_name, meant_switch
-from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
-from .samples import command, spec, static
-from .subject import Subject
+from ..rulebook.deviations import describe, edit_at, key_name, meant_switch
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
+from ..rulebook.registry import rule
+from ..rulebook.samples import command, spec, static
+from ..rulebook.subject import Subject
 
 _SIDE_FILES = "spec static? commands? smoke? checklist?"
 _STAGE_KEYS = ("validators", "validators.playwright", "eval", "contract", "validator", "chainValidation")
+_GATE_KEYS = ("requiredFiles", "forbiddenFiles", "secretScan", "validators", "chainValidation.deploy")
 # Keys that people reach for, and what to do instead.
 _INSTEAD = {
     "expect": "SMOKE has no expectations for one route, so move them to the evaluate checklist",
@@ -28,13 +30,22 @@ _INSTEAD = {
 
 
 def _all(subject: Subject) -> Iterator[tuple[Document, Deviation]]:
-    return ((document, each) for document, _, deviations in subject.recipe.shaped for each in deviations)
+    return ((document, each) for document, _, deviations in subject.recipe.keyed_files for each in deviations)
 
 
 def _in_milliseconds(node: Node) -> bool:
     """By its key, or by a size that nobody means as seconds."""
     name = str(node.head.value).lower()
     return name.endswith("ms") or (name == "timeout" and node.type == "number" and node.value >= 10_000)
+
+
+def _was_a_gate(subject: Subject, document: Document, trail: Trail, home: str) -> bool:
+    """Whether an unknown key asked for a check. `home` is the key that it was meant to be, if that is known."""
+    recipe = subject.recipe
+    if document is recipe.spec:
+        return home.startswith(_GATE_KEYS)
+    in_route = document is recipe.smoke and trail[0] not in ("server", "defaults")
+    return (document is recipe.static or in_route) and not home.endswith((".name", "allowIn"))
 
 
 def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
@@ -60,31 +71,42 @@ def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
         remedy = "remove it, or make it a comment"
     if in_spec and home in _STAGE_KEYS and (home != "validators" or node["playwright"]):
         return Hit(
-            node.head, f"the harness ignores {code(key_name(trail))}, so its stage does not run", remedy, ERROR, fix
+            node.head,
+            f"the harness ignores {code(key_name(trail))}, so its stage does not run",
+            remedy,
+            ERROR,
+            fix,
+            traits=Trait.SKIPS_GRADING,
         )
     stays_on = field.switch and meant and meant.name == "enabled" and not document.root.follow(trail[:-1])["enabled"]
     outcome = ", so the stage is on" if stays_on else ""
-    return Hit(node.head, f"the harness ignores {code(key_name(trail))}{outcome}", remedy, fix=fix)
+    hit = Hit(node.head, f"the harness ignores {code(key_name(trail))}{outcome}", remedy, fix=fix)
+    return hit._replace(traits=Trait.SKIPS_GRADING) if _was_a_gate(subject, document, trail, home) else hit
 
 
-@rule("unknown-key", WARNING, _SIDE_FILES, bad=spec("maxAttempt: 5"), good=spec("maxAttempts: 5"))
+@rule(
+    "unknown-key", WARNING, _SIDE_FILES, bad=spec("maxAttempt: 5"), good=spec("maxAttempts: 5"), traits=Trait.BAD_VALUE
+)
 def unknown_key(subject: Subject) -> Hits:
     """The harness does not read this key.
 
     It warns only of top-level keys in the recipe file. Everywhere else a misspelt key is dropped without a word. The
     finding is an error when that turns a stage off.
     """
-    groups: dict[object, list[Hit]] = {}
     for document, deviation in _all(subject):
         if deviation.kind == "unknown":
-            hit = _unknown(subject, document, deviation)
             same_key = (document.path, *(step for step in deviation.trail if isinstance(step, str)))
-            groups.setdefault(hit.fix or same_key, []).append(hit)
-    for first, *others in groups.values():
-        yield first._replace(message=first.message + (f", here and in {len(others)} more entries" if others else ""))
+            yield _unknown(subject, document, deviation)._replace(cause=same_key)
 
 
-@rule("ignored-value", WARNING, _SIDE_FILES, bad=spec('maxAttempts: "5"'), good=spec("maxAttempts: 5"))
+@rule(
+    "ignored-value",
+    WARNING,
+    _SIDE_FILES,
+    bad=spec('maxAttempts: "5"'),
+    good=spec("maxAttempts: 5"),
+    traits=Trait.BAD_VALUE,
+)
 def ignored_value(subject: Subject) -> Hits:
     """A value has a type that the harness silently drops.
 
@@ -94,10 +116,17 @@ def ignored_value(subject: Subject) -> Hits:
     for document, deviation in _all(subject):
         if deviation.kind != "unknown" and deviation.fault in (DROPPED, SKIPS) and document not in checklists:
             lost = deviation.fault == SKIPS or deviation.trail == ("validators",)
-            yield describe(document, deviation)._replace(severity=ERROR if lost and deviation.node.value else WARNING)
+            hit = describe(document, deviation)
+            yield hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING) if lost and deviation.node.value else hit
 
 
-@rule("switch-not-boolean", WARNING, bad=spec("validator:\n  enabled: no"), good=spec("validator:\n  enabled: false"))
+@rule(
+    "switch-not-boolean",
+    WARNING,
+    bad=spec("validator:\n  enabled: no"),
+    good=spec("validator:\n  enabled: false"),
+    traits=Trait.BAD_VALUE,
+)
 def switch_not_boolean(subject: Subject) -> Hits:
     """A switch is not `true` or `false`, and so is on.
 
@@ -113,7 +142,14 @@ def switch_not_boolean(subject: Subject) -> Hits:
             yield hit._replace(message=message, remedy=remedy, severity=NOTE if meant else WARNING)
 
 
-@rule("side-file-shape", ERROR, _SIDE_FILES, bad={COMMANDS: '{"commands": ["yarn build"]}'}, good=command("yarn build"))
+@rule(
+    "side-file-shape",
+    ERROR,
+    _SIDE_FILES,
+    bad={COMMANDS: '{"commands": ["yarn build"]}'},
+    good=command("yarn build"),
+    traits=Trait.BAD_VALUE,
+)
 def side_file_shape(subject: Subject) -> Hits:
     """A validator, the smoke file or a secret scan has a shape that crashes the run or can never pass.
 
@@ -121,7 +157,8 @@ def side_file_shape(subject: Subject) -> Hits:
     """
     for document, deviation in _all(subject):
         if deviation.fault in (CRASHES, FAILS):
-            yield describe(document, deviation)
+            by_letter = deviation.trail[-1:] == ("contains",) and deviation.node.type == "string"
+            yield describe(document, deviation)._replace(traits=Trait.SKIPS_GRADING if by_letter else Trait.NONE)
 
 
 @rule(
@@ -130,12 +167,13 @@ def side_file_shape(subject: Subject) -> Hits:
     "static? commands? checklist?",
     bad=static('"fileAssertions": {"required": ["package.json"], "required": ["README.md"]}'),
     good=static('"fileAssertions": {"required": ["package.json", "README.md"]}'),
+    traits=Trait.SKIPS_GRADING,
 )
 def duplicate_key(subject: Subject) -> Hits:
     """A key appears twice in one JSON object.
 
     The last one wins, and whatever the first asked for is never checked.
     """
-    for document, _, _ in subject.recipe.shaped:
+    for document, _, _ in subject.recipe.keyed_files:
         for key in document.overridden:
             yield Hit(key, f"{code(key.value)} is set again below, so this one is dropped", "merge the two")

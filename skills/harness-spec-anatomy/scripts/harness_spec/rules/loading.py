@@ -5,15 +5,15 @@ from __future__ import annotations
 from ..documents import limits
 from ..documents.edits import Edit
 from ..documents.nodes import Place
-from ..documents.quoting import clip, code
+from ..documents.quoting import clip, code, listed
+from ..project.harness import SUCCESSOR_FILE
 from ..recipe.shapes import CRASHES, REFUSED
 from ..recipe.spec_keys import RETIRED, SPEC, STATIC
-from .deviations import describe
-from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
-from .samples import JOURNEY, command, doctor, pinned, prd, required, spec
-from .subject import Subject
-
-SUCCESSOR_FILE = "harness.yaml"
+from ..rulebook.deviations import describe
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
+from ..rulebook.registry import rule
+from ..rulebook.samples import JOURNEY, command, doctor, pinned, prd, required, spec
+from ..rulebook.subject import Subject
 
 
 def _has_no_recipe(subject: Subject) -> bool:
@@ -22,35 +22,46 @@ def _has_no_recipe(subject: Subject) -> bool:
 
 
 def _unless_doctor_accepts(subject: Subject, hit: Hit) -> Hit:
-    if not subject.doctor.verdict.accepts:
+    if not subject.doctor.accepts:
         return hit
     return hit._replace(
         message=f"your `doctor` accepts the recipe, but in the modelled harness {hit.message}", severity=NOTE
     )
 
 
-@rule("no-recipe", ERROR, "", bad={SPEC: None}, good=spec("name: tip-jar"))
+@rule("no-recipe", ERROR, "", bad={SPEC: None}, good=spec("name: tip-jar"), traits=Trait.NEVER_IGNORED)
 def no_recipe(subject: Subject) -> Hits:
-    """There is no recipe file.
+    """There is no recipe file, or the file of that name belongs to another tool.
 
     Nothing was examined, and that is never a pass.
     """
-    if _has_no_recipe(subject) and not subject.project.files.kind(SUCCESSOR_FILE):
-        others = [name for name in subject.project.files.names(".harness") if name.endswith((".yaml", ".yml"))]
+    if _has_no_recipe(subject) and not subject.kind(SUCCESSOR_FILE):
+        others = subject.facts.other_recipes
         remedy = "run this in the project root, or create one with /create-harness-spec"
-        if others and others != ["check-spec.yaml"]:
-            remedy = f"name the file to check, such as {code('.harness/' + others[-1])}"
+        if others:
+            remedy = f"name the file to check, such as {code(others[-1])}"
         yield Hit(Place(subject.recipe.spec.path), "there is no recipe file here", remedy)
+    elif subject.recipe.foreign:
+        keys = listed(subject.recipe.spec.root.entries, 3)
+        message = f"this is another tool's file and no recipe: its keys are {keys}"
+        yield Hit(subject.recipe.spec.root, message, "leave it as it is, and give a recipe another file name")
 
 
-@rule("successor-project", ERROR, "", bad={SPEC: None, SUCCESSOR_FILE: "install: yarn"}, good=spec("name: tip-jar"))
+@rule(
+    "successor-project",
+    ERROR,
+    "",
+    bad={SPEC: None, SUCCESSOR_FILE: "install: yarn"},
+    good=spec("name: tip-jar"),
+    traits=Trait.NEVER_IGNORED,
+)
 def successor_project(subject: Subject) -> Hits:
     """The project belongs to the harness's successor.
 
     hedera-harness 3.x reads `harness.yaml` and `specs/*.md`, and has no recipes. Its version number has nothing to
     do with `schemaVersion: 3`.
     """
-    if _has_no_recipe(subject) and subject.project.files.kind(SUCCESSOR_FILE):
+    if _has_no_recipe(subject) and subject.kind(SUCCESSOR_FILE):
         message = "with `harness.yaml` and no recipe, this project belongs to the successor, hedera-harness 3.x"
         yield Hit(Place(SUCCESSOR_FILE), message, "use that version's own tools: it reads no recipe to check")
 
@@ -68,19 +79,26 @@ def missing_file(subject: Subject) -> Hits:
         if (
             file.problem
             and file.problem.kind == "missing"
-            and (reference.node or not subject.settings.doubts(reference.key))
+            and (reference.node or not subject.settings.is_faulty(reference.key))
         ):
             remedy = f"create it, or {'correct the path' if reference.node else f'name another with `{reference.key}`'}"
             if "\\" in reference.path:
                 remedy = "write the path with `/`"
-            elif subject.project.files.root.endswith(".harness"):
+            elif subject.settings.project_root.endswith(".harness"):
                 remedy = "move the recipe file up into .harness/, since the project root is the parent of its folder"
             default = "" if reference.node else "default "
             message = f"the {default}{role} {code(reference.path)} does not exist, so the run stops at preflight"
             yield Hit(reference.node or subject.recipe.spec.root, message, remedy)
 
 
-@rule("unreadable-file", ERROR, "", bad=spec('validators:\n  static: ""'), good=prd(JOURNEY))
+@rule(
+    "unreadable-file",
+    ERROR,
+    "",
+    bad=spec('validators:\n  static: ""'),
+    good=prd(JOURNEY),
+    traits=Trait.NEVER_IGNORED | Trait.BAD_VALUE | Trait.ABOUT_WHOLE_FILE,
+)
 def unreadable_file(subject: Subject) -> Hits:
     """A file is not UTF-8 text, is not a regular file, or is past a limit.
 
@@ -93,7 +111,7 @@ def unreadable_file(subject: Subject) -> Hits:
             yield Hit(file.problem.place, file.problem.message, file.problem.remedy)
     for role, reference, part in recipe.parts:
         if part.problem and part.problem.kind == "unreadable":
-            if recipe.files.kind(part.path) == "file":
+            if subject.kind(part.path) == "file":
                 yield Hit(part.problem.place, part.problem.message, part.problem.remedy)
             else:
                 message = f"the {role} {code(part.path)} cannot be read: {part.problem.message}"
@@ -103,7 +121,14 @@ def unreadable_file(subject: Subject) -> Hits:
         yield Hit(recipe.at("prd"), message, "split the recipe")
 
 
-@rule("syntax-error", ERROR, "", bad={STATIC: '{"textAssertions": [],}'}, good=required("README.md"))
+@rule(
+    "syntax-error",
+    ERROR,
+    "",
+    bad={STATIC: '{"textAssertions": [],}'},
+    good=required("README.md"),
+    traits=Trait.NEVER_IGNORED,
+)
 def syntax_error(subject: Subject) -> Hits:
     """A file is not valid YAML 1.2, or not strict JSON.
 
@@ -116,7 +141,7 @@ def syntax_error(subject: Subject) -> Hits:
         outcomes.append((file.problem, "the evaluator gets it unchecked" if role == "evaluate checklist" else CRASHES))
     for problem, outcome in outcomes:
         if problem and problem.kind == "syntax":
-            if outcome == REFUSED and subject.doctor.verdict.accepts:
+            if outcome == REFUSED and subject.doctor.accepts:
                 yield Hit(
                     problem.place,
                     f"`doctor` loads the file, but here it is {problem.message}, so nothing else was checked",
@@ -137,7 +162,7 @@ def json_bom(subject: Subject) -> Hits:
     Some Windows editors add this invisible character, and `JSON.parse` refuses it.
     """
     checklists = [checklist.document for checklist in subject.recipe.checklists]
-    for document, _, _ in subject.recipe.shaped:
+    for document, _, _ in subject.recipe.keyed_files:
         if document.is_json and document.text.bom:
             outcome = "repair prompts cannot quote its assertions" if document in checklists else CRASHES
             yield Hit(
@@ -149,7 +174,13 @@ def json_bom(subject: Subject) -> Hits:
             )
 
 
-@rule("load-error", ERROR, bad=spec("agent: codex"), good=spec("agent: cursor"))
+@rule(
+    "load-error",
+    ERROR,
+    bad=spec("agent: codex"),
+    good=spec("agent: cursor"),
+    traits=Trait.NEVER_IGNORED | Trait.BAD_VALUE,
+)
 def load_error(subject: Subject) -> Hits:
     """The harness's loader refuses the recipe file.
 
@@ -168,7 +199,7 @@ def load_error(subject: Subject) -> Hits:
             yield _unless_doctor_accepts(subject, Hit(node, f"{message}, so {REFUSED}", remedy))
 
 
-@rule("empty-recipe", ERROR, "", bad=spec("# nothing yet"), good=spec("name: tip-jar"))
+@rule("empty-recipe", ERROR, "", bad=spec("# nothing yet"), good=spec("name: tip-jar"), traits=Trait.NEVER_IGNORED)
 def empty_recipe(subject: Subject) -> Hits:
     """The recipe file holds no keys.
 
@@ -181,7 +212,13 @@ def empty_recipe(subject: Subject) -> Hits:
         )
 
 
-@rule("retired-key", ERROR, bad=spec("skills: [hts]"), good=spec("schemaVersion: 2\nskills: [hts]") | pinned("1.2.2"))
+@rule(
+    "retired-key",
+    ERROR,
+    bad=spec("skills: [hts]"),
+    good=spec("schemaVersion: 2\nskills: [hts]") | pinned("1.2.2"),
+    traits=Trait.NEVER_IGNORED | Trait.BAD_VALUE,
+)
 def retired_key(subject: Subject) -> Hits:
     """The recipe uses `contract`, `extend`, `logging` or `skills`.
 
@@ -199,13 +236,14 @@ def retired_key(subject: Subject) -> Hits:
     "spec doctor",
     bad=doctor("✘ recipe — spec.yaml is refused for a new reason", 1),
     good=doctor("✔ recipe — spec.yaml (schema v3)", 0),
+    traits=Trait.NEVER_IGNORED,
 )
 def doctor_refusal(subject: Subject) -> Hits:
     """The real `doctor` refuses a recipe in which the model finds no load error.
 
     The installed harness has the last word on loading.
     """
-    verdict = subject.doctor.verdict
+    verdict = subject.doctor
     if verdict.state == "failed" and subject.settings.loads and subject.versions.agree and not verdict.refuses_schema_3:
         message = f"`doctor` refuses the recipe: {clip(verdict.messages[0], 300).rstrip('.:')}"
         yield Hit(subject.recipe.spec.root, message, "correct that, and check again")
@@ -225,7 +263,7 @@ def doctor_warning(subject: Subject) -> Hits:
     """
     settings, root = subject.settings, subject.recipe.spec.root
     known = {name for name in root.entries if not settings.shape.at((name,))}
-    for warning in subject.doctor.verdict.messages if subject.doctor.verdict.accepts else ():
+    for warning in subject.doctor.messages if subject.doctor.accepts else ():
         _, unknown, rest = warning.partition("ignoring unknown key(s): ")
         names = rest.partition(". If these")[0].rstrip(".").split(", ") if unknown else []
         if not unknown:

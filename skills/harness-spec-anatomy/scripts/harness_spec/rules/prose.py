@@ -11,10 +11,11 @@ from ..documents.quoting import code, listed
 from ..recipe.journeys import words
 from ..recipe.skeleton import INIT_VALUES
 from ..recipe.spec_keys import PROMPTS
-from ..recipe.spelling import guess
-from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
-from .samples import EVALUATE_ON, JOURNEY, prd, spec
-from .subject import Subject
+from ..recipe.spelling import nearest
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits
+from ..rulebook.registry import rule
+from ..rulebook.samples import EVALUATE_ON, JOURNEY, prd, spec
+from ..rulebook.subject import Subject
 
 _PROMPT_NAMES = ("generator", "generator-continue", "repair-preamble", "repair-runtime", "repair-broad", "validator")
 _UNFILLED = r"REPLACE_ME|^[ \t>*#-]*(?:TODO|TBD|FIXME)(?:[:.]|[ \t*]*$)"
@@ -59,7 +60,7 @@ def placeholder(subject: Subject) -> Hits:
     for name, text in INIT_VALUES.items():
         if recipe.spec.root[name].string.strip() == text:
             yield Hit(recipe.spec.root[name], f"`{name}` is still the placeholder from `init`", "write your own")
-    for document, _, _ in recipe.shaped:
+    for document, _, _ in recipe.keyed_files:
         if re.search("REPLACE_ME|TODO|TBD|FIXME", document.text.content):
             needles = {id(needle) for gate in recipe.gates for needle in gate.needles}
             needles.update(map(id, recipe.smoke.root["forbidden"]["visibleText"].items))
@@ -160,12 +161,12 @@ def prompt_override(subject: Subject) -> Hits:
     An unknown name is ignored. In schema 3 `{{contract}}` renders empty and leaves the evaluator without its
     checklist, which is an error.
     """
-    current = subject.settings.schema == 3
-    names = (*_PROMPT_NAMES, "repair-eval" if current else "repair-semantic")
+    current = not subject.release.older_keys
+    names = (*_PROMPT_NAMES, subject.release.repair_prompt)
     for text in subject.recipe.prompt_overrides:
         name = text.path[len(PROMPTS) + 1 : -len(".md")]
         if name not in names:
-            near = guess(name, names)
+            near = nearest(name, names)
             meant = names[-1] if name.startswith("repair-") and not near else near and near.name
             remedy = f"did you mean `{meant}.md`?" if meant else f"the names that it reads are {listed(names, 7)}"
             yield Hit(Place(text.path), "the harness ignores a prompt of this name", remedy, WARNING if meant else NOTE)

@@ -10,10 +10,11 @@ from ..documents.quoting import code
 from ..project.javascript import PATTERN_SECONDS
 from ..recipe.shapes import CRASHES
 from ..recipe.spec_keys import DEFAULT_PATTERN
-from .gates import is_glob
-from .registry import ERROR, WARNING, Hit, Hits, rule
-from .samples import command, pattern, spec
-from .subject import Subject
+from ..rulebook.hits import ERROR, WARNING, Hit, Hits, Trait
+from ..rulebook.names import is_glob
+from ..rulebook.registry import rule
+from ..rulebook.samples import command, pattern, spec
+from ..rulebook.subject import Subject
 
 _MISREADINGS = (
     (r"\\[AZz]", "is a plain letter in JavaScript", "use `^` or `$`"),
@@ -27,7 +28,14 @@ _MISREADINGS = (
 _FAKE_KEY = "PRIVATE_KEY=" + "0" * 64
 
 
-@rule("pattern-invalid", ERROR, "static? node", bad=pattern("(?i)api_key="), good=pattern("(?<name>API_KEY)="))
+@rule(
+    "pattern-invalid",
+    ERROR,
+    "static? node",
+    bad=pattern("(?i)api_key="),
+    good=pattern("(?<name>API_KEY)="),
+    traits=Trait.BAD_VALUE,
+)
 def pattern_invalid(subject: Subject) -> Hits:
     """JavaScript cannot compile a secret pattern.
 
@@ -38,20 +46,27 @@ def pattern_invalid(subject: Subject) -> Hits:
         if len(each.source) > limits.MAX_PATTERN_LENGTH:
             message = f"the pattern has more than {limits.MAX_PATTERN_LENGTH:,} characters, which is past the limit"
             yield Hit(each.node, message, "split it into several")
-        elif reason := subject.judge.judgement.invalid.get(index):
+        elif reason := subject.judgement.invalid.get(index):
             message = f"JavaScript cannot compile pattern {code(each.name)} ({reason}), so {CRASHES}"
             flag = "there is no flag for case, so write `[Kk][Ee][Yy]`" if "(?i" in each.source else ""
             yield Hit(each.node, message, flag or "write it in JavaScript's syntax")
 
 
-@rule("pattern-misread", WARNING, "static?", bad=pattern(r"\AAPI_KEY="), good=pattern("^API_KEY="))
+@rule(
+    "pattern-misread",
+    WARNING,
+    "static?",
+    bad=pattern(r"\AAPI_KEY="),
+    good=pattern("^API_KEY="),
+    traits=Trait.BAD_VALUE | Trait.SKIPS_GRADING,
+)
 def pattern_misread(subject: Subject) -> Hits:
     r"""A secret pattern compiles, but means something else in JavaScript.
 
     `\A`, `\Z`, `\p{L}`, `{,3}`, `[[:xdigit:]]` and `/.../i` are all plain text there, so the secret is missed.
     """
     for index, each in enumerate(subject.recipe.patterns):
-        if not each.node or index in subject.judge.judgement.invalid:
+        if not each.node or index in subject.judgement.invalid:
             continue
         if re.fullmatch(r"/.+/[gimsu]*", each.source) and not re.fullmatch(r"[\w/-]+/", each.source):
             yield Hit(
@@ -73,7 +88,7 @@ def pattern_matches_everything(subject: Subject) -> Hits:
 
     Every attempt then fails. An empty alternative, or a pattern in which everything is optional, does this.
     """
-    for index in subject.judge.judgement.everything:
+    for index in subject.judgement.everything:
         each = subject.recipe.patterns[index]
         yield Hit(
             each.node,
@@ -91,7 +106,7 @@ def pattern_too_slow(subject: Subject) -> Hits:
 
     The harness puts no time limit on its scan, so the run hangs after generation. Only `plan` finds this.
     """
-    for index, path in subject.judge.judgement.slow.items():
+    for index, path in subject.judgement.slow.items():
         each = subject.recipe.patterns[index]
         message = (
             f"pattern {code(each.name)} ran for more than {PATTERN_SECONDS} s, on {code(path)}, so the run may hang"
@@ -108,7 +123,7 @@ def secret_in_project(subject: Subject) -> Hits:
     Every attempt fails until it is gone. The harness scans git-ignored files too. Only `plan` runs the scan, and it
     never prints the match.
     """
-    matches = {(path, line): index for index, path, line in reversed(subject.judge.judgement.matches)}
+    matches = {(path, line): index for index, path, line in reversed(subject.judgement.matches)}
     for (path, line), index in matches.items():
         each = subject.recipe.patterns[index]
         message = f"this line matches the secret pattern {code(each.name)}, so every attempt fails"
@@ -118,7 +133,13 @@ def secret_in_project(subject: Subject) -> Hits:
         yield Hit(Place(path, line), message, f"remove the value, or {allow}")
 
 
-@rule("secret-in-recipe", WARNING, bad=command(f"{_FAKE_KEY} yarn build"), good=command("yarn build"))
+@rule(
+    "secret-in-recipe",
+    WARNING,
+    bad=command(f"{_FAKE_KEY} yarn build"),
+    good=command("yarn build"),
+    traits=Trait.BAD_VALUE,
+)
 def secret_in_recipe(subject: Subject) -> Hits:
     """A recipe's own file holds a private key.
 
@@ -142,7 +163,14 @@ def _allowing(path: str) -> dict[str, str | None]:
     )
 
 
-@rule("allow-in-inexact", WARNING, "static?", bad=_allowing("./README.md"), good=_allowing("README.md"))
+@rule(
+    "allow-in-inexact",
+    WARNING,
+    "static?",
+    bad=_allowing("./README.md"),
+    good=_allowing("README.md"),
+    traits=Trait.BAD_VALUE,
+)
 def allow_in_inexact(subject: Subject) -> Hits:
     """An `allowIn` entry can never equal a file's path.
 
@@ -150,12 +178,7 @@ def allow_in_inexact(subject: Subject) -> Hits:
     """
     for node in (allowed for each in subject.recipe.patterns for allowed in each.allowed):
         path = node.string
-        if (
-            is_glob(path)
-            or path.startswith(("./", "/"))
-            or path.endswith("/")
-            or subject.project.files.kind(path) == "folder"
-        ):
+        if is_glob(path) or path.startswith(("./", "/")) or path.endswith("/") or subject.kind(path) == "folder":
             yield Hit(
                 node, f"{code(path)} is not a file's exact path, so it allows nothing", "list each file, without `./`"
             )

@@ -9,9 +9,10 @@ from ..documents.nodes import Node, dotted, trim
 from ..documents.quoting import code, listed
 from ..documents.yaml_reader import scalar
 from ..recipe.spec_keys import DEFAULT_PATTERN, DEFAULT_PATTERN_NAME, PRD
-from .registry import ERROR, NOTE, WARNING, Hit, Hits, rule
-from .samples import JOURNEY, TWO_PRDS, command, package, prd, spec, static
-from .subject import Subject
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
+from ..rulebook.registry import rule
+from ..rulebook.samples import JOURNEY, TWO_PRDS, command, package, prd, spec, static
+from ..rulebook.subject import Subject
 
 
 @rule("seed-ignored", WARNING, bad=spec("seed:\n  ref: main"), good=spec("templateMetadata:\n  name: blank"))
@@ -20,7 +21,7 @@ def seed_ignored(subject: Subject) -> Hits:
 
     It loads with a warning, and nothing is cloned: the run works in the project that holds the recipe.
     """
-    if subject.settings.root["seed"] and subject.settings.schema > 1:
+    if subject.settings.root["seed"] and not subject.release.clones_seed:
         message = "the harness ignores `seed`, clones nothing and works in this project"
         yield Hit(subject.recipe.at("seed"), message, "remove it, and keep the recipe in the app's own .harness/")
 
@@ -32,7 +33,7 @@ def generator_override(subject: Subject) -> Hits:
     It loads and takes effect, so the agent preset's flags no longer follow harness upgrades. `agent` still picks the
     evaluator and the model names. If you need your own command, ignore this rule with that reason.
     """
-    if subject.settings.schema == 3 and subject.settings.root["generator"]["command"].string:
+    if not subject.release.older_keys and subject.settings.root["generator"]["command"].string:
         message = "`generator` takes effect and replaces the agent preset's command, flags and time limit"
         yield Hit(subject.recipe.at("generator"), message, "use `agent` instead, or ignore this rule with your reason")
 
@@ -63,7 +64,7 @@ def name_not_slug(subject: Subject) -> Hits:
         yield Hit(name, f"the run's branch will be named after {code(slug)}", "use lower-case words joined by hyphens")
 
 
-@rule("attempts-range", ERROR, bad=spec("maxAttempts: 0"), good=spec("maxAttempts: 1"))
+@rule("attempts-range", ERROR, bad=spec("maxAttempts: 0"), good=spec("maxAttempts: 1"), traits=Trait.BAD_VALUE)
 def attempts_range(subject: Subject) -> Hits:
     """`maxAttempts` is not a whole number from 1 up.
 
@@ -92,6 +93,7 @@ def _timeouts(subject: Subject) -> list[Node]:
     "commands? smoke?",
     bad=command("yarn build", ', "timeoutMs": 300'),
     good=command("yarn build", ', "timeoutMs": 300000'),
+    traits=Trait.BAD_VALUE,
 )
 def timeout_too_short(subject: Subject) -> Hits:
     """A `timeoutMs` is under a second, or is text such as "5m".
@@ -138,7 +140,7 @@ def restated_default(subject: Subject) -> Hits:
     defaults["constraints.forbiddenCommands"] = settings.default_forbidden_commands
     same = [key for key, value in defaults.items() if settings.written(key) and settings.value(key) == value]
     same = sorted(set(same) - {"agent"}, key=lambda key: settings.written(key).start)
-    if same and subject.versions.written > 1:
+    if same and subject.release.has_defaults and settings.root["schemaVersion"]:
         yield Hit(subject.recipe.at(same[0]), f"the default is restated by {listed(same, 8)}", "you can leave that out")
 
 
@@ -161,7 +163,7 @@ def default_replaced(subject: Subject) -> Hits:
             yield Hit(subject.recipe.at(key), message, "add that, unless you mean to drop it")
     patterns = settings.written("secretScan.patterns")
     kept_default = any(p.name == DEFAULT_PATTERN_NAME or p.source == DEFAULT_PATTERN for p in subject.recipe.patterns)
-    if patterns and not kept_default and not settings.doubts("secretScan.patterns.0"):
+    if patterns and not kept_default and not settings.is_faulty("secretScan.patterns.0"):
         message = f"`secretScan.patterns` replaces the default pattern, `{DEFAULT_PATTERN_NAME}`"
         yield Hit(patterns.head, message, "to keep it, put your patterns in the static validator's `secretScan`")
 
@@ -179,7 +181,11 @@ def package_manager_undeclared(subject: Subject) -> Hits:
     Without `constraints.packageManager`, the prompt forbids `install` and `run` for yarn, npm and pnpm alike.
     """
     settings, project = subject.settings, subject.project
-    if settings.schema > 1 and not settings.package_manager and not settings.root["constraints"]["forbiddenCommands"]:
+    if (
+        subject.release.has_defaults
+        and not settings.package_manager
+        and not settings.root["constraints"]["forbiddenCommands"]
+    ):
         used = [tool for _, resolution in subject.commands for tool in resolution.managers]
         manager = project.declared_manager or (*project.managers, *used, project.manager)[0]
         message = "no known package manager is declared, so the prompt forbids yarn, npm and pnpm alike"

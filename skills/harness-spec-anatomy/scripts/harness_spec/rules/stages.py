@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from ..documents.nodes import Place
 from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE
-from .registry import ERROR, NOTE, Hit, Hits, rule
-from .samples import CHAIN_BLOCK, EVALUATE_ON, SMOKE_ON, chain, smoke, spec
-from .subject import Subject
+from ..rulebook.hits import ERROR, NOTE, Hit, Hits, Trait
+from ..rulebook.registry import rule
+from ..rulebook.samples import CHAIN_BLOCK, EVALUATE_ON, SMOKE_ON, chain, smoke, spec
+from ..rulebook.subject import Subject
 
 _SWITCHES = "eval contract validator.enabled"
 
@@ -15,7 +16,14 @@ def _and_chain(subject: Subject) -> str:
     return ", while CHAIN still funds a test signer" if subject.settings.chain_on else ""
 
 
-@rule("eval-without-validator", ERROR, _SWITCHES, bad=spec(f"{SMOKE_ON}eval: {CHECKLIST}"), good=spec(EVALUATE_ON))
+@rule(
+    "eval-without-validator",
+    ERROR,
+    _SWITCHES,
+    bad=spec(f"{SMOKE_ON}eval: {CHECKLIST}"),
+    good=spec(EVALUATE_ON),
+    traits=Trait.SKIPS_GRADING,
+)
 def eval_without_validator(subject: Subject) -> Hits:
     """A checklist is named, but EVALUATE is off.
 
@@ -55,6 +63,7 @@ def validator_without_eval(subject: Subject) -> Hits:
     f"{_SWITCHES} validators.playwright",
     bad=spec(f"eval: {CHECKLIST}\nvalidator:\n  enabled: true"),
     good=spec(EVALUATE_ON),
+    traits=Trait.SKIPS_GRADING,
 )
 def evaluate_without_smoke(subject: Subject) -> Hits:
     """EVALUATE is asked for, but SMOKE is off.
@@ -71,7 +80,14 @@ def evaluate_without_smoke(subject: Subject) -> Hits:
         yield Hit(subject.recipe.at("validator"), message + _and_chain(subject), remedy)
 
 
-@rule("chain-without-evaluate", ERROR, f"{_SWITCHES} chainValidation.enabled", bad=spec(CHAIN_BLOCK), good=chain())
+@rule(
+    "chain-without-evaluate",
+    ERROR,
+    f"{_SWITCHES} chainValidation.enabled",
+    bad=spec(CHAIN_BLOCK),
+    good=chain(),
+    traits=Trait.SKIPS_GRADING,
+)
 def chain_without_evaluate(subject: Subject) -> Hits:
     """CHAIN is on, but EVALUATE is not.
 
@@ -97,7 +113,7 @@ def unused_side_file(subject: Subject) -> Hits:
     if not settings.checklists:
         unnamed.update(dict.fromkeys((CHECKLIST, OLD_CHECKLIST), settings.checklist_key))
     for path, key in unnamed.items():
-        if subject.project.files.kind(path) and not settings.doubts(key) and not asked_elsewhere:
+        if subject.kind(path) and not settings.is_faulty(key) and not asked_elsewhere:
             stage = "smoke" if path == SMOKE else "evaluate"
             yield Hit(
                 Place(path),

@@ -3,57 +3,82 @@
 from __future__ import annotations
 
 from ..documents.quoting import code
-from ..project.harness import CURRENT, LAST_FOR_SCHEMA_2, SUCCESSOR, pin_command
+from ..project.harness import NAME, add_command, lacking_peers, pin_command
 from ..recipe.spec_keys import OLD_CHECKLIST, PROMPTS
-from .registry import ERROR, NOTE, WARNING, Hit, Hits, Skip, rule
-from .samples import SMOKE_ON, assertion, package, pinned, spec
-from .subject import Subject
+from ..releases.table import CURRENT, LAST_BEFORE_CURRENT_SCHEMA, RELEASES, Release
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
+from ..rulebook.registry import rule
+from ..rulebook.samples import SMOKE_ON, assertion, chain, package, pinned, spec
+from ..rulebook.subject import Subject
+
+
+def _pinning(subject: Subject, release: Release) -> str:
+    return f"`{pin_command(subject.project, release, _wanted_stages(subject))}`"
+
+
+def _wanted_stages(subject: Subject) -> list[str]:
+    settings = subject.settings
+    return [stage for stage, on in (("SMOKE", settings.smoke_on), ("CHAIN", settings.chain_on)) if on]
 
 
 def _found(subject: Subject) -> str:
     harness = subject.versions.harness
-    if not harness.source:
-        return "the project pins no hedera-harness, and the current one reads schema 3 only"
-    if harness.floats:
-        return f"the project's hedera-harness is not pinned, and npm's default is {LAST_FOR_SCHEMA_2} for now"
-    reads = {
-        1: "schema 1 only",
-        2: "schemas 1 and 2",
-        3: "schema 3 only",
-        SUCCESSOR: "no recipes (it is the successor)",
-    }
-    how = "has installed" if harness.source == "installed" else "pins"
-    return f"the project {how} hedera-harness {code(harness.version)}, which reads {reads[harness.schema or 3]}"
+    how = {"installed": "has installed", "locked": "locks"}.get(harness.source, "asks for")
+    said = f"the project {how} hedera-harness {code(harness.version)}"
+    if not harness.release:
+        return f"{said}, which matches no release, so nothing can be installed"
+    gives = "" if harness.version == harness.release.version else f", that is {harness.release.version}"
+    reads = " and ".join(map(str, harness.release.reads))
+    return f"{said}{gives}, which reads {f'schema {reads}' if reads else 'no recipes'}"
 
 
-@rule("harness-version", ERROR, bad=pinned("1.2.2"), good=pinned(CURRENT))
+@rule("harness-version", ERROR, bad=pinned("1.2.2"), good=pinned(CURRENT.version), traits=Trait.ABOUT_PIN)
 def harness_version(subject: Subject) -> Hits:
-    """The recipe and the project's harness disagree on the schema, or an old recipe has no pin.
+    """The project's harness does not read the recipe's schema, or cannot be installed.
 
-    1.1.x reads schema 1, 1.2.x reads 1 and 2, and 2.0.0-rc.x reads only 3. npm's default version is 1.2.2, so always
-    pin an exact one. The version comes from the installed package, else from `package.json`.
+    1.1.x reads schema 1, 1.2.x reads 1 and 2, 2.0.0-rc.x reads only 3, and 3.x no recipe at all. The version is the
+    installed or locked one, else the one that npm would choose for the dependency or for a script's `npx`.
     """
-    versions, project, at = subject.versions, subject.project, subject.recipe.at("schemaVersion")
+    versions, at = subject.versions, subject.recipe.at("schemaVersion")
+    pin = f"pin one that runs it with {_pinning(subject, versions.own)}"
     if versions.forced:
         yield Skip("`--schema` was given", broken=False)
-        return
-    pin = f"pin the exact version with `{pin_command(project, CURRENT)}`"
-    if versions.agree and not (versions.harness.floats and versions.written < 3):
-        if subject.doctor.verdict.refuses_schema_3:
-            yield Hit(at, "the recipe is schema 3, but the hedera-harness that would run is 1.2.x and refuses it", pin)
-        elif versions.undecided:
-            yield Skip(f"the harness version {code(versions.harness.version)} names no release", broken=False)
-        return
-    if versions.written < 3:
-        then = "" if versions.harness.schema == 3 else f" and `{pin_command(project, CURRENT)}`"
-        pin = (
-            f"run `harness-spec migrate`{then}, or pin the old version with `{pin_command(project, LAST_FOR_SCHEMA_2)}`"
-        )
-    implied = "" if subject.recipe.spec.root["schemaVersion"] else " (it has no `schemaVersion`)"
-    yield Hit(at, f"the recipe is schema {versions.written}{implied}, but {_found(subject)}", pin)
+    elif not versions.agree:
+        implied = "" if subject.recipe.spec.root["schemaVersion"] else " (it has no `schemaVersion`)"
+        if versions.own.older_keys and versions.expected.reads == CURRENT.reads:
+            pin = f"run `harness-spec migrate`, or {pin}"
+        yield Hit(at, f"the recipe is schema {versions.written}{implied}, but {_found(subject)}", pin)
+    elif subject.doctor.refuses_schema_3:
+        yield Hit(at, "the recipe is schema 3, but the hedera-harness that would run is 1.2.x and refuses it", pin)
+    elif versions.undecided:
+        yield Skip(f"the harness version {code(versions.harness.version)} names no release", broken=False)
 
 
-@rule("old-schema", NOTE, bad=spec("schemaVersion: 2") | pinned("1.2.2"), good=pinned(CURRENT))
+def _is_unpinned(subject: Subject) -> bool:
+    versions = subject.versions
+    return not versions.forced and versions.agree and (not versions.harness.source or versions.harness.choice.floats)
+
+
+@rule(
+    "harness-unpinned",
+    NOTE,
+    "package",
+    bad=package('"devDependencies": {}'),
+    good=pinned(CURRENT.version),
+    traits=Trait.ABOUT_PIN,
+)
+def harness_unpinned(subject: Subject) -> Hits:
+    """The project pins no harness, so the recipe was checked as the schema that it is written in.
+
+    What npm installs by default changes, and may not read that schema. In September 2026 it was 1.2.2.
+    """
+    if _is_unpinned(subject) and not subject.doctor.refuses_schema_3:
+        message = f"no exact hedera-harness is pinned, and npm's default may not read schema {subject.versions.written}"
+        remedy = f"pin one that runs this recipe with {_pinning(subject, subject.release)}"
+        yield Hit(subject.recipe.at("schemaVersion"), message, remedy)
+
+
+@rule("old-schema", NOTE, bad=spec("schemaVersion: 2") | pinned("1.2.2"), good=pinned(CURRENT.version))
 def old_schema(subject: Subject) -> Hits:
     """The recipe is schema 1 or 2, and was checked as that.
 
@@ -62,9 +87,9 @@ def old_schema(subject: Subject) -> Hits:
     versions = subject.versions
     if (
         versions.agree
-        and versions.model < 3
-        and versions.written < 3
-        and (versions.forced or not versions.harness.floats)
+        and versions.written not in CURRENT.reads
+        and subject.release.older_keys
+        and not _is_unpinned(subject)
     ):
         message = f"the recipe is schema {versions.written}, which hedera-harness 2 no longer reads"
         yield Hit(subject.recipe.at("schemaVersion"), message, "when you upgrade, run `harness-spec migrate`")
@@ -88,9 +113,40 @@ def agent_default_changed(subject: Subject) -> Hits:
         text.path for text in subject.recipe.prompt_overrides
     ]
     signs = [name for name in names if name in (OLD_CHECKLIST, f"{PROMPTS}/repair-semantic.md")]
-    if settings.schema == subject.versions.written == 3 and signs and not settings.root["agent"] and settings.loads:
+    if (
+        subject.release.default_agent != LAST_BEFORE_CURRENT_SCHEMA.default_agent
+        and signs
+        and not settings.root["agent"]
+        and settings.loads
+    ):
         message = f"{code(signs[0])} is left from schema 2, where the default agent was Cursor; now it is Claude"
         yield Hit(subject.recipe.at("schemaVersion"), message, "write `agent: cursor` or `agent: claude`")
+
+
+def _lacking_peer(subject: Subject, stage: str, key: str) -> Hits:
+    """With no pin, the note that gives one names its peers."""
+    versions, release = subject.versions, subject.release
+    pinned_so = versions.agree and versions.harness.release == release and not _is_unpinned(subject)
+    peer = release.peers.get(stage)
+    if not (pinned_so and peer and stage in _wanted_stages(subject)):
+        return
+    lacking = [*lacking_peers(subject.project, release, [stage]).values()]
+    lacking += [] if versions.harness.in_project else [f"{NAME}@{release.version}"]
+    if lacking:
+        message = f"on {release.version} {stage} needs `{peer}` installed beside the harness, so it cannot start"
+        remedy = f"run `{add_command(subject.project, lacking)}`"
+        # Another workspace's copy may be hoisted to the root, and a script may fetch the peer too.
+        elsewhere = (
+            any(peer in each.dependencies for each in subject.project.workspaces) and versions.harness.in_project
+        )
+        hoisted = elsewhere and subject.project.hoists
+        yield Hit(subject.recipe.at(key), message, remedy, guess=hoisted or peer in versions.harness.node.string)
+
+
+def _with_old_harness(*peers: str) -> dict[str, str | None]:
+    return package(
+        '"devDependencies": {"hedera-harness": "1.2.2"' + "".join(f', "{peer}": "*"' for peer in peers) + "}"
+    )
 
 
 _OLD_SMOKE = spec(f"schemaVersion: 2\n{SMOKE_ON}")
@@ -98,22 +154,58 @@ _OLD_SMOKE = spec(f"schemaVersion: 2\n{SMOKE_ON}")
 
 @rule(
     "smoke-needs-playwright",
-    NOTE,
+    ERROR,
     "package",
-    bad=_OLD_SMOKE | pinned("1.2.2"),
-    good=_OLD_SMOKE | package('"devDependencies": {"hedera-harness": "1.2.2", "playwright": "1.61.1"}'),
+    bad=_OLD_SMOKE | _with_old_harness(),
+    good=_OLD_SMOKE | _with_old_harness("playwright"),
+    traits=Trait.ABOUT_PIN,
 )
 def smoke_needs_playwright(subject: Subject) -> Hits:
-    """On hedera-harness 1.x, SMOKE needs the harness and Playwright installed in the project.
+    """Before 2.0.0-rc.4, SMOKE needs the harness and Playwright installed at the project's root.
 
-    Playwright is bundled only from 2.0.0-rc.4 on.
+    Playwright is bundled only from that release on, and a harness that `npx` fetches does not see the project's.
     """
-    project = subject.project
-    if subject.settings.schema < 3 and subject.settings.smoke_on and subject.versions.agree:
-        have = {name.replace("@playwright/test", "playwright") for name in project.root.dependencies}
-        lacking = [
-            n for n in ("hedera-harness", "playwright") if n not in have and not project.files.kind(f"node_modules/{n}")
-        ]
-        if lacking:
-            message = f"on 1.x SMOKE loads Playwright from the project, which lacks {' and '.join(map(code, lacking))}"
-            yield Hit(subject.recipe.at("validators.playwright"), message, "add it to `devDependencies`")
+    return _lacking_peer(subject, "SMOKE", "validators.playwright")
+
+
+_RC_2 = '"devDependencies": {"hedera-harness": "2.0.0-rc.2", "playwright": "1.61.1"%s}'
+
+
+@rule(
+    "chain-needs-sdk",
+    ERROR,
+    "package",
+    bad=chain() | package(_RC_2 % ""),
+    good=chain() | package(_RC_2 % ', "@hiero-ledger/sdk": "2.86.2"'),
+    traits=Trait.ABOUT_PIN,
+)
+def chain_needs_sdk(subject: Subject) -> Hits:
+    """Before 2.0.0-rc.3, CHAIN needs the harness and `@hiero-ledger/sdk` installed at the project's root.
+
+    Without it no test signer can be funded, and the run stops.
+    """
+    return _lacking_peer(subject, "CHAIN", "chainValidation")
+
+
+_OLD_EVALUATE = spec(f"schemaVersion: 2\n{_BUMPED.replace('eval:', 'contract:')}") | {
+    OLD_CHECKLIST: f'{{"assertions": [{assertion(id="C1")}]}}'
+}
+
+
+@rule(
+    "browser-probed-late",
+    NOTE,
+    bad=_OLD_EVALUATE | package('"devDependencies": {"hedera-harness": "1.2.0", "playwright": "1.61.1"}'),
+    good=_OLD_EVALUATE | _with_old_harness("playwright"),
+    traits=Trait.ABOUT_PIN,
+)
+def browser_probed_late(subject: Subject) -> Hits:
+    """The pinned harness looks for a browser only after generation is paid for.
+
+    A later release that reads the same recipe tries the browser first.
+    """
+    release = subject.release
+    better = [each for each in RELEASES.values() if each.reads == release.reads and each.probes_browser]
+    if subject.settings.smoke_on and better and not release.probes_browser:
+        message = f"hedera-harness {release.version} finds a missing browser only after generation is paid for"
+        yield Hit(subject.recipe.at("validators.playwright"), message, f"move up with {_pinning(subject, better[-1])}")

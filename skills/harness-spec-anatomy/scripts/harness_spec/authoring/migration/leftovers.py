@@ -6,16 +6,18 @@ import re
 
 from ...checking.today import gates_today
 from ...documents.quoting import code, listed
-from ...project.harness import CURRENT, pin_command
-from ...rules.subject import Subject
+from ...project.harness import pin_command
+from ...releases.table import CURRENT
+from ...rulebook.hits import Trait
+from ...rulebook.subject import Subject
 from ..change import Change
 
 
 def list_leftovers(change: Change, before: Subject, after: Subject) -> None:
     project, harness, left = after.project, after.versions.harness, change.left
-    if not harness.reads(3):
+    if not harness.release or harness.release.reads != CURRENT.reads:
         left.append(f"move the harness pin: {pin_command(project, CURRENT)}")
-    stale = rf"hedera-harness(?:@(?!{re.escape(CURRENT)})|\S* extend\b)"
+    stale = rf"hedera-harness(?:@(?!{re.escape(CURRENT.version)})|\S* extend\b)"
     if scripts := [name for name, line in project.root.scripts.items() if re.search(stale, line)]:
         left.append(f"in package.json, make {listed(scripts)} call the pinned `hedera-harness`; `extend` is now `run`")
     if not change.pending:
@@ -35,6 +37,6 @@ def list_leftovers(change: Change, before: Subject, after: Subject) -> None:
         left.append(f"{listed(obsolete)} is no longer read, and can be deleted")
     if not after.settings.loads:
         left.append("the recipe still does not load, for a reason other than its schema; `harness-spec check` names it")
-    elif count := sum(each.rule != "harness-version" for each in change.checked().problems):
+    elif count := sum(not each.traits & Trait.ABOUT_PIN for each in change.checked().problems):
         left.append(f"deal with the {count} finding(s) that `harness-spec check` then reports")
     left.append("commit the changes, since a run refuses a dirty tree")

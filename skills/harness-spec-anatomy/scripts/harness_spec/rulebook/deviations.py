@@ -10,8 +10,8 @@ from ..documents.nodes import Document, Node, Trail
 from ..documents.quoting import code
 from ..documents.yaml_reader import scalar
 from ..recipe.shapes import CRASHES, DROPPED, FAILS, SKIPS, Deviation
-from ..recipe.spelling import guess
-from .registry import Hit
+from ..recipe.spelling import nearest
+from .hits import Hit
 
 _SWITCH_WORDS = {
     **dict.fromkeys(("false", "no", "n", "off", "0", "disabled"), False),
@@ -91,7 +91,7 @@ def describe(document: Document, deviation: Deviation) -> Hit:
             node.head, f"the harness ignores {name} without `{field.needs}`", "remove it: the agent preset is used"
         )
     if kind == "value":
-        near = guess(node.string, map(str, field.choices)) if node.string else None
+        near = nearest(node.string, map(str, field.choices)) if node.string else None
         state = "not a value that is allowed" if field.choices or field.positive else "empty"
         remedy = f"did you mean `{near.name}`?" if near else f"write {field.expected}"
         return Hit(node, f"{name} is {state}, so {outcome}", remedy)

@@ -1,0 +1,79 @@
+"""Reading all that the rules will ask about, so that no rule opens a file, lists a folder or starts a program."""
+
+from __future__ import annotations
+
+import os
+
+from ..project import git
+from ..project.app import Project
+from ..project.doctor import Doctor, Verdict
+from ..project.harness import SUCCESSOR_FILE
+from ..project.javascript import PatternJudge
+from ..project.programs import is_password_wrapper
+from ..project.scripts import Resolution, created_by_install, resolve
+from ..recipe.gates import Command
+from ..recipe.holding import gate_results
+from ..recipe.loader import is_recipe
+from ..recipe.model import Recipe
+from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SIGNER_FILE, SMOKE
+from ..rulebook.subject import Facts
+from ..rulebook.versions import Versions
+
+_ALWAYS_LOOKED_AT = (SUCCESSOR_FILE, SMOKE, CHECKLIST, OLD_CHECKLIST, ".gitignore", "app", "template.json")
+_MOST_RECIPES = 20
+
+
+def _wrapper_sources(project: Project, commands: list[tuple[Command, Resolution]]) -> dict[str, str]:
+    programs = (program for command, found in commands if command.role == "deploy" for program in found.programs)
+    return {
+        wrapper.folder: "".join(project.files.content(f"{wrapper.folder}/{w}") for w in wrapper.words if "WithPK" in w)
+        for wrapper in filter(is_password_wrapper, programs)
+    }
+
+
+def _other_recipes(recipe: Recipe, project: Project) -> list[str]:
+    """Those that lie beside the recipe file, and those that a script runs."""
+    files, folder = recipe.files, recipe.spec.path.rpartition("/")[0]
+    named = [word for line in project.root.scripts.values() if "harness" in line for word in line.split()]
+    paths = [*(f"{folder}/{name}" for name in files.names(folder)), *(w.strip("\"'").removeprefix("./") for w in named)]
+    others = [path for path in dict.fromkeys(paths) if path.endswith((".yaml", ".yml")) and path != recipe.spec.path]
+    return [
+        path for path in others[:_MOST_RECIPES] if files.yaml(path).root["name"] and is_recipe(files.yaml(path).root)
+    ]
+
+
+def _verdict(doctor: Doctor, recipe: Recipe, versions: Versions) -> Verdict:
+    """A doctor of another schema than the one being checked has not judged the recipe."""
+    verdict = doctor.verdict()
+    if verdict.refuses_schema_3 and versions.forced:
+        return Verdict("too-old")
+    about_version = verdict.state == "failed" and "schemaVersion" in verdict.messages[0]
+    if about_version and versions.agree and versions.model.older_keys and recipe.settings.loads:
+        return Verdict("other-version")
+    return verdict
+
+
+def survey(recipe: Recipe, project: Project, versions: Versions, doctor: Doctor, judge: PatternJudge) -> Facts:
+    """`doctor` and `judge` are already at work, and are waited for last."""
+    files = recipe.files
+    recipe.read_all()
+    project.read_all()
+    lines = {line: resolve(project, line) for line in {command.node.string for command in recipe.commands}}
+    commands = [(command, lines[command.node.string]) for command in recipe.commands]
+    allowed = (path.string for pattern in recipe.patterns for path in pattern.allowed)
+    asked_for = (path for prd in recipe.prds for path in prd.deliverables)
+    for path in (*_ALWAYS_LOOKED_AT, *recipe.settings.default_forbidden_files, *allowed, *asked_for):
+        files.kind(path)
+    gates = gate_results(files, recipe.gates)
+    present = [gate.path for gate in recipe.gates if gate.kind == "forbidden" and files.kind(gate.path)]
+    return Facts(
+        commands=commands,
+        created_by_install=created_by_install(project),
+        gates=gates,
+        ignored=git.ignored(files, [*present, *[SIGNER_FILE] * recipe.settings.chain_on]),
+        wrapper_sources=_wrapper_sources(project, commands),
+        other_recipes=_other_recipes(recipe, project),
+        judgement=judge.judgement(),
+        doctor=_verdict(doctor, recipe, versions),
+        windows=os.name == "nt",
+    )

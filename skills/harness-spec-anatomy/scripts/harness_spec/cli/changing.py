@@ -1,0 +1,47 @@
+"""What every command that changes files does with its change: show it, or write it and give an account."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+from ..authoring.change import Change
+from ..authoring.refusal import Refused
+from ..checking.gather import locate
+from ..documents.quoting import safe
+from ..report.text import finding_lines, stages_line
+from ..rulebook.hits import Trait
+from .reading import refuse_absent
+from .terminal import colour, refuse, show
+
+
+def _account(change: Change, hidden: Trait) -> list[str]:
+    """What was done, what is left, and the findings that the change brings."""
+    said = (*(change.done or ["nothing to change"]), *(f"left to you: {each}" for each in change.left))
+    lines = list(map(safe, said))
+    if change.pending:
+        result, findings = change.outcome()
+        lines += finding_lines([each for each in findings if not each.traits & hidden], colour())
+        lines += [stages_line(result)] if result.loads else []
+    return lines
+
+
+def write(arguments: Namespace, make: Callable[[Change], None], hidden: Trait = Trait.NONE) -> int:
+    """Findings with a `hidden` trait are ones that the command has spoken of itself."""
+    if not os.path.lexists(arguments.root):
+        return refuse_absent([arguments.root])
+    change = Change(locate(arguments.root))
+    try:
+        make(change)
+        account = _account(change, hidden)
+        if arguments.diff:  # the diff alone is on standard output, so that it can be piped
+            show(change.diff())
+            print("with --diff nothing is written. This is what it would say:", *account, sep="\n", file=sys.stderr)
+        else:
+            change.write()
+            show(account)
+    except Refused as refusal:
+        return refuse(*refusal.reasons, "nothing was written")
+    return 0

@@ -1,0 +1,39 @@
+"""`plan` and `inspect`."""
+
+from __future__ import annotations
+
+import json
+import os
+from argparse import Namespace
+
+from ..checking.gather import locate
+from ..checking.plan import plan as rehearse
+from ..report.facts import facts
+from ..report.plan import plan_markdown, plan_text
+from .reading import exit_code, refuse_absent
+from .terminal import Progress, colour, show
+
+
+def plan(arguments: Namespace) -> int:
+    progress = Progress()
+    rehearsal = rehearse(
+        arguments.root,
+        doctor=not arguments.no_doctor,
+        schema=arguments.schema,
+        fail_on=arguments.fail_on,
+        progress=progress,
+    )
+    progress.clear()
+    if arguments.format == "json":
+        show([json.dumps(rehearsal.to_dict())])
+    else:
+        show(plan_markdown(rehearsal) if arguments.format == "markdown" else plan_text(rehearsal, colour()))
+    return exit_code([rehearsal.result])
+
+
+def inspect(arguments: Namespace) -> int:
+    if not os.path.lexists(arguments.root):
+        return refuse_absent([arguments.root])
+    members = [f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in facts(locate(arguments.root)).items()]
+    show(["{", ",\n".join(members), "}"])
+    return 0

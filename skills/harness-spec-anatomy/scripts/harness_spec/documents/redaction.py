@@ -1,0 +1,120 @@
+"""Keeping secrets out of our output.
+
+A command line is shown as an outline, which leaves out every value that is not known to be harmless. Other text has to
+be shown as it is, so there a secret is told by its label or its form. Checksums, addresses and transaction hashes stay.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+HIDDEN = "[hidden]"
+
+_GAP = r"(?:[ \t]|\\?\r?\n|\\n){0,40}"  # also a continued line
+_QUOTED = r"""\\?"[^"]{1,4000}"|'[^']{1,4000}'"""
+_BARE = r"""[^\s"'`,;\\]+"""
+_NO_SECRET = r"""(?!\\?["']?(?:[$<{]|\[hidden|\d+\.\d+\.\d+\b|0x[0-9a-fA-F]{40}\b|process\.env|["']))"""
+_NAME_ENDS = r"(?:key|secret|token|pass(?:word|wd|phrase)?|pwd|credentials?|[_-](?:pk|pat|auth|seed))"
+# In prose and in YAML a plain "token:" or "key:" is seldom followed by a secret.
+_LABEL_ENDS = (
+    r"(?:(?-i:KEY|TOKEN|_PK|_PASS)|secret|pass(?:word|wd|phrase)|cookie"
+    r"|(?:private|secret|operator|deployer|signer|signing|api|access|auth|bearer|session|license)[ _-]?(?:key|token))"
+)
+_PHRASE = r"(?:mnemonic(?:[ _-]?phrase)?s?|(?:seed|recovery)[ _-]?(?:phrase|words)|ニーモニック|シードフレーズ)"
+_SCHEME = r"(?:bearer|basic|token) "
+_COMMON_WORD = r"(?:the|and|for|with|from|each|are|not|has|its|was|but|their|which|does|must)\b"
+_RANDOM = r"(?=[\w-]{0,200}?(?:[A-Za-z]\d[A-Za-z0-9]{10}|[A-Za-z0-9]{10}\d[A-Za-z]|[A-Za-z0-9]{16}))[\w-]{20,}"
+
+# Each pattern's first group is kept, and the rest of its match is hidden.
+_SECRETS = (
+    r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?s:.{1,10000}?)(?=-----END|\Z)",
+    rf"(?i)({_PHRASE}(?:[*`\"']{{0,3}}[ \t]?[:=\uff1a][*]{{0,2}}|(?<=-mnemonic)|(?<=-phrase))"
+    rf"{_GAP}(?:[|>]-?|```\w*)?{_GAP})"
+    rf"{_NO_SECRET}(?:{_QUOTED}|`[^`]{{1,400}}`"
+    r"|\w+(?:(?:[ \t,\u3000]|\\?\r?\n(?![ \t]*\r?\n)){1,40}\w+\b(?![:=])){0,48})",
+    rf"()(?<![\w-])(?:(?!{_COMMON_WORD})[a-z]{{3,8}}(?:,?[ \t\r\n]{{1,20}}(?:\d\d?[.)] )?|,)){{11,23}}[a-z]{{3,8}}\b",
+    rf"(?i)({_NAME_ENDS}[ \t]?=(?![=>])(?:[ \t]|(?=\\\r?\n){_GAP})?){_NO_SECRET}(?:{_QUOTED}|{_BARE})",
+    rf"(?i)({_LABEL_ENDS}[\"'*`]{{0,3}}:[*]{{0,2}}[ \t](?:[|>]-?{_GAP})?[ \t]*`?){_NO_SECRET}(?:{_QUOTED}|{_BARE})",
+    rf"(?i)((?<![\w-])--[\w-]{{0,40}}{_NAME_ENDS}s?(?=[\s\\]){_GAP})(?!-){_NO_SECRET}(?:{_QUOTED}|{_BARE})",
+    rf"(?i)(authorization[\"']?: ?[\"']?(?:{_SCHEME}|(?!{_SCHEME}))|\bbearer (?=\S{{0,60}}\d)){_NO_SECRET}{_BARE}",
+    r"""((?<!\S)(?:-u|--user) ["']?[^\s:]{1,100}:)(?!\$)[^\s"']+""",
+    r"""(privateKeyEnv["']?:[ \t]+)(?![ \t]|\[hidden|["']?[A-Z_][A-Z0-9_]*["']?(?:[\s,}]|$))[^\r\n#,}]+""",
+    r"(://)[^\s/]{1,400}(?=@)",
+    rf"(://[^\s/]{{1,200}}/(?:[^\s/]{{0,100}}[/=]){{0,8}}?)(?!0x|[0-9a-f]{{40}}){_RANDOM}",
+    r"()(?:\beyJ[\w-]{10,}\.[\w.-]{10,}|\b(?:sk|gh[pousr]|github_pat|glpat|npm|xox[abp])[-_](?=[\w-]{0,60}\d)[\w-]{20,})",
+)
+_HEX = r"(?<![0-9a-fA-F])[0-9a-fA-F]{32,}"
+_CALLED_A_HASH = (
+    r"(?i)(?:sha-?\d*|md5|hash(?:es)?|checksum|integrity|digest|commit|\btx|transactions?|results)(?![a-z])"
+)
+_MAY_HOLD_ONE = r"[=:\uff1a]|-u|--|[\w-]{20}|(?s:.{47})"
+
+
+def _hidden(found: re.Match[str]) -> str:
+    """Lines stay lines, so that a file and its redacted form can be compared."""
+    return found[1] + re.sub(r"\S[^\r\n]*", HIDDEN, found[0][len(found[1]) :])
+
+
+def _hidden_hex(found: re.Match[str]) -> str:
+    """A key looks like a hash, so one of a key's length stays only where the words before it call it a hash."""
+    digits, before = found[0], found.string[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
+    labels = re.findall(rf"{_CALLED_A_HASH}|key", before)
+    is_der_key = re.match("30[0-9a-f]{2}0201", digits.lower())
+    harmless = len(digits) in (40, 96) or (labels and labels[-1].lower() != "key")
+    return digits if harmless and not is_der_key else HIDDEN
+
+
+def redact(text: str) -> str:
+    if not re.search(_MAY_HOLD_ONE, text):
+        return text
+    for pattern in _SECRETS:
+        text = re.sub(pattern, _hidden, text)
+    return re.sub(_HEX, _hidden_hex, text)
+
+
+def redacted(value: Any) -> Any:
+    """Every string in JSON data."""
+    if isinstance(value, dict):
+        return {redact(name): redacted(child) for name, child in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [redacted(child) for child in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+# Flags that take no value, or one that names a part of the project.
+_HARMLESS_FLAGS = (
+    r"-(?:[wCFrRfnsy]|rf|ws)|--(?:|yes|silent|recursive|if-present|workspaces?|filter|cwd|prefix|dir|network|tags|config"
+    r"|project|port|check|write|fix|noEmit|watch|reset|run|test|match-\w+|max-warnings|ignore-path|chain-id|mode|parallel)"
+)
+_WORD = r"""(?:\\.|"(?:\\.|[^"\\])*"?|'[^']*'?|[^\s"'\\;&|()])+"""
+_NAME_OR_PATH = r"[\w@./*:~^+,{}\[\]<>-]{1,100}"
+_HARMLESS_VALUE = (
+    r"\d{1,5}|true|false|production|development|test|(?:test|main)net|\.|\$\{?\w+\}?|[\w./*{},-]+/\*[\w./*{},-]*"
+)
+_SCRIPT_OR_CONFIG = r"[\w./-]+\.(?:[cm]?[jt]sx?|json|ya?ml|sol|sh|toml)"
+
+
+def _value(word: str, expected: str) -> str:
+    bare = word.strip("\"'")
+    if address := re.match(r"(\w+://)(?:\S*@)?([\w.-]+(?::\d{1,5})?)(?=[/?]|$)(.*)", bare, re.S):
+        return address[1] + address[2] + (f"/{HIDDEN}" if address[3].strip("/") else "")
+    harmless = re.fullmatch(f"{_HARMLESS_VALUE}|{_SCRIPT_OR_CONFIG}|{expected}", bare)
+    return word if harmless and not re.search(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16}", bare) else HIDDEN
+
+
+def outline(command: str) -> str:
+    """A command line with its programs, scripts, paths and flags, but without the values that it passes."""
+    shown: list[str] = []
+    flag = ""  # the one that may take the next words, unless it is harmless
+    for word in re.findall(rf"{_WORD}|[;&|()]+", redact(command[:10_000]).replace("\\\n", " "), re.S):
+        name, equals, value = word.partition("=")
+        if not word.strip(";&|()") or re.fullmatch(r"--?[A-Za-z]?|--[\w:-]{1,40}|-[a-z]{2,4}", word):
+            flag = word if word.startswith("-") and not re.fullmatch(_HARMLESS_FLAGS, word) else ""
+        elif equals and re.fullmatch(r"[\w:-]{1,60}", name):
+            word = f"{name}={_value(value, _NAME_OR_PATH if re.fullmatch(_HARMLESS_FLAGS, name) else '')}"
+        else:
+            word = _value(word, "" if flag or word.startswith("-") or "@" in word.partition(":")[2] else _NAME_OR_PATH)
+        if not (word == HIDDEN and shown[-1:] == [HIDDEN]):
+            shown.append(word)
+    return " ".join(shown)

@@ -1,0 +1,1 @@
+"""What differs between versions of hedera-harness: one record for each release."""

@@ -1,0 +1,51 @@
+"""What a rule is: one small function with its id, severity, traits, explanation and samples."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, Optional
+
+from .hits import Hits, Trait
+from .needs import Need, parse_needs
+from .subject import Subject
+
+Sample = Mapping[str, Optional[str]]  # files by path, laid over a sound project; None removes one
+Check = Callable[[Subject], Hits]
+
+
+class Rule(NamedTuple):
+    id: str
+    severity: str
+    needs: tuple[Need, ...]
+    check: Check
+    bad: Sample
+    good: Sample
+    traits: Trait
+    guess: bool  # every hit of it is one
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """The summary, then the reason."""
+        return [" ".join(paragraph.split()) for paragraph in (self.check.__doc__ or self.id).split("\n\n")]
+
+
+RULES: dict[str, Rule] = {}
+
+
+def rule(
+    name: str,
+    severity: str,
+    needs: str = "spec",
+    *,
+    bad: Sample,
+    good: Sample,
+    traits: Trait = Trait.NONE,
+    guess: bool = False,
+) -> Callable[[Check], Rule]:
+    """`needs` names the inputs without which the rule is skipped, as `parse_needs` reads them."""
+
+    def register(check: Check) -> Rule:
+        RULES[name] = Rule(name, severity, parse_needs(needs), check, bad, good, traits, guess)
+        return RULES[name]
+
+    return register
