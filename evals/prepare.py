@@ -6,7 +6,7 @@ import json
 import shutil
 from pathlib import Path
 
-from harness_spec.project.harness import CURRENT
+from harness_spec.releases.table import CURRENT
 
 from . import REPO, SKILLS, Refused, recorder
 from .cases import Case
@@ -34,7 +34,7 @@ def install_harness(project: Path) -> Path:
     package, programs = (project / "node_modules" / name for name in ("hedera-harness", ".bin"))
     for folder in (package, programs):
         folder.mkdir(parents=True)
-    (package / "package.json").write_text(json.dumps({"name": "hedera-harness", "version": CURRENT}))
+    (package / "package.json").write_text(json.dumps({"name": "hedera-harness", "version": CURRENT.version}))
     return Path(shutil.copy(REPO / "tests" / "stand_in" / "hedera-harness", programs))
 
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import harness_spec
 from harness_spec.documents.files import Files
 from harness_spec.recipe.model import Recipe
+from harness_spec.releases.table import CURRENT
 
 from . import Refused
 from .cases import Case
@@ -115,4 +116,4 @@ class Trial:
 
     @cached_property
     def recipe(self) -> Recipe:
-        return Recipe(Files(str(self.folder)), ".harness/spec.yaml", 3)
+        return Recipe(Files(str(self.folder)), ".harness/spec.yaml", CURRENT)

@@ -3,8 +3,11 @@
 import contextlib
 import io
 import json
+import os
 import re
+import subprocess
 from typing import NamedTuple
+from unittest import mock
 
 import harness_spec
 from harness_spec.checking.plan import plan
@@ -55,6 +58,18 @@ def run(*words):
         except SystemExit as stop:
             status = stop.code
     return Ran(status, out.getvalue(), err.getvalue())
+
+
+@contextlib.contextmanager
+def no_input_or_output():
+    forbidden = mock.Mock(side_effect=AssertionError("a rule touched the system"))
+    calls = dict.fromkeys(("open", "stat", "lstat", "listdir", "scandir"), forbidden)
+    with (
+        mock.patch.multiple(os, **calls),
+        mock.patch("builtins.open", forbidden),
+        mock.patch.object(subprocess, "Popen", forbidden),
+    ):
+        yield
 
 
 def _top_level(text):

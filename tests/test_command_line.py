@@ -30,7 +30,11 @@ def test_json_is_one_object_for_each_root_and_a_bad_one_stops_no_other(project, 
 
     assert (ran.status, first["status"], second["status"], third["status"]) == (2, "findings", "findings", "clean")
     assert {"root", "status", "schema", "doctor", "loads", "resolved", "stages", "findings", "skipped"} <= set(third)
-    assert list(first["findings"][0]) == ["rule", "severity", "path", "line", "column", "message", "remedy", "fixable"]
+    assert list(first["findings"][0]) == [
+        *("rule", "severity", "path", "line", "column", "message", "remedy", "fixable"),
+        "certainty",
+        "also",
+    ]
 
 
 def test_root_may_be_another_recipe_file(project):

@@ -65,7 +65,7 @@ def test_each_command_says_why_a_stage_is_off(project):
         ({"path": "map", "equals": {"b": None, "a": 1}}, "fails"),
         ({"path": "map.c", "equals": None}, "fails"),
         ({"path": "map.c"}, "holds"),
-        ({"path": "n", "equals": 2, "file": "absent.json"}, "holds"),
+        ({"path": "n", "equals": 2, "file": "absent.json"}, "skipped"),
         ({"contains": ['"map"', 1]}, "holds"),
         ({"contains": ["MAP"]}, "fails"),
         ({"contains": "pam"}, "holds"),

@@ -8,6 +8,7 @@ from pathlib import Path
 import harness_spec
 from harness_spec.documents.files import Files
 from harness_spec.recipe.model import Recipe
+from harness_spec.releases.table import CURRENT
 
 from .. import Refused
 from ..prepare import commit, install_harness
@@ -22,7 +23,7 @@ _UNREADABLE = ("missing-file", "unreadable-file", "syntax-error", "json-bom")
 
 
 def recipe_of(project: Path) -> Recipe:
-    return Recipe(Files(str(project)), ".harness/spec.yaml", 3)
+    return Recipe(Files(str(project)), ".harness/spec.yaml", CURRENT)
 
 
 def written(study: Study, writer: str) -> Path:

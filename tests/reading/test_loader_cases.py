@@ -8,6 +8,7 @@ import pytest
 from harness_spec.documents.files import Files
 from harness_spec.recipe.model import Recipe
 from harness_spec.recipe.spec_keys import SPEC
+from harness_spec.releases.table import CURRENT
 
 LINES = Path(__file__).with_name("loader-cases.jsonl").read_text(encoding="utf-8").split("\n")
 CASES = [json.loads(line) for line in LINES if line]
@@ -23,7 +24,7 @@ def test_model_agrees_with_the_loader(empty, case):
 
     assert (result.loads, result.resolved) == (case["loads"], case["resolved"])
     if case["error_about"]:
-        assert case["error_about"] in Recipe(Files(str(empty.root)), SPEC, 3).settings.refused_keys
+        assert case["error_about"] in Recipe(Files(str(empty.root)), SPEC, CURRENT).settings.refused_keys
     if case["warns"]:
         assert {"unknown-key", "seed-ignored"} & {finding.rule for finding in result.problems}
     if not case["loads"]:

@@ -15,7 +15,7 @@ V2 = spec("schemaVersion: 2")
 
 
 def script(line):
-    return package(f'"scripts": {{"harness:run": "{line}"}}')
+    return package(f'"devDependencies": {{}}, "scripts": {{"harness:run": "{line}"}}')
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,8 @@ def test_pin_decides_the_schema(empty, sample, schema, expected):
 def test_schema_2_has_its_own_keys_ids_and_agent(empty):
     keys = f"schemaVersion: 2\nskills: [hts]\ncontract: {OLD_CHECKLIST}\nvalidator: {{}}\n{samples.SMOKE_ON}"
     files = {OLD_CHECKLIST: f'{{"assertions": [{samples.assertion(id="C1")}]}}'}
-    result = empty.lay(spec(keys) | files | pinned("1.2.2")).check()
+    peers = package('"devDependencies": {"hedera-harness": "1.2.2", "playwright": "1.61.1"}')
+    result = empty.lay(spec(keys) | files | peers).check()
 
     assert (result.problems, result.resolved["agent"], result.stages[-1]) == ([], "cursor", "EVALUATE")
 
