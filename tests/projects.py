@@ -97,7 +97,7 @@ class Project:
         files = {**BASE, **sample}
         if blocks := _top_level(sample.get(SPEC) or ""):
             files[SPEC] = "".join({**_top_level(BASE_SPEC), **blocks}.values())
-        with contextlib.suppress(KeyError, ValueError):
+        with contextlib.suppress(KeyError, TypeError, ValueError):
             members = json.loads(sample["package.json"])
             scripts = {**MANIFEST["scripts"], **members.get("scripts", {})}
             files["package.json"] = json.dumps({**MANIFEST, **members, "scripts": scripts})

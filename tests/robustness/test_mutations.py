@@ -13,7 +13,7 @@ from harness_spec.documents.json_reader import read_json
 from harness_spec.documents.markdown import read_markdown
 from harness_spec.documents.nodes import Text, Unusable
 from harness_spec.documents.yaml_reader import read_yaml
-from harness_spec.project.shell import steps_of
+from harness_spec.project.shell import read_line
 from harness_spec.recipe.prd import Prd
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
 from projects import run
@@ -149,4 +149,5 @@ def test_prd_and_shell_readers_cope_with_noise(app):
         prd = Prd(read_markdown(Text("a.md", text)))
         assert all(1 <= each.place.line <= len(text.splitlines()) for each in prd.journeys)
         assert all(route.text.startswith("/") for route in prd.route_list)
-        assert all(step.words for step in steps_of(noisy("A=1 yarn a && (cd b; timeout 5 c || d) 2>e | f &", rng)))
+        line = read_line(noisy("A=1 yarn a && (cd b; timeout 5 c || d) 2>e | f &", rng))
+        assert all(step.words for step in line.steps)

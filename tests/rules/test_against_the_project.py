@@ -3,8 +3,6 @@
 import json
 import shutil
 
-import pytest
-
 import apps
 from briefs import STAGE_SETS, brief
 from harness_spec.recipe.spec_keys import COMMANDS, PRD
@@ -18,41 +16,6 @@ def made(empty, manager="yarn", stages=STAGE_SETS[0]):
 
 def gating(app, line):
     return app.write({COMMANDS: json.dumps({"commands": [{"name": "gate", "command": line}]})})
-
-
-@pytest.mark.parametrize(
-    ("manager", "line", "expected"),
-    [
-        ("yarn", "CI=1 corepack yarn run next:build && yarn lint", []),
-        ("yarn", "yarn install --immutable; yarn why react", []),
-        ("yarn", "yarn workspace @sh/nextjs tsc --noEmit", []),
-        ("yarn", "yarn workspace @sh/hardhat hardhat compile", []),
-        ("yarn", "cd packages/nextjs && yarn build", []),
-        ("yarn", "yarn nope || true", []),
-        ("yarn", 'yarn "$SCRIPT"', []),
-        ("yarn", "./scripts/check.sh", []),
-        ("yarn", "timeout 5 yarn next:dev", []),
-        ("yarn", "yarn build", ["missing-script"]),
-        ("yarn", "yarn next:lint && NODE_ENV=test yarn next:biuld", ["missing-script"]),
-        ("yarn", "yarn workspace @sh/nextjs test", ["missing-script"]),
-        ("yarn", "yarn workspace @sh/web build", ["missing-script"]),
-        ("yarn", "npm run next:build", ["wrong-package-manager"]),
-        ("yarn", "yarn next:start", ["gate-never-exits"]),
-        ("yarn", "yarn hardhat:chain", ["gate-never-exits"]),
-        ("yarn", "yarn next:check-types --watch", ["gate-never-exits"]),
-        ("yarn", "yarn foundry:test --match-test tips", ["filtered-forge-test"]),
-        ("npm", "npm ci && npm run build -w packages/nextjs", []),
-        ("npm", "npm run nope --if-present", []),
-        ("npm", "npm run nope -w @sh/nextjs", ["missing-script"]),
-        ("npm", "npm next:build", ["missing-script"]),
-        ("npm", "npm test", ["missing-script"]),
-        ("pnpm", "pnpm --filter @sh/nextjs build && pnpm -r lint", []),
-        ("pnpm", "pnpm --filter @sh/nextjs dev", ["gate-never-exits"]),
-        ("pnpm", "yarn install", ["wrong-package-manager"]),
-    ],
-)
-def test_commands(empty, manager, line, expected):
-    assert gating(made(empty, manager), line).rules() == expected
 
 
 def test_yarn_finds_a_colon_script_in_a_workspace(empty):

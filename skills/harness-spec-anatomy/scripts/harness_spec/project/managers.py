@@ -2,91 +2,181 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
-_INSTALLS = {"yarn": ("install", ""), "npm": ("install", "i", "ci", "clean-install"), "pnpm": ("install", "i")}
-_SHARED_VERBS = (
-    "add audit bin cache config create dedupe help import info init licenses link list login logout outdated"
-)
-_VERBS = {
-    "yarn": f"{_SHARED_VERBS} autoclean check constraints explain generate-lock-entry global npm owner pack patch "
-    "patch-commit plugin policies publish rebuild remove search set stage tag team unlink unplug up upgrade "
-    "upgrade-interactive version versions why workspaces",
-    "pnpm": f"{_SHARED_VERBS} approve-builds deploy doctor env fetch install-test it ls pack patch patch-commit prune "
-    "publish rb rebuild remove rm root self-update setup store uninstall unlink up update upgrade version view why",
-}
-_NPM_SCRIPT_VERBS = {"test": "test", "t": "test", "tst": "test", "start": "start", "stop": "stop"}
-_SELECTORS = {"npm": ("-w", "--workspace"), "pnpm": ("-F", "--filter"), "yarn": ()}
-_FOLDER_FLAGS = ("--cwd", "--prefix", "-C", "--dir")
-_VALUE_FLAGS = ("--loglevel", "--reporter", "-p", "--package", "--registry", "--workspace-concurrency", "--mutex")
-_EVERYWHERE = ("--workspaces", "-ws", "--ws", "-r", "--recursive")
+from .dialects import NPM, PNPM, YARN_1, Dialect
+
+TOOLS = {"npm": "npm", "npx": "npm", "pnpm": "pnpm", "pnpx": "pnpm", "yarn": "yarn", "yarnpkg": "yarn"}
+_RUN = ("run", "run-script", "rum", "urn")
+_EXEC = ("exec", "x", "dlx")
+_INSTALL = ("install", "i", "ci", "clean-install")
+_TEST = ("test", "t", "tst")
+_NPM_DECISIVE = ("--workspace", "--workspaces", "--if-present", "--prefix", "--include-workspace-root")
 
 
 class Call(NamedTuple):
-    action: str  # "install", "script", "program" or "other"
-    words: tuple[str, ...] = ()  # the script or program, then its arguments
-    selectors: tuple[str, ...] = ()  # workspace names or folders; "*" for all that have the script
+    # "install", "script", "program", "line" (for a shell), "builtin", "help",
+    # or what the manager refuses: "no-command", "no-flag"
+    action: str
+    words: tuple[str, ...] = ()  # the script, program, command or flag, then its arguments
+    flags: Mapping[str, str] = MappingProxyType({})
+    selectors: tuple[str, ...] = ()  # workspace names, folders or filters
+    every: bool = False  # in all workspaces
     folder: str = ""
-    optional: bool = False  # a missing script is no failure
-    binary_too: bool = False  # a dependency's binary will do in place of a script
-    bare_npm: bool = False  # `npm build`, where only `npm run build` works
+    bare: bool = False  # a script, named without `run`
+    sure: bool = True  # every flag was understood
+
+    def has(self, *flags: str) -> bool:
+        return any(self.flags.get(flag, "false") != "false" for flag in flags)
+
+    def value(self, *flags: str) -> str:
+        return next((self.flags[flag] for flag in flags if flag in self.flags), "")
 
 
-def read_call(line: tuple[str, ...]) -> Call:
-    """`line` starts with yarn, npm, pnpm, npx or pnpx."""
-    tool, rest = line[0], list(line[1:])
-    if tool in ("npx", "pnpx"):
-        tool, rest = "npm", ["exec", *rest]
-    plain: list[str] = []
-    flags: list[str] = []
-    selectors: list[str] = []
+def _options(words: list[str], valued: frozenset[str]) -> list[tuple[str, str]]:
+    """Takes the leading flags off `words`, each with its value."""
+    found = []
+    while words and words[0].startswith("-") and words[0] != "--":
+        flag, equals, value = words.pop(0).partition("=")
+        if not equals and words and (flag in valued or words[0] in ("true", "false", "always")):
+            value = words.pop(0)
+        found.append((flag, value))
+    return found
+
+
+def _operands(words: list[str]) -> tuple[str, ...]:
+    return tuple(words[1:] if words[:1] == ["--"] else words)
+
+
+def _npm_command(word: str) -> str:
+    """npm takes camel case, and any beginning that only one of its commands has."""
+    name = re.sub("[A-Z]", lambda capital: f"-{capital[0].lower()}", word)
+    fitting = [name] if name in NPM.commands else [each for each in NPM.commands if each.startswith(name)]
+    return fitting[0] if len(fitting) == 1 else ""
+
+
+def _npm(words: list[str], npx: bool) -> Call:
+    """npm reads its own flags anywhere before `--`. npx stops at the program."""
+    valued = NPM.valued | {"-p"} if npx else NPM.valued
+    options, plain = _options(words, valued), ["exec"] if npx else []
+    while words and words[0] != "--" and not npx:
+        plain.append(words.pop(0))
+        options += _options(words, valued)
+    written, *rest = [*plain, *_operands(words)] or [""]
+    flags = dict(options)
+    unclear = (
+        flag
+        for flag in flags.keys() - {*_NPM_DECISIVE, "--ws", "-ws", *valued}
+        if re.fullmatch(r"-\w*[wC]\w*", flag) or any(known.startswith(flag) for known in _NPM_DECISIVE)
+    )
+    selectors = tuple(value for flag, value in options if flag in ("-w", "--workspace"))
+    call = Call("builtin", tuple(rest), flags, selectors, sure=not any(unclear))
+    call = call._replace(every=call.has("--workspaces", "-ws", "--ws"), folder=call.value("--prefix", "-C"))
+    verb = _npm_command(written)
+    if not verb:
+        return call._replace(action="no-command", words=(written, *rest))
+    if verb in _EXEC and (line := call.value("-c", "--call")):
+        return call._replace(action="line", words=(line,))
+    if verb in ("it", "cit", "install-test", "install-ci-test"):
+        return call._replace(action="script", words=("test",))
+    if verb in (*_TEST, "start", "stop", "restart"):
+        return call._replace(action="script", words=("test" if verb in _TEST else verb, *rest))
+    return _by_verb(verb, call)
+
+
+def _pnpm(words: list[str]) -> Call:
+    """pnpm and Yarn hand over everything after the script's name."""
+    options = _options(words, PNPM.valued)
+    if words[:1] in (["recursive"], ["multi"], ["m"]):
+        words[0] = "-r"
+        options += _options(words, PNPM.valued)
+    verb = words.pop(0) if words else "help"
+    options += _options(words, PNPM.valued) if verb in (*_RUN[:2], "dlx", *_INSTALL) else []
+    flags = dict(options)
+    selectors = tuple(value for flag, value in options if flag in ("-F", "--filter", "--filter-prod"))
+    call = Call("builtin", _operands(words), flags, selectors, sure=flags.keys() <= PNPM.valued | PNPM.switches)
+    call = call._replace(
+        every=call.has("-r", "--recursive", "--parallel"), folder=call.value("-C", "--dir", "--prefix")
+    )
+    if verb == "restart":
+        return call._replace(action="script", words=(verb, *words))
+    if verb == "ci":
+        return call._replace(action="no-command", words=(verb,))
+    if verb == "exec" and call.has("-c", "--shell-mode"):
+        return call._replace(action="line", words=(" ".join(call.words),))
+    if verb in _TEST or verb not in PNPM.commands:
+        return call._replace(action="script", words=("test" if verb in _TEST else verb, *words), bare=verb not in _TEST)
+    return _by_verb(verb, call)
+
+
+def _yarn(dialect: Dialect, words: list[str]) -> Call:
+    classic = dialect is YARN_1
+    options, every = _options(words, dialect.valued), False
+    selectors: tuple[str, ...] = ()
     folder = ""
-    while rest:
-        word = rest.pop(0)
-        flag, equals, value = word.partition("=")
-        if word == "--":
-            break
-        if flag in (*_SELECTORS[tool], *_FOLDER_FLAGS, *_VALUE_FLAGS):
-            value = value if equals or not rest else rest.pop(0)
-            selectors += [value] if flag in _SELECTORS[tool] else []
-            folder = value if flag in _FOLDER_FLAGS else folder
-        elif word.startswith("-"):
-            flags.append(flag)
-        elif tool == "yarn" and not plain and word == "workspace" and rest:
-            selectors.append(rest.pop(0))
-        else:
-            plain.append(word)
-            leads = plain[0] in ("run", "run-script", "exec", "dlx", "x", "workspaces")
-            # npm reads its own flags anywhere. The others hand over everything after the script's name.
-            if len(plain) > leads and (tool != "npm" or plain[0] in ("exec", "x")) and plain[0] != "workspaces":
-                break
-    if {"-g", "--global", "-v", "--version", "-h", "--help"} & {*flags, *(rest if plain[:1] == ["install"] else ())}:
-        return Call("other")
-    selectors += ["*"] if set(flags) & set(_EVERYWHERE) else []
-    if (tool == "pnpm" and {"-w", "--workspace-root"} & set(flags)) or (
-        tool == "yarn" and {"-T", "--top-level"} & set(flags)
-    ):
-        folder = "/"
-    call = Call("other", (), tuple(selectors), folder, "--if-present" in flags or "--if-present" in rest)
-    return _classified(tool, [*plain, *rest], call)
-
-
-def _classified(tool: str, words: list[str], call: Call) -> Call:
-    verb = words[0] if words else ""
-    if verb in _INSTALLS[tool]:
-        return call._replace(action="install")
-    if verb in ("exec", "dlx", "x") or (tool, verb) == ("yarn", "node"):
-        return call._replace(action="program", words=tuple(words[verb != "node" :]))
-    if verb == "workspaces" and "run" in words[:-1]:
-        return call._replace(action="script", words=tuple(words[words.index("run") + 1 :]), selectors=("*",))
-    if verb in ("run", "run-script"):
-        return call._replace(
-            action="script" if words[1:] else "other", words=tuple(words[1:]), binary_too=tool == "yarn"
-        )
-    if tool != "yarn" and verb in _NPM_SCRIPT_VERBS:
-        return call._replace(action="script", words=(_NPM_SCRIPT_VERBS[verb], *words[1:]))
-    if tool == "npm":
-        return call._replace(words=tuple(words), bare_npm=":" in verb or verb in ("build", "lint", "dev", "compile"))
-    if not verb or verb in _VERBS[tool].split():
+    if words[:1] == ["workspace"]:
+        if not words[2:]:
+            return Call("no-command", (" ".join(words),))
+        selectors, words = (words[1],), words[2:]
+        options += _options(words, dialect.valued)
+    elif words[:1] == ["workspaces"] and words[1:]:
+        if words[1] not in (("info", "run") if classic else {"list"} | ({"foreach", "focus"} & dialect.commands)):
+            return Call("no-command", (" ".join(words[:2]),))
+        if words[1] == "foreach":  # its own ways to choose workspaces are not followed
+            script = tuple(words[words.index("run") + 1 :]) if "run" in words else ()
+            return Call("script" if script else "builtin", script, {"--if-present": ""}, every=True, sure=False)
+        every, words = words[1] == "run", words[words[1] == "run" :]
+    elif not classic and words and "/" in words[0]:
+        folder = words.pop(0)
+    known = dialect.valued | dialect.switches
+    sure = not classic or not words or dict(options).keys() <= known  # Yarn 1 lets an unknown flag eat a word
+    verb = words.pop(0) if words else "install"
+    options += _options(words, frozenset() if classic else dialect.valued) if verb in ("run", "dlx", "install") else []
+    folder = posixpath.join(dict(options).get("--cwd", ""), folder)
+    call = Call("builtin", _operands(words), dict(options), selectors, every, folder, sure=sure)
+    if verb == "node":
+        return call._replace(action="program", words=(verb, *words))
+    if verb == "exec" and not classic and len(call.words) == 1:
+        return call._replace(action="line")
+    if verb in dialect.commands:
+        call = _by_verb(verb, call)
+    else:
+        call = call._replace(action="script", words=(verb, *words), bare=True)
+    if call.action != "script":
         return call
-    return call._replace(action="script", words=tuple(words), binary_too=True)
+    if classic:
+        return call._replace(words=(call.words[0], *_operands(list(call.words[1:]))), flags={})
+    allowed = {"--cwd", "--require", *(() if call.bare else dialect.switches)}
+    refused = [flag for flag in call.flags if flag not in allowed]
+    return call._replace(action="no-flag", words=(refused[0],)) if refused else call
+
+
+def _by_verb(verb: str, call: Call) -> Call:
+    if verb in _INSTALL:
+        return call._replace(action="install")
+    if call.words and verb in (*_RUN, *_EXEC):
+        return call._replace(action="script" if verb in _RUN else "program")
+    return call._replace(words=(verb, *call.words))
+
+
+def read_call(dialect: Dialect, line: tuple[str, ...]) -> Call:
+    """`line` starts with one of `TOOLS`."""
+    name, *words = line
+    if dialect is NPM:
+        call = _npm(words, npx=name == "npx")
+    elif dialect is PNPM:
+        call = _pnpm(["dlx", *words] if name == "pnpx" else words)
+    else:
+        call = _yarn(dialect, words)
+    if call.has("-v", "--version", "-h", "--help"):
+        return Call("help")
+    if call.has("-g", "--global"):
+        return Call("builtin")
+    refused = [flag for flag in call.flags if flag in dialect.refused]
+    if refused and call.action == ("install" if dialect.tool == "yarn" else "script"):
+        return call._replace(action="no-flag", words=(refused[0],), sure=True)
+    return call

@@ -1,94 +1,88 @@
-"""A shell line as its simple commands. What cannot be read gives none, and so no finding."""
+"""A shell line as its simple commands. Only commands joined by `&&` are fully understood."""
 
 from __future__ import annotations
 
+import io
 import posixpath
 import re
 import shlex
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..documents import limits
 
-_OPENERS = ("if", "while", "until", "for", "case")
-_WRAPPERS = ("env", "cross-env", "corepack", "exec", "time", "nice", "command")
+_SYNTAX = re.compile(r"[ \t\r]+|#.*|(?P<redirection>\d?[<>]+&?|&>+)|(?P<operator>&&|\|\||[;&|()\n])")
+_VARIABLE = re.compile(r"\\.|\$\{?(\w+)\b(?!:?[-=+][^{}]*\})")  # not one that is given a fallback
+_SINGLE_QUOTED = re.compile(r"""("(?:\\.|[^"\\])*"|\\.)|'[^']*'""")
+_BRANCHES = ("if", "while", "until", "for", "case", "!")
+_KEYWORDS = (*_BRANCHES, "then", "else", "elif", "do", "fi", "done", "esac", "{", "}")
 
 
 class Step(NamedTuple):
-    words: tuple[str, ...]  # without variable settings, wrappers and redirections
+    words: tuple[str, ...]  # without redirections
+    reads: tuple[str, ...]  # the variables that the shell fills in
+    folder: str  # where the line's `cd`s have led
+    then: str  # the operator after it
     optional: bool  # it may not run, or its failure may be caught
-    bounded: bool  # in the background, piped or under `timeout`, so the line can end without it
     silenced: bool  # its standard output goes to a file
 
 
-def _tokens(line: str) -> list[str]:
-    lexer = shlex.shlex(
-        re.sub(r"(?m)^\s*#.*", "", line.replace("\\\n", " ")), posix=True, punctuation_chars=";&|()<>\n"
-    )
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    try:
-        return list(lexer)
-    except ValueError:
-        return []
+class Line(NamedTuple):
+    steps: list[Step]
+    understood: bool
 
 
-def _program(words: list[str]) -> tuple[tuple[str, ...], bool]:
-    bounded = False
-    while words:
-        if re.match(r"[A-Za-z_]\w*=", words[0]) or words[0] in _WRAPPERS:
-            if words[:1] == ["corepack"] and not re.match("yarn|npm|pnpm", "".join(words[1:2])):
-                break
-            words = words[1:]
-        elif words[0] == "timeout":
-            duration = next((i for i, word in enumerate(words) if word[:1].isdigit()), 0)
-            words, bounded = words[duration + 1 :], True
-        elif words[0] == "dotenv" and "--" in words:
-            words = words[words.index("--") + 1 :]
-        elif words[0] == "node" and re.match(r"yarn-[\d.]+\.c?js$", posixpath.basename("".join(words[1:2]))):
-            words = ["yarn", *words[2:]]
+def _tokens(text: str) -> Iterator[tuple[str, str]]:
+    """Each with its kind. shlex reads the words, but cannot tell `";"` from `;`, so it is not shown the operators."""
+    stream, at = io.StringIO(f"{text}\n", newline=""), 0
+    lexer = shlex.shlex(stream, posix=True)
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r\n;&|()<>", True, ""
+    while at < len(text):
+        if syntax := _SYNTAX.match(text, at):
+            at = syntax.end()
+            if syntax.lastgroup:
+                yield syntax.lastgroup, syntax[0]
         else:
-            words = [re.sub(r"^(?:\S*node_modules/\.bin/)|(?<=\w)@[^/]*$", "", words[0]), *words[1:]]
-            break
-    return tuple(words), bounded
+            stream.seek(at)
+            yield "word", lexer.get_token() or ""
+            start, at = at, stream.tell() - 1
+            names = _VARIABLE.findall(_SINGLE_QUOTED.sub(r"\1", text[start:at]))
+            yield from (("variable", name) for name in names if name)
+    yield "operator", "\n"
 
 
-def steps_of(line: str) -> list[Step]:
-    if len(line) > limits.MAX_COMMAND_LENGTH or "<<" in line:
-        return []
+def read_line(text: str) -> Line:
+    """What cannot be read at all has no steps."""
+    try:
+        tokens = list(_tokens(text.replace("\\\n", ""))) if len(text) <= limits.MAX_COMMAND_LENGTH else []
+    except ValueError:
+        tokens = []
+    if not tokens or ("redirection", "<<") in tokens:
+        return Line([], False)
     steps: list[Step] = []
     words: list[str] = []
-    depth, chain_start, fallback, silenced, comment = 0, 0, False, False, False
-    feeds = False  # only its pipe could end the last step
-    tokens = iter([*_tokens(line), "\n"])
-    for token in tokens:
-        comment = (comment or token.startswith("#")) and "\n" not in token
-        if comment:
-            continue
-        if not token or token.strip(";&|()<>\n"):
-            if words or token not in (*_OPENERS, "then", "else", "elif", "do", "fi", "done", "esac", "{", "}", "!"):
-                words.append(token)
-            else:
-                depth += (token in _OPENERS) - (token in ("fi", "done", "esac"))
-        elif "<" in token or ">" in token:
-            stream = words.pop() if words[-1:] in (["1"], ["2"]) else "1"
-            silenced = silenced or (token in (">", ">>", "&>") and stream == "1")
-            next(tokens, "")
+    reads: list[str] = []
+    folders, joints = ["."], []
+    understood, optional, silenced = "`" not in text, ("operator", "||") in tokens, False
+    unread = iter(tokens)
+    for kind, token in unread:
+        if kind == "redirection":
+            silenced |= token.lstrip("1&") in (">", ">>")
+            next(unread, None)
+        elif kind == "variable":
+            reads.append(token)
+        elif kind == "word" and (words or token not in _KEYWORDS):
+            words.append(token)
+        elif kind == "word":
+            understood, optional = False, optional or token in _BRANCHES
         else:
-            program, bounded = _program(words)
-            operator = token.strip("()\n")
-            if program:
-                if feeds and program[0] in ("tee", "cat") and operator not in ("&", "|"):  # these read for ever
-                    steps[-1] = steps[-1]._replace(bounded=False)
-                feeds = operator == "|" and not bounded and token == operator
-                optional = depth > 0 or fallback or operator == "|"
-                steps.append(Step(program, optional, bounded or operator in ("&", "|"), silenced))
-            if operator == "||":
-                steps[chain_start:] = [step._replace(optional=True) for step in steps[chain_start:]]
-            if ")" in token:
-                steps.append(Step((")",), True, True, False))
-            if "(" in token:
-                steps.append(Step(("(",), True, True, False))
-            ends_chain = operator not in ("&&", "||", "|") and bool(token.strip("()"))
-            fallback = (fallback or operator == "||") and not ends_chain
-            chain_start = len(steps) if ends_chain else chain_start
-            words, silenced = [], False
-    return steps
+            if words[:1] in (["cd"], ["pushd"], ["popd"]):
+                target = words[-1] if words[1:] and words[-1] != "-" else "$OLDPWD"
+                folders[-1] = posixpath.normpath(posixpath.join(folders[-1], target))
+            elif words:
+                steps.append(Step(tuple(words), tuple(reads), folders[-1], token, optional, silenced))
+            joints += [token] if words or token != "\n" else []
+            folders = [*folders, folders[-1]] if token == "(" else folders[:-1] or folders if token == ")" else folders
+            words, reads, silenced = [], [], False
+    last = joints.pop() if joints else "\n"
+    return Line(steps, understood and last in ";\n" and set(joints) <= {"&&"})

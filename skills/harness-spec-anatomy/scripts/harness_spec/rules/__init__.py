@@ -16,6 +16,7 @@ TOPICS = {
     "increments": "Gates and increments",
     "json_gates": "JSON gates",
     "secrets": "Secrets",
+    "scripts": "Scripts and package managers",
     "commands": "Commands",
     "prose": "PRDs and prompts",
     "assertions": "Assertions",

@@ -1,132 +1,153 @@
-"""Baseline, validator, server and deploy commands, against the project's real scripts."""
+"""What baseline, validator, server and deploy commands do once they are started."""
 
 from __future__ import annotations
 
 import re
+import shlex
 
-from ..documents.quoting import code, listed
-from ..project.programs import ENDLESS, filters_forge_tests, purpose
-from ..project.scripts import Missing, Resolution
+from ..documents.quoting import code, listed, outline
+from ..project.programs import ENDLESS, colours_its_address, filters_forge_tests, may_build, purpose, surely_never_exits
+from ..project.resolution import Resolution
+from ..project.shell import read_line
 from ..recipe.gates import Command
 from ..recipe.spec_keys import COMMANDS
 from ..recipe.spelling import nearest
-from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip
+from ..rulebook.command_hits import ALL_COMMANDS, cost, rewritten
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
 from ..rulebook.needs import lack
 from ..rulebook.registry import rule
 from ..rulebook.samples import HOST, command, smoke
 from ..rulebook.subject import Subject
 
-_ALL = "commands? smoke?"
-_COST = {
-    "baseline": "the run stops at the baseline",
-    "validator": "every attempt fails",
-    "deploy": "every attempt fails",
-    "server": "the run crashes after the first paid generation",
-}
+_SIGNER = "HARNESS_SIGNER_"
+_SIGNER_VARIABLES = tuple(_SIGNER + name for name in ("ACCOUNT_ID", "EVM_ADDRESS", "PRIVATE_KEY"))
 
 
-def _foreign_managers(subject: Subject, resolution: Resolution) -> list[str]:
-    own = subject.project.managers
-    return [tool for tool in resolution.managers if own and tool not in own]
-
-
-def _missing(subject: Subject, each: Command, missing: Missing) -> Hit:
-    name, holder = missing.name, missing.package
-    if missing.bare_npm:
-        return Hit(
-            each.node, f"npm has no command {code(name)}, so {_COST[each.role]}", f"write {code('npm run ' + name)}"
-        )
-    known = list(holder.scripts) if holder else [workspace.name for workspace in subject.project.workspaces]
-    near = nearest(name, known[:500])
-    alike = [near.name] if near else [other for other in known if other.endswith((f":{name}", f"/{name}"))]
-    remedy = f"did you mean {listed(alike, 3)}?" if alike else "correct the name, or add it"
-    if not alike and each.role != "baseline":
-        remedy = "correct the name, add it, or ask for it in the PRD"
-    what = f"{holder.manifest.path} has no script" if holder else "there is no workspace"
-    return Hit(each.node, f"{what} {code(name)}, so {_COST[each.role]}", remedy)
-
-
-@rule("missing-script", ERROR, f"package {_ALL}", bad=command("yarn biuld"), good=command("yarn build"))
-def missing_script(subject: Subject) -> Hits:
-    """A command names a script or workspace that does not exist.
-
-    Scripts are followed through chains and workspaces. One that the PRD asks for may be missing, except in the
-    baseline, which runs before generation. What cannot be resolved is not reported.
-    """
-    unread_prd = lack(subject, "PRD")
-    for each, resolution in subject.commands:
-        if resolution.absent:
-            yield Skip(resolution.absent)
-        for missing in resolution.missing[:1] if not _foreign_managers(subject, resolution) else []:
-            if each.role == "baseline" or missing.bare_npm:
-                yield _missing(subject, each, missing)
-            elif unread_prd:
-                yield unread_prd
-            elif unasked := [m for m in resolution.missing if not subject.first_with_script(m.name)]:
-                yield _missing(subject, each, unasked[0])
-
-
-@rule("wrong-package-manager", ERROR, f"package {_ALL}", bad=command("npm install"), good=command("npx tsc --noEmit"))
-def wrong_package_manager(subject: Subject) -> Hits:
-    """A command, or `constraints.packageManager`, names another package manager than the project's.
-
-    The project's is taken from `packageManager` in `package.json`, else from its lockfile. Another one fails or
-    installs other versions, and leaves a second lockfile behind.
-    """
-    own, declared = subject.project.managers, subject.settings.package_manager
-    for each, resolution in subject.commands:
-        for tool in _foreign_managers(subject, resolution)[:1]:
-            yield Hit(each.node, f"this command uses {tool}, but the project uses {own[0]}", f"write it for {own[0]}")
-    if own and declared and declared not in own:
-        node = subject.settings.written("constraints.packageManager")
-        yield Hit(node, f"the project uses {own[0]}, which this makes the prompt forbid", f"declare {own[0]}")
-
-
-@rule("gate-never-exits", ERROR, "commands?", bad=command("yarn dev"), good=command("yarn build"))
+@rule("gate-never-exits", ERROR, "app commands?", bad=command("yarn dev"), good=command("yarn build"))
 def gate_never_exits(subject: Subject) -> Hits:
     """A gate starts a server or a watcher.
 
     It runs until its time limit and then counts as failed. Script names mislead: in Scaffold HBAR `next:start` runs
-    `next dev`.
+    `next dev`. It is a guess where the line is more than commands joined by `&&`, or the watcher is an unknown program.
     """
     for each, resolution in subject.commands:
         endless = [p for p in resolution.programs if purpose(p) in ENDLESS and not p.bounded]
         if each.role != "server" and endless:
-            message = f"this runs {code(' '.join(endless[0].words))}, which never exits, so {_COST[each.role]}"
-            yield Hit(each.node, message, "use a command that ends, such as the build; SMOKE is what starts the app")
+            program = max(endless, key=surely_never_exits)
+            sure = surely_never_exits(program)
+            message = f"this runs {code(outline(shlex.join(program.words)))}, which never exits, so {cost(each, sure)}"
+            remedy = "use a command that ends, such as the build; SMOKE is what starts the app"
+            yield Hit(each.node, message, remedy, guess=not sure, cause=each.node.string)
         elif each.role != "server" and resolution.absent:
-            yield Skip(resolution.absent)
+            yield Skip(resolution.absent, partial=True)
 
 
-@rule("server-does-not-serve", ERROR, "smoke commands?", bad=smoke("/tips", server="yarn build"), good=smoke("/tips"))
+def _stale_build(subject: Subject, server: Command, resolution: Resolution) -> Hit | None:
+    """Of a production server."""
+    builders = {
+        c.role for c, found in subject.commands if not found.complete or "build" in map(purpose, found.programs)
+    }
+    if builders - {"baseline"} or lack(subject, "commands"):
+        return None
+    unseen = {c.role for c, found in subject.commands if any(map(may_build, found.programs))}
+    sure = not unseen - {"baseline"} and all(program.sure for program in resolution.programs)
+    built_before = bool(builders or unseen)
+    outcome = "the app as it was before generation" if built_before else f"nothing, so {cost(server, sure)}"
+    message = (
+        f"no validator command {'builds' if sure else 'is seen to build'}, so this production server serves {outcome}"
+    )
+    remedy = "add the build to the command validator"
+    return Hit(server.node, message, remedy, WARNING if built_before else ERROR, guess=not sure)
+
+
+@rule(
+    "server-does-not-serve", ERROR, "app smoke commands?", bad=smoke("/tips", server="yarn build"), good=smoke("/tips")
+)
 def server_does_not_serve(subject: Subject) -> Hits:
     """The smoke file's server exits, prints no address, or has no fresh build to serve.
 
     The harness waits 30 s for a line `Local: http://...`, and crashes without one. `next start` serves the last
     build, so the command validator must build on every attempt; with a build in the baseline only, this is a warning.
     """
-    builders = {
-        c.role for c, found in subject.commands if not found.complete or "build" in map(purpose, found.programs)
-    }
     for each, resolution in subject.commands:
-        if each.role != "server":
+        if each.role != "server" or resolution.missing:
             continue
-        purposes = {purpose(program) for program in resolution.programs}
+        programs = resolution.programs
+        purposes, sure = set(map(purpose, programs)), all(program.sure for program in programs)
+        servers = [program for program in programs if purpose(program) in ("dev", "serve")]
         if resolution.absent:
-            yield Skip(resolution.absent)
+            yield Skip(resolution.absent, partial=True)
         elif resolution.complete and purposes and purposes.isdisjoint({"", *ENDLESS}):
-            yield Hit(each.node, f"this command exits instead of serving, so {_COST['server']}", "start the dev server")
-        elif any(program.silenced and purpose(program) in ENDLESS for program in resolution.programs):
-            message = f"the server's output is redirected, so its address is never seen and {_COST['server']}"
-            yield Hit(each.node, message, "remove the redirection")
-        elif (
-            "serve" in purposes
-            and builders.isdisjoint(("validator", "server", "deploy"))
-            and not lack(subject, "commands")
-        ):
-            outcome = "the app as it was before generation" if builders else f"nothing, so {_COST['server']}"
-            message = f"no validator command builds, so this production server serves {outcome}"
-            yield Hit(each.node, message, "add the build to the command validator", WARNING if builders else ERROR)
+            message = f"this command exits instead of serving, so {cost(each, sure)}"
+            yield Hit(each.node, message, "start the dev server", guess=not sure)
+        elif servers and all(program.silenced for program in servers):
+            message = f"the server's output is redirected, so its address is never seen and {cost(each, sure)}"
+            yield Hit(each.node, message, "remove the redirection", guess=not sure)
+        elif "serve" in purposes and (stale := _stale_build(subject, each, resolution)):
+            yield stale
+
+
+@rule(
+    "server-address-coloured",
+    ERROR,
+    "app smoke",
+    bad=smoke("/tips", server="npx vite"),
+    good=smoke("/tips", server="NO_COLOR=1 npx vite"),
+    traits=Trait.ABOUT_PROJECT,
+)
+def server_address_coloured(subject: Subject) -> Hits:
+    """The smoke file's server is Vite, with its colours on.
+
+    The harness sets `FORCE_COLOR=0`, which Vite takes for a yes. The colour codes then break up the line
+    `Local: http://...` that the harness waits for. `NO_COLOR=1` switches them off.
+    """
+    for each, resolution in subject.commands:
+        coloured = list(filter(colours_its_address, resolution.programs)) if each.role == "server" else []
+        if coloured:
+            alone = not any(purpose(p) in ("dev", "serve") for p in resolution.programs if p not in coloured)
+            sure = alone and coloured[0].sure and "FORCE_COLOR" not in coloured[0].settings
+            text = each.node.string
+            setting = "NO_COLOR=1" if len(read_line(text).steps) == 1 and "&&" not in text else "export NO_COLOR=1 &&"
+            setting = "set NO_COLOR=1&&" if subject.facts.windows else setting
+            fix = rewritten(subject, each.node, f"{setting} {text}") if sure and not subject.facts.windows else None
+            message = f"Vite's colours hide its `Local:` line from the harness, so {cost(each, sure)}"
+            yield Hit(each.node, message, f"put {code(setting)} before the command", fix=fix, guess=not sure)
+
+
+@rule(
+    "signer-variable-unset",
+    WARNING,
+    ALL_COMMANDS,
+    bad=command("node check.js $HARNESS_SIGNER_ACCOUNT_ID"),
+    good=command("node check.js $HOME"),
+)
+def signer_variable_unset(subject: Subject) -> Hits:
+    """One of the test signer's variables is used where the harness does not set it.
+
+    Only deploy commands receive `HARNESS_SIGNER_*` and the names in `expose.envVars`. The baseline, the command
+    validator and the server do not. Scripts are followed; a use inside a script file, or in a PRD, is a guess.
+    """
+    exposed = [name.string for name in subject.settings.root["chainValidation"]["expose"]["envVars"].strings]
+    exposed = exposed if subject.settings.chain_on else []
+    for each, resolution in subject.commands:
+        used = [one for one in resolution.variables if one.name.startswith(_SIGNER) or one.name in exposed]
+        if each.role == "deploy":
+            used = [one for one in used if one.name not in (*_SIGNER_VARIABLES, *exposed)]
+        if used:
+            name, sure = max(used, key=lambda one: one.sure)
+            why, remedy = "gives to deploy commands only", "make this a command of `chainValidation.deploy`"
+            if each.role == "deploy":
+                why, remedy = "does not set", f"use one of {listed(_SIGNER_VARIABLES)}"
+            elif each.role == "server":
+                remedy = "leave it out; the app gets the signer's key in the browser, as a burner wallet"
+            message = f"this {'reads' if sure else 'seems to read'} {code(name)}, which the harness {why}"
+            yield Hit(each.node, message, remedy, guess=not sure, cause=(name, why))
+    for prd in subject.recipe.prds if not subject.settings.deploys else ():
+        text = prd.markdown.text
+        if found := re.search(rf"\b{_SIGNER}\w+", text.content):
+            message = f"only deploy commands get {code(found[0])}, and this recipe has none"
+            remedy = "read it in a command of `chainValidation.deploy`, not in the app or its tests"
+            yield Hit(text.place(found.start()), message, remedy, guess=True, cause=_SIGNER)
 
 
 _TWICE = '{"commands": [{"name": "gate", "command": "yarn lint"}, {"name": "%s", "command": "yarn build"}]}'
@@ -170,7 +191,11 @@ _WINDOWS = {HOST: "Windows"}
 
 
 @rule(
-    "posix-only-command", NOTE, _ALL, bad=command("CI=1 yarn build") | _WINDOWS, good=command("yarn build") | _WINDOWS
+    "posix-only-command",
+    NOTE,
+    ALL_COMMANDS,
+    bad=command("CI=1 yarn build") | _WINDOWS,
+    good=command("yarn build") | _WINDOWS,
 )
 def posix_only_command(subject: Subject) -> Hits:
     """On Windows, a command uses syntax that only a POSIX shell knows.

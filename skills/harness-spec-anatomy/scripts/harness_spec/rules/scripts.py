@@ -1,0 +1,247 @@
+"""Commands that the package manager refuses, or passes over."""
+
+from __future__ import annotations
+
+import re
+
+from ..documents.edits import Edit
+from ..documents.quoting import code, listed
+from ..project.app import Package
+from ..project.resolution import Idle, Missing, Resolution
+from ..recipe.gates import Command
+from ..recipe.spelling import nearest
+from ..rulebook.command_hits import ALL_COMMANDS, cost, foreign_uses, rewritten, with_word
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
+from ..rulebook.needs import lack
+from ..rulebook.registry import rule
+from ..rulebook.samples import JOURNEY, command, package, prd, spec
+from ..rulebook.subject import Subject
+
+_NEEDS = f"package {ALL_COMMANDS}"
+
+
+def _workspaces_like(name: str, resolution: Resolution) -> list[Package]:
+    """Those that it names, though not in a way that this manager takes."""
+    plain = name.removeprefix("./").rstrip("/")
+    return [
+        each
+        for each in resolution.workspaces
+        if any(known == plain or known.endswith(f"/{plain}") for known in (each.name, each.folder))
+    ]
+
+
+def _is_asked_for(subject: Subject, each: Command, kind: str, name: str, resolution: Resolution) -> bool:
+    """Whether the agent is to add it. The baseline runs before the agent does."""
+    if each.role == "baseline" or kind == "command":
+        return False
+    if kind == "script":
+        return bool(subject.first_with_script(name))
+    named = subject.first_with_script(name) or subject.first_with_words(
+        name.removeprefix("./").removesuffix("/package.json")
+    )
+    return bool(named) and not (kind in ("workspace", "filter") and _workspaces_like(name, resolution))
+
+
+def _letters(name: str) -> list[str]:
+    return sorted(filter(str.isalnum, name.lower()))
+
+
+def _alternatives(missing: Missing, resolution: Resolution) -> tuple[list[str], bool]:
+    """What may have been meant, and whether nothing else can have been."""
+    name = missing.name
+    if missing.kind == "workspace" and (same := _workspaces_like(name, resolution)):
+        return [each.name or each.folder for each in same], len(same) == 1
+    scripts = missing.package.scripts if missing.package else ()
+    known = [each.name for each in resolution.workspaces] if missing.kind == "workspace" else list(scripts)
+    if near := nearest(name, known[:500]):
+        return [near.name], near.sure and _letters(near.name) == _letters(name)
+    return [other for other in known if other.endswith(f":{name}")], False
+
+
+def _missing(subject: Subject, each: Command, missing: Missing, resolution: Resolution) -> Hit:
+    name, holder = missing.name, missing.package
+    manifest = holder.manifest.path if holder else ""
+    what = {
+        "script": f"{manifest} has no script" if holder else "no selected workspace has a script",
+        "binary": f"{manifest} has no script, and no dependency with a binary,",
+        "workspace": "there is no workspace",
+        "folder": "there is no folder",
+        "command": "npm has no command",
+    }[missing.kind]
+    alike, certain = _alternatives(missing, resolution)
+    if missing.kind == "command":
+        alike, certain = [f"run {name}"], bool(holder and name in holder.scripts)
+        remedy = f"write {code('npm run ' + name)}"
+    elif alike:
+        remedy = f"did you mean {listed(alike, 3)}?"
+    else:
+        remedy = f"correct the name, {'or add it' if each.role == 'baseline' else 'add it, or ask for it in the PRD'}"
+    fix = with_word(subject, each, name, alike[0]) if certain and missing.sure and not missing.nested else None
+    what = "the project has no workspaces" if name == "*" and not holder else f"{what} {code(name)}"
+    message = f"{what}, so {cost(each, missing.sure)}"
+    cause = (missing.kind, name, manifest)
+    return Hit(each.node, message, remedy, fix=fix, guess=not missing.sure, cause=cause)
+
+
+def _is_misnamed(missing: Missing) -> bool:
+    return missing.kind in ("script", "binary", "workspace", "folder") or (missing.kind, missing.tool) == (
+        "command",
+        "npm",
+    )
+
+
+@rule("missing-script", ERROR, _NEEDS, bad=command("yarn biuld"), good=command("yarn build"))
+def missing_script(subject: Subject) -> Hits:
+    """A command names a script, binary, workspace or folder that does not exist.
+
+    Scripts are followed through chains, workspaces and `run-s`, as the project's package manager would. One that the
+    PRD asks for may be missing, except in the baseline, which runs before generation. It is a guess where the line is
+    more than commands joined by `&&`, or where a dependency that is not installed may have a binary of that name.
+    """
+    unread_prd = lack(subject, "PRD")
+    for each, resolution in subject.commands:
+        if resolution.absent:
+            yield Skip(resolution.absent, partial=True)
+        found = [] if foreign_uses(subject, resolution) else list(filter(_is_misnamed, resolution.missing))
+        unasked = [one for one in found if not _is_asked_for(subject, each, one.kind, one.name, resolution)]
+        if unasked:
+            first = max(unasked, key=lambda one: one.sure)
+            settled = each.role == "baseline" or first.kind == "command"
+            yield unread_prd if unread_prd and not settled else _missing(subject, each, first, resolution)
+
+
+@rule("missing-manifest", ERROR, f"app {ALL_COMMANDS}", bad={"package.json": None}, good=command("yarn build"))
+def missing_manifest(subject: Subject) -> Hits:
+    """A command needs a `package.json` where there is none.
+
+    A recipe belongs inside an app that already works. Without the manifest, no script can be run, and none can be
+    checked either. It is a guess where an earlier program may write the file.
+    """
+    made, reported = False, set()
+    for each, resolution in subject.commands:
+        for missing in resolution.missing:
+            asked = each.role != "baseline" and (lack(subject, "PRD") or subject.first_with_file(missing.name))
+            if missing.kind == "manifest" and not asked and missing.name not in reported:
+                reported.add(missing.name)
+                sure = missing.sure and not made
+                message = f"{missing.tool} needs {missing.name}, which does not exist, so {cost(each, sure)}"
+                at_root = missing.name == "package.json"
+                remedy = "put `.harness/` in the app's root" if at_root else "name the folder that holds the manifest"
+                yield Hit(each.node, message, remedy, guess=not sure)
+                if at_root and not sure:
+                    yield Skip("there is no package.json", partial=True)
+        made |= each.role == "baseline" and bool(resolution.programs) and not resolution.uses
+
+
+@rule("command-refused", ERROR, _NEEDS, bad=command("yarn -s build"), good=command("yarn run --silent build"))
+def command_refused(subject: Subject) -> Hits:
+    """The project's package manager does not take a flag or a command.
+
+    Each has its own, and Yarn 3 dropped many of Yarn 1's. Its shell also takes an unquoted `lint:*` for file names,
+    and fails on finding none. For a release later than npm 11, pnpm 10 or Yarn 3, this is a guess.
+    """
+    for each, resolution in subject.commands:
+        refused = [one for one in resolution.missing if not _is_misnamed(one) and one.kind != "manifest"]
+        for missing in refused[:1] if not foreign_uses(subject, resolution) else ():
+            name, tool = code(missing.name), f"this project's {missing.tool}"
+            what, remedy = {
+                "flag": (f"{tool} does not take {name} there", "remove the flag, or use this manager's own"),
+                "command": (f"{tool} has no command {name}", "write it as this release of the manager has it"),
+                "files": (f"Yarn's shell takes {name} for file names", "put it in quotes in the script"),
+            }[missing.kind]
+            yield Hit(each.node, f"{what}, so {cost(each, missing.sure)}", remedy, guess=not missing.sure, cause=name)
+
+
+def _idle(subject: Subject, each: Command, idle: Idle, resolution: Resolution) -> Hit:
+    name, tool, fix = code(idle.name), idle.tool, None
+    if idle.kind == "shadowed":
+        what = f"{code(f'{tool} {idle.name}')} is built into {tool}, so the script {name} does not run"
+        return Hit(
+            each.node, what, f"write {code(f'{tool} run {idle.name}')}", WARNING, guess=not idle.sure, cause=idle
+        )
+    what, remedy = f"there is no script {name} to run", "correct the name, or ask for the script in the PRD"
+    if idle.kind == "filter":
+        same = _workspaces_like(idle.name, resolution)
+        meant = [f"./{one.folder}" if one.folder == idle.name or not one.name else one.name for one in same]
+        what = f"{name} matches no workspace"
+        remedy = f"write {listed(meant, 3)}" if meant else "give a workspace's name, or its folder after `./`"
+        if len(meant) == 1 and idle.sure and not idle.nested:
+            fix = with_word(subject, each, idle.name, meant[0])
+    outcome = {
+        "baseline": "the baseline proves less than it seems to",
+        "validator": "this gate proves less than it seems to" if resolution.programs else "this gate proves nothing",
+        "deploy": "that part of the deploy does not happen",
+        "server": "that part is not started" if resolution.programs else cost(each, idle.sure),
+    }[each.role]
+    allowed = (idle.kind == "if-present" and each.role != "server") or (idle.nested and resolution.programs)
+    severity = NOTE if allowed else WARNING if each.role == "baseline" or resolution.programs else ERROR
+    message = f"{what}, and {tool} passes over that with exit 0, so {outcome}"
+    return Hit(each.node, message, remedy, severity, fix, guess=not idle.sure, cause=idle)
+
+
+_PNPM = {
+    **package('"packageManager": "pnpm@10.0.0"'),
+    **spec(
+        "baseline:\n  commands:\n    - name: install\n      command: pnpm install\n"
+        "constraints:\n  packageManager: pnpm@10.0.0"
+    ),
+    **prd(f"Use pnpm, even where you are told to use Yarn.\n\n{JOURNEY}"),
+    "pnpm-workspace.yaml": "packages: []",
+}
+
+
+@rule(
+    "command-runs-nothing",
+    ERROR,
+    _NEEDS,
+    bad=_PNPM | command("pnpm --filter web build"),
+    good=_PNPM | command("pnpm --filter app build"),
+    traits=Trait.SKIPS_GRADING,
+)
+def command_runs_nothing(subject: Subject) -> Hits:
+    """A command exits without running the script that it names.
+
+    pnpm exits 0 when a filter matches nothing, and a folder is a filter only after `./`. A built-in command, such as
+    Yarn 1's `check`, wins over a script of its name. Where `--if-present` allows for the absence, this is a note.
+    """
+    for each, resolution in subject.commands:
+        for idle in resolution.idle if not resolution.missing and not foreign_uses(subject, resolution) else ():
+            kind = "filter" if idle.kind == "filter" else "script"
+            if idle.kind == "if-present" and (resolution.programs or each.role == "baseline"):
+                continue
+            if idle.kind == "shadowed" or not _is_asked_for(subject, each, kind, idle.name, resolution):
+                yield _idle(subject, each, idle, resolution)
+                break
+
+
+def _for_own_manager(subject: Subject, each: Command, resolution: Resolution) -> Edit | None:
+    """A plain install, or a plain script of the root's, means the same to all three."""
+    own, text = subject.project.managers, each.node.string.strip()
+    script = re.fullmatch(r"(?:yarn|p?npm) (?:run )?([\w:-]+)", text)
+    if len(own) == 1 and re.fullmatch(r"yarn|(yarn|p?npm) install|p?npm i", text):
+        return rewritten(subject, each.node, f"{own[0]} install")
+    if len(own) == 1 and script and resolution.scripts == [script[1]] and script[1] in subject.project.root.scripts:
+        return rewritten(subject, each.node, f"{own[0]} run {script[1]}")
+    return None
+
+
+@rule("wrong-package-manager", ERROR, _NEEDS, bad=command("npm install"), good=command("npx tsc --noEmit"))
+def wrong_package_manager(subject: Subject) -> Hits:
+    """A command, or `constraints.packageManager`, names another package manager than the project's.
+
+    The project's is taken from `packageManager` in `package.json`, else from its lockfile. Another one fails or
+    installs other versions, and leaves a second lockfile behind. One that only runs a script may work, so that is a
+    warning. A folder with a manifest of its own that is no workspace may use any.
+    """
+    own, declared = subject.project.managers, subject.settings.package_manager
+    uses = [(each, found, use) for each, found in subject.commands for use in foreign_uses(subject, found)]
+    installers = {use.tool for _, _, use in uses if use.installs and use.sure}
+    for each, resolution, use in uses:
+        message = f"this command uses {use.tool}, but the project uses {own[0]}"
+        severity, fix = ERROR if use.tool in installers else WARNING, _for_own_manager(subject, each, resolution)
+        yield Hit(each.node, message, f"write it for {own[0]}", severity, fix, not use.sure, use.tool)
+    if own and declared and declared not in own:
+        node = subject.settings.written("constraints.packageManager")
+        fix = rewritten(subject, node, subject.project.declared_manager or own[0]) if len(own) == 1 else None
+        message = f"the project uses {own[0]}, which this makes the prompt forbid"
+        yield Hit(node, message, f"declare {own[0]}", fix=fix, cause=declared)
