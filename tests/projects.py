@@ -72,6 +72,17 @@ def no_input_or_output():
         yield
 
 
+def git(root, *words):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    return subprocess.run(["git", *identity, *words], cwd=root, check=True, capture_output=True, text=True).stdout
+
+
+def commit_all(root):
+    git(root, "init", "-q")
+    git(root, "add", "-Af")
+    git(root, "commit", "-qm", "start")
+
+
 def _top_level(text):
     return {block.partition(":")[0]: block.rstrip("\n") + "\n" for block in re.findall(r"(?m)^\w.*(?:\n .*)*", text)}
 

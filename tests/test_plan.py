@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import subprocess
 
 import pytest
 
@@ -9,14 +8,9 @@ import apps
 from briefs import STAGE_SETS, brief
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, STATIC
 from harness_spec.rulebook import samples
-from projects import run
+from projects import git, run
 
 KEY = "ab12" * 16
-
-
-def git(project, *words):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    subprocess.run(["git", *identity, *words], cwd=project.root, check=True, capture_output=True)
 
 
 def test_four_stages_and_three_increments(empty):
@@ -111,11 +105,11 @@ def test_host_need_is_followed_through_make_and_is_no_finding(empty, tmp_path, m
 
 
 def test_tree_must_be_committed_but_for_what_the_harness_overlooks(project):
-    git(project, "init")
+    git(project.root, "init")
     assert project.plan().tree.reason == "the repository has no commit"
 
-    git(project, "add", ".")
-    git(project, "commit", "-m", "start")
+    git(project.root, "add", ".")
+    git(project.root, "commit", "-m", "start")
     assert project.write({".harness/runs/log": "", "dist/a": ""}).plan().tree.ready
     plan = project.write({"新しい.md": ""}).plan()
     assert (plan.tree.ready, plan.tree.changed, plan.result.findings) == (False, ("新しい.md",), [])

@@ -133,12 +133,12 @@ def test_fix_is_idempotent_and_adds_no_finding(project, seed):
     original = Writer(rng).file(dict(slips.get(key, (key, value)) for key, value in meant.items()))
     before = {each.rule for each in project.write({SPEC: original}).check().problems}
 
-    fix(locate(project.root)).write()
+    apply(project, fix)
 
     assert data_of(project.read()) == meant
     assert before and project.check().problems == []
     assert_same_conventions(original, project.read())
-    assert fix(locate(project.root)).pending == {}
+    assert apply(project, fix).pending == {}
 
 
 @pytest.mark.parametrize("seed", SEEDS)

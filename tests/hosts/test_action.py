@@ -23,7 +23,7 @@ def act(tmp_path, app):
     def run(**given):
         inputs = {name: declared["default"] for name, declared in ACTION["inputs"].items()} | given
         for variable, expression in STEP["env"].items():
-            runner.env[variable] = inputs[re.fullmatch(r"\$\{\{ inputs\.(\w+) \}\}", expression)[1]]
+            runner.env[variable] = inputs[re.fullmatch(r"\$\{\{ inputs\.([\w-]+) \}\}", expression)[1]]
         done = runner.run("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEP["run"], cwd=app, status=None)
         return done.returncode, done.stdout + done.stderr, summary.read_text()
 
@@ -42,14 +42,14 @@ def test_a_sound_recipe_passes_and_its_plan_is_the_summary(act, app):
 def test_a_finding_fails_the_job_after_everything_is_written(act, app, add_to_spec):
     add_to_spec("maxAttempt: 5\n")
 
-    status, log, summary = act(doctor="false", sarif="out.sarif")
+    status, log, summary = act(doctor="false", sarif="new/folder/out.sarif")
 
     assert status == 1
     assert log.startswith("::warning file=.harness/spec.yaml,line=8,col=1,title=unknown-key::")
     assert "| warning | unknown-key |" in summary
-    assert [each["ruleId"] for each in json.loads((app / "out.sarif").read_text())["runs"][0]["results"]] == [
-        "unknown-key"
-    ]
+    assert [
+        each["ruleId"] for each in json.loads((app / "new/folder/out.sarif").read_text())["runs"][0]["results"]
+    ] == ["unknown-key"]
 
 
 def test_a_finding_of_the_plan_alone_fails_the_job(act, app):
@@ -68,11 +68,16 @@ def test_a_partial_result_is_not_a_pass(act):
     assert log.splitlines()[-1].startswith("::error title=harness-spec::the result is partial")
 
 
+def test_the_mildest_finding_that_fails_can_be_chosen(act, add_to_spec):
+    add_to_spec("maxAttempt: 5\n")
+    assert [act(doctor="false", **{"fail-on": level})[0] for level in ("error", "warning")] == [0, 1]
+
+
 def test_the_schema_can_be_chosen(act):
     assert [act(doctor="false", schema=schema)[0] for schema in ("3", "2")] == [0, 1]
 
 
-@pytest.mark.parametrize("name", ["root", "doctor", "schema"])
+@pytest.mark.parametrize("name", ["root", "doctor", "schema", "fail-on"])
 @pytest.mark.parametrize("value", ['"; : >ran; "', "$(: >ran)", "--fix", "x\n::warning::forged"])
 def test_an_input_is_never_code_an_option_or_a_workflow_command(act, app, add_to_spec, name, value):
     add_to_spec("maxAttempt: 5\n")

@@ -46,6 +46,22 @@ def test_pip_fills_the_cache_once_and_nothing_else(machine, check):
     assert check() == ""
 
 
+def test_pip_that_is_set_to_install_for_the_user_still_fills_the_cache(machine, check):
+    settings = machine.home / "pip.conf"
+    settings.write_text("[install]\nuser = true\n")
+    machine.env["PIP_CONFIG_FILE"] = str(settings)
+    check()
+
+    assert len(cached(machine)) == 1
+
+
+def test_ctrl_c_during_the_first_run_is_one_line_and_leaves_nothing(machine, check):
+    fake_uv(machine, "kill -INT $PPID; sleep 5")
+
+    assert check(status=130).splitlines()[1:] == ["harness-spec: interrupted"]
+    assert cached(machine) == []
+
+
 def test_uv_comes_before_pip(machine, check):
     machine.add("uv")
 

@@ -55,7 +55,7 @@ def _installers() -> list[list[str]]:
 
     uv = shutil.which("uv")
     found = [[os.path.abspath(uv), "pip", "install", "--python", sys.executable]] if uv else []
-    return found + ([[sys.executable, "-m", "pip", "install"]] if PathFinder.find_spec("pip") else [])
+    return found + ([[sys.executable, "-m", "pip", "install", "--no-user"]] if PathFinder.find_spec("pip") else [])
 
 
 def _how_to_get_pip() -> str:

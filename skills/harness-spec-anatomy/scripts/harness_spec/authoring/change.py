@@ -2,27 +2,37 @@
 
 from __future__ import annotations
 
-import difflib
 import os
-import re
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack
 from functools import cached_property
+from itertools import count
 
 from ..checking.check import examine
 from ..checking.gather import Location, gather
 from ..checking.result import Finding, Result
 from ..documents import limits
 from ..documents.edits import Edit
-from ..documents.files import Files
+from ..documents.files import Files, from_system
 from ..documents.nodes import Comment, Document, Trail, Unusable
-from ..documents.quoting import code, printable, redact
+from ..documents.quoting import code
+from ..project import git
 from ..recipe.loader import is_recipe, written_schema
+from ..recipe.spec_keys import RUNS
 from ..rulebook.subject import Subject
+from .diff import FileChange, unified_diff
 from .editor import edited_text
 from .refusal import Refused, located
-from .transaction import write_all
+from .transaction import is_read_only, locked, settle, write_all
+
+_COPY_PREFIX = "replaced-"
+_MOST_REPLACED_BYTES = 64 << 20
 
 
 class Change:
+    """As a context manager it holds the project's lock, so no other command writes while it is made."""
+
     def __init__(self, location: Location) -> None:
         self.location = location
         self.pending: dict[str, str | None] = {}
@@ -31,6 +41,17 @@ class Change:
         self._on_disk = self.files = Files(location.project)
         self._moved_from: dict[str, str] = {}
         self._checked: Result | None = None  # until the next `put`
+        self._copies: dict[str, bytes] = {}
+        self._real_root = os.path.realpath(location.project)
+        self._lock = ExitStack()
+
+    def __enter__(self) -> Change:
+        self._lock.enter_context(locked(self.location.project))
+        settle(self.location.project)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.close()
 
     @property
     def spec(self) -> Document:
@@ -77,7 +98,7 @@ class Change:
             target = os.path.realpath(folder) + os.sep + name if removed else os.path.realpath(folder + os.sep + name)
         except ValueError:
             raise Refused(f"{code(path)} is not a possible file name") from None
-        if not target.startswith(os.path.join(os.path.realpath(self.location.project), "")):
+        if not target.startswith(os.path.join(self._real_root, "")):
             raise Refused(f"{code(path)} leads outside the project, where nothing is ever written; edit it by hand")
         if self._on_disk.kind(path) not in ("", "file"):
             raise Refused(f"{code(path)} is not a regular file; move it away")
@@ -108,35 +129,65 @@ class Change:
     def edit_spec(self, action: str, trail: Trail, value: object = None, dropped: tuple[Comment, ...] = ()) -> None:
         self.edit(self.spec, Edit(self.location.spec, action, trail, value), dropped=dropped)
 
+    def _read(self, path: str) -> bytes | None:
+        try:
+            return self._on_disk.data(path, _MOST_REPLACED_BYTES) if self._on_disk.kind(path) else None
+        except Unusable as problem:
+            raise Refused(located(problem.place, problem.message, problem.remedy)) from None
+
+    def keep_copies(self, paths: Iterable[str]) -> None:
+        """Of those files that this change replaces or removes, and that git could not bring back."""
+        stamp = time.strftime("%Y%m%d-%H%M%S")
+        for path in paths:
+            old = self._read(path)
+            if not old or path not in self.pending or old == _encoded(self.pending[path]):
+                continue
+            if len(old) > _MOST_REPLACED_BYTES:
+                raise Refused(f"{code(path)} is too large to keep a copy of; move it away")
+            real = os.path.relpath(os.path.realpath(self._on_disk.locate(path)), self._real_root)
+            committed = git.ask(self._real_root, "cat-file", "blob", f"HEAD:./{real}")
+            if committed.code == 0 and committed.out.encode() == old:
+                continue
+            name = path.removeprefix(".harness/").replace("/", "-")
+            names = (f"{RUNS}/{_COPY_PREFIX}{stamp}-{f'{n}-' * (n > 1)}{name}" for n in count(1))
+            copy = next(each for each in names if not self._on_disk.kind(each) and each not in self._copies)
+            self._copies[copy], self._moved_from[copy] = old, path
+            self.done.append(f"kept a copy of {path} as {copy}")
+        # The harness overlooks this folder only at the top of a repository, and a copy is nothing to commit.
+        hiding = f"{RUNS}/.gitignore"
+        if self._copies and not self._on_disk.kind(hiding) and not git.ignored(self._on_disk, self._copies):
+            self._copies[hiding] = f"/.gitignore\n/{_COPY_PREFIX}*\n".encode()
+
     def diff(self) -> list[str]:
-        """A unified diff. Secrets are hidden and control characters spelt out, so it is for reading."""
-        lines = []
+        """A linked file is named by where it really is."""
+        changes = []
         for path, text in self.pending.items():
-            try:
-                old = self._on_disk.data(path).decode("utf-8", "replace") if self._on_disk.kind(path) else None
-            except Unusable as problem:
-                raise Refused(located(problem.place, problem.message, problem.remedy)) from None
-            names = [
-                f"{side}/{printable(path)}" if it is not None else "/dev/null" for side, it in zip("ab", (old, text))
-            ]
-            before, after = (re.findall(r"[^\n]*\n|[^\n]+", it or "") for it in (old, text))
-            for line in difflib.unified_diff(before, after, names[0], names[1]):
-                lines.append(_shown(line.removesuffix("\n")))
-                lines += [] if line.endswith("\n") else ["\\ No newline at end of file"]
-        return lines
+            old, real = self._read(path), from_system(os.path.relpath(self._target(path), self._real_root))
+            changes.append(
+                FileChange(
+                    real.replace(os.sep, "/"), None if old is None else old.decode("utf-8", "surrogateescape"), text
+                )
+            )
+        return unified_diff(changes)
+
+    def writable(self) -> dict[str, bytes | None]:
+        """What there is to write, by real path. Raises Refused where a file is read-only."""
+        wanted = {**self._copies, **{path: _encoded(text) for path, text in self.pending.items()}}
+        contents = {self._target(path): new for path, new in wanted.items() if new != self._read(path)}
+        for target in contents:
+            if is_read_only(target):
+                raise Refused(f"{code(from_system(os.path.relpath(target, self._real_root)))} is read-only")
+        return contents
 
     def write(self) -> None:
-        contents = {
-            self._target(path): None if text is None else text.encode("utf-8", "replace")
-            for path, text in self.pending.items()
-        }
+        contents = self.writable()
+        models = {self._target(new): self._target(old) for new, old in self._moved_from.items()}
         try:
-            write_all(contents, {self._target(new): self._target(old) for new, old in self._moved_from.items()})
+            if contents:
+                write_all(self.location.project, contents, models)
         except OSError as error:
-            raise Refused(f"the change could not be written ({error.strerror}), so every file is as it was") from None
+            raise Refused(f"the change could not be written ({error.strerror})") from None
 
 
-def _shown(line: str) -> str:
-    """Tabs, a BOM and a closing CR stay, so that `git apply` takes an ordinary diff."""
-    text = re.sub("[^\t\ufeff]+", lambda run: printable(run[0]), redact(line.removesuffix("\r")))
-    return re.sub(r"^(\s*):(?=:)", r"\1\\:", text).replace("##[", "##\\[") + "\r" * line.endswith("\r")
+def _encoded(text: str | None) -> bytes | None:
+    return None if text is None else text.encode("utf-8", "replace")

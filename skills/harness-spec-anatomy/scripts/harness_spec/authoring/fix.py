@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from ..checking.check import examine
-from ..checking.gather import Location, gather
+from ..checking.gather import gather
 from .change import Change
 
 _ROUNDS = 8  # a check reports and vets only so many faults at a time
 
 
-def fix(location: Location, schema: int | None = None) -> Change:
-    change = Change(location)
+def fix(change: Change, schema: int | None = None) -> None:
+    location = change.location
     for _ in range(_ROUNDS):
         subject = gather(location, schema=schema, files=change.files)
         result, edits = examine(location, subject)
@@ -19,4 +19,3 @@ def fix(location: Location, schema: int | None = None) -> Change:
         for document in {each.document.path: each.document for each in subject.recipe.keyed_files}.values():
             change.edit(document, *(edit for edit in edits if edit.path == document.path))
         change.done += [f"fixed {each.path}:{each.line} [{each.rule}]" for each in result.findings if each.fixable]
-    return change

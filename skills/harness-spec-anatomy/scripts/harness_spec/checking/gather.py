@@ -28,7 +28,10 @@ class Location(NamedTuple):
 def locate(root: str | os.PathLike[str]) -> Location:
     """ROOT is a project folder, its `.harness` folder, or a recipe file."""
     given = os.fspath(root)
-    path = os.path.abspath(given)
+    try:
+        path = os.path.abspath(given)
+    except FileNotFoundError as error:
+        raise OSError(error.errno, "the current folder no longer exists") from None
     if os.path.basename(path) == ".harness" and os.path.isdir(path):
         path = os.path.join(path, "spec.yaml")
     elif os.path.isdir(path) or not (os.path.lexists(path) or path.endswith((".yaml", ".yml"))):

@@ -32,16 +32,21 @@ def write(arguments: Namespace, make: Callable[[Change], None], hidden: Trait = 
     """Findings with a `hidden` trait are ones that the command has spoken of itself."""
     if not os.path.lexists(arguments.root):
         return refuse_absent([arguments.root])
-    change = Change(locate(arguments.root))
     try:
-        make(change)
-        account = _account(change, hidden)
-        if arguments.diff:  # the diff alone is on standard output, so that it can be piped
-            show(change.diff())
-            print("with --diff nothing is written. This is what it would say:", *account, sep="\n", file=sys.stderr)
-        else:
-            change.write()
-            show(account)
+        with Change(locate(arguments.root)) as change:
+            make(change)
+            account = _account(change, hidden)
+            if not arguments.diff:
+                change.write()
+        diff = change.diff() if arguments.diff else []
     except Refused as refusal:
         return refuse(*refusal.reasons, "nothing was written")
+    if arguments.diff:  # the diff alone is on standard output, so that it can be piped
+        show(diff)
+        print("with --diff nothing is written. This is what it would say:", *account, sep="\n", file=sys.stderr)
+        return 0
+    try:
+        show(account)
+    except OSError as error:
+        refuse(f"the change is written, but its account could not be shown ({error.strerror})")
     return 0

@@ -4,12 +4,28 @@ from __future__ import annotations
 
 import atexit
 import gc
+import os
 import sys
+from argparse import Namespace
 from importlib import import_module
 
+from ..checking.gather import locate
+from ..recipe.spec_keys import JOURNAL
 from . import terminal
 from .arguments import parser
 from .commands import COMMANDS
+
+
+def _settle(arguments: Namespace) -> None:
+    """Whichever command comes after one that was killed undoes its half-written change."""
+    for root in getattr(arguments, "roots", None) or filter(None, [getattr(arguments, "root", None)]):
+        project = locate(root).project
+        if os.path.lexists(os.path.join(project, JOURNAL)):
+            from ..authoring.transaction import locked, settle
+
+            with locked(project):
+                if settle(project):
+                    terminal.refuse("an earlier change was cut short, and is now undone; run that command again")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -19,9 +35,14 @@ def main(argv: list[str] | None = None) -> int:
         atexit.register(gc.freeze)
         argv = sys.argv[1:]
     terminal.prepare()
-    arguments = parser("".join(argv[:1])).parse_args(argv)
-    module, _, name = COMMANDS[arguments.command].handler.partition(":")
     try:
+        try:
+            arguments = parser("".join(argv[:1])).parse_args(argv)
+        except SystemExit:
+            terminal.show([])  # flushes the help, while a failure can still be told
+            raise
+        _settle(arguments)
+        module, _, name = COMMANDS[arguments.command].handler.partition(":")
         status: int = getattr(import_module(f".{module}", __package__), name)(arguments)
     except KeyboardInterrupt:
         terminal.refuse("interrupted")

@@ -8,12 +8,13 @@ from argparse import Namespace
 from typing import Any
 
 from ..checking.check import check as check_root
-from ..checking.gather import locate
 from ..checking.result import Result
 from ..documents.files import from_system
 from ..documents.quoting import code, inert
-from ..report.text import last_line, result_lines
+from ..report.text import last_line, result_lines, stages_line
 from .terminal import USAGE, colour, refuse, show
+
+Fixed = tuple[list[str], dict[str, Any]]  # for one root: what to print, and what to add to the JSON
 
 
 def refuse_absent(roots: list[str]) -> int:
@@ -26,30 +27,12 @@ def exit_code(results: list[Result]) -> int:
     return max((result.exit_code for result in results), key=(0, 3, 1).index)
 
 
-def _fix(root: str, arguments: Namespace) -> tuple[list[str], dict[str, Any], bool]:
-    """What to print, what to add to the JSON, and whether a fix was refused."""
-    from ..authoring.fix import fix
-    from ..authoring.refusal import Refused
-
-    try:
-        change = fix(locate(root), arguments.schema)
-        diff = change.diff()
-        if not arguments.diff:
-            change.write()
-    except Refused as refusal:
-        return [], {}, bool(refuse(*refusal.reasons))
-    if arguments.diff:
-        return diff, {"diff": "".join(f"{line}\n" for line in diff)}, False
-    return [inert(line) for line in change.done], {"fixed": change.done}, False
-
-
-def check(arguments: Namespace) -> int:
-    results, refused = [], False
-    for root in arguments.roots:
-        lines, extra, failed = _fix(root, arguments) if arguments.fix or arguments.diff else ([], {}, False)
+def _results(arguments: Namespace, fixes: list[Fixed]) -> list[Result]:
+    """Shown as each is ready."""
+    results = []
+    for root, (lines, extra) in zip(arguments.roots, fixes):
         result = check_root(root, doctor=not arguments.no_doctor, schema=arguments.schema, fail_on=arguments.fail_on)
         results.append(result)
-        refused = refused or failed
         heading = [inert(f"== {from_system(root)}")] if len(arguments.roots) > 1 else []
         if arguments.format == "json":
             show([json.dumps({**result.to_dict(), "root": from_system(root), **extra})])
@@ -58,11 +41,29 @@ def check(arguments: Namespace) -> int:
         elif arguments.format == "github":
             from ..report.ci import workflow_commands
 
-            show([*heading, *workflow_commands(result), result_lines(result)[-1]])
+            show([*heading, *workflow_commands(result), stages_line(result)])
     if arguments.format == "sarif":
         from ..report.ci import sarif
 
         show([json.dumps(sarif(results), indent=2)])
     elif arguments.format != "json":
         show([last_line(results, colour())])
-    return USAGE if refused else exit_code(results)
+    return results
+
+
+def check(arguments: Namespace) -> int:
+    fixes: list[Fixed] = [([], {})] * len(arguments.roots)
+    refused = False
+    if (arguments.fix or arguments.diff) and all(map(os.path.lexists, arguments.roots)):
+        from .fixing import fix_roots
+
+        fixes, refused = fix_roots(arguments)
+    wrote = any(extra.get("fixed") for _, extra in fixes)  # then the status cannot be 2
+    try:
+        status = exit_code(_results(arguments, fixes))
+    except OSError as error:
+        if not wrote:
+            raise
+        refuse(f"the fixes are written, but the result could not be shown ({error.strerror})")
+        return 1
+    return (1 if wrote else USAGE) if refused else status

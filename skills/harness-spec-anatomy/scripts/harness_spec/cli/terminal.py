@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import os
 import sys
@@ -29,13 +30,16 @@ def show(lines: Iterable[str]) -> None:
     """A reader that has gone away, as `head` does, changes neither the work nor the exit status."""
     try:
         print("".join(f"{line}\n" for line in lines), end="", flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
+        if not isinstance(error, BrokenPipeError):
+            raise OSError(error.errno, error.strerror, "standard output") from None
 
 
 def refuse(*reasons: str) -> int:
-    for reason in reasons:
-        print(f"harness-spec: {safe(reason)}", file=sys.stderr)
+    with contextlib.suppress(OSError):
+        for reason in reasons if sys.stderr else ():
+            print(f"harness-spec: {safe(reason)}", file=sys.stderr)
     return USAGE
 
 

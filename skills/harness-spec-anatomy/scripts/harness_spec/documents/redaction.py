@@ -14,7 +14,7 @@ HIDDEN = "[hidden]"
 _GAP = r"(?:[ \t]|\\?\r?\n|\\n){0,40}"  # also a continued line
 _QUOTED = r"""\\?"[^"]{1,4000}"|'[^']{1,4000}'"""
 _BARE = r"""[^\s"'`,;\\]+"""
-_NO_SECRET = r"""(?!\\?["']?(?:[$<{]|\[hidden|\d+\.\d+\.\d+\b|0x[0-9a-fA-F]{40}\b|process\.env|["']))"""
+_NO_SECRET = r"""(?!\\?["']?(?:[$<{]|\[hidden|\d+\.\d+\.\d+\b|0x[0-9a-fA-F]{40}\b|process\.env)|""|'')"""
 _NAME_ENDS = r"(?:key|secret|token|pass(?:word|wd|phrase)?|pwd|credentials?|[_-](?:pk|pat|auth|seed))"
 # In prose and in YAML a plain "token:" or "key:" is seldom followed by a secret.
 _LABEL_ENDS = (

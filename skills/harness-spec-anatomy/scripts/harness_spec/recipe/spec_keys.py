@@ -13,6 +13,8 @@ SMOKE = ".harness/validators/playwright-smoke.yaml"
 CHECKLIST = CURRENT.usual_checklist
 OLD_CHECKLIST = LAST_BEFORE_CURRENT_SCHEMA.usual_checklist
 PROMPTS = ".harness/prompts"
+RUNS = ".harness/runs"
+JOURNAL = ".harness-spec-journal"  # ours: there only while a change is being written
 SIGNER_FILE = "chain-signer.json"
 
 STAGES = ("ASSERT", "SMOKE", "EVALUATE", "CHAIN")

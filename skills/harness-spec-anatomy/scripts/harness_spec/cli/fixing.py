@@ -1,0 +1,40 @@
+"""`check --fix` and `check --diff`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from ..authoring.change import Change
+from ..authoring.fix import fix
+from ..authoring.refusal import Refused
+from ..checking.gather import locate
+from ..documents.quoting import inert
+from .reading import Fixed
+from .terminal import refuse
+
+
+def _fix_root(root: str, arguments: Namespace, rehearsal: bool = False) -> Fixed:
+    with Change(locate(root)) as change:
+        fix(change, arguments.schema)
+        if arguments.diff:
+            diff = change.diff()
+            return diff, {"diff": "".join(f"{line}\n" for line in diff)}
+        if rehearsal:
+            change.writable()
+        else:
+            change.write()
+    return [inert(line) for line in change.done], {"fixed": change.done}
+
+
+def fix_roots(arguments: Namespace) -> tuple[list[Fixed], bool]:
+    """With whether a fix was refused. Several roots are rehearsed first, so that a refusal changes none."""
+    fixes: list[Fixed] = [([], {})] * len(arguments.roots)
+    try:
+        for root in arguments.roots if len(arguments.roots) > 1 and not arguments.diff else ():
+            _fix_root(root, arguments, rehearsal=True)
+        for index, root in enumerate(arguments.roots):
+            fixes[index] = _fix_root(root, arguments)
+    except Refused as refusal:
+        refuse(*refusal.reasons)
+        return fixes, True
+    return fixes, False
