@@ -36,6 +36,7 @@ class Release(NamedTuple):
     peers: Mapping[str, str]  # by stage: a package that the project must install beside the harness
     probes_browser: bool  # before any agent is paid, when the evaluator is on
     deploys_without_evaluator: bool
+    smokes_despite_file_gates: bool  # without an evaluator, only a failed command holds SMOKE back
     idle_seconds: int  # an agent that is silent for this long is stopped
 
     @property
@@ -65,6 +66,7 @@ _1_1 = Release(
     peers={"SMOKE": PLAYWRIGHT, "CHAIN": SDK},
     probes_browser=False,
     deploys_without_evaluator=False,
+    smokes_despite_file_gates=True,
     idle_seconds=600,
 )
 _1_2_0 = _1_1._replace(
@@ -95,6 +97,7 @@ _RC_1 = _1_2_2._replace(
     id_letter="E",
     repair_prompt="repair-eval",
     deploys_without_evaluator=True,
+    smokes_despite_file_gates=False,
     idle_seconds=90,
 )
 _RC_3 = _RC_1._replace(version="2.0.0-rc.3", peers={"SMOKE": PLAYWRIGHT})

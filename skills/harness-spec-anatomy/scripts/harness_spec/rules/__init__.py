@@ -21,6 +21,7 @@ TOPICS = {
     "prose": "PRDs and prompts",
     "assertions": "Assertions",
     "coverage": "Journeys and routes",
+    "proof": "Found by `prove`",
     "ignores": "Ignores",
 }
 for _module in TOPICS:

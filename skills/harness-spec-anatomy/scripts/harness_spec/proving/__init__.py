@@ -1,0 +1,1 @@
+"""Running a recipe's baseline, ASSERT and SMOKE for real, with no agent."""

@@ -1,0 +1,118 @@
+"""Visiting routes: through Playwright under `node`, or, with no browser, by asking for each one's status."""
+
+from __future__ import annotations
+
+import json
+import os
+import queue
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ..project.process import which
+from .runner import Runner
+from .server import Server, ask
+
+_DRIVER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "visit.js")
+_SYSTEM_BROWSERS = (
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"),
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+_LAUNCH_SECONDS = 240  # Playwright gives up on a browser after 180
+
+
+class Demands(NamedTuple):
+    """What the smoke file asks of every route."""
+
+    load_seconds: float
+    render_seconds: float
+    least_text: float
+    forbidden: list[str]
+
+
+class Visit(NamedTuple):
+    status: int | None = None
+    trouble: str = ""  # why the page did not load
+    timed_out: bool = False
+    rendered: bool = False
+    characters: int = 0
+    errors: Sequence[Sequence[str]] = ()  # each console error, with the outside host that it is about or ""
+    forbidden: Sequence[str] = ()
+    load_seconds: float = 0
+    render_seconds: float = 0
+
+
+class BrowserFailed(Exception):
+    """The browser started, but did not get through the routes."""
+
+
+def _homes_of_playwright(root: str) -> list[str]:
+    """The project first, then the installed harness, which bundles its own."""
+    installs = [os.path.join(root, "node_modules", "hedera-harness"), which("hedera-harness")]
+    return [root, *(os.path.realpath(path) for path in installs if path and os.path.exists(path))]
+
+
+class Visitor:
+    """After `open`, either `lacks` says what is missing ("node", "playwright" or "browser"), or pages really load."""
+
+    def __init__(self, runner: Runner, server: Server, demands: Demands, paths: list[str]) -> None:
+        self.lacks = ""
+        self.system_browser = ""  # its path, where Playwright had none of its own
+        self._runner, self._server, self._demands, self._paths = runner, server, demands, paths
+        self._said: queue.Queue[dict[str, Any]] = queue.Queue()
+        self._unfinished = b""
+
+    def _hear(self, piece: bytes) -> None:
+        *lines, self._unfinished = (self._unfinished + piece).split(b"\n")
+        for line in lines:
+            if line.startswith(b'{"'):
+                self._said.put(json.loads(line))
+
+    def _next(self, seconds: float) -> dict[str, Any]:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            ended = self._tree.wait(0)
+            try:
+                return self._said.get(timeout=0.1)
+            except queue.Empty:
+                if ended:
+                    return {"trouble": " ".join(self._transcript.telling_lines(str)) or "the browser stopped"}
+        return {"trouble": "the browser stopped answering"}
+
+    def open(self, scratch: str) -> None:
+        if not (node := which("node")):
+            self.lacks = "node"
+            return
+        job = {
+            "folders": _homes_of_playwright(self._runner.root),
+            "browsers": list(filter(None, map(which, _SYSTEM_BROWSERS))),
+            "scratch": scratch,
+            "server": self._server.tree.pid,
+            "origin": self._server.origin,
+            "routes": self._paths,
+            "timeoutMs": self._demands.load_seconds * 1000,
+            "hydrationTimeoutMs": self._demands.render_seconds * 1000,
+            "minBodyTextLength": self._demands.least_text,
+            "forbidden": self._demands.forbidden,
+        }
+        path = os.path.join(scratch, "visits.json")
+        with open(path, "w", encoding="utf-8") as file:
+            json.dump(job, file)
+        self._tree, self._transcript = self._runner.start([node, _DRIVER, path], self._hear)
+        said = self._next(_LAUNCH_SECONDS)
+        self.system_browser = said.get("browser", "")
+        self.lacks = "" if "browser" in said else said.get("lacks", "browser")
+
+    def visits(self) -> Iterator[Visit]:
+        """One for each path, in order."""
+        for path in self._paths:
+            if self.lacks:
+                start = time.monotonic()
+                status, trouble, timed_out = ask(self._server.origin, path, self._demands.load_seconds)
+                yield Visit(status, trouble, timed_out, load_seconds=time.monotonic() - start)
+                continue
+            said = self._next(self._demands.load_seconds + self._demands.render_seconds + 60)
+            if "visit" not in said:
+                raise BrowserFailed(said["trouble"])
+            yield Visit(**said["visit"])

@@ -1,0 +1,80 @@
+"""ASSERT before its commands: files, needles, JSON values and the secret scan."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from ..documents.files import Files
+from ..documents.nodes import ABSENT, Node
+from ..documents.quoting import clip
+from ..project.javascript import PatternJudge
+from ..recipe.gates import serialised
+from ..recipe.holding import FAILS, UNKNOWN, GateResult, gate_results
+from ..recipe.model import Recipe
+from ..rulebook.evidence import ASSERT, FAIL, NOT_RUN, PASS, Outcome
+from ..rulebook.subject import Subject
+from .values import label
+
+# The judge scans nothing for a pattern that matches any file. This one stands in for it, to get the files' names.
+_ANY_TEXT = "[^]{4}"
+
+
+def _reason(held: GateResult) -> str:
+    gate = held.gate
+    if gate.kind == "json" and held.target:
+        path = gate.entry["path"].string
+        found, wanted = serialised(held.target.follow(tuple(path.split(".")))), serialised(gate.entry["equals"])
+        return f"has {clip(found) or 'nothing'} at {path}, where the gate wants {clip(wanted) or 'nothing'}"
+    if held.needle:
+        return held.detail
+    return {"forbidden": "exists", "json": f"does not parse ({held.detail})"}.get(gate.kind, "does not exist")
+
+
+def _to_be_removed(subject: Subject, path: str) -> bool:
+    """A forbidden path that came with the project. One that is git-ignored or an `.env` file is the user's to move."""
+    users_own = path in (subject.facts.ignored or ()) or posixpath.basename(path).startswith(".env")
+    return bool(subject.kind(path)) and not users_own
+
+
+def file_outcomes(subject: Subject, root: str) -> Iterator[Outcome]:
+    for held in gate_results(Files(root), subject.recipe.gates):
+        gate = held.gate
+        outcome = Outcome(held.id, ASSERT, gate.kind, gate.path, (held.needle or gate.node).place, PASS)
+        if held.state == FAILS:
+            awaited = gate.kind != "forbidden" or _to_be_removed(subject, gate.path)
+            outcome = outcome._replace(result=FAIL, reason=_reason(held), awaited=awaited)
+        yield outcome._replace(result=NOT_RUN, reason=held.detail) if held.state == UNKNOWN else outcome
+
+
+def _patterns(recipe: Recipe) -> list[tuple[Outcome, str, list[Node]]]:
+    """An entry without a pattern is an empty one, which matches every file."""
+    default = [(p.name, p.source, p.allowed, recipe.at("secretScan")) for p in recipe.patterns if p.node is ABSENT]
+    entries = recipe.settings.written("secretScan.patterns").items + recipe.static.root["secretScan"]["patterns"].items
+    written = [(label(e["name"]), e["pattern"].string, e["allowIn"].strings, e["pattern"] or e) for e in entries]
+    return [
+        (Outcome(f"secret-pattern:{name}", ASSERT, "secret", name, node.place), source, allowed)
+        for name, source, allowed, node in default + written
+    ]
+
+
+def secret_gates(recipe: Recipe) -> list[Outcome]:
+    return [gate for gate, _, _ in _patterns(recipe)]
+
+
+def secret_outcomes(recipe: Recipe, root: str) -> Iterator[Outcome]:
+    """One for each file that a pattern matches, or one for a pattern that matches none."""
+    patterns = _patterns(recipe)
+    sources = [(source, [path.string for path in allowed]) for _, source, allowed in patterns]
+    judgement = PatternJudge(root, sources, scan=True).judgement()
+    if judgement.everything:
+        sources = [(_ANY_TEXT if at in judgement.everything else text, skip) for at, (text, skip) in enumerate(sources)]
+        judgement = PatternJudge(root, sources, scan=True).judgement()
+    for index, (gate, _, _) in enumerate(patterns):
+        matches = sorted((path, line) for pattern, path, line in judgement.matches if pattern == index)
+        for path, line in matches:
+            yield gate._replace(id=f"{gate.id}:{path}", result=FAIL, reason=f"matches {path}:{line}")
+        if not matches:
+            slow = "the pattern is too slow" if index in judgement.slow else ""
+            trouble = judgement.trouble or judgement.invalid.get(index, slow)
+            yield gate._replace(result=NOT_RUN if trouble else PASS, reason=trouble)

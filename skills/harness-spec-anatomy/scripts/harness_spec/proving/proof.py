@@ -1,0 +1,181 @@
+"""A whole proof: the check, the trials in a copy, and the findings that follow from both."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import tempfile
+from typing import Any, NamedTuple, TextIO
+
+from ..checking.check import examine
+from ..checking.gather import Location, gather
+from ..checking.result import Result
+from ..documents.files import Files, from_system
+from ..documents.quoting import code, listed, outline, redact, redacted, safe
+from ..project import git
+from ..project.app import Project
+from ..rulebook.evidence import NOT_RUN, Evidence, Outcome, Trial
+from ..rulebook.hits import ERROR, Hit
+from ..rulebook.proof_rules import JUDGES
+from ..rulebook.subject import Subject
+from ..rules import RULES
+from .copying import Copy, remove
+from .environment import Secrets, environment_in, withholding
+from .interrupts import cleaning_up
+from .progress import Progress
+from .reference import CannotProve, Reference, from_commit, from_patch, lay, recipe_changes, remove_from
+from .runner import Runner
+from .trials import Trials
+
+_GETTING_A_BROWSER = {
+    "node": "install Node.js 20 or newer",
+    "playwright": "run `npm install --global playwright && playwright install chromium`, "
+    "and set NODE_PATH to what `npm root --global` prints",
+    "browser": "run `npx playwright install chromium`, or install the system's Chromium",
+}
+
+
+class Request(NamedTuple):
+    location: Location
+    patch: str | None = None
+    ref: str | None = None
+    in_place: bool = False
+    doctor: bool = True
+
+
+class Proof(NamedTuple):
+    result: Result
+    trials: list[Trial]
+    system_browser: str  # its path, where Playwright had none of its own
+
+    def to_dict(self) -> dict[str, Any]:
+        trials = [{"tree": trial.tree, "gates": list(map(_gate_dict, trial.gates))} for trial in self.trials]
+        return {**self.result.to_dict(), "trials": redacted(trials), "system_browser": self.system_browser or None}
+
+
+def _gate_dict(gate: Outcome) -> dict[str, Any]:
+    return {
+        "id": gate.id,
+        "stage": gate.stage,
+        "result": gate.result,
+        "seconds": round(gate.seconds, 2),
+        "detail": "\n".join(filter(None, [gate.reason, *gate.output])),
+        "expected": gate.awaited,
+    }
+
+
+def tree_top(root: str) -> str:
+    """The folder to copy: the project's repository or workspace root. Not a repository that merely lies above it."""
+    repository = git.repository_top(root)
+    if repository == root or (repository and git.may_track(root, [root])):
+        return repository
+    return Project(Files(root)).top.files.root
+
+
+class _Proving:
+    """Whatever it starts or creates is put on `stack`."""
+
+    def __init__(
+        self, request: Request, subject: Subject, secrets: Secrets, log: TextIO, stack: contextlib.ExitStack
+    ) -> None:
+        self._request, self._subject, self._secrets, self._stack = request, subject, secrets, stack
+        self._progress = Progress(log, lambda line: safe(secrets.hide(line)))
+        self._root = os.path.realpath(request.location.project)
+        self._top = tree_top(self._root)
+        self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="harness-spec-"))
+        stack.callback(remove, self._scratch)
+        self._copy = Copy(self._top, os.path.join(self._scratch, "copy"))
+        self.trials = Trials(subject, self._scratch)
+
+    def _scrub(self, text: str) -> str:
+        text = self._secrets.hide(text).replace(self._copy.mirror, "")
+        return redact(text.replace(f"file://{self._root}/", "").replace(f"{self._root}/", ""))
+
+    def _runner(self, copied: bool) -> Runner:
+        if copied:
+            with self._progress.step(f"copying {from_system(self._top)}"):
+                self._copy.make()
+            for paths, remark in (
+                (self._copy.unread, "not copied, as they cannot be read"),
+                (self._copy.leading_out, "links that lead out of the project, and still do in the copy"),
+            ):
+                if paths:
+                    self._progress.say(f"{remark}: {listed(os.path.relpath(path, self._root) for path in paths)}")
+        root = self._copy.of(self._root) if copied else self._root
+        runner = Runner(root, environment_in(root, self._copy if copied else None), self._scrub, self._progress)
+        self._stack.callback(runner.end_since, 0)
+        return runner
+
+    def _reference(self) -> Reference | None:
+        stage = os.path.join(self._scratch, "reference")
+        if self._request.ref is not None:
+            return from_commit(self._top, self._request.ref, stage)
+        return None if self._request.patch is None else from_patch(self._top, self._root, self._request.patch, stage)
+
+    def _recipe_changes(self, reference: Reference) -> list[str]:
+        recipe = self._subject.recipe
+        named = [".harness", recipe.spec.path, *(part.reference.path for part in recipe.parts)]
+        return recipe_changes(reference, self._top, [os.path.normpath(os.path.join(self._root, p)) for p in named])
+
+    def _announce(self, reference: Reference | None) -> None:
+        trials, say = self.trials, self._progress.say
+        say(f"prove runs these commands in {'the project itself' if self._request.in_place else 'a temporary copy'}:")
+        for command in (*trials.baseline, *trials.commands):
+            say(f"  {command.gate.stage:8}  {command.gate.target}  (limit {command.limit:g} s)")
+        if trials.smoke.runnable:
+            say(f"  {'SMOKE':8}  {outline(trials.smoke.command)}")
+        if reference:
+            say(f"and then all but the baseline again, in a copy with the reference's {len(reference.paths)} file(s)")
+
+    def evidence(self) -> Evidence:
+        in_place, trials = self._request.in_place, self.trials
+        reference = self._reference()
+        changes = self._recipe_changes(reference) if reference else []
+        kept = [path for path in changes if os.path.lexists(path)]
+        self._announce(reference)
+        runner = self._runner(copied=not in_place)
+        today, surroundings, created = trials.today(runner)
+        if not reference:
+            return Evidence(today, None, surroundings)
+        if trials.healthy:
+            runner = self._runner(copied=True) if in_place else runner  # a reference never touches the user's files
+            for path in created:
+                remove_from(self._copy.of(self._top), os.path.join(runner.root, path))
+            lay(reference, self._copy, kept)
+            graded = trials.reference(runner)
+        else:
+            graded = Trial("reference", trials.not_run("the baseline failed"), [])
+        return Evidence(today, graded, surroundings, tuple(os.path.relpath(path, self._root) for path in changes))
+
+
+def _judged(location: Location, subject: Subject, evidence: Evidence) -> Result:
+    """A hit whose `cause` the check has already found by reading is left out: one cause gives one finding."""
+    errors = [finding for finding in examine(location, subject).result.findings if finding.severity == ERROR]
+
+    def is_known(hit: Hit) -> bool:
+        return hit.cause is not None and any(f.place == hit.place or code(hit.cause) in f.message for f in errors)
+
+    hits = [(RULES[name], hit) for name, judge in JUDGES.items() for hit in judge(subject, evidence)]
+    return examine(location, subject, [(rule, hit) for rule, hit in hits if not is_known(hit)]).result
+
+
+def prove(request: Request, log: TextIO) -> Proof:
+    """Raises CannotProve, and Stopped on a signal. Either way nothing is left running, and the copy is gone."""
+    location = request.location
+    with withholding(Files(location.project).yaml(location.spec).root) as operator, cleaning_up() as stack:
+        subject = gather(location, doctor=request.doctor)
+        if not subject.recipe.usable or subject.settings.seeded:
+            trees = ["today", *["reference"] * (request.ref is not None or request.patch is not None)]
+            return Proof(examine(location, subject).result, [Trial(tree, [], []) for tree in trees], "")
+        try:
+            proving = _Proving(request, subject, Secrets(operator, subject.project), log, stack)
+            evidence = proving.evidence()
+        except OSError as error:
+            advice = "set TMPDIR to a folder with room for the project, or pass --in-place"
+            raise CannotProve(f"the proof broke off ({error}); {advice}") from None
+    result, smoke = _judged(location, subject, evidence), proving.trials.smoke
+    unseen = [f"SMOKE had no browser; {_GETTING_A_BROWSER[smoke.lacks]}"] if smoke.lacks else []
+    if any(gate.result == NOT_RUN for gate in evidence.today.gates if gate.kind == "secret") and proving.trials.healthy:
+        unseen.append("the secret scan did not finish; it needs `node`")
+    result = result._replace(skipped=[skipped for skipped in result.skipped if skipped.rule not in JUDGES])
+    return Proof(result.having(unseen=(*result.unseen, *unseen)), evidence.trials, smoke.system_browser)

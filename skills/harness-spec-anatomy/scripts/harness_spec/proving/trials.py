@@ -1,0 +1,81 @@
+"""The two trials, each in the harness's order."""
+
+from __future__ import annotations
+
+from ..project.git import TreeProbe
+from ..rulebook.evidence import ASSERT, BASELINE, FAIL, NOT_RUN, PASS, Outcome, Surroundings, Trial
+from ..rulebook.subject import Subject
+from .commands import command_gates, run_command
+from .file_gates import file_outcomes, secret_gates, secret_outcomes
+from .runner import Runner
+from .smoke import Smoke
+from .surroundings import commit_hooks, count_paths, watch_limit
+
+
+class Trials:
+    def __init__(self, subject: Subject, scratch: str) -> None:
+        self._subject, self._scratch = subject, scratch
+        self.baseline = command_gates(subject.recipe, BASELINE)
+        self.commands = command_gates(subject.recipe, ASSERT)
+        self.smoke = Smoke(subject)
+        self.healthy = False  # the baseline has passed
+
+    def not_run(self, reason: str) -> list[Outcome]:
+        """Every gate after the baseline."""
+        subject = self._subject
+        gates = [*file_outcomes(subject, subject.recipe.files.root), *secret_gates(subject.recipe)]
+        gates += [command.gate for command in self.commands]
+        return [g._replace(result=NOT_RUN, reason=reason, awaited=False) for g in gates] + self.smoke.not_run(reason)
+
+    def _holds_back_smoke(self, trial: Trial) -> bool:
+        lenient = self._subject.release.smokes_despite_file_gates and not self._subject.settings.validator_on
+        return bool(trial.failed("command") if lenient else trial.failed())
+
+    def _attempt(self, runner: Runner, trial: Trial) -> None:
+        started = runner.started
+        with runner.progress.step(f"{trial.tree}: files and secrets") as shown:
+            gates = [*file_outcomes(self._subject, runner.root), *secret_outcomes(self._subject.recipe, runner.root)]
+            shown.append(f"{sum(gate.result == FAIL for gate in gates)} of {len(gates)} fail")
+        trial.gates.extend(gate._replace(awaited=gate.awaited and trial.tree == "today") for gate in gates)
+        for command in self.commands:
+            run_command(runner, command, trial)
+        if not self.smoke.runnable:
+            trial.gates.extend(self.smoke.not_run("the smoke file is incomplete"))
+        elif trial.tree != "today" and self._holds_back_smoke(trial):
+            trial.gates.extend(self.smoke.not_run("ASSERT failed"))
+        else:
+            self.smoke.run(runner, trial, self._scratch)
+        runner.end_since(started)
+
+    def today(self, runner: Runner) -> tuple[Trial, Surroundings, list[str]]:
+        """Also gives the gated paths that ASSERT or SMOKE created, which a run's first attempt would not find."""
+        trial, root = Trial("today", [], []), runner.root
+        dirty_before = TreeProbe(root).tree().changed
+        for index, command in enumerate(self.baseline):
+            if not run_command(runner, command, trial):
+                reason = "the baseline failed"
+                trial.gates.extend(later.gate._replace(reason=reason) for later in self.baseline[index + 1 :])
+                trial.gates.extend(self.not_run(reason))
+                return trial, Surroundings(), []
+        self.healthy = True
+        absent = [path for path in {gate.path for gate in self._subject.recipe.gates} if not runner.has(path)]
+        self._attempt(runner, trial)
+        created = [path for path in absent if runner.has(path)]
+        limit = watch_limit()
+        surroundings = Surroundings(
+            dirtied=tuple(sorted({*TreeProbe(root).tree().changed} - {*dirty_before})),
+            left_forbidden=tuple(
+                gate
+                for gate in trial.gates
+                if (gate.kind, gate.result) == ("forbidden", PASS) and gate.target in created
+            ),
+            hooks=tuple(commit_hooks(root)),
+            paths=count_paths(root) if limit else 0,
+            watch_limit=limit,
+        )
+        return trial, surroundings, created
+
+    def reference(self, runner: Runner) -> Trial:
+        trial = Trial("reference", [], [])
+        self._attempt(runner, trial)
+        return trial

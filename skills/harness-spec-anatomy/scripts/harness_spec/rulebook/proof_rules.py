@@ -1,0 +1,69 @@
+"""Rules that judge what `prove` saw. Every other command reports them as skipped."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from .hits import Hit, Hits, Skip
+from .registry import Rule, Sample, rule
+from .subject import Subject
+
+if TYPE_CHECKING:
+    from .evidence import Evidence, Outcome
+
+    Judge = Callable[[Subject, Evidence], Iterator[Hit]]
+
+JUDGES: dict[str, Judge] = {}  # by rule id
+# By a gate's kind and the cause of its failure.
+_REMEDIES = {
+    ("command", "timeout"): "raise its `timeoutMs` if it is only slow, or use a command that exits",
+    ("command", "missing"): "install the program that it cannot find, or correct the command",
+    ("server", "port"): "stop the program that holds the port, or give the server another",
+    (
+        "server",
+        "silent",
+    ): "have it print `Local: http://localhost:PORT` once it listens, as the harness reads no other form",
+    ("server", "colours"): "put `NO_COLOR=1` before the command",
+    ("server", "root"): "serve a page or a redirect at `/`, which the harness waits for whatever the routes are",
+    ("server", "timeout"): "raise `server.timeoutMs`",
+    ("server", "address"): "have it listen at the address that its `Local:` line gives, or raise `server.timeoutMs`",
+    ("server", "exit"): "make the command start the app and stay running",
+    ("route", "timeout"): "raise `defaults.timeoutMs` in the smoke file",
+    ("route", "died"): "find what makes the server exit",
+}
+
+
+def remedy_for(gates: list[Outcome], usual: str) -> str:
+    return _REMEDIES.get((gates[0].kind, gates[0].cause), usual)
+
+
+def proof_rule(name: str, severity: str, *, bad: Sample, good: Sample) -> Callable[[Judge], Rule]:
+    def register(judge: Judge) -> Rule:
+        @functools.wraps(judge)
+        def check(_: Subject) -> Hits:
+            yield Skip("only `prove` runs the recipe", broken=False)
+
+        JUDGES[name] = judge
+        return rule(name, severity, "", bad=bad, good=good)(check)
+
+    return register
+
+
+def together(gates: Iterable[Outcome]) -> list[list[Outcome]]:
+    """By cause: the gates of one route, one secret pattern, or one path that must or must not exist."""
+    groups: dict[object, list[Outcome]] = {}
+    for gate in gates:
+        about_existence = gate.kind in ("required", "forbidden") or gate.id.startswith("text-missing:")
+        shared = ("path" if about_existence else gate.kind, gate.target)
+        groups.setdefault(shared if about_existence or gate.kind in ("route", "secret") else gate, []).append(gate)
+    return list(groups.values())
+
+
+def told(gates: list[Outcome]) -> str:
+    """What happened to gates with one cause, with the telling lines of their output."""
+    reasons = list(dict.fromkeys(gate.reason for gate in gates))
+    more = f" and {len(reasons) - 5} more" if len(reasons) > 5 else ""
+    lines = list(dict.fromkeys(line for gate in gates for line in gate.output))
+    return ", ".join(reasons[:5]) + more + (f" (output: {' | '.join(lines[:6])})" if lines else "")

@@ -1,0 +1,250 @@
+"""What `prove` saw: gates that failed and were not expected to, and what else could end a run."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..documents.quoting import code, listed
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit
+from ..rulebook.proof_rules import proof_rule, remedy_for, together, told
+from ..rulebook.proof_samples import CHART_IS_DOWN, WATCH_LIMIT, adding, baseline, page
+from ..rulebook.samples import command, required, static
+from ..rulebook.subject import Subject
+
+if TYPE_CHECKING:
+    from ..rulebook.evidence import Evidence, Outcome
+
+
+def _own_faults(gates: list[Outcome]) -> list[Outcome]:
+    """Without what awaits the feature, and without what outside hosts caused."""
+    return [gate for gate in gates if not gate.awaited and gate.cause != "outside"]
+
+
+@proof_rule("baseline-fails", ERROR, bad=baseline("exit 1"), good=baseline("exit 0"))
+def baseline_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """A baseline command fails or times out on today's tree.
+
+    The run stops there, before generation, and keeps none of the command's output. Nothing after it can be proved.
+    """
+    for gate in evidence.today.failed("command"):
+        if gate.stage == "BASELINE":
+            message = f"the baseline's {code(gate.target)} {told([gate])}, so the run stops before generation"
+            yield Hit(gate.at, message, remedy_for([gate], "mend the app or the command"))
+
+
+@proof_rule("command-fails", WARNING, bad=command("exit 1"), good=command("exit 0"))
+def command_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """A validator command fails or times out on today's tree.
+
+    Unless the feature is what makes it pass, as with a test written first, it fails every attempt. A reference settles
+    which it is, so with one this is not reported.
+    """
+    for gate in evidence.today.failed("command") if not evidence.reference else ():
+        if gate.stage == "ASSERT":
+            remedy = remedy_for([gate], "mend the app or the command")
+            remedy += "; if it is a test written first, show with --patch or --ref that the feature makes it pass"
+            yield Hit(gate.at, f"{code(gate.target)} {told([gate])} before any change", remedy, cause=gate.target)
+
+
+@proof_rule("server-fails", ERROR, bad=page() | {"server.js": 'throw new Error("no config");'}, good=page())
+def server_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """The smoke file's server dies, prints no `Local:` line within 30 s, or has no page at `/`.
+
+    The harness first starts it after a paid generation, and then crashes with no repair and no checkpoint.
+    """
+    for gate in evidence.today.failed("server"):
+        remedy = remedy_for([gate], "check the routes of the smoke file, and that the browser works")
+        yield Hit(gate.at, f"the server {code(gate.target)} {told([gate])}", remedy, cause=gate.target)
+
+
+@proof_rule("page-fails", ERROR, bad=page("<script>console.error('no wallet')</script>"), good=page())
+def page_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """A page that exists today already fails SMOKE.
+
+    Every attempt fails on it, or the agent rewrites code that has nothing to do with the feature. A route that only
+    answers 404 because it is not built yet is expected to fail, and is not reported.
+    """
+    for gates in together(_own_faults(evidence.today.failed("route"))):
+        remedy = remedy_for(gates, "mend the page first, or take it out of the smoke file")
+        yield Hit(
+            gates[0].at, f"before any change, {code(gates[0].target)} {told(gates)}", remedy, cause=gates[0].target
+        )
+
+
+@proof_rule("outside-hosts", ERROR, bad=CHART_IS_DOWN, good=page())
+def outside_hosts(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """A smoked page logs console errors because other hosts are out of reach.
+
+    SMOKE fails a correct feature for it, and tells the agent that the app is at fault. Where only the 404 page of a
+    route that is not built yet showed it, this is a warning: the new page is likely to share its layout.
+    """
+    gates = [gate for trial in evidence.trials for gate in trial.failed("route") if gate.hosts]
+    if gates:
+        hosts = listed(sorted(host for gate in gates for host in gate.hosts), 10)
+        certain = next((gate for gate in gates if not gate.awaited), None)
+        yield Hit(
+            (certain or gates[0]).at,
+            f"SMOKE fails {listed(gate.target for gate in gates)} on console errors from hosts that are out of reach: "
+            f"{hosts}. That is not the feature's fault",
+            "run where these hosts answer, have the app stop calling them, or set `defaults.failOnConsoleError: false` "
+            "in the smoke file, which also hides the feature's own errors",
+            ERROR if certain else WARNING,
+        )
+
+
+@proof_rule("forbidden-file-appears", ERROR, bad=baseline("date >.env"), good=baseline("date >.env.local"))
+def forbidden_file_appears(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """A forbidden file is there once the baseline has run.
+
+    Every attempt fails on it. One that a validator command or the server leaves behind lets the first attempt pass
+    and fails every later one, which is a warning.
+    """
+    remedy = "stop forbidding it, or keep the commands from creating it"
+    for gate, *_ in together(_own_faults(evidence.today.failed("forbidden"))):
+        if not subject.kind(gate.target):  # else `forbidden-file-exists` has it
+            message = f"the baseline creates the forbidden {code(gate.target)}, so every attempt fails"
+            yield Hit(gate.at, message, remedy, cause=gate.target)
+    for gate, *_ in together(evidence.surroundings.left_forbidden):
+        message = f"the checks leave the forbidden {code(gate.target)} behind, so every attempt but the first fails"
+        yield Hit(gate.at, message, remedy, WARNING, cause=gate.target)
+
+
+@proof_rule(
+    "secret-after-baseline",
+    ERROR,
+    bad=baseline("printf 'PRIVATE_KEY=%064d' 0 >keys.md"),
+    good=baseline("echo 'PRIVATE_KEY=' >keys.md"),
+)
+def secret_after_baseline(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """A secret pattern matches a file once the baseline has run.
+
+    The scan reads git-ignored and generated files too, so every attempt fails. The match itself is never shown.
+    """
+    for gates in together(evidence.today.failed("secret")):
+        message = (
+            f"after the baseline, the secret pattern {code(gates[0].target)} {told(gates)}, so every attempt fails"
+        )
+        remedy = "remove the value, or list the file in that pattern's `allowIn` if it is no secret"
+        yield Hit(gates[0].at, message, remedy, cause=gates[0].target)
+
+
+@proof_rule("nothing-fails", WARNING, bad=required("README.md"), good=required("app/tips/page.tsx"))
+def nothing_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """Every gate passes on today's tree, and EVALUATE does not run.
+
+    An agent that changes nothing then passes, so a pass proves nothing.
+    """
+    recipe, today = subject.recipe, evidence.today
+    all_read = not any(document.problem for document in (recipe.static, recipe.command_validator, recipe.smoke))
+    if all_read and today.gates and not today.failed() and not subject.settings.evaluate_on:
+        remedy = "require a file or a needle that only the feature brings, or smoke its new route"
+        at = recipe.static.root or recipe.spec.root
+        yield Hit(at, "every gate passes before any change, so an agent that does nothing passes", remedy)
+
+
+_NEEDLE = static('"textAssertions": [{"file": "tips.js", "contains": ["\'viem\'"]}]')
+
+
+@proof_rule("reference-fails", ERROR, bad=_NEEDLE | adding('import "viem";'), good=_NEEDLE | adding("import 'viem';"))
+def reference_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """A gate fails on the reference.
+
+    If the reference is an honest build, the gate would fail an honest agent too: a needle that demands one spelling
+    is the usual cause. A server, page or secret that already fails today in the same way is reported there alone.
+    """
+    known = {(g.id, g.reason) for g in _own_faults(evidence.today.failed("server", "route", "secret", "forbidden"))}
+    failed = _own_faults(evidence.reference.failed()) if evidence.reference else []
+    for gates in together(gate for gate in failed if (gate.id, gate.reason) not in known):
+        first = gates[0]
+        usual = (
+            "if the reference is an honest build, loosen the gate or have the PRD ask for it; else mend the reference"
+        )
+        remedy = remedy_for(gates, "mend the reference or the command" if first.kind == "command" else usual)
+        yield Hit(first.at, f"on the reference, {code(first.target)} {told(gates)}", remedy)
+
+
+_HEADROOM = 3  # the proposed limit, over the measured time
+
+
+def _roomy_ms(seconds: float) -> int:
+    step = 1 if seconds < 5 else 10 if seconds < 40 else 60
+    return math.ceil(seconds * _HEADROOM / step) * step * 1000
+
+
+@proof_rule("thin-margin", NOTE, bad=command("sleep 2", ', "timeoutMs": 4000'), good=command("sleep 2"))
+def thin_margin(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """A command, the server's start or a route used over half of its time limit.
+
+    The feature adds work, and a busy host adds more. The agent is not told that a failure was a time-out, so it looks
+    for a fault that is not there. The proposed limit is three times the measured time.
+    """
+    timings = sorted((timing for trial in evidence.trials for timing in trial.timings), key=lambda t: t.seconds)
+    for what, seconds, limit, key, at in {(timing.key, timing.at): timing for timing in timings}.values():
+        if seconds > limit / 2:
+            fixed = "the harness fixes this limit, so move slow preparation into a validator command"
+            remedy = f"set `{key}` to {_roomy_ms(seconds)}" if key else fixed
+            yield Hit(at, f"{what} took {seconds:.1f} s of the {limit:g} s allowed", remedy)
+
+
+@proof_rule("tree-left-dirty", NOTE, bad=baseline("date >>README.md"), good=baseline("mkdir node_modules"))
+def tree_left_dirty(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """The recipe's commands change files that git does not ignore.
+
+    The first checkpoint commits the changes as the agent's work. If the run stops before it, they block the next run.
+    """
+    if paths := evidence.surroundings.dirtied:
+        message = f"the commands leave {listed(paths)} changed, which blocks the next run if this one stops early"
+        yield Hit(subject.recipe.at("baseline"), message, "run them once and commit the result, or git-ignore it")
+
+
+_HOOK = ".git/hooks/pre-commit"
+
+
+@proof_rule("commit-hook", NOTE, bad=baseline(f"install -m 755 README.md {_HOOK}"), good=baseline(f"rm -f {_HOOK}"))
+def commit_hook(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """A git hook would run at each checkpoint.
+
+    The harness commits failed attempts too. A hook that checks lint or types refuses those, and the run crashes where
+    it should have repaired. An install can switch a hook on, as Husky's does.
+    """
+    if hooks := evidence.surroundings.hooks:
+        husky = all(".husky/" in hook for hook in hooks)
+        yield Hit(
+            subject.recipe.at("baseline"),
+            f"the commit hook {listed(hooks)} is active, and a checkpoint that it refuses crashes the run",
+            "start the run with `HUSKY=0`" if husky else "switch the hook off for the run",
+        )
+
+
+@proof_rule("too-many-paths", WARNING, bad={WATCH_LIMIT: "10"}, good={WATCH_LIMIT: "100000"})
+def too_many_paths(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """The installed project has more paths than this host can watch.
+
+    On Linux the harness watches every file and folder while the agent works, `node_modules` included. Past the limit
+    it dies with ENOSPC, just after the paid generation has begun.
+    """
+    paths, limit = evidence.surroundings.paths, evidence.surroundings.watch_limit
+    if paths > limit > 0:
+        yield Hit(
+            subject.recipe.at("baseline"),
+            f"the installed project has {paths:,} paths and this host can watch {limit:,}, so the run crashes",
+            f"run `sudo sysctl fs.inotify.max_user_watches={2 ** (2 * paths).bit_length()}` before the run",
+        )
+
+
+@proof_rule(
+    "reference-changes-recipe",
+    NOTE,
+    bad=adding("{}", "tips.js", ".harness/validators/looser.json"),
+    good=adding("{}"),
+)
+def reference_changes_recipe(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+    """The reference changes files of the recipe.
+
+    Today's recipe grades it all the same, and keeps its files. Otherwise a reference could pass by loosening a gate.
+    """
+    if paths := evidence.recipe_changes:
+        message = f"the reference changes {listed(paths)}, but today's recipe graded it"
+        yield Hit(subject.recipe.spec.root, message, "if those changes are meant, make them here and prove again")

@@ -1,0 +1,43 @@
+import os
+import shutil
+import subprocess
+import tempfile
+
+import pytest
+from tiny import App
+
+from apps import REPO
+
+PLAYWRIGHT = REPO / ".clients" / "browser" / "node_modules"  # filled by install-browser.sh
+
+
+@pytest.fixture
+def scratch(tmp_path_factory):
+    """The temporary folder of a proof. Its path is too long for a socket."""
+    return str(tmp_path_factory.mktemp("temporary-" * 8))
+
+
+@pytest.fixture(autouse=True)
+def isolated(request, monkeypatch, scratch):
+    """No test sees this machine's git settings, nor, unless it asks for `browser`, its Playwright."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("TMPDIR", scratch)
+    monkeypatch.setattr(tempfile, "tempdir", scratch)
+    if "browser" not in request.fixturenames:
+        monkeypatch.delenv("NODE_PATH", raising=False)
+
+
+@pytest.fixture
+def browser(monkeypatch):
+    """Gives Playwright's folder. Without it or Chromium the test is skipped, except in CI."""
+    folders = [str(PLAYWRIGHT), *filter(None, [os.environ.get("NODE_PATH")])]
+    monkeypatch.setenv("NODE_PATH", os.pathsep.join(folders))
+    found = subprocess.run(["node", "-p", "require.resolve('playwright')"], capture_output=True, text=True).stdout
+    if not (found and shutil.which("chromium")):
+        (pytest.fail if os.environ.get("BROWSER_TESTS") else pytest.skip)("run tests/proving/install-browser.sh first")
+    return os.path.dirname(found.strip())
+
+
+@pytest.fixture
+def app(tmp_path):
+    return App(tmp_path / "app")
