@@ -22,7 +22,9 @@ def proof_findings(request, empty, tmp_path, monkeypatch):
             monkeypatch.setattr(surroundings, "WATCH_LIMIT_FILE", tmp_path / "limit")
         written = sample.get(samples.SPEC, "")
         spec = samples.spec(written if "baseline" in written else f"{written}\n{baseline('exit 0')[samples.SPEC]}")
-        empty.lay(samples.command("exit 0") | samples.required("tips.js") | {".gitignore": ".env*\nkeys.md"} | sample | spec)
+        empty.lay(
+            samples.command("exit 0") | samples.required("tips.js") | {".gitignore": ".env*\nkeys.md"} | sample | spec
+        )
         for words in (["init"], ["add", "--all"], ["commit", "--message=app"]):
             git(empty.root, *words)
         proved = prove(empty.root, *(["--patch", empty.root / REFERENCE] if REFERENCE in sample else []))

@@ -35,7 +35,9 @@ class PatternJudge:
         patterns: list[tuple[str, list[str]]],
         scan: bool = False,
         progress: Callable[[int], None] | None = None,
+        as_written: bool = False,
     ) -> None:
+        """`as_written` scans even for a pattern that matches any file, as the harness does."""
         self._scans = scan
         self._progress = progress
         self._child: Child | None = None
@@ -45,6 +47,7 @@ class PatternJudge:
         job = {
             "patterns": [{"source": source, "allowed": allowed} for source, allowed in patterns],
             "scan": scan,
+            "asWritten": as_written,
             "milliseconds": PATTERN_SECONDS * 1000,
         }
         argv = ["node", os.path.join(os.path.dirname(os.path.abspath(__file__)), "patterns.js")]

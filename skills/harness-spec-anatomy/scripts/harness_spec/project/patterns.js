@@ -1,5 +1,6 @@
 // Judges secret patterns, and runs the harness's secret scan, in the engine that the harness uses.
-// Input: {patterns: [{source, allowed}], scan, milliseconds}. Output: one JSON object a line. No match is printed.
+// Input: {patterns: [{source, allowed}], scan, asWritten, milliseconds}.
+// Output: one JSON object a line. No match is printed.
 "use strict";
 const fs = require("fs");
 const vm = require("vm");
@@ -33,7 +34,7 @@ job.patterns.forEach(({ source, allowed }, index) => {
     const regex = new RegExp(source, "m");
     let everything = false;
     if (!inTime(() => (everything = ["a\n", "{}\n", "7 \n"].every((text) => regex.test(text))))) say({ index, slow: "" });
-    else if (everything) say({ index, everything });
+    else if (everything && !job.asWritten) say({ index, everything });
     else live.push({ index, regex, allowed: new Set(allowed), matches: 0 });
   } catch (error) {
     say({ index, invalid: error.message.slice(error.message.lastIndexOf(": ") + 2) });

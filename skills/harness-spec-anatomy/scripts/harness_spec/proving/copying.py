@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import errno
 import os
 import shutil
 import stat
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 from ..project.process import Child
 
+_THREADS = 8  # an installed app has some 300,000 small files, and copying one is mostly waiting for the disk
 _NEVER_COPIED = (f"{os.sep}.harness{os.sep}runs", f"{os.sep}chain-signer.json")
 # These tie a repository to other working trees. Each submodule in the copy gets a repository of its own instead.
 _TIES = ("worktrees", "modules", "commondir", "gitdir", "index.lock")
@@ -59,30 +61,39 @@ class Copy:
 
     def make(self) -> None:
         """Files are never hard-linked, as a command may write into them. Raises OSError, as on a full disk."""
-        self._folder(self.top, self.of(self.top))
+        pool = ThreadPoolExecutor(_THREADS)
+        try:
+            pending = deque([pool.submit(self._folder, self.top)])
+            while pending:
+                pending.extend(pool.submit(self._folder, inner) for inner in pending.popleft().result())
+        finally:
+            pool.shutdown(cancel_futures=True)
 
-    def _folder(self, source: str, target: str) -> None:
-        os.makedirs(target, exist_ok=True)
-        with os.scandir(source) as entries:
+    @contextlib.contextmanager
+    def _unless_unreadable(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except (PermissionError, FileNotFoundError):
+            self.unread.append(path)
+
+    def _folder(self, folder: str) -> list[str]:
+        """Copies what lies directly in it, and gives the folders that are left to do."""
+        os.makedirs(self.of(folder), exist_ok=True)
+        inner = []
+        with self._unless_unreadable(folder), os.scandir(folder) as entries:
             for entry in entries:
                 if entry.path.endswith(_NEVER_COPIED) or entry.path == os.path.dirname(self.mirror):
                     continue
-                try:
-                    self._entry(entry, os.path.join(target, entry.name))
-                except OSError as error:
-                    if error.errno not in (errno.EACCES, errno.EPERM, errno.ENOENT):
-                        raise
-                    self.unread.append(entry.path)
-
-    def _entry(self, entry: os.DirEntry[str], target: str) -> None:
-        if entry.name == ".git":
-            self._repository(entry.path, target)
-        elif entry.is_symlink():
-            os.symlink(self.link_target(entry.path, os.readlink(entry.path)), target)
-        elif entry.is_dir():
-            self._folder(entry.path, target)
-        elif entry.is_file():  # not a socket or a pipe
-            shutil.copy2(entry.path, target)
+                with self._unless_unreadable(entry.path):
+                    if entry.name == ".git":
+                        self._repository(entry.path, self.of(entry.path))
+                    elif entry.is_symlink():
+                        os.symlink(self.link_target(entry.path, os.readlink(entry.path)), self.of(entry.path))
+                    elif entry.is_dir():
+                        inner.append(entry.path)
+                    elif entry.is_file():  # not a socket or a pipe
+                        shutil.copy2(entry.path, self.of(entry.path))
+        return inner
 
     def link_target(self, link: str, written: str) -> str:
         """What the copy of a link must say, so that it leads into the copy where the original leads into the tree."""

@@ -16,9 +16,6 @@ from ..rulebook.evidence import ASSERT, FAIL, NOT_RUN, PASS, Outcome
 from ..rulebook.subject import Subject
 from .values import label
 
-# The judge scans nothing for a pattern that matches any file. This one stands in for it, to get the files' names.
-_ANY_TEXT = "[^]{4}"
-
 
 def _reason(held: GateResult) -> str:
     gate = held.gate
@@ -66,10 +63,7 @@ def secret_outcomes(recipe: Recipe, root: str) -> Iterator[Outcome]:
     """One for each file that a pattern matches, or one for a pattern that matches none."""
     patterns = _patterns(recipe)
     sources = [(source, [path.string for path in allowed]) for _, source, allowed in patterns]
-    judgement = PatternJudge(root, sources, scan=True).judgement()
-    if judgement.everything:
-        sources = [(_ANY_TEXT if at in judgement.everything else text, skip) for at, (text, skip) in enumerate(sources)]
-        judgement = PatternJudge(root, sources, scan=True).judgement()
+    judgement = PatternJudge(root, sources, scan=True, as_written=True).judgement()
     for index, (gate, _, _) in enumerate(patterns):
         matches = sorted((path, line) for pattern, path, line in judgement.matches if pattern == index)
         for path, line in matches:
