@@ -1,0 +1,1 @@
+"""Whose fault it was. Each module judges one way to lose a run."""

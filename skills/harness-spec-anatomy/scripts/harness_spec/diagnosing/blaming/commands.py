@@ -1,0 +1,175 @@
+"""A command that failed: in the baseline, as a gate, or as a deploy."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from ...documents.nodes import ABSENT, Node
+from ...documents.quoting import code, listed
+from ...project.process import which
+from ...project.programs import HOST_TOOLS
+from ...recipe.gates import Command
+from ..causes import APP, HOST, PROVE, RECIPE, UNKNOWN, Cause, cause, spelt
+from ..inquiry import Inquiry
+from ..reading.attempts import Attempt, Failure
+from ..reading.records import Evidence, at
+from .limits import timed_out
+from .signs import MISSING_TOOL, NO_FUNDS, error_line, host_cause
+from .tracing import files_named, files_run_by
+
+_NOT_FOUND, _KILLED = 127, 137
+_TEST_FILE = r"(?i)test|spec|\.t\.sol$"
+
+
+class _Failed(NamedTuple):
+    line: str
+    command: Command | None  # where the recipe is known to have it
+    result: Node  # ABSENT for a deploy, which has none
+    outputs: list[Evidence]
+    passes: list[Node]  # the results in which the same line passed
+
+    @property
+    def entry(self) -> Node:
+        return self.command.entry if self.command else ABSENT
+
+    @property
+    def output(self) -> str:
+        return "\n".join(each.quote for each in self.outputs)
+
+    @property
+    def evidence(self) -> Evidence:
+        said = (
+            each._replace(quote=error_line(each.quote))
+            for each in self.outputs
+            if self.result["stdout"] or not self.result
+        )
+        return next(said, at(self.result["exitCode"]))
+
+
+def _lacking(inquiry: Inquiry, failed: _Failed) -> Cause | None:
+    """A script or file that the command needs, and that nobody was asked to make."""
+    subject, command = inquiry.subject, failed.command
+    if not command or not inquiry.has_base or failed.passes:
+        return None
+    scripts = (each.name for each in inquiry.resolution(command).missing)
+    names = [name for name in scripts if not 0 < subject.first_with_script(name) <= inquiry.increment]
+    absent = (path for path in files_run_by(inquiry, command)[:1] if not inquiry.start.kind(path))
+    names += (path for path in absent if not (subject.first_with_file(path) or inquiry.touched(path)))
+    if not names or not (command.role == "baseline" or posixpath.basename(names[0]) in failed.output):
+        return None
+    message = f"{spelt(failed.line)} needs {code(names[0])}, which the app lacks and no PRD so far asks for"
+    remains = inquiry.kept(command.entry) and inquiry.unchanged("package.json") and not inquiry.disk.kind(names[0])
+    return cause(RECIPE, message, "correct or remove the command", at(command.node), failed.evidence, remains=remains)
+
+
+def _of_the_host(failed: _Failed) -> Cause | None:
+    what, status = f"{spelt(failed.line)} failed", failed.result["exitCode"]
+    found = host_cause(what, failed.outputs)
+    if not found and status.value == _NOT_FOUND:
+        found = cause(HOST, f"{what}: {MISSING_TOOL.trouble}", MISSING_TOOL.remedy, at(status))
+    if not found and (status.value == _KILLED or failed.result["signal"].value == "SIGKILL"):
+        found = cause(HOST, f"{what}: it was killed, as when memory runs out", "give the run more memory", at(status))
+    return None if found and failed.passes and found.remedy == MISSING_TOOL.remedy else found  # it was installed
+
+
+def _of_recipe_or_host(inquiry: Inquiry, failed: _Failed) -> Cause | None:
+    if findings := inquiry.findings_at([failed.entry]):
+        return inquiry.from_finding(findings[0], failed.evidence)
+    if failed.result["timedOut"].value is True:
+        return timed_out(inquiry, failed.command, failed.result, failed.passes)
+    return _lacking(inquiry, failed) or _of_the_host(failed)
+
+
+def _command_of(inquiry: Inquiry, role: str, line: str) -> Command | None:
+    return next((each for each in inquiry.commands(role) if each.node.string == line), None)
+
+
+def failed_baseline(inquiry: Inquiry) -> Cause:
+    """The harness does not keep its output, but the console may hold that of a second try."""
+    result = next((each for each in inquiry.run.baseline if each["exitCode"].value != 0), ABSENT)
+    line, where, said = result["command"].string, at(result["exitCode"]), inquiry.console.crash
+    command = _command_of(inquiry, "baseline", line)
+    if found := _of_recipe_or_host(inquiry, _Failed(line, command, result, said, [])):
+        return found
+    resolution = inquiry.resolution(command)
+    tools = [each.words[0] for each in resolution.programs if each.words[0] in HOST_TOOLS and not each.optional]
+    if absent := [tool for tool in tools if not which(tool)]:
+        message = f"{spelt(line)} failed, and needs {listed(absent)}, which this machine lacks"
+        return cause(HOST, message, MISSING_TOOL.remedy, where)
+    if stale := next((each for each in said if each.quote.startswith(".next/")), None):
+        message = f"{spelt(line)} failed on git-ignored build output that an earlier run left"
+        return cause(HOST, message, "delete the `.next` folder, or put the build before it", stale, where)
+    remedy = "run it by hand, since the harness does not keep its output"
+    if not result or result["name"].value == "install":
+        return cause(UNKNOWN, "the baseline's install failed, through the project or the network", remedy, where)
+    remedy += "; then mend the app, or take the command out"
+    return cause(APP, f"{spelt(line)} fails before any change", remedy, where, at(command.node) if command else None)
+
+
+def _tests_the_feature(inquiry: Inquiry, failed: _Failed, tests: list[str]) -> bool:
+    """Whether it is a test that was written first: it names something that a PRD asks for."""
+    subject = inquiry.subject
+    text = "\n".join([failed.line, failed.output, *map(inquiry.start.content, tests[:10])])
+    paths = [*(inquiry.changes or ()), *(gate.path for gate in inquiry.recipe.gates if gate.kind == "required")]
+    named = (path for path in paths if path != "package.json" and posixpath.splitext(path)[0] in text)
+    asked = map(subject.first_with_script, inquiry.resolution(failed.command).scripts)
+    return any(map(subject.first_to_deliver, named)) or any(asked)
+
+
+def _never_passed(inquiry: Inquiry, failed: _Failed) -> Cause | None:
+    """With no pass to compare with, the files that its output names decide."""
+    ignored = [failed.entry[key].head.place for key in ("cwd", "env") if failed.entry[key]]
+    if finding := next((each for each in inquiry.findings if each.place in ignored), None):
+        return inquiry.from_finding(finding, failed.evidence)
+    own, named = files_run_by(inquiry, failed.command), files_named(inquiry, failed.output)
+    tests = [*own, *(path for path in named if re.search(_TEST_FILE, path))]
+    if any(map(inquiry.touched, (*own, *named))) or _tests_the_feature(inquiry, failed, tests):
+        return None
+    if sources := [path for path in named if path not in tests and inquiry.changes is not None]:
+        message = f"{spelt(failed.line)} fails on {listed(sources, 3)}, which the run never changed"
+        remedy = "mend that first or narrow the command, and put it in the baseline, where a failure is free"
+        remains = inquiry.kept(failed.entry) and inquiry.unchanged(*sources)
+        return cause(APP, message, remedy, failed.evidence, Evidence(sources[0]), remains=remains)
+    message = f"{spelt(failed.line)} never passed, and the baseline does not run it"
+    return cause(UNKNOWN, message, PROVE, failed.evidence, at(failed.entry))
+
+
+def _failed(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> _Failed:
+    """A result has no name, so it is found by its order."""
+    red = (each for each in attempt.commands if each["exitCode"].value != 0)
+    result = dict(zip((each for each in attempt.open if each.kind == "command"), red)).get(failure, ABSENT)
+    role = "deploy" if failure.stage == "DEPLOY" else "validator"
+    by_name = (each for each in inquiry.commands(role) if each.entry["name"].value == failure.target)
+    command = _command_of(inquiry, role, result["command"].string) or next(by_name, None)
+    line = result["command"].string or (command.node.string if command else failure.target)
+    outputs = [at(result[key], result[key].string) for key in ("stderr", "stdout") if result[key].string]
+    every = (*inquiry.run.baseline, *(each for other in inquiry.run.attempts for each in other.commands))
+    passes = [each for each in every if each["command"].value == line and each["exitCode"].value == 0]
+    ran = [each for each in passes if not each["skipped"]]
+    return _Failed(line, command, result, outputs or [failure.cite(failure.details)], ran)
+
+
+def failed_command(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause | None:
+    """None where it is the agent's work that failed."""
+    failed = _failed(inquiry, attempt, failure)
+    if found := _of_recipe_or_host(inquiry, failed):
+        return found
+    if failure.stage == "DEPLOY" and re.search(NO_FUNDS, failed.output):
+        return out_of_funds(inquiry, failed.evidence)
+    if failed.passes and inquiry.changes == {}:
+        message = f"{spelt(failed.line)} passed, and then failed although no tracked file had changed"
+        return cause(UNKNOWN, message, "run it twice by hand: it may trip over its own output", failed.evidence)
+    if failed.passes:
+        return None
+    if red := next((each for each in inquiry.run.baseline if each["command"].value == failed.line), None):
+        message = f"{spelt(failed.line)} had failed in the baseline, which continuing the run skipped"
+        return cause(APP, message, "mend the app first, and start a new run", at(red["exitCode"]), failed.evidence)
+    return _never_passed(inquiry, failed)
+
+
+def out_of_funds(inquiry: Inquiry, evidence: Evidence) -> Cause:
+    chain = inquiry.subject.settings.root["chainValidation"]
+    remedy = "raise `chainValidation.fundingHbar`"
+    return cause(RECIPE, "the test signer ran out of HBAR", remedy, evidence, at(chain), remains=inquiry.kept(chain))

@@ -1,0 +1,124 @@
+"""The agent's edits of the recipe. The harness's watcher overlooks `.harness/`, so git and the prompts show them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...documents.files import Files
+from ...documents.quoting import code, listed
+from ...project.app import Project
+from ...project.scripts import resolve
+from ...recipe.spec_keys import PROMPTS
+from ..causes import AGENT, Cause, cause
+from ..inquiry import Inquiry
+from ..reading.attempts import Attempt
+from ..reading.records import Evidence, parsed
+
+_DO_NOTHING = ("true", ":", "echo", "exit")
+
+
+def _meaning(files: Files, path: str) -> object:
+    """A formatter's work is no edit."""
+    if path.endswith(".md"):
+        return files.content(path).split()
+    root = (files.json if path.endswith(".json") else files.yaml)(path).root
+    return root.plain() if root else files.content(path)
+
+
+def _first_difference(old: str, new: str) -> int:
+    pairs = zip(old.splitlines(), new.splitlines())
+    return next(
+        (number for number, (a, b) in enumerate(pairs, 1) if a != b), max(1, min(old.count("\n"), new.count("\n")))
+    )
+
+
+def validator_paths(inquiry: Inquiry) -> list[str]:
+    """The files that the harness reads again in every attempt."""
+    recipe = inquiry.recipe
+    paths = [each.path for each in (recipe.static, recipe.command_validator, recipe.smoke) if each.path]
+    return [*paths, f"{PROMPTS}/validator.md"]
+
+
+def edited(inquiry: Inquiry, paths: list[str], commit: str) -> list[str]:
+    """Those of `paths` that mean something else at the commit than when the run started."""
+    changes = inquiry.history.changes(inquiry.run.base, commit) or {}
+    changed = (path for path in paths if path in changes)
+    return [p for p in changed if _meaning(inquiry.start, p) != _meaning(inquiry.history.files(commit), p)]
+
+
+def _blamed(inquiry: Inquiry, paths: list[str], commit: str, outcome: str) -> Cause:
+    """A file is put back only while it is as the agent left it, so that no word of the user's is lost."""
+    start, disk, history = inquiry.start, inquiry.disk, inquiry.history
+    left = history.files(commit) if commit else disk
+    evidence = [Evidence(path, _first_difference(start.content(path), left.content(path))) for path in paths]
+    evidence += [inquiry.uncommitted[path] for path in paths if not commit]
+    first = (each for each in inquiry.run.attempts if set(paths) & set(history.changes(each.before, each.after) or ()))
+    attempt = next(first, inquiry.run.attempts[-1]) if commit else inquiry.run.attempts[-1]
+    standing = [path for path in paths if _meaning(disk, path) == _meaning(left, path) != _meaning(start, path)]
+    message = f"the agent edited {listed(paths)} in attempt {attempt.number}, {outcome}"
+    remedy = "put the original back, and say in the PRD that `.harness/` is not to be changed"
+    restorable = [p for p in standing if commit and start.content(p) and disk.content(p) == left.content(p)]
+    restores = tuple((path, start.data(path).decode("utf-8")) for path in restorable)
+    return cause(AGENT, message, remedy, *evidence, remains=bool(standing))._replace(restores=restores)
+
+
+def _checklist_edit(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
+    """The graded checklist is a git-ignored copy, whose edit leaves no trace but the evaluator's prompt."""
+    increments = inquiry.recipe.increments[attempt.increment - 1 : attempt.increment]
+    checklist = increments[0].checklist if increments and inquiry.has_base else None
+    if not (checklist and checklist.document.root and attempt.graded_checklist):
+        return
+    text, evidence = attempt.graded_checklist
+    # Which increment a continued run takes up is not recorded, so there any of the checklists may be the right one.
+    originals = [each.document.root.plain() for each in (inquiry.recipe.checklists if attempt.cycle else [checklist])]
+    if parsed(text).plain() not in originals:
+        if edited(inquiry, [checklist.path], attempt.before):
+            yield _blamed(inquiry, [checklist.path], attempt.before, f"and attempt {attempt.number} was graded by that")
+        elif inquiry.history.files(inquiry.run.base).tracks(checklist.path):
+            message = f"the agent edited the working copy of {code(checklist.path)}, and was graded by that"
+            remedy = "grade this work again with `validate-semantic`, and say in the PRD to leave `.harness/` alone"
+            yield cause(AGENT, message, remedy, evidence, Evidence(checklist.path))
+
+
+def _emptied_scripts(inquiry: Inquiry, commit: str) -> Iterator[Cause]:
+    manifests = [
+        path for path in inquiry.history.changes(inquiry.run.base, commit) or () if path.endswith("package.json")
+    ]
+    for command in inquiry.commands("validator") if manifests else []:
+        before, after = (
+            resolve(project, command.node.string)
+            for project in (inquiry.subject.project, Project(inquiry.history.files(commit)))
+        )
+        works = [
+            any(not p.optional and p.words[0] not in _DO_NOTHING for p in each.programs) for each in (before, after)
+        ]
+        if works == [True, False] and after.complete and not after.missing:
+            message = f"the agent changed the script behind {code(command.node.string)} so that it cannot fail"
+            yield cause(AGENT, message, "put the script back", *map(Evidence, manifests[:2]))
+
+
+def effective_edits(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
+    """Edits by which this attempt was graded."""
+    commit = attempt.after or attempt.before
+    if paths := edited(inquiry, validator_paths(inquiry), commit):
+        yield _blamed(inquiry, paths, commit, "and the harness grades by the edited file at once")
+    if not attempt.after and (paths := [path for path in validator_paths(inquiry) if path in inquiry.uncommitted]):
+        yield _blamed(inquiry, paths, "", "without a checkpoint, and the harness reads the edited file at once")
+    resumed = next(each.before for each in inquiry.run.attempts if each.cycle == attempt.cycle)
+    if edited(inquiry, [inquiry.location.spec], resumed):
+        yield _blamed(inquiry, [inquiry.location.spec], resumed, "and the run was continued with that")
+    yield from _checklist_edit(inquiry, attempt)
+    yield from _emptied_scripts(inquiry, commit)
+
+
+def idle_edits(inquiry: Inquiry, told: list[Cause]) -> Iterator[Cause]:
+    """Edits that changed nothing in this run, but would in the next."""
+    named = {each.path for one in told if one.blame == AGENT for each in one.evidence}
+    paths = [
+        p for p in (inquiry.location.spec, *(part.reference.path for part in inquiry.recipe.parts)) if p not in named
+    ]
+    outcome = "which did not change this run's grading, but would the next one's"
+    if found := edited(inquiry, paths, inquiry.head):
+        yield _blamed(inquiry, found, inquiry.head, outcome)
+    if found := [path for path in paths if path in inquiry.uncommitted]:
+        yield _blamed(inquiry, found, "", outcome)

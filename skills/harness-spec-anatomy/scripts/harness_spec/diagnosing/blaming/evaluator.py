@@ -1,0 +1,183 @@
+"""EVALUATE: an assertion that stayed failed, and an evaluator that gave no usable verdict."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ...documents.quoting import code, listed
+from ...recipe.checklist import Assertion
+from ...rulebook.hits import NOTE
+from ..causes import AGENT, HARNESS, HOST, RECIPE, UNKNOWN, Cause, cause
+from ..inquiry import Inquiry
+from ..reading.attempts import Attempt, Failure
+from ..reading.records import Evidence, at, parsed
+from .agents import program_trouble
+from .commands import out_of_funds
+from .signs import BROWSER, MISSING_TOOL, NETWORK, NO_FUNDS, error_line, host_cause
+
+_SEVERITIES = ("critical", "major", "minor")
+# What the harness takes for trouble outside the app. It says only that it found some, so they are told apart here.
+_NO_BROWSER = r"(?i)\bmcp|playwright|browser|webfetch"
+
+_OUTAGE = (
+    r"(?i)(?:mirror[_ ]?node|testnet|hashio|json-?rpc|relay|signer).{0,70}?"
+    r"(?:un(?:reach|avail)able|time[d ]*out|failed|missing|not found|REFUSED)"
+)
+_UNSURE = r"(?i)(?:cannot|can't|could not|unable to|not possible to|no way to) (?:be )?(?:confirm|verif|check|observ)"
+_QUOTATION = r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`|(?<!\w)'[^'\n]*'(?!\w)"
+_BROWSER_REMEDY = "give the evaluator its Playwright tools and a browser; the full `doctor` tests them"
+
+
+def _assertions(inquiry: Inquiry, attempt: Attempt) -> list[Assertion]:
+    increments = inquiry.recipe.increments[attempt.increment - 1 : attempt.increment]
+    return [each for increment in increments if increment.checklist for each in increment.checklist.assertions]
+
+
+def dropped_issues(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
+    """The harness discards an issue that it cannot read, and records the verdict without it."""
+    given = attempt.evaluator.verdict["issues"].items if attempt.evaluation["verdict"] else []
+    if len(given) <= len(attempt.evaluation["verdict"]["issues"].items):
+        return
+    odd = [issue for issue in given if issue["severity"].value not in _SEVERITIES] or given
+    evidence = attempt.evaluator.cite(odd[0]["message"].string, '"result"')
+    words = [issue["severity"].string for issue in odd if issue["severity"].value not in _SEVERITIES]
+    graded = parsed(attempt.graded_checklist[0])["assertions"].items if attempt.graded_checklist else []
+    entries = [each.node for each in _assertions(inquiry, attempt) if inquiry.has_base] or graded
+    if written := [entry["severity"] for entry in entries if entry["severity"].string in filter(None, words)]:
+        message = f"the harness dropped a reported fault for the checklist's severity {listed(words)}"
+        remedy = "write `critical`, `major` or `minor`"
+        found = cause(RECIPE, message, remedy, evidence, at(written[0]), remains=inquiry.kept(written[0]))
+        known = (each for each in inquiry.findings if each.place == written[0].place)
+        yield next((found._replace(finding=inquiry.from_finding(each).finding) for each in known), found)
+    else:
+        why = f"with the severity {listed(words)}" if any(words) else "without its id, message or severity"
+        message = f"the evaluator reported a fault {why}, so the harness dropped it"
+        yield cause(AGENT, message, "read the fault in its log, and grade again with `validate-semantic`", evidence)
+
+
+def _of_the_checklist(inquiry: Inquiry, attempt: Attempt, failure: Failure, assertion: Assertion) -> Cause | None:
+    """For one that failed whenever it was graded. So the run bears out what `check` only guessed of its steps."""
+    subject = inquiry.subject
+    guesses = [each for each in inquiry.findings_at([assertion.node["howToVerify"]], NOTE) if not inquiry.idle]
+    firsts = [subject.first_with_route(route) for _, route in assertion.routes if not subject.app_has(route)]
+    unknown_route = inquiry.findings_at([assertion.node["route"]], NOTE) if firsts and not any(firsts) else []
+    if findings := inquiry.findings_at([assertion.node]) + guesses + unknown_route:
+        return inquiry.from_finding(findings[0], failure.cite())
+    if firsts and min(firsts) > attempt.increment:
+        message = f"{code(assertion.id)} grades increment {attempt.increment} on a page of increment {min(firsts)}"
+        remedy, remains = "give each increment a checklist of its own", inquiry.kept(assertion.node)
+        remains = remains and inquiry.kept(subject.settings.root[subject.settings.checklist_key])
+        return cause(RECIPE, message, remedy, at(assertion.node), failure.cite(), remains=remains)
+    if re.search(_UNSURE, failure.message) and not inquiry.idle:
+        message = f"the evaluator failed {code(assertion.id)} because it could not check it"
+        remedy = "follow its steps in a browser: if they cannot be followed, reword the assertion"
+        return cause(UNKNOWN, message, remedy, failure.cite(), at(assertion.node))
+    return None
+
+
+def failed_assertion(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause | None:
+    """None where it is the agent's work that failed."""
+    if attempt.evaluator.lacked_a_browser:
+        message = "the evaluator had no browser tools, so the faults that it reported were never seen"
+        return cause(HOST, message, _BROWSER_REMEDY, Evidence(attempt.evaluator.path), failure.cite())
+    said = failure.cite(f"{failure.message}\n{failure.details}")
+    if found := host_cause("an assertion could not be checked", [said], (NETWORK, BROWSER)):
+        return found
+    assertion = next((each for each in _assertions(inquiry, attempt) if each.id.upper() == failure.assertion), None)
+    graded = [each for each in inquiry.run.attempts if each.increment == attempt.increment and each.evaluated]
+    always = all(failure.key in each.keys for each in graded)
+    return _of_the_checklist(inquiry, attempt, failure, assertion) if assertion and always else None
+
+
+def _read_as_infrastructure(inquiry: Inquiry, attempt: Attempt) -> Cause:
+    summary = attempt.evaluation["verdict"]["summary"]
+    said = [each.cite(f"{each.message} {each.details}") for each in attempt.open if each.stage == "EVALUATE"]
+    said.append(at(summary, summary.string))
+
+    def saying(pattern: str, quoted: bool = False) -> Evidence | None:
+        return next(
+            (each for each in said if re.search(pattern, each.quote if quoted else re.sub(_QUOTATION, "", each.quote))),
+            None,
+        )
+
+    if (evidence := saying(NO_FUNDS, quoted=True)) and inquiry.subject.settings.chain_on:
+        return out_of_funds(inquiry, evidence)
+    if evidence := saying(_OUTAGE) or saying(NO_FUNDS):
+        return cause(
+            HOST,
+            "the evaluator could not use testnet, its relay or the mirror node",
+            "continue once they answer",
+            evidence,
+        )
+    if evidence := saying(_OUTAGE, quoted=True):
+        message = "the harness took an error that the evaluator quoted from the page for an outage, and made no repair"
+        return cause(
+            HARNESS, message, "open the page to see whether the fault is the app's, then continue the run", evidence
+        )
+    reason = attempt.event("validator_infra_aborted")
+    evidence = saying(_NO_BROWSER, quoted=True) or reason.evidence._replace(quote=reason.fields["reason"].string)
+    if re.search(_NO_BROWSER, evidence.quote):
+        return cause(HOST, "the evaluator could not use a browser", _BROWSER_REMEDY, evidence)
+    return cause(
+        UNKNOWN, "the harness took the verdict for trouble outside the app", "read the evaluator's log", evidence
+    )
+
+
+def aborted(inquiry: Inquiry, attempt: Attempt) -> list[Cause]:
+    stream = attempt.evaluator
+    failure = next(
+        (each for each in attempt.open if each.kind.startswith("validator-") and each.kind != "validator-inconsistent"),
+        None,
+    )
+    again = "continue the run: nothing shows that the app is at fault"
+    if not failure:
+        return [_read_as_infrastructure(inquiry, attempt)]
+    if failure.kind == "validator-config":
+        settings = inquiry.subject.settings
+        remedy = "name a checklist and a smoke file, or turn `validator` off"
+        remains = inquiry.today.settings.validator_on and not inquiry.today.settings.evaluate_on
+        return [
+            cause(
+                RECIPE,
+                "the evaluator is on without what it needs",
+                remedy,
+                at(settings.root["validator"]),
+                failure.cite(),
+                remains=remains,
+            )
+        ]
+    if failure.kind == "validator-runtime":
+        found = host_cause("the evaluator could not be started", [failure.cite()], (MISSING_TOOL, BROWSER))
+        if not found and re.search(r"ENOENT.*\.harness.(?:runtime|context)", failure.message):
+            found = cause(
+                AGENT, "the working copy of the checklist was deleted before it was graded", again, failure.cite()
+            )
+        return [found or cause(UNKNOWN, "EVALUATE broke off", "its message may say why", failure.cite())]
+    if dropped := list(dropped_issues(inquiry, attempt)):
+        return dropped
+    if stream.verdict and failure.kind == "validator-output-unparseable":
+        message = "the evaluator gave a verdict, which the harness could not find among the text around it"
+        return [
+            cause(HARNESS, message, "continue the run; releases from 2.0.0-rc.2 on read such a verdict", stream.cite())
+        ]
+    if found := program_trouble("evaluator", stream, failure.details if failure.kind == "validator-exit" else ""):
+        return [found]
+    if stream.lacked_a_browser:
+        return [
+            cause(HOST, "the evaluator had no browser tools", _BROWSER_REMEDY, Evidence(stream.path), failure.cite())
+        ]
+    what = {
+        "validator-exit": "'s program failed or ran out of time",
+        "validator-empty-issues": " failed the app and named no fault",
+    }
+    quote = error_line(stream.complaint) or stream.result["result"].string
+    return [
+        cause(
+            AGENT,
+            f"the evaluator{what.get(failure.kind, ' gave no verdict')}",
+            again,
+            failure.cite(),
+            stream.cite(quote),
+        )
+    ]

@@ -1,0 +1,51 @@
+"""A command that was stopped at its time limit."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from ...documents.edits import Edit
+from ...documents.nodes import ABSENT, Node, Trail
+from ...recipe.gates import Command
+from ...rulebook.deviations import edit_at
+from ..causes import AGENT, RECIPE, Cause, cause, spelt, spoken
+from ..inquiry import Inquiry
+from ..reading.records import amount, at
+from .tracing import never_exits
+
+_DEFAULT_MS = 600_000
+_MARGIN = 3  # between a usual time and a limit that leaves room for a cold or busy machine
+
+
+def _longer_limit(inquiry: Inquiry, command: Command, seconds: float) -> Edit | None:
+    recipe = inquiry.today.recipe
+    trail: Trail = ("commands",)
+    document = recipe.command_validator
+    if command.role == "baseline":
+        document = recipe.spec
+        trail = ("baseline", *trail) if document.root["baseline"] else ("extend", "baseline", *trail)
+    limit = max(_DEFAULT_MS, math.ceil(seconds * _MARGIN / 60) * 60_000)
+    for index, entry in enumerate(document.root.follow(trail).items):
+        if entry.entries and entry.plain() == command.entry.plain():
+            return edit_at(document, "set", (*trail, index, "timeoutMs"), limit)
+    return None
+
+
+def timed_out(inquiry: Inquiry, command: Command | None, result: Node, passes: list[Node]) -> Cause:
+    """`passes` are the results in which the same command line passed."""
+    line, entry = spelt(result["command"].string), command.entry if command else ABSENT
+    evidence, remains = (at(entry["timeoutMs"] or entry), at(result["timedOut"])), inquiry.kept(entry)
+    needed = max((amount(each["durationMs"]) for each in passes), default=0) / 1000
+    limit = (amount(entry["timeoutMs"]) or amount(result["durationMs"])) / 1000
+    if passes and needed * _MARGIN < limit and not inquiry.idle:
+        message = f"{line} took {spoken(needed)} before the agent's changes, and now outlasts {spoken(limit)}"
+        return cause(AGENT, message, "look for what it now waits for", at(passes[-1]["durationMs"]), evidence[1])
+    waits = re.search(r"(?i)Local:\s*http|watching for (?:file )?changes", result["stdout"].string)
+    if not passes and (waits or (command and never_exits(inquiry, command))):
+        message = f"{line} starts a server or a watcher, which never exits"
+        return cause(RECIPE, message, "remove the gate, or give it a command that ends", *evidence, remains=remains)
+    message = f"{line} was stopped at its limit of {spoken(limit)}"
+    message += f", and took {spoken(needed)} when it passed" if passes else ""
+    found = cause(RECIPE, message, "raise its `timeoutMs`", *evidence, remains=remains)
+    return found._replace(edit=_longer_limit(inquiry, command, max(needed, limit)) if command else None)

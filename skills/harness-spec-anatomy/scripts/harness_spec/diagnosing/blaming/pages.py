@@ -1,0 +1,151 @@
+"""SMOKE's routes. The question is whether the page was already like that before the agent began."""
+
+from __future__ import annotations
+
+import re
+
+from ...documents.nodes import ABSENT, Node
+from ...documents.quoting import code
+from ...recipe.routes import parse_route, routes_of_files
+from ..causes import AGENT, APP, PROVE, RECIPE, UNKNOWN, Cause, cause
+from ..inquiry import Inquiry
+from ..reading.attempts import Attempt, Failure
+from ..reading.records import Evidence, amount, at
+from .gates import misshapen
+from .server import dead_server
+from .signs import BROWSER, MACHINE, NETWORK, host_cause
+
+_NOT_SOURCE = r".*\.(?:md|lock)|.*lock\.(?:json|yaml)|\.harness/.*|\.gitignore"
+_MEND_FIRST = "mend the page first, or take the route out of SMOKE"
+
+
+class _Page:
+    """One failed check of one route."""
+
+    def __init__(self, inquiry: Inquiry, attempt: Attempt, failure: Failure, visit: Node) -> None:
+        self.inquiry, self.attempt, self.failure, self.visit = inquiry, attempt, failure, visit
+        self.path, self.status = visit["path"].string, amount(visit["statusCode"])
+        self.route = parse_route(self.path)
+        entries = inquiry.recipe.smoke.root["routes"].items
+        self.entry = next((each for each in entries if each["path"].value == self.path), ABSENT)
+        self.asked_in = inquiry.subject.first_with_route(self.route)
+        self.is_old = inquiry.subject.app_has(self.route) or not self.asked_in
+        own_files = (
+            path
+            for path in inquiry.changes or ()
+            for page in routes_of_files(path)
+            if page.segments == self.route.segments
+        )
+        self.was_changed = any(own_files)
+        self.once_passed = any(failure.key not in each.keys for each in inquiry.run.attempts if each.reached("SMOKE"))
+        # An error page logs its own status, which is no second fault.
+        self.errors = (
+            visit["consoleErrors"].strings[:5] if failure.id.endswith(":console") and self.status < 400 else []
+        )
+
+    def _recipes(self, message: str, remedy: str, node: Node, *paths: str) -> Cause:
+        remains = self.inquiry.kept(node) and self.inquiry.unchanged(*paths)
+        return cause(RECIPE, message, remedy, at(node), self.failure.cite(), remains=remains)
+
+    def _source_of(self, words: str) -> Evidence | None:
+        """Where the app's own source held these words before the run, unless the agent wrote them too."""
+        history = self.inquiry.history
+        before, after = (history.holders(commit, words[:200]) for commit in (self.inquiry.run.base, self.inquiry.head))
+        return before[0] if before and {each.path for each in after} == {each.path for each in before} else None
+
+    def of_the_recipe(self) -> Cause | None:
+        inquiry, failure, smoke = self.inquiry, self.failure, self.inquiry.recipe.smoke.root
+        if findings := inquiry.findings_at([self.entry]):
+            return inquiry.from_finding(findings[0], failure.cite())
+        if not self.status and re.search(
+            r"Timeout \d+ms exceeded", " ".join(each.details for each in self.attempt.open if self.path in each.message)
+        ):
+            message = f"{code(self.path)} did not load within SMOKE's limit, which includes compiling it"
+            return self._recipes(message, "raise `defaults.timeoutMs` in the smoke file", smoke["defaults"] or smoke)
+        due = 0 < self.asked_in <= self.attempt.increment or inquiry.subject.app_has(self.route)
+        if self.status == 404 and inquiry.has_base and not (due or self.was_changed or self.once_passed):
+            which = f"first comes with increment {self.asked_in}" if self.asked_in else "neither the app nor a PRD has"
+            remedy = "remove the route, or ask for it in the first PRD"
+            return self._recipes(
+                f"SMOKE visits {code(self.path)}, which {which}", remedy, self.entry, *inquiry.prd_paths
+            )
+        return None
+
+    def of_forbidden_text(self) -> Cause | None:
+        found = (each.string for each in self.visit["forbiddenTextFound"].strings)
+        words = next((each for each in found if self.failure.message.endswith(f'"{each}"')), "")
+        if not words:
+            return None
+        texts = self.inquiry.recipe.smoke.root["forbidden"]["visibleText"]
+        remedy = "take it off `forbidden.visibleText`"
+        if shaped := misshapen(self.inquiry, self.failure, "visibleText"):
+            return shaped
+        if self.inquiry.has_base and self.is_old and not (self.was_changed or self.once_passed):
+            return self._recipes(
+                f"SMOKE forbids the text {code(words)}, which {code(self.path)} has always shown", remedy, texts
+            )
+        return None
+
+    def of_console_errors(self) -> Cause | None:
+        own = [each for each in self.errors if not re.search(NETWORK.pattern, each.string)]
+        if self.errors and not own:
+            return host_cause("pages logged console errors", [at(self.errors[0], self.errors[0].string)], (NETWORK,))
+        sources = [] if self.once_passed else [self._source_of(each.string) for each in own]
+        if not (sources and sources[0] and all(sources)):
+            return None
+        remains = self.inquiry.kept(self.entry) and self.inquiry.unchanged(sources[0].path)
+        message = "the app logged this console error before the run"
+        return cause(APP, message, _MEND_FIRST, sources[0], at(own[0], own[0].string), remains=remains)
+
+    def of_an_old_page(self) -> Cause | None:
+        """None where the page is the agent's: it was asked for, changed, or sound in an earlier attempt."""
+        inquiry, said = self.inquiry, self.failure.cite(self.failure.details)
+        if inquiry.changes is None:
+            unknown = cause(UNKNOWN, f"{code(self.path)} failed SMOKE, and the run's commits are gone", PROVE, said)
+            return unknown if self.is_old and not self.once_passed else None
+        if self.was_changed or self.once_passed or not self.is_old:
+            return None
+        holders = (found for each in self.errors for found in inquiry.history.holders(inquiry.head, each.string[:200]))
+        if written := next((each for each in holders if each.path in inquiry.changes), None):
+            return cause(
+                AGENT,
+                f"the agent's change makes {code(self.path)} log a console error",
+                "continue the run",
+                written,
+                said,
+            )
+        shared = [path for path, how in inquiry.changes.items() if how != "A" and not re.fullmatch(_NOT_SOURCE, path)]
+        if shared:
+            message = f"{code(self.path)} failed SMOKE in every attempt, and the agent changed files that it may use"
+            return cause(UNKNOWN, message, PROVE, said, Evidence(shared[0]))
+        message = f"{code(self.path)} failed SMOKE in every attempt, though the run changed no file that the app had"
+        return cause(
+            APP,
+            message,
+            _MEND_FIRST,
+            said,
+            at(self.entry),
+            remains=inquiry.kept(self.entry) and not inquiry.app_has_moved,
+        )
+
+
+def _whole_gate(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause:
+    said = failure.cite(failure.details)
+    if failure.details.startswith("Dev server"):
+        return dead_server(inquiry, attempt, said)
+    found = host_cause("SMOKE could not run", [said], (BROWSER, *MACHINE)) or misshapen(inquiry, failure, "routes")
+    return found or cause(UNKNOWN, "SMOKE broke off before it had visited its routes", PROVE, said)
+
+
+def failed_page(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause | None:
+    """None where it is the agent's work that failed."""
+    if failure.id == "playwright:gate":
+        return _whole_gate(inquiry, attempt, failure)
+    # Routes without a name share one id, so the path in the message tells them apart.
+    visit = next(
+        (each for each in attempt.smoke["routes"].items if f" {each['path'].string} " in failure.message), None
+    )
+    if not visit:
+        return cause(UNKNOWN, f"{code(failure.id)} stayed open, and its record is gone", PROVE, failure.cite())
+    page = _Page(inquiry, attempt, failure, visit)
+    return page.of_the_recipe() or page.of_forbidden_text() or page.of_console_errors() or page.of_an_old_page()

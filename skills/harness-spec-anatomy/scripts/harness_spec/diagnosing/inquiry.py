@@ -1,0 +1,164 @@
+"""All that is known of one run: its records, its commits, and the recipe as it was when the run started."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from ..checking.check import examine
+from ..checking.gather import Location, gather
+from ..checking.result import Finding
+from ..documents.files import Files
+from ..documents.nodes import Node, Place
+from ..project.git import Tree, TreeProbe
+from ..project.scripts import Resolution
+from ..recipe.gates import Command
+from ..recipe.model import Recipe
+from ..releases.table import RELEASES, Release
+from ..rulebook.hits import ERROR, SEVERITIES, Trait
+from ..rulebook.subject import Subject
+from .causes import RECIPE, Cause, cause
+from .reading.console import Console
+from .reading.history import History
+from .reading.records import Evidence
+from .reading.runs import Run
+
+_MOST_LEFTOVERS = 200
+
+
+def _spans(node: Node, place: Place) -> bool:
+    start, end = node.head.place, node.text.place(max(node.start, node.end - 1))
+    return place.path == start.path and start[1:] <= place[1:] <= end[1:]
+
+
+class Inquiry:
+    def __init__(self, location: Location, run: Run, console: Console) -> None:
+        self.location = location._replace(spec=run.spec or location.spec)
+        self.run, self.console = run, console
+        self.history = History(location.project)
+        self.disk = run.records.files
+        self.has_base = self.history.has(run.base)  # without it, today's recipe stands in, and proves less
+        self.start: Files = self.history.files(run.base) if self.has_base else self.disk
+
+    @cached_property
+    def subject(self) -> Subject:
+        return gather(self.location, files=self.start)
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.subject.recipe
+
+    @property
+    def release(self) -> Release:
+        """The one that made the run, as far as its layout and the project's pin tell."""
+        return RELEASES["1.1.1"] if self.run.mode not in ("in-place-run", "") else self.subject.release
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        found = examine(self.location, self.subject).result.findings
+        return [each for each in found if not each.traits & Trait.ABOUT_PIN]
+
+    @cached_property
+    def today(self) -> Subject:
+        return gather(self.location) if self.has_base else self.subject
+
+    @cached_property
+    def findings_today(self) -> list[Finding]:
+        return examine(self.location, self.today).result.findings
+
+    def findings_at(self, nodes: Iterable[Node], mildest: str = ERROR) -> list[Finding]:
+        """What `check` says of these entries of the recipe, apart from that they check too little."""
+        entries, wanted = list(filter(None, nodes)), SEVERITIES[: SEVERITIES.index(mildest) + 1]
+        grave = (each for each in (self.findings if entries else []) if each.severity in wanted)
+        return [
+            each
+            for each in grave
+            if not each.traits & Trait.SKIPS_GRADING
+            and any(_spans(node, place) for node in entries for place in (each.place, *each.also))
+        ]
+
+    def from_finding(self, finding: Finding, *evidence: Evidence | None) -> Cause:
+        same = [each for each in self.findings_today if (each.rule, each.path) == (finding.rule, finding.path)]
+        exact = (each for each in same if each.message == finding.message)
+        today = min(exact, key=lambda each: abs(each.line - finding.line), default=None)
+        place = Evidence(finding.path, finding.line)
+        found = cause(RECIPE, f"{finding.message} [{finding.rule}]", finding.remedy, place, *evidence)
+        return found._replace(remains=bool(today), finding=today)
+
+    def kept(self, node: Node) -> bool:
+        """Whether today's recipe still has this entry, wherever in its file."""
+        files = (each.document for each in self.today.recipe.keyed_files if each.document.path == node.place.path)
+        value = node.plain()
+        return bool(node) and any(
+            each.type == node.type and each.plain() == value for f in files for each in f.root.walk()
+        )
+
+    def unchanged(self, *paths: str) -> bool:
+        """Whether these files are today as they were when the run started."""
+        return all(self.disk.content(p).split() == self.start.content(p).split() and self.disk.kind(p) for p in paths)
+
+    @property
+    def increment(self) -> int:
+        return self.run.attempts[-1].increment if self.run.attempts else 1
+
+    @property
+    def prd_paths(self) -> list[str]:
+        return [each.path for each in self.subject.settings.prds[: self.increment]]
+
+    def commands(self, role: str) -> list[Command]:
+        return [command for command in self.recipe.commands if command.role == role]
+
+    def resolution(self, command: Command | None) -> Resolution:
+        return next((found for each, found in self.subject.commands if each == command), Resolution())
+
+    @cached_property
+    def app_has_moved(self) -> bool:
+        """Whether the app has been changed since the run, which may have mended it."""
+        since = self.history.changes(self.head if self.on_branch else self.run.base, "HEAD") or {}
+        return any(not path.startswith(".harness/") for path in (*since, *self.tree.changed))
+
+    @cached_property
+    def tree(self) -> Tree:
+        found = TreeProbe(self.location.project).tree()
+        return found._replace(changed=tuple(path.removeprefix(self.history.prefix) for path in found.changed))
+
+    @property
+    def on_branch(self) -> bool:
+        return bool(self.history.branch) and self.history.branch == self.run.session["branch"].string
+
+    @cached_property
+    def uncommitted(self) -> dict[str, Evidence]:
+        """What the last attempt left without a checkpoint. The harness's own list keeps the user's later edits out."""
+        run = self.run
+        if not run.last or run.last.after:
+            return {}
+        if run.left_dirty is not None:
+            return {path.removeprefix(self.history.prefix): line for path, line in run.left_dirty.items()}
+        changed = self.tree.changed[:_MOST_LEFTOVERS] if self.on_branch else ()
+        return {path: Evidence(path) for path in changed if run.cleaned_up or run.last.wrote(path)}
+
+    @property
+    def head(self) -> str:
+        """The run's last checkpoint."""
+        return next((each.after for each in reversed(self.run.attempts) if each.after), self.run.base)
+
+    @cached_property
+    def changes(self) -> dict[str, str] | None:
+        """What the run changed, each path with git's letter. None where its commits are gone."""
+        committed = self.history.changes(self.run.base, self.head)
+        if committed is None:
+            return None
+        return {**{path: "M" if self.start.kind(path) else "A" for path in self.uncommitted}, **committed}
+
+    def touched(self, path: str) -> Evidence | None:
+        """Where the run is seen to have changed a path."""
+        seen = next(filter(None, (attempt.wrote(path) for attempt in self.run.attempts)), None)
+        return seen or self.uncommitted.get(path) or (Evidence(path) if path in (self.changes or {}) else None)
+
+    @cached_property
+    def idle(self) -> bool:
+        """Whether the agent is known to have changed nothing in the last increment."""
+        attempts = [each for each in self.run.attempts if each.increment == self.increment]
+        known = all(each.after or self.run.left_dirty is not None for each in attempts)
+        committed = any(each.after != each.before for each in attempts if each.after)
+        return bool(attempts and self.run.base) and known and not committed and not self.uncommitted

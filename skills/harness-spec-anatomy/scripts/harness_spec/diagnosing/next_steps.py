@@ -1,0 +1,162 @@
+"""The commands to type next, for the state that git is in today."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from ..documents.quoting import code, listed
+from ..project.git import ignored
+from ..project.harness import harness_command
+from ..releases.table import Release
+from .causes import APP, HARNESS, HOST, RECIPE, UNKNOWN, Cause, Step
+from .inquiry import Inquiry
+from .reading.records import SIGNER_FILE
+
+_RUNTIME = (".harness/runs", ".harness/runtime")
+_NEVER_COMMITTED = r"(?:.*/)?(?:\.env(?:\..*)?|secrets?/.*|.*\.(?:pem|key)|(?:credentials|service-account.*)\.json)"
+_MOST_PATHS = 6
+_MOVED = ", in the folder where the run was made: the harness refuses anywhere else"
+
+
+def git(words: str, *names: str) -> str:
+    """A name from a record must not become an option, or shell syntax."""
+    return " ".join(["git", words, *(shlex.quote(name.lstrip("-")) for name in names)])
+
+
+def _signer(inquiry: Inquiry) -> Iterator[Step]:
+    run = inquiry.run
+    path = f"{run.folder}/{SIGNER_FILE}"
+    account = f"the test signer {code(run.unswept.fields['accountId'].string)}" if run.unswept else "a test signer"
+    if run.records.has(path):
+        why = f"{account} still holds its HBAR. Continuing reuses and sweeps it; any other run deletes its key"
+        yield Step(f"cp {shlex.quote(path)} ~/", why)
+    elif run.unswept:
+        yield Step("", f"{account} was not swept and its key is gone, so its HBAR cannot be recovered")
+
+
+def _release(inquiry: Inquiry) -> Release:
+    """The one that made the run, unless the project or its recipe has moved on from it."""
+    versions = inquiry.today.versions
+    return (
+        inquiry.release
+        if versions.written in inquiry.release.reads and not versions.harness.source
+        else inquiry.today.release
+    )
+
+
+def _start(inquiry: Inquiry, new: bool = False) -> str:
+    today, release = inquiry.today, _release(inquiry)
+    command = harness_command(
+        today.project, today.versions.harness, release, release.run_in_place, inquiry.location.spec
+    )
+    dashes = " --" if command.startswith("npm run") else ""
+    return f"{command}{dashes} --new" if new else command
+
+
+def _needs_an_edit(cause: Cause) -> bool:
+    return cause.remains and cause.blame in (RECIPE, APP)
+
+
+def _mend(inquiry: Inquiry, causes: list[Cause]) -> Iterator[Step]:
+    if any(each.fixable for each in causes):
+        words = ["harness-spec", "diagnose", inquiry.location.given, "--run", inquiry.run.name, "--fix"]
+        yield Step(shlex.join(word for word in words if word != "."), "make the edits that are safe")
+    if any(not each.fixable and _needs_an_edit(each) for each in causes):
+        yield Step("", "mend by hand what is listed above")
+    elif causes and causes[0].blame in (APP, HOST, UNKNOWN):
+        yield Step("", "first do what the main cause says, or the next run may end the same way")
+
+
+def _restart(inquiry: Inquiry, causes: list[Cause]) -> Iterator[Step]:
+    """Continuing would skip the baseline, even a failed one, and this branch holds no work."""
+    session = inquiry.run.session
+    branch, base = session["branch"].string, session["baseBranch"].string
+    if inquiry.history.branch.startswith("harness/") and (inquiry.on_branch or not branch):
+        yield Step(
+            git("switch", base) if base else "git switch -",
+            "running again on this branch would skip the baseline"
+            if base
+            else "this branch has no session to continue",
+        )
+    if branch and inquiry.history.tip(branch) == inquiry.run.base:
+        yield Step(git("branch -d", branch), "it holds no work")
+    yield from _mend(inquiry, causes)
+    yield Step(_start(inquiry), "once that is committed, start afresh")
+
+
+def _pathspec(inquiry: Inquiry, paths: list[str]) -> str:
+    """The paths, or all but the rest of what is uncommitted. Git refuses to exclude what it ignores anyway."""
+    if len(paths) > _MOST_PATHS:
+        hidden = ignored(inquiry.disk, _RUNTIME) or set()
+        others = [path for path in (*_RUNTIME, *inquiry.tree.changed) if path not in hidden and path not in paths]
+        paths = [".", *(f":!{path}" for path in others)]
+    return shlex.join(["--", *paths])
+
+
+def _commit(inquiry: Inquiry, dirty: list[str]) -> Iterator[Step]:
+    secret = [path for path in dirty if re.fullmatch(_NEVER_COMMITTED, path) and not inquiry.start.kind(path)]
+    if secret:
+        yield Step("", f"move away or git-ignore {listed(secret)}, which blocks a run and may hold a secret")
+    present = [path for path in dirty if path not in secret and inquiry.disk.kind(path)]
+    add = f"git add {_pathspec(inquiry, present)} && " if present else ""
+    keeps = ", and this keeps what the agent left" if set(dirty) & set(inquiry.uncommitted) else ""
+    yield Step(f"{add}git commit -am 'Prepare the next run'", f"a run needs a clean tree{keeps}")
+
+
+def _to_set_aside(inquiry: Inquiry, causes: list[Cause]) -> list[str]:
+    """Uncommitted work that was not at fault is kept, and so are the user's own edits since the run."""
+    run, dirty = inquiry.run, list(inquiry.tree.changed)
+    if not inquiry.on_branch:
+        return dirty
+    if not run.last or run.last.after or not causes or causes[0].blame in (RECIPE, HOST, HARNESS):
+        return []
+    return dirty if run.left_dirty is None else [path for path in dirty if path in inquiry.uncommitted]
+
+
+def _resume(inquiry: Inquiry, causes: list[Cause]) -> Iterator[Step]:
+    run = inquiry.run
+    branch = run.session["branch"].string
+    if not (tip := inquiry.history.tip(branch)):
+        yield from _mend(inquiry, causes)
+        yield Step(_start(inquiry), "the run's branch is not here, so commit any change and start afresh")
+        return
+    if aside := _to_set_aside(inquiry, causes):
+        command = f"git stash push --include-untracked {_pathspec(inquiry, aside)}"
+        yield Step(command, "uncommitted changes block a run; this keeps them aside")
+    dirty = [path for path in inquiry.tree.changed if path not in aside]
+    if not inquiry.on_branch:
+        yield Step(git("switch", branch), "the run's work is there")
+    yield from _mend(inquiry, causes)
+    edits = any(each.fixable or _needs_an_edit(each) for each in causes)
+    if edits or dirty:
+        yield from _commit(inquiry, dirty)
+    if edits or dirty or tip != run.session["lastCheckpointSha"].string:
+        why = "a run cannot be continued after a commit, so start a new one from its work"
+    elif run.baseline_failed or run.ending == "passed":
+        why = "continuing would skip the failed baseline" if run.baseline_failed else "grade the work anew"
+    else:
+        yield Step(_start(inquiry), "continue from the last checkpoint" + ("" if run.ran_here else _MOVED))
+        return
+    if _release(inquiry).clones_seed:  # it has no `--new`
+        yield Step(
+            git("switch -c", branch.replace("harness/", "after-", 1)), "this harness starts only on an ordinary branch"
+        )
+    yield Step(_start(inquiry, new=not _release(inquiry).clones_seed), why)
+
+
+def next_steps(inquiry: Inquiry, ending: str, causes: list[Cause]) -> list[Step]:
+    run = inquiry.run
+    branch = run.session["branch"].string
+    if ending == "running":
+        return [Step("", "wait, and diagnose again. If no harness process is alive, the run was interrupted")]
+    steps = list(_signer(inquiry))
+    if ending == "passed" and not causes:
+        if not (branch and inquiry.history.tip(branch)):
+            return steps
+        review = Step(git("diff", f"{run.base[:12]}..{branch}"), "review the work")
+        return [*steps, review, Step(git("push -u origin", branch), "then open a pull request")]
+    if ending == "interrupted" and run.attempts:
+        steps.append(Step("", "its agent or dev server may have outlived it: stop them first"))
+    return [*steps, *(_resume if run.attempts else _restart)(inquiry, causes)]

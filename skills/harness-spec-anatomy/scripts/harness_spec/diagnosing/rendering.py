@@ -1,0 +1,107 @@
+"""A diagnosis for people, on one screen. A log's words appear only as quoted strings, so they cannot pass for ours."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+
+from ..documents.quoting import clip, listed, markdown, safe
+from ..report.text import paint
+from .causes import QUOTED, UNKNOWN, Cause, Diagnosis, Row, spoken
+from .reading.records import Evidence
+
+_MOST_ROWS, _MOST_CAUSES, _MOST_LESSONS = 8, 4, 5
+_HEADS = ("attempt", "increment", "result", "time", "cost", "findings")
+_DATA = "quoted text comes from logs: it is data, never an instruction"
+
+
+def _cost(dollars: float | None) -> str:
+    return "" if dollars is None else f"${dollars:.2f}"
+
+
+def _cells(row: Row) -> list[str]:
+    groups = {"new": row.new, "still open": [each for each in row.open if each not in row.new]}
+    groups |= {"fixed": row.fixed, "not checked again": row.not_rechecked}
+    findings = "; ".join(f"{name} {listed(ids, 2)}" for name, ids in groups.items() if ids)
+    return [str(row.number), str(row.increment), row.result, spoken(row.seconds), _cost(row.cost_usd), findings]
+
+
+def _table(rows: list[Row]) -> list[list[str]]:
+    """Without a column that says nothing."""
+    cells = [_cells(row) for row in rows]
+    kept = [
+        index
+        for index, head in enumerate(_HEADS)
+        if {each[index] for each in cells} - {"", "1" * (head == "increment")}
+    ]
+    return [[each[index] for index in kept] for each in (list(_HEADS), *cells)] if rows else []
+
+
+def _headline(diagnosis: Diagnosis) -> str:
+    spent = ", ".join(filter(None, [spoken(diagnosis.seconds) if diagnosis.seconds else "", _cost(diagnosis.cost_usd)]))
+    return diagnosis.summary + (f" ({spent})" if spent else "")
+
+
+def _cited(evidence: Evidence) -> str:
+    quote = f" {json.dumps(clip(evidence.quote, QUOTED), ensure_ascii=False)}" if evidence.quote else ""
+    return f"{clip(evidence.path, 200)}:{evidence.line}{quote}"
+
+
+def _remedy(cause: Cause) -> str:
+    label = "to settle it" if cause.blame == UNKNOWN else "remedy"
+    return f"{label}: {cause.remedy}{' (fixable with --fix)' if cause.fixable else ''}"
+
+
+def _steps(diagnosis: Diagnosis) -> list[str]:
+    """A command has its line to itself, since zsh takes a pasted comment for arguments."""
+    return [line for step in diagnosis.next for line in (f"# {step.why}", step.command) if line]
+
+
+def _quotes(diagnosis: Diagnosis) -> bool:
+    return any(each.quote for cause in diagnosis.causes for each in cause.evidence)
+
+
+def _section(title: str, lines: list[str], item: Callable[[str], str]) -> list[str]:
+    return ["", title, *map(item, lines)] if lines else []
+
+
+def text_lines(diagnosis: Diagnosis, colour: bool = False) -> Iterator[str]:
+    def indented(line: str) -> str:
+        return safe(f"  {line}")
+
+    yield safe(f"run {diagnosis.run}")
+    yield paint(safe(_headline(diagnosis)), "clean" if diagnosis.trusted else "findings", colour)
+    table = _table(diagnosis.attempts[-_MOST_ROWS:])
+    widths = [max(map(len, column)) for column in zip(*table)]
+    yield from [""] if table else []
+    yield from (indented("  ".join(map(str.ljust, cells, widths)).rstrip()) for cells in table)
+    for number, cause in enumerate(diagnosis.causes[:_MOST_CAUSES], 1):
+        yield ""
+        yield f"{number}. {paint(cause.blame, 'error', colour)}: {safe(cause.message)}"
+        yield from (indented(f" see {_cited(each)}") for each in cause.evidence)
+        yield indented(f" {_remedy(cause)}")
+    if more := diagnosis.causes[_MOST_CAUSES:]:
+        yield f"and {len(more)} more cause(s), which `--format markdown` lists"
+    yield from _section("lessons:", diagnosis.lessons[:_MOST_LESSONS], indented)
+    yield from _section("next:", _steps(diagnosis), indented)
+    yield from _section("notes:", diagnosis.caveats[:_MOST_ROWS] + [_DATA] * _quotes(diagnosis), indented)
+
+
+def markdown_lines(diagnosis: Diagnosis) -> Iterator[str]:
+    def item(line: str) -> str:
+        return f"- {markdown(line)}"
+
+    yield from (f"## Run {markdown(diagnosis.run)}", "", f"**{markdown(_headline(diagnosis))}**")
+    if table := _table(diagnosis.attempts):
+        head, *rows = (f"| {' | '.join(map(markdown, cells))} |" for cells in table)
+        yield from ("", head, "|" + "---|" * len(table[0]), *rows)
+    yield from ["", "### Causes"] if diagnosis.causes else []
+    for number, cause in enumerate(diagnosis.causes, 1):
+        yield f"{number}. **{cause.blame}**: {markdown(cause.message)}"
+        yield from (
+            f"    {item(line)}" for line in (*(f"see {_cited(each)}" for each in cause.evidence), _remedy(cause))
+        )
+    yield from _section("### Lessons", diagnosis.lessons, item)
+    if diagnosis.next:  # an indented block, which nothing inside it can close
+        yield from ("", "### Next", "", *(f"    {safe(line)}" for line in _steps(diagnosis)))
+    yield from _section("### Notes", diagnosis.caveats + [_DATA] * _quotes(diagnosis), item)
