@@ -11,7 +11,7 @@ let browser, context, page;
 async function visitAs(storageState) {
   await context?.close();
   context = await browser.newContext({ storageState, serviceWorkers: "block" });
-  context.setDefaultTimeout(5000);
+  context.setDefaultTimeout(15000);
   context.setDefaultNavigationTimeout(30000);
   await context.route(url => !allowed(url), route => route.abort());
   page = await context.newPage();
