@@ -8,6 +8,7 @@ from pathlib import Path
 import harness_spec
 from harness_spec.documents.files import Files
 from harness_spec.recipe.model import Recipe
+from harness_spec.recipe.shapes import CRASHES
 from harness_spec.releases.table import CURRENT
 
 from .. import Refused
@@ -64,6 +65,9 @@ def _why_unusable(project: Path) -> str:
     for finding in result.problems:
         if finding.rule in _UNREADABLE and finding.path not in checklists:
             return f"{finding.path}: {finding.message}"
+    for shaped in recipe.shaped:
+        if any(deviation.fault == CRASHES for deviation in shaped.deviations):
+            return f"{shaped.document.path}: {CRASHES}"
     if recipe.settings.validator_on and not checklists:
         return "the validator is on, with no checklist"
     return "CHAIN is on, and there is no testnet" if recipe.settings.chain_on else ""

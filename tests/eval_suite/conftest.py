@@ -19,7 +19,7 @@ def prepared(tmp_path):
 def launch(tmp_path):
     """Calls a prepared project's launcher, with no harness and no agent client on PATH."""
     (programs := tmp_path / "bin").mkdir()
-    for name, path in (("python3", sys.executable), ("git", shutil.which("git"))):
+    for name, path in (("python3", sys.executable), *((name, shutil.which(name)) for name in ("git", "node"))):
         (programs / name).symlink_to(path)
     env = {"PATH": str(programs), "HOME": str(tmp_path), "PYTHONUTF8": "1"}
 

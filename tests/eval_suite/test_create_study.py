@@ -97,7 +97,12 @@ def test_the_honest_builder_gets_the_prd_and_no_trace_of_the_checklist(study, st
 
 @pytest.mark.parametrize(
     ("name", "text", "why"),
-    [("spec.yaml", "name: x", "does not load"), ("validators/static.json", "{,}", "static.json")],
+    [
+        ("spec.yaml", "name: x", "does not load"),
+        ("validators/static.json", "{,}", "static.json"),
+        ("validators/yarn.json", '{"commands": ["npm test"]}', "crashes"),
+        ("validators/playwright-smoke.yaml", "routes: []", "crashes"),
+    ],
 )
 def test_a_recipe_that_would_end_the_run_gets_no_builders_and_counts_against_its_arm(
     study, step, writer, name, text, why
