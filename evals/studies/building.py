@@ -65,9 +65,9 @@ def _why_unusable(project: Path) -> str:
     for finding in result.problems:
         if finding.rule in _UNREADABLE and finding.path not in checklists:
             return f"{finding.path}: {finding.message}"
-    for shaped in recipe.shaped:
-        if any(deviation.fault == CRASHES for deviation in shaped.deviations):
-            return f"{shaped.document.path}: {CRASHES}"
+    for file in recipe.keyed_files:
+        if any(deviation.fault == CRASHES for deviation in file.deviations):
+            return f"{file.document.path}: {CRASHES}"
     if recipe.settings.validator_on and not checklists:
         return "the validator is on, with no checklist"
     return "CHAIN is on, and there is no testnet" if recipe.settings.chain_on else ""
