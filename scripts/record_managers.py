@@ -1,7 +1,9 @@
 """Records what the real package managers do with each command of tests/commands/recorded/.
 
     npm install --prefix TOOLS npm@11 pnpm@10 yarn@1 npm-run-all@4
-    python scripts/record_managers.py TOOLS YARN_3_CJS [--new]
+    python scripts/record_managers.py TOOLS --yarn3 FILE --yarn4 FILE [--new]
+
+Each FILE is a release of Yarn, such as .yarn/releases/yarn-3.2.3.cjs, or bin/yarn.js of @yarnpkg/cli-dist.
 
 A row is a command, its exit status, and what it ran, with tabs between. To add one, write the command alone and pass
 `--new`. Every manager is told to stay offline, so leave out commands that need a registry.
@@ -21,7 +23,7 @@ from typing import NamedTuple
 import yaml
 
 TABLES = Path(__file__).resolve().parent.parent / "tests" / "commands" / "recorded"
-MANAGERS = {"npm": "npm@11", "pnpm": "pnpm@10", "yarn1": "yarn@1", "yarn3": "yarn@3"}
+MANAGERS = {"npm": "npm@11", "pnpm": "pnpm@10", "yarn1": "yarn@1", "yarn3": "yarn@3", "yarn4": "yarn@4"}
 BINARIES = {"root-kit": ("root-kit", "rk"), "web-kit": ("web-kit",)}
 _SHADOWED = "check list bin config init help pack why version root prefix cache env exec run node rebuild deploy setup"
 _RUNNERS = {
@@ -68,7 +70,7 @@ def _manifest(name: str, scripts: str, more: dict[str, str] | None = None, **mem
 
 def project_files(manager: str) -> dict[str, str]:
     """A monorepo whose every script and binary calls `ran`, which writes down its folder and its arguments."""
-    run = f"{manager.rstrip('13')} run"
+    run = f"{manager.rstrip('134')} run"
     chains = {name: line.format(run=run) for name, line in _CHAINS.items()}
     folders = ["packages/*", "apps/*", "packages/group/*"]
     scripts = f"prebuild build postbuild lint test start stop preghost gen:a gen:b gen:a:deep root:only {_SHADOWED}"
@@ -102,7 +104,8 @@ def project_files(manager: str) -> dict[str, str]:
         "npm": {"package-lock.json": '{"lockfileVersion": 3}'},
         "pnpm": {"pnpm-workspace.yaml": json.dumps({"packages": folders}), "pnpm-lock.yaml": "lockfileVersion: '9.0'"},
         "yarn1": {"yarn.lock": "# yarn lockfile v1\n"},
-        "yarn3": {"yarn.lock": "", ".yarnrc.yml": "nodeLinker: node-modules\n"},
+        "yarn3": {"yarn.lock": "", ".yarnrc.yml": "yarnPath: .yarn/releases/yarn-3.2.3.cjs\n"},
+        "yarn4": {"yarn.lock": "", ".yarnrc.yml": "yarnPath: .yarn/releases/yarn-4.0.0.cjs\n"},
     }
     return {**files, **own[manager]}
 
@@ -113,13 +116,13 @@ def _write(path: Path, text: str) -> None:
     path.chmod(0o755)
 
 
-def _environment(manager: str, home: Path, tools: Path, yarn_3: Path) -> dict[str, str]:
+def _environment(manager: str, home: Path, tools: Path, release: Path | None) -> dict[str, str]:
     _write(home / "bin" / "ran", f'#!/bin/sh\necho "$(pwd -P)>$*" >> {shlex.quote(str(home / "log"))}\n')
     _write(home / ".yarnrc", "disable-self-update-check true\n--install.offline true\n")
     _write(home / ".npmrc", "offline=true\nupdate-notifier=false\naudit=false\nfund=false\n")
-    if manager == "yarn3":  # Yarn 1 hands over to the release that the project names
+    if release:  # Yarn 1 hands over to the release that the project names
         settings = {"nodeLinker": "node-modules", "enableNetwork": False, "enableTelemetry": False}
-        _write(home / "mono" / ".yarnrc.yml", f"yarnPath: {yarn_3}\n{yaml.safe_dump(settings)}")
+        _write(home / "mono" / ".yarnrc.yml", f"yarnPath: {release.resolve()}\n{yaml.safe_dump(settings)}")
     return {
         "PATH": os.pathsep.join([str(home / "bin"), str(tools / "node_modules" / ".bin"), os.environ["PATH"]]),
         "HOME": str(home),
@@ -127,11 +130,11 @@ def _environment(manager: str, home: Path, tools: Path, yarn_3: Path) -> dict[st
     }
 
 
-def record(manager: str, home: Path, tools: Path, yarn_3: Path, only_new: bool) -> list[Row]:
+def record(manager: str, home: Path, tools: Path, release: Path | None, only_new: bool) -> list[Row]:
     root, log = home / "mono", home / "log"
     for name, text in project_files(manager).items():
         _write(root / name, text)
-    environment = _environment(manager, home, tools, yarn_3)
+    environment = _environment(manager, home, tools, release)
 
     def run(command: str) -> Row:
         log.write_text("")
@@ -142,7 +145,7 @@ def record(manager: str, home: Path, tools: Path, yarn_3: Path, only_new: bool) 
         ran = sorted(f"{os.path.relpath(folder, root)}>{words}" for folder, _, words in lines)
         return Row(command, str(done.returncode), ", ".join(ran))
 
-    tool = manager.rstrip("13")
+    tool = manager.rstrip("134")
     version = subprocess.check_output(f"{tool} --version", shell=True, cwd=root, env=environment, text=True).strip()
     if not f"{tool}@{version}".startswith(f"{MANAGERS[manager]}.") or run(f"{tool} install").status != "0":
         raise SystemExit(f"{tool} {version} is not {MANAGERS[manager]}, or could not install the sample project")
@@ -153,14 +156,15 @@ def record(manager: str, home: Path, tools: Path, yarn_3: Path, only_new: bool) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tools", type=Path, help="the folder whose node_modules holds the managers")
-    parser.add_argument("yarn_3", type=Path, help="a Yarn 3 release file, such as .yarn/releases/yarn-3.2.3.cjs")
+    parser.add_argument("--yarn3", type=Path, required=True, metavar="FILE")
+    parser.add_argument("--yarn4", type=Path, required=True, metavar="FILE")
     parser.add_argument("--new", action="store_true", help="record only the rows that have no result")
     parser.add_argument("--only", choices=MANAGERS, help="record one manager")
     options = parser.parse_args()
     for manager in [options.only] if options.only else MANAGERS:
         with tempfile.TemporaryDirectory() as folder:
-            paths = (Path(folder).resolve(), options.tools.resolve(), options.yarn_3.resolve())
-            rows = record(manager, *paths, options.new)
+            release = vars(options).get(manager)
+            rows = record(manager, Path(folder).resolve(), options.tools.resolve(), release, options.new)
         text = "".join("\t".join(row).rstrip("\t") + "\n" for row in rows)
         (TABLES / f"{manager}.tsv").write_text(text, encoding="utf-8")
 

@@ -7,7 +7,7 @@ import pytest
 import apps
 from briefs import STAGE_SETS, brief
 from harness_spec.recipe.spec_keys import COMMANDS, PRD, SMOKE, SPEC
-from harness_spec.rulebook.samples import chain, package, smoke
+from harness_spec.rulebook.samples import JOURNEY, chain, package, smoke
 from projects import Project, run
 
 
@@ -125,6 +125,17 @@ def test_folder_that_is_a_project_of_its_own_may_use_another_manager(empty):
     assert empty.lay(files | gates("cd tools && npm ci && npm test")).reported() == ""
 
 
+def test_absent_workspace_makes_the_result_partial_only_where_it_is_needed(empty):
+    app = scaffold(empty, "yarn").write({"packages/foundry/package.json": None})
+    assert app.write(gates("if [ -d x ]; then yarn foundry:test; fi")).check().status == "clean"
+    assert app.write(gates("yarn foundry:test")).check().status == "partial"
+
+
+def test_empty_folder_for_workspaces_hides_nothing(empty):
+    files = package('"workspaces": ["apps/*", "libs/*"]') | {"libs/ui/package.json": '{"name": "ui"}'}
+    assert empty.lay(files | gates("yarn workspace web build")).reported() == "error missing-script"
+
+
 LOCK = '__metadata:\n  version: 6\n\n"kit@npm:1":\n  resolution: "kit@npm:1.0.0"\n  bin:\n    odd: cli.js\n'
 
 
@@ -208,6 +219,9 @@ UNSET = "warning signer-variable-unset"
         (chain(DEPLOYING % "node d.js $HARNESS_SIGNER_KEY"), UNSET),
         (gates("node v.mjs") | {"v.mjs": "use(process.env.HARNESS_SIGNER_ACCOUNT_ID)"}, "note signer-variable-unset"),
         (gates("! grep -r '$HARNESS_SIGNER_PRIVATE_KEY' app", "grep -r HARNESS_SIGNER_ACCOUNT_ID scripts"), ""),
+        (gates(". ./keys.sh && echo $DEPLOY_KEY"), "note signer-variable-unset"),
+        ({PRD: JOURNEY + "It reads HARNESS_SIGNER_ACCOUNT_ID."}, ""),
+        (chain() | {PRD: JOURNEY + "It reads HARNESS_SIGNER_ACCOUNT_ID."}, "note signer-variable-unset"),
         (gates("echo ${DEPLOY_KEY:-none}", "DEPLOY_KEY=1 sh -c 'echo $DEPLOY_KEY'"), ""),
     ],
 )

@@ -24,12 +24,14 @@ UNKNOWN_FLAG = {
         "yarn --prefix packages/web lint",
     },
     "yarn3": set(),
+    "yarn4": {"yarn workspaces foreach --all --exclude site run build"},
 }
 BUILT_IN_FAILS = {
     "npm": set(),
     "pnpm": {"pnpm deploy", "pnpm env"},
     "yarn1": {"yarn dedupe", "yarn workspace @sh/nextjs check", "yarn exec 'ran x && ran y'"},
     "yarn3": {"yarn config get foo", "yarn cache dir"},
+    "yarn4": {"yarn config get foo", "yarn cache dir", "yarn stage"},
 }
 
 
@@ -101,6 +103,7 @@ def test_unknown_flag_makes_a_guess(monorepos, manager):
         ("pnpm", "pnpm list", "shadowed"),
         ("yarn1", "yarn check", "shadowed"),
         ("yarn3", "yarn bin", "shadowed"),
+        ("yarn4", "yarn workspaces foreach -A run nope", "script"),
     ],
 )
 def test_command_that_passes_and_runs_nothing(monorepos, manager, command, kind):

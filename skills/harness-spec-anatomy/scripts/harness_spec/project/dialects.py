@@ -44,9 +44,12 @@ NPM = Dialect(
         "unlink unpublish unstar up update upgrade urn v verison version view whoami why x"
     ),
     _flags(
-        "C c w access audit-level before cache cafile call cpu depth fetch-retries fetch-timeout globalconfig heading "
-        "https-proxy include install-strategy libc location loglevel logs-dir logs-max maxsockets node-options noproxy "
-        "omit only os otp package prefix proxy registry scope script-shell shell tag userconfig workspace"
+        "C L c m w _auth access allow-scripts auth-type before ca cache cafile call cert cpu depth editor audit-level "
+        "fetch-retries fetch-retry-factor fetch-retry-maxtimeout fetch-retry-mintimeout fetch-timeout git globalconfig "
+        "heading https-proxy include install-strategy key libc local-address location lockfile-version loglevel "
+        "logs-dir logs-max maxsockets message min-release-age node-gyp node-options noproxy omit only os otp package "
+        "password prefix proxy reg registry save-prefix scope script-shell shell tag umask user-agent userconfig "
+        "workspace"
     ),
     refused=_flags("cwd"),
 )
@@ -130,9 +133,9 @@ def yarns_of(project: Project) -> list[Dialect]:
     major = _major(project, "yarn")
     if project.classic_yarn or major == 1:
         return [YARN_1]
-    plugins = _YARN_PLUGINS if major > YARN_3.major else _plugins(project)
+    plugins = _YARN_PLUGINS if major >= 4 else _plugins(project)
     added = _set(" ".join(_YARN_PLUGINS.get(name, "") for name in plugins))
-    modern = YARN_3._replace(commands=YARN_3.commands | added)
+    modern = YARN_3._replace(major=4 if major >= 4 else 3, commands=YARN_3.commands | added)
     return [modern] if major or project.files.kind(".yarnrc.yml") else [modern, YARN_1]
 
 

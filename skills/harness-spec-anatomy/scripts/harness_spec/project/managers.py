@@ -113,11 +113,26 @@ def _pnpm(words: list[str]) -> Call:
     return _by_verb(verb, call)
 
 
+def _foreach(dialect: Dialect, words: list[str]) -> Call:
+    """Of its ways to choose workspaces, only `--all` is followed."""
+    if "run" not in words[:-1]:
+        return Call("builtin", sure=False)
+    flags, script = words[: words.index("run")], tuple(words[words.index("run") + 1 :])
+    if dialect.major > 3 and not any(re.match(r"-\w*[ARW]|--(all|recursive|since|worktree)", flag) for flag in flags):
+        return Call("no-command", ("workspaces foreach run",))
+    plain = all(
+        re.fullmatch(r"-[Aptvi]+|--(all|parallel|topological(-dev)?|verbose|interlaced)", flag) for flag in flags
+    )
+    sure = plain and any("A" in flag or flag == "--all" for flag in flags)
+    return Call("script", script, {"--include-workspace-root": ""}, every=True, sure=sure)
+
+
 def _yarn(dialect: Dialect, words: list[str]) -> Call:
     classic = dialect is YARN_1
     options, every = _options(words, dialect.valued), False
     selectors: tuple[str, ...] = ()
     folder = ""
+    leading = {"--cwd"} if dialect.major < 4 or "--cwd" in dict(options) else set()  # Yarn 4 takes it only first
     if words[:1] == ["workspace"]:
         if not words[2:]:
             return Call("no-command", (" ".join(words),))
@@ -126,9 +141,8 @@ def _yarn(dialect: Dialect, words: list[str]) -> Call:
     elif words[:1] == ["workspaces"] and words[1:]:
         if words[1] not in (("info", "run") if classic else {"list"} | ({"foreach", "focus"} & dialect.commands)):
             return Call("no-command", (" ".join(words[:2]),))
-        if words[1] == "foreach":  # its own ways to choose workspaces are not followed
-            script = tuple(words[words.index("run") + 1 :]) if "run" in words else ()
-            return Call("script" if script else "builtin", script, {"--if-present": ""}, every=True, sure=False)
+        if words[1] == "foreach":
+            return _foreach(dialect, words[2:])
         every, words = words[1] == "run", words[words[1] == "run" :]
     elif not classic and words and "/" in words[0]:
         folder = words.pop(0)
@@ -150,7 +164,7 @@ def _yarn(dialect: Dialect, words: list[str]) -> Call:
         return call
     if classic:
         return call._replace(words=(call.words[0], *_operands(list(call.words[1:]))), flags={})
-    allowed = {"--cwd", "--require", *(() if call.bare else dialect.switches)}
+    allowed = {"--require", *leading, *(() if call.bare else dialect.switches)}
     refused = [flag for flag in call.flags if flag not in allowed]
     return call._replace(action="no-flag", words=(refused[0],)) if refused else call
 

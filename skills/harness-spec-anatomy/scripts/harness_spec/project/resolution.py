@@ -49,7 +49,7 @@ class Missing(NamedTuple):
 class Idle(NamedTuple):
     """A part of the command that, with no error, does not run what it names."""
 
-    # "filter" (it matches no workspace), "script" (pnpm passes over an absent `test`), "if-present",
+    # "filter" (it matches no workspace), "script" (no workspace has it), "if-present",
     # "shadowed" (a built-in command has the script's name)
     kind: str
     name: str

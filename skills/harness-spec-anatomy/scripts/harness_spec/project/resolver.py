@@ -20,10 +20,13 @@ _EXPANDS = re.compile(r"[$`](?!/$)|^~|%\w+%")
 _LIFECYCLE = ("publish", "version", "uninstall")  # scripts that the command of that name is meant to call
 
 
-def _can_end_without(steps: list[Step]) -> bool:
-    """The first of `steps`. A pipe ends what feeds it, unless its reader reads for ever."""
-    last = next((i for i, step in enumerate(steps) if step.then != "|"), len(steps) - 1)
-    return steps[last].then == "&" or any(step.words[0] not in ("tee", "cat") for step in steps[1 : last + 1])
+def _detached(steps: list[Step]) -> list[bool]:
+    """Whether the line can end without each step. A pipe ends what feeds it, unless its reader reads for ever."""
+    found, reader_ends = [], False
+    for step in reversed(steps):
+        found.append(step.then == "&" or (step.then == "|" and reader_ends))
+        reader_ends = found[-1] or step.words[0] not in ("tee", "cat")
+    return found[::-1]
 
 
 class Resolver:
@@ -42,20 +45,23 @@ class Resolver:
         steps, understood = read_line(text)
         self.result.complete &= bool(steps)
         exported = dict(outer.settings)
-        for number, step in enumerate(steps):
+        sources = any(step.words[0] in ("source", ".") for step in steps)  # such a file may set any variable
+        for step, detached in zip(steps, _detached(steps)):
             words, settings, timed = unwrapped(step.words)
             exported.update({} if words else settings)
             context = outer._replace(
                 folder=joined(outer.folder, step.folder),
                 optional=outer.optional or step.optional,
-                bounded=outer.bounded or timed or _can_end_without(steps[number:]),
+                bounded=outer.bounded or timed or detached,
                 silenced=outer.silenced or step.silenced,
                 sure=outer.sure and understood,
                 settings={**exported, **settings},
             )
             inline = re.findall(r"\bprocess\.env\.(\w+)", " ".join(words)) if words[:1] in (("node",), ("tsx",)) else []
             unset = [name for name in (*step.reads, *inline) if name not in context.settings]
-            self.result.variables += [Variable(name, context.sure and name in step.reads) for name in unset]
+            self.result.variables += [
+                Variable(name, context.sure and name in step.reads and not sources) for name in unset
+            ]
             if words:
                 self.step(words, context)
         return None
@@ -85,9 +91,8 @@ class Resolver:
         elsewhere = bool(_EXPANDS.search(context.folder)) or context.folder.startswith(("..", "/"))
         nearest = None if elsewhere else package_above(self.project, context.folder)
         if (refused or call.action in ("install", "script")) and not outer.chain and not outer.optional:
-            result.uses += [Use(dialect.tool, call.action == "install", outer.sure)] * (
-                nearest in self.project.packages
-            )
+            if nearest in self.project.packages:
+                result.uses.append(Use(dialect.tool, call.action == "install", outer.sure))
             result.scripts += call.words[:1] if call.action == "script" else []
         if elsewhere or any(map(_EXPANDS.search, deciding)):
             result.unresolved()
@@ -107,7 +112,9 @@ class Resolver:
         name = "".join(call.words[:1])
         if call.action == "script" and packages:
             holders = [each for each in packages if scripts_named(dialect, name, each) != []]
-            if call.has("--if-present") or (dialect is PNPM and chosen and (holders or name == "test")):
+            # pnpm and `yarn workspaces foreach` pass over the workspaces that lack the script.
+            lenient = chosen and (holders or name == "test") if dialect is PNPM else call.every and dialect.modern_yarn
+            if call.has("--if-present") or lenient:
                 packages = holders
                 if not holders:
                     self.result.idles("if-present" if call.has("--if-present") else "script", name, context)
@@ -135,8 +142,8 @@ class Resolver:
             holders = [other for other in self.project.packages if name in other.scripts]
             if len(holders) == 1:  # Yarn finds such a script in whichever workspace has it
                 package, names = holders[0], [name]
-            elif self.project.absent_workspaces and not call.selectors:
-                return self.result.unresolved(absence(self.project))
+            elif (absent := absence(self.project)) and not call.selectors:
+                return self.result.unresolved("" if context.optional else absent)
         hooks = not dialect.modern_yarn and not call.has("--ignore-scripts")
         for each in names:
             for stage in ("pre", "", "post") if hooks else ("",):

@@ -26,7 +26,7 @@ def _followed(project: Project, follow: Callable[[Resolver, str], None]) -> Reso
     Where the project leaves open which Yarn it uses, or has workspaces of its own too, the way that works is taken.
     """
     results = []
-    for top in dict.fromkeys([project.top, *[project] * bool(project.workspaces)]):
+    for top in dict.fromkeys([project.top, project] if project.workspaces else [project.top]):
         start = from_system(os.path.relpath(project.files.root, top.files.root)).replace(os.sep, "/")
         for yarn in yarns_of(project.top):
             resolver = Resolver(top, yarn)

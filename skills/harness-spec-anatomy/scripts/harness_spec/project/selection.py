@@ -102,8 +102,10 @@ def _selected(project: Project, dialect: Dialect, call: Call, home: Package, fol
 
 
 def absence(project: Project) -> str:
-    """Why a workspace is not here, if one is not."""
-    absent = project.absent_workspaces
+    """Why a workspace is not here, if one is not. Beside other workspaces, an empty `apps/*` is ordinary."""
+    absent = [
+        each for each in project.absent_workspaces if not (project.workspaces and re.fullmatch(r"[\w./-]*\*+", each))
+    ]
     return project.unknown(f"{absent[0]}/package.json") if absent else ""
 
 
@@ -112,7 +114,7 @@ def home_of(project: Project, call: Call, start: str, context: Context, result: 
     folder, dialect = context.folder, context.dialect
     home = package_above(project, folder)
     needs_manifest = call.action == "script" or (call.action == "install" and not call.words)
-    needed = (start,) if dialect is YARN_1 or not needs_manifest else (start, folder)
+    needed = (start,) if (dialect.tool == "yarn" and dialect.major != 3) or not needs_manifest else (start, folder)
     absent = next((each for each in needed if not project.files.kind(each)), "")
     # Only Yarn looks upwards from a folder that a flag names.
     exact = call.folder and dialect.tool != "yarn" and needs_manifest
@@ -124,7 +126,7 @@ def home_of(project: Project, call: Call, start: str, context: Context, result: 
         result.complete &= not home.manifest.problem
         return None if home.manifest.problem else home
     if unknown := project.unknown(f"{folder}/package.json"):
-        result.unresolved(unknown)
+        result.unresolved("" if context.optional else unknown)
     elif absent and project.files.kind("package.json"):
         result.lacks("folder", absent, None, context, untouched)
     elif needs_manifest:
@@ -138,8 +140,8 @@ def select(
     """The packages, and whether those are surely all. `result` is told of the selectors that match nothing."""
     packages, unmatched, sure = _selected(project, context.dialect, call, home, context.folder)
     broad = call.every or unmatched or len(packages) > 1 or any("*" in selector for selector in call.selectors)
-    if broad and (project.absent_workspaces or any(each.manifest.problem for each in project.packages)):
-        result.unresolved(absence(project))
+    if broad and (absence(project) or any(each.manifest.problem for each in project.packages)):
+        result.unresolved("" if context.optional or (packages and not unmatched) else absence(project))
         # npm and Yarn fail on the first workspace that lacks the script, however many more there are.
         sure = sure and context.dialect is not PNPM
     elif not sure:

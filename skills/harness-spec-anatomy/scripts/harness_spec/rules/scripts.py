@@ -138,7 +138,7 @@ def command_refused(subject: Subject) -> Hits:
     """The project's package manager does not take a flag or a command.
 
     Each has its own, and Yarn 3 dropped many of Yarn 1's. Its shell also takes an unquoted `lint:*` for file names,
-    and fails on finding none. For a release later than npm 11, pnpm 10 or Yarn 3, this is a guess.
+    and fails on finding none. For a release later than npm 11, pnpm 10 or Yarn 4, this is a guess.
     """
     for each, resolution in subject.commands:
         refused = [one for one in resolution.missing if not _is_misnamed(one) and one.kind != "manifest"]
