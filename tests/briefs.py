@@ -35,3 +35,20 @@ def increment(title, page, signer=False, app="app"):
 def brief(stages=("assert",), count=1, app="app", **more):
     increments = [increment(title, page, "chain" in stages, app) for title, page in FEATURES[:count]]
     return {"name": "tip-jar", "description": "Tips.", "stages": list(stages), "increments": increments, **more}
+
+
+def full_brief(count=3):
+    """Every field, for the scaffold."""
+    data = brief(STAGE_SETS[-1], count, "packages/nextjs/app", contracts="hardhat", agent="claude", max_attempts=2)
+    data.update(forbidden_workspaces=["packages/foundry"], server="yarn next:start", fail_on_console_error=True)
+    data["chain"] = {"env_vars": ["MY_KEY"], "tags": ["TipJar"]}
+    for each in data["increments"]:
+        each["context"] = "Reuse `useTargetNetwork`.\n\n- Amounts come in tinybars.\n\n```ts\nconst HBAR = 1e8;\n```\n"
+        each.update(keep=["/debug"], contains={each["files"][0]: ["useTargetNetwork", "`${id}`"]})
+        seeing, acting = each["journeys"]
+        seeing["states"] = {"loading": "A spinner.", "empty": "A notice.", "failure": "A retry button."}
+        start = {"statement": "Nothing is signed yet.", "verify": "Count the signed ones.", "severity": "critical"}
+        seeing["assertions"].append({**start, "repeat": False})
+        acting["assertions"][0].update(repeat=True, spends_hbar=3)
+    data["increments"][0]["files"].append("packages/hardhat/contracts/TipJar.sol")
+    return data

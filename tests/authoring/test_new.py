@@ -56,19 +56,20 @@ def test_new_then_check_is_clean_without_even_a_note(empty, shape, count, manage
 @pytest.mark.parametrize(
     ("manager", "contracts", "expected"),
     [
-        ("yarn", "none", "yarn install|yarn next:lint|yarn next:check-types|yarn next:build"),
+        ("yarn", "none", "yarn install|yarn next:lint|yarn next:build|yarn next:check-types"),
         ("yarn", "foundry", "yarn install|yarn foundry:compile|yarn foundry:test|yarn next:lint"),
         ("npm", "hardhat", "npm install|npm run hardhat:compile|npm run hardhat:test|npm run next:lint"),
-        ("pnpm", "none", "pnpm install|pnpm run next:lint|pnpm run next:check-types|pnpm run next:build"),
+        ("pnpm", "none", "pnpm install|pnpm run next:lint|pnpm run next:build|pnpm run next:check-types"),
     ],
 )
 def test_only_workspaces_in_scope_are_gated_and_the_baseline_is_the_same(empty, manager, contracts, expected):
     apps.scaffold(empty.root, manager)
     empty.brief("new", brief(contracts=contracts))
 
+    hardhat = ["packages/hardhat/.env"] * (contracts == "hardhat")  # Foundry's is made by the install
     assert commands_of(empty)[:4] == expected.split("|")
     assert spec_of(empty)["baseline"]["commands"] == empty.json(COMMANDS)["commands"]
-    assert empty.check().resolved["forbiddenFiles"] == [".env", "packages/nextjs/.env"]
+    assert empty.check().resolved["forbiddenFiles"] == [".env", "packages/nextjs/.env", *hardhat]
     assert empty.rules() == []
 
 
@@ -85,7 +86,8 @@ def test_chain_deploys_past_the_wrapper_and_hides_the_signer_file(app):
 
     chain = spec_of(app)["chainValidation"]
     assert (
-        chain["deploy"]["commands"][0]["command"] == "yarn workspace @sh/hardhat hardhat deploy --network hederaTestnet"
+        chain["deploy"]["commands"][0]["command"]
+        == "yarn workspace @sh/hardhat hardhat deploy --network hederaTestnet --reset --tags tip-jar"
     )
     assert chain["expose"] == {"envVars": ["__RUNTIME_DEPLOYER_PRIVATE_KEY"]}
     assert app.read(".gitignore") == "node_modules\r\n.env\r\nchain-signer.json\r\n"
@@ -157,7 +159,7 @@ AWKWARD += ["**bold** `open", "![x](http://a.test/x)", "a\u2028b\x1b[31m", "| a 
 def test_users_text_stays_text(app, text):
     data = brief(GRADED, description=text)
     increment = data["increments"][0]
-    increment.update(title=text, goal=text, services=[text], non_goals=[text], given=[text])
+    increment.update(title=text, services=[text], non_goals=[text], given=[text])
     increment["journeys"][0].update(title=text, outcome=text)
 
     assert app.brief("new", data).status == 0
@@ -165,7 +167,7 @@ def test_users_text_stays_text(app, text):
     assert spec_of(app)["description"] == text
     tokens = MarkdownIt("commonmark").enable("table").parse(app.read(PRD))
     kinds = [token.type for token in tokens] + [child.type for token in tokens for child in token.children or ()]
-    assert (kinds.count("heading_open"), kinds.count("list_item_open"), kinds.count("ordered_list_open")) == (7, 8, 1)
+    assert (kinds.count("heading_open"), kinds.count("list_item_open"), kinds.count("ordered_list_open")) == (8, 16, 1)
     assert not {"fence", "html_block", "html_inline", "image", "link_open", "blockquote_open", "hr"} & set(kinds)
     assert [row.assertions for row in app.plan().coverage] == [["E1"], ["E2"]]
 
@@ -255,7 +257,7 @@ def test_without_an_app_init_is_explained(empty):
 
 
 def test_findings_about_the_project_are_told_and_do_not_stop_it(app):
-    ran = apps.install_harness(app.write({".env": "A=1"}).root, "1.2.2") and app.brief("new", GOOD)
+    ran = apps.install_harness(app.write({".env": "A=1"}).root, "1.1.1") and app.brief("new", GOOD)
 
     assert ran.status == 0
     assert "error[harness-version]" in ran.out and "error[forbidden-file-exists]" in ran.out

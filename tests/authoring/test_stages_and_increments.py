@@ -36,7 +36,7 @@ def test_drafts_come_from_the_prds_journeys_and_routes(project):
 
     drafted = [(each["id"], each["journey"], each["route"]) for each in project.json(CHECKLIST)["assertions"]]
     assert drafted == [("E1", "一覧", "/tips"), ("E2", "詳細", "/tips/[id]")]
-    assert project.read(SMOKE).endswith("routes:\n  - name: tips\n    path: /tips\n")
+    assert project.read(SMOKE).endswith("routes:\n  - name: home\n    path: /\n  - name: tips\n    path: /tips\n")
 
 
 @pytest.mark.parametrize("count", [1, 3])

@@ -6,9 +6,16 @@ from typing import Any
 
 from ..recipe.shapes import Field, mapping, string, strings
 from ..recipe.side_keys import SEVERITIES
-from ..recipe.spec_keys import AGENT_PROGRAMS, STAGES
+from ..recipe.spec_keys import AGENT_PROGRAMS, STAGES, spec_shape
 
 BAD = "the brief is refused"
+STATES = {"loading": "While it loads", "empty": "With nothing to show", "failure": "When it fails"}
+
+
+def default_of(shape: Field, key: str) -> Any:
+    """What the harness takes where this dotted key is not written. The step into a list is 0."""
+    field = shape.at(tuple(key.split(".")))
+    return field and field.default
 
 
 def _text(doc: str, required: bool = False, **options: Any) -> Field:
@@ -32,6 +39,8 @@ _ASSERTION = mapping(
         "severity": _text("Guides repair. Later checklists repeat critical ones.", choices=SEVERITIES, default="major"),
         "signer": _flag("The evaluator makes the transaction with the test signer. Needs the chain stage."),
         "route": _text("The page, where it is not the journey's."),
+        "repeat": Field("boolean", "Whether later checklists repeat it. False for what later work changes.", BAD),
+        "spends_hbar": Field("number", "What the test signer pays in it, beside fees.", BAD, positive=True),
     },
 )
 
@@ -44,20 +53,33 @@ _JOURNEY = mapping(
         "example": _text("A real path for a route that is a pattern."),
         "outcome": _text("What the user sees at the end.", required=True),
         "wallet": _flag("Whether it needs a wallet."),
+        "states": mapping(
+            "What the page shows on the way.",
+            BAD,
+            {name: _text(f"{words}.") for name, words in STATES.items()},
+            nullable=True,
+        ),
         "assertions": Field("list", "At least one, with the evaluate stage.", BAD, item=_ASSERTION, nullable=True),
     },
 )
+
+_FILES = _texts("Files to deliver, from the project root. Those of the first increment become gates.")
+_CONTAINS = Field("mapping", "By file, exact texts that it must hold.", BAD, item=_texts(""), nullable=True)
+ADDED_JOURNEY_SHAPE = _JOURNEY._replace(keys={**(_JOURNEY.keys or {}), "files": _FILES, "contains": _CONTAINS})
 
 INCREMENT_SHAPE = mapping(
     "One step that leaves the app working. It gets a PRD and a checklist.",
     BAD,
     {
         "title": _text("The PRD's heading.", required=True),
-        "goal": _text("The change, in a sentence or two.", required=True),
+        "goal": _text("The change, in Markdown.", required=True),
+        "context": _text("In Markdown: what exists, what to reuse, the units and the decisions."),
+        "keep": _texts("Existing pages that must still work. SMOKE visits them."),
         "services": _texts("The Hedera services that it uses."),
         "non_goals": _texts("What must be left out."),
-        "given": _texts("Known data for the app to show, so that a mock-up fails."),
-        "files": _texts("Files to deliver, from the project root. Those of the first increment become gates."),
+        "given": _texts("Known data, such as an account or a topic. It goes into the PRD."),
+        "files": _FILES,
+        "contains": _CONTAINS,
         "journeys": Field("list", "The first should need no wallet.", BAD, required=True, filled=True, item=_JOURNEY),
     },
 )
@@ -74,19 +96,32 @@ _KEYS = {
     "name": _text("The slug.", required=True),
     "description": _text("One sentence for people.", required=True),
     "stages": strings("Each brings those before it.", BAD, item=_STAGE, default=["assert"], nullable=True),
-    "agent": _text("The agent preset.", choices=tuple(AGENT_PROGRAMS), default="claude"),
-    "max_attempts": Field("number", "Attempts for each increment.", BAD, default=3, positive=True, nullable=True),
+    "agent": _text("The agent preset.", choices=tuple(AGENT_PROGRAMS), default=default_of(spec_shape(), "agent")),
+    "max_attempts": Field(
+        "number",
+        "Attempts for each increment.",
+        BAD,
+        default=default_of(spec_shape(), "maxAttempts"),
+        positive=True,
+        nullable=True,
+    ),
     "forbidden_workspaces": _texts("Folders that the generator is told to leave alone."),
     "contracts": _text(
         "The workspace that the gates also cover.", choices=("none", "hardhat", "foundry"), default="none"
     ),
     "server": _text("The dev server's command, where the project has no script that starts one."),
+    "fail_on_console_error": Field(
+        "boolean", "False where pages log errors for hosts that the run cannot reach.", BAD, default=True
+    ),
     "chain": mapping(
         "Settings of the chain stage. The defaults come from the project.",
         BAD,
         {
-            "funding_hbar": Field("number", "HBAR for the test signer.", BAD, default=10, positive=True),
+            "funding_hbar": Field(
+                "number", "HBAR for the test signer. By default, enough for every attempt.", BAD, positive=True
+            ),
             "deploy": Field("list", "Commands that deploy, on every attempt.", BAD, item=_DEPLOY),
+            "tags": _texts("The hardhat-deploy tags to run. By default the slug, which the PRD asks for."),
             "env_vars": _texts("Variables of those commands. Every one receives the private key."),
         },
         nullable=True,

@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 import re
-from itertools import count
 
 from ..documents.nodes import Document
 from ..documents.quoting import code, listed
-from ..recipe.loader import Reference, written_schema
-from ..recipe.model import Recipe
-from . import drafts
+from ..project.harness import pin_command
+from ..recipe.loader import Reference
+from ..recipe.prd import Prd
+from ..recipe.routes import parse_route
+from ..releases.table import CURRENT
+from ..rulebook.subject import Subject
+from . import chain, drafts, hand_off
 from .brief import INCREMENT_SHAPE, INCREMENTS_SHAPE
 from .brief_faults import caused_faults, increment_faults, refuse_any, shape_faults
 from .change import Change
-from .drafts import Data
+from .checklists import ChecklistWriter
+from .commented import side_files_named
+from .in_step import editable, visit_also
 from .keys import require_usable
-from .prd_text import prd_text
-from .refusal import Refused, located
+from .prd_text import PrdWriter
+from .refusal import Refused
+
+
+def one_checklist_only(subject: Subject, nearest: str) -> Refused:
+    newer = f"`harness-spec migrate` and `{pin_command(subject.project, CURRENT)}`"
+    return Refused(
+        f"on {subject.release.version} one checklist grades every increment, so the first would fail for what comes "
+        f"later; {nearest}, or get a checklist for each with {newer}"
+    )
 
 
 def _append(change: Change, key: str, present: list[Reference], path: str) -> None:
@@ -26,53 +39,55 @@ def _append(change: Change, key: str, present: list[Reference], path: str) -> No
         change.edit_spec("set", (key,), [*(each.node.string or each.path for each in present), path])
 
 
-def _first_free_number(recipe: Recipe) -> int:
-    ids = (re.search(r"\d{1,9}$", each.id) for checklist in recipe.checklists for each in checklist.assertions)
-    return 1 + max((int(found[0]) for found in ids if found), default=0)
+def _last_file_number(prds: list[Reference]) -> int:
+    """Files keep their names when an increment is removed."""
+    numbers = (re.search(r"/(\d{1,3})-[^/]*$", each.path) for each in prds)
+    return max([len(prds), *(int(found[1]) for found in numbers if found)])
 
 
-def _earlier_critical(recipe: Recipe) -> list[Data]:
-    every = [each.node.plain() for checklist in recipe.checklists for each in checklist.assertions]
-    return list({str({**each, "id": ""}): each for each in drafts.critical(every)}.values())
+def _create(change: Change, path: str, text: str) -> None:
+    if change.files.kind(path):
+        raise Refused(f"{code(path)} exists and would be overwritten; move it away, or choose another title")
+    change.create(path, text)
+
+
+def _add(change: Change, brief: Document) -> None:
+    before = editable(change)
+    settings, recipe, release = before.settings, before.recipe, before.release
+    if not release.lists_prds or (settings.checklists and not release.lists_checklists):
+        raise one_checklist_only(before, "add its journeys to this one with `add-journey`")
+    whole = bool(brief.root["increments"])
+    nodes = brief.root["increments"].items if whole else [brief.root]
+    refuse_any(shape_faults(brief, INCREMENTS_SHAPE if whole else INCREMENT_SHAPE))
+    built = [route for prd in recipe.prds for route in prd.route_list]
+    refuse_any(increment_faults(nodes, before, built, bool(settings.checklists), settings.chain_on))
+
+    increments, earlier = [node.plain() for node in nodes], list(recipe.prds)
+    prd_writer, checklist_writer = PrdWriter(before), ChecklistWriter(recipe)
+    for count, increment in enumerate(increments, 1):
+        path = drafts.prd_path(_last_file_number(settings.prds) + count, increment["title"])
+        number = len(settings.prds) + count
+        _create(change, path, prd_writer.text(increment, earlier))
+        _append(change, "prd", settings.prds, path)
+        earlier.append(Prd(change.files.markdown(path)))
+        if settings.checklists:
+            path = drafts.checklist_path(path, release)
+            _create(change, path, checklist_writer.text(number, increment["journeys"]))
+            _append(change, settings.checklist_key, settings.checklists * len(settings.prds), path)
+        change.done.append(f"added increment {number} to {recipe.spec.path}")
+    kept = (parse_route(path) for each in increments for path in each.get("keep") or ())
+    visit_also(change, before.recipe, [route.text for route in kept if before.app_has(route)])
+    chain.fund_signer(change)
+    hand_off.confirm_ids(change, increments)
+    if whole and (unused := [key for key in brief.root.entries if key != "increments"]):
+        change.left.append(f"the brief's {listed(unused)} changed nothing; use `set` or `enable` for that")
+    if not settings.checklists and any(node["assertions"].items for node in brief.root.walk()):
+        change.left.append("the brief's assertions were not written, as the recipe names no checklist")
+    require_usable(before, change.subject())
 
 
 def add_increment(change: Change, brief: Document) -> None:
     """The brief is one increment, or has several under `increments`."""
-    before = change.subject()
-    settings, recipe = before.settings, before.recipe
-    graded = bool(settings.checklists)
-    if written_schema(recipe.spec.root) == 1 or (graded and settings.checklist_key == "contract"):
-        raise Refused("before schema 3 one checklist grades every increment; run `harness-spec migrate` first")
-    if settings.is_faulty("prd") or settings.is_faulty("eval") or "eval" in settings.refused_keys:
-        raise Refused("`prd` or `eval` is wrong in the recipe file; `harness-spec check` says how")
-    for problem in filter(None, (checklist.document.problem for checklist in recipe.checklists)):
-        raise Refused(located(problem.place, problem.message, problem.remedy))
-    whole = bool(brief.root["increments"])
-    increments = brief.root["increments"].items if whole else [brief.root]
-    refuse_any(shape_faults(brief, INCREMENTS_SHAPE if whole else INCREMENT_SHAPE))
-    refuse_any(increment_faults(increments, graded, settings.chain_on))
-
-    ids = (f"E{number}" for number in count(_first_free_number(recipe)))
-    assertions, seen = _earlier_critical(recipe), set()
-    for each in assertions:  # checklists may each have started again from E1
-        each["id"] = next(ids) if str(each.get("id")).upper() in seen else each.get("id")
-        seen.add(str(each["id"]).upper())
-    for number, increment in enumerate((each.plain() for each in increments), len(settings.prds) + 1):
-        prd = drafts.prd_path(number, increment["title"])
-        files = {prd: prd_text(increment, before.project.manager, follows=True)}
-        _append(change, "prd", settings.prds, prd)
-        if graded:
-            assertions = drafts.critical(assertions) + drafts.assertions_of(increment["journeys"], ids)
-            files[drafts.checklist_path(prd)] = drafts.checklist_file(settings.root["name"].string, assertions)
-            _append(change, "eval", settings.checklists * len(settings.prds), drafts.checklist_path(prd))
-        for path, text in files.items():
-            if change.files.kind(path):
-                raise Refused(f"{code(path)} exists and would be overwritten; move it away, or choose another title")
-            change.create(path, text)
-        change.done.append(f"added increment {number} to {recipe.spec.path}")
-    if whole and (unused := [key for key in brief.root.entries if key != "increments"]):
-        change.left.append(f"the brief's {listed(unused)} changed nothing; use `set` or `enable` for that")
-    if not graded and any(node["assertions"].items for node in brief.root.walk()):
-        change.left.append("the brief's assertions were not written, as the recipe names no checklist")
-    require_usable(before, change.subject())
+    with side_files_named(change):
+        _add(change, brief)
     refuse_any(caused_faults(change, brief))

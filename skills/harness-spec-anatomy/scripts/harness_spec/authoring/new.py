@@ -5,44 +5,50 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 from ..checking.gather import gather
 from ..documents.nodes import Document, Node
 from ..documents.quoting import listed
-from ..project.app import Project
-from ..project.harness import SUCCESSOR_FILE
-from ..project.scripts import created_by_install
-from ..project.toolchain import app_package, contract_workspaces, dev_server, gate_commands, hardhat_deploy
-from ..recipe.skeleton import is_untouched_skeleton
-from ..recipe.spec_keys import COMMANDS, PRD, SMOKE, STAGES, STATIC
-from ..releases.table import CURRENT
+from ..project.harness import SUCCESSOR_FILE, pin_command
+from ..project.toolchain import contract_workspaces, dev_server, hardhat_deploy, release_to_write
+from ..recipe.prd import Prd
+from ..recipe.routes import parse_route
+from ..recipe.skeleton import began_as_skeleton, is_untouched_skeleton
+from ..recipe.spec_keys import COMMANDS, PRD, SMOKE, STAGES, STATIC, spec_shape
+from ..releases.table import CURRENT, Release
 from ..rulebook.hits import Hit
-from . import drafts
-from .brief import BRIEF_SHAPE
-from .brief_faults import caused_faults, increment_faults, path_faults, refuse_any, shape_faults
+from ..rulebook.subject import Subject
+from . import chain, drafts, hand_off
+from .brief import BRIEF_SHAPE, default_of
+from .brief_faults import caused_faults, files_of, increment_faults, path_faults, refuse_any, shape_faults
 from .change import Change
+from .checklists import ChecklistWriter
 from .drafts import Data
 from .editor.fragments import dumped, quoted, round_trip
-from .prd_text import prd_text
+from .first_gates import page_files, project_settings
+from .markup import trimmed
+from .one_step import as_one
+from .prd_text import PrdWriter
 from .refusal import Refused
-
-_STAGE_KEYS = ("validators", "eval", "chainValidation")
+from .time_limits import Measured
 
 
 def _stages(brief: Node) -> tuple[str, ...]:
     return STAGES[: 1 + max((STAGES.index(each.string.upper()) for each in brief["stages"].items), default=0)]
 
 
-def _faults(brief: Node, project: Project) -> Iterator[Hit]:
-    stages, increments = _stages(brief), brief["increments"].items
-    yield from increment_faults(increments, "EVALUATE" in stages, "CHAIN" in stages)
-    yield from path_faults(brief["forbidden_workspaces"])
+def _faults(brief: Node, subject: Subject) -> Iterator[Hit]:
+    stages, increments, project = _stages(brief), brief["increments"].items, subject.project
+    yield from increment_faults(increments, subject, [], "EVALUATE" in stages, "CHAIN" in stages)
+    yield from path_faults(brief["forbidden_workspaces"].strings)
     if brief["max_attempts"].type == "number" and brief["max_attempts"].value % 1:
         yield Hit(brief["max_attempts"], "this is not a whole number", "write one from 1 up")
     if brief["chain"].entries and "CHAIN" not in stages:
         yield Hit(brief["chain"].head, "`chain` has no effect without that stage", "add `chain` to `stages`")
+    if brief["chain"]["tags"].items and (brief["chain"]["deploy"] or brief["contracts"].string != "hardhat"):
+        remedy = "use it with `contracts: hardhat` and without `deploy`"
+        yield Hit(brief["chain"]["tags"].head, "`tags` belongs to the deploy command that `new` writes", remedy)
     if "CHAIN" in stages and not any(node["signer"].value is True for node in brief["increments"].walk()):
         message = "CHAIN would fund a test signer that no assertion uses"
         yield Hit(brief["stages"], message, "set `signer: true` on the assertion that makes a transaction")
@@ -51,83 +57,76 @@ def _faults(brief: Node, project: Project) -> Iterator[Hit]:
     if brief["contracts"].string not in ("", "none", *contract_workspaces(project)):
         yield Hit(brief["contracts"], f"the project has no {brief['contracts'].string} workspace", "write `none`")
     closed = tuple(f"{posixpath.normpath(each.string)}/" for each in brief["forbidden_workspaces"].strings)
-    for file in (file for increment in increments for file in increment["files"].strings):
+    for file in (file for increment in increments for file in files_of(increment)):
         if posixpath.normpath(file.string).startswith(closed):
             yield Hit(file, "this file lies in a forbidden workspace", "remove one of the two")
 
 
-def _recipe_file(values: Data) -> str:
+def _recipe_file(values: Data, release: Release) -> str:
     """The template's paragraphs that have a value. A stage that has none is shown as a comment."""
+    template = Path(__file__).with_name("template.yaml").read_text(encoding="utf-8")
+    named = "{0.checklist_key}: {0.usual_checklist}"
     paragraphs = []
-    for paragraph in Path(__file__).with_name("template.yaml").read_text(encoding="utf-8").split("\n\n"):
+    for paragraph in template.replace(named.format(CURRENT), named.format(release)).split("\n\n"):
         yaml = round_trip()
         section = yaml.load(paragraph)
         first = next(iter(section))
         if first in values:
             for key in section:
                 section[key] = quoted(values[key])
-            paragraphs.append(dumped(yaml, section).rstrip())
-        elif first in _STAGE_KEYS:
+            paragraphs.append(dumped(yaml, section).rstrip("\n"))
+        elif first in ("validators", release.checklist_key, "chainValidation"):
             paragraphs.append(re.sub(r"(?m)^(?!#)", "#   ", paragraph.rstrip()))
     return "\n\n".join(paragraphs) + "\n"
 
 
-def _project_settings(brief: Data, project: Project) -> tuple[Data, Data, Data]:
-    """The recipe file's share, the static validator and the command validator."""
-    contracts = brief.get("contracts") or "none"
-    commands = [{"name": name, "command": line} for name, line in gate_commands(project, contracts).items()]
-    created, app = created_by_install(project), app_package(project)
-    workspaces = [app.folder] if app is not project.root and app.path(".env") not in created else []
-    forbidden = [path for path in (".env", *(f"{folder}/.env" for folder in workspaces)) if path not in created]
-    declared = project.declared_manager if project.declared_manager.startswith(project.manager) else ""
-    constraints = {
-        "packageManager": declared or project.manager,
-        "workspaces": workspaces,
-        "forbiddenWorkspaces": brief.get("forbidden_workspaces"),
-    }
-    values: Data = {"baseline": {"commands": commands}, "constraints": {k: v for k, v in constraints.items() if v}}
-    if ".env" in created:
-        values.update(forbiddenFiles=forbidden, secretScan={"failOnFiles": forbidden})
-    required = dict.fromkeys([app.manifest.path, *(brief["increments"][0].get("files") or ())])
-    static: Data = {"fileAssertions": {"required": list(required), "forbidden": forbidden}}
-    if declared and (written := project.root.manifest.root["packageManager"].string):
-        static["jsonAssertions"] = [{"file": "package.json", "path": "packageManager", "equals": written}]
-    return values, static, {"commands": commands}
+def _choices(brief: Data, release: Release) -> Data:
+    """A default is not restated, unless it is another one in this release."""
+    values = {"schemaVersion": release.schema, **{key: trimmed(brief[key]) for key in ("name", "description")}}
+    for key, chosen in (("agent", "agent"), ("maxAttempts", "max_attempts")):
+        usual = default_of(BRIEF_SHAPE, chosen)
+        if (value := brief.get(chosen) or usual) != usual or usual != default_of(spec_shape(release), key):
+            values[key] = value
+    return values
 
 
-def _files(change: Change, brief: Data, stages: tuple[str, ...], project: Project) -> dict[str, str]:
-    increments, several = brief["increments"], len(brief["increments"]) > 1
-    prds = [drafts.prd_path(n, each["title"]) if several else PRD for n, each in enumerate(increments, 1)]
-    values, static, commands = _project_settings(brief, project)
-    values.update(schemaVersion=3, name=brief["name"].strip(), description=brief["description"].strip())
-    for key, chosen, default in (("agent", "agent", "claude"), ("maxAttempts", "max_attempts", 3)):
-        values.update({key: brief[chosen]} if brief.get(chosen) not in (None, default) else {})
-    values.update({"prd": prds} if several else {})
-    files = {path: prd_text(each, project.manager, path != prds[0]) for path, each in zip(prds, increments)}
-    files.update({STATIC: drafts.json_file(static), COMMANDS: drafts.json_file(commands)})
-    if "SMOKE" in stages:
-        values["validators"] = {"playwright": SMOKE}
-        command, address = dev_server(project)
-        files[SMOKE] = drafts.smoke_file(increments[0]["journeys"], brief.get("server") or command, address)
-    if "EVALUATE" in stages:
-        checklists = [drafts.checklist_path(prd) for prd in prds]
-        values.update(eval=checklists if several else checklists[0], validator={"enabled": True})
-        ids, assertions = (f"E{number}" for number in count(1)), list[Data]()
-        for path, each in zip(checklists, increments):
-            assertions = drafts.critical(assertions) + drafts.assertions_of(each["journeys"], ids)
-            files[path] = drafts.checklist_file(values["name"], assertions)
-    elif any(journey.get("assertions") for each in increments for journey in each["journeys"]):
-        change.left.append("the brief's assertions were not written, as EVALUATE is off")
-    if "CHAIN" in stages:
-        deploy = hardhat_deploy(project) if brief.get("contracts") == "hardhat" else None
-        values["chainValidation"] = drafts.chain_block(brief.get("chain") or {}, deploy)
-        if brief.get("contracts") in ("hardhat", "foundry") and "deploy" not in values["chainValidation"]:
-            change.left.append("CHAIN deploys nothing; to deploy, set `chainValidation.deploy.commands`")
-    return {change.location.spec: _recipe_file(values), **files}
+def _fitted(change: Change, subject: Subject, brief: Data, stages: tuple[str, ...], release: Release) -> list[Data]:
+    """The increments, as this release can grade them and with something that fails before the work is done."""
+    increments: list[Data] = brief["increments"]
+    if len(increments) > 1 and "EVALUATE" in stages and not release.lists_checklists:
+        change.done.append(
+            f"made the {len(increments)} increments one, without assertions that only hold on the way, since on "
+            f"{release.version} one checklist grades them all. To keep them apart, run "
+            f"`{pin_command(subject.project, CURRENT)}` and then `new --force`"
+        )
+        increments = [as_one(increments)]
+    first, *later = increments
+    if "SMOKE" not in stages and not first.get("files") and not first.get("contains"):
+        first = {**first, "files": page_files(subject, first["journeys"])}
+    return [first, *later]
 
 
-def new(change: Change, brief: Document, force: bool = False) -> None:
-    subject = gather(change.location)
+def _make_room(change: Change, subject: Subject, paths: list[str], force: bool) -> list[str]:
+    """Gives the files that will be replaced or removed."""
+    recipe, files = subject.recipe, subject.project.files
+    skeleton = [recipe.spec.path, PRD, STATIC, COMMANDS] if is_untouched_skeleton(recipe) else []
+    taken = [path for path in paths if files.kind(path) and path not in skeleton]
+    if taken and not force:
+        remedy = "extend the recipe with `add-journey`, `add-increment`, `enable` or `set`, or"
+        if began_as_skeleton(recipe):
+            remedy = "it came from `init`, but may hold your words:"
+        elif recipe.usable and not subject.versions.own.has_presets:
+            remedy = "if this old recipe came with the template,"
+        raise Refused(f"{listed(taken)} would be overwritten; {remedy} pass --force to replace it and keep a copy")
+    if skeleton and PRD not in paths and files.kind(PRD):
+        change.put(PRD, None)
+        change.done.append(f"removed the placeholder {PRD}")
+    if unused := [p.reference.path for p in recipe.parts if p.reference.path not in (*paths, *skeleton)]:
+        change.left += [f"the recipe no longer uses {listed(unused)}"] if any(map(files.kind, unused)) else []
+    return [*skeleton, *taken]
+
+
+def _require_app(subject: Subject, force: bool) -> None:
     project, recipe = subject.project, subject.recipe
     problem = project.root.manifest.problem
     if not project.root.manifest.root.entries:
@@ -138,21 +137,73 @@ def new(change: Change, brief: Document, force: bool = False) -> None:
         raise Refused(f"with {SUCCESSOR_FILE}, this project belongs to hedera-harness 3.x, which reads no recipes")
     if recipe.foreign:
         raise Refused(f"{recipe.spec.path} is another tool's file; name another recipe file with --root")
-    refuse_any(shape_faults(brief, BRIEF_SHAPE))
-    refuse_any(_faults(brief.root, project))
 
-    stages = _stages(brief.root)
-    files = _files(change, brief.root.plain(), stages, project)
-    skeleton = [recipe.spec.path, PRD, STATIC, COMMANDS] if is_untouched_skeleton(recipe) else []
-    taken = [path for path in files if project.files.kind(path) and path not in skeleton]
-    if taken and not force:
-        remedy = "extend the recipe with `add-increment`, `enable` or `set`, or pass --force to replace it"
-        raise Refused(f"{listed(taken)} would be overwritten; {remedy}")
-    for path, text in files.items():
-        change.create(path, text)
-    if skeleton and PRD not in files and project.files.kind(PRD):
-        change.put(PRD, None)
-        change.done.append(f"removed the placeholder {PRD}")
+
+def _chain_block(change: Change, subject: Subject, brief: Data) -> Data:
+    wanted, deploy = brief.get("chain") or {}, None
+    if brief.get("contracts") == "hardhat":
+        files = [each.get("files") or [] for each in brief["increments"]]
+        tags = [] if "deploy" in wanted else wanted.get("tags") or chain.deploy_tags(change, brief["name"], files)
+        deploy = hardhat_deploy(subject.project, tags)
+    return chain.chain_block(wanted, deploy)
+
+
+def _write(
+    change: Change, subject: Subject, brief: Data, stages: tuple[str, ...], release: Release, measured: Measured
+) -> None:
+    increments, (prds, checklists) = brief["increments"], _paths(brief["increments"], stages, release)
+    values, static, commands = project_settings(brief, subject.project, measured)
+    values.update(_choices(brief, release), **({"prd": prds} if len(prds) > 1 else {}))
+    files = {STATIC: drafts.json_file(static), COMMANDS: drafts.json_file(commands)}
+    if "SMOKE" in stages:
+        values["validators"] = {"playwright": SMOKE}
+        kept = [path for each in increments for path in each.get("keep") or ()]
+        now = [path for path in kept if path in (increments[0].get("keep") or ()) or subject.app_has(parse_route(path))]
+        command, address = dev_server(subject.project)
+        server, strict = (brief.get("server") or command, address), brief.get("fail_on_console_error", True)
+        files[SMOKE] = drafts.smoke_file([*drafts.pages_of(increments[0]["journeys"]), *now], server, measured, strict)
+    if checklists:
+        values.update({release.checklist_key: checklists if len(prds) > 1 else checklists[0]})
+        values["validator"] = {"enabled": True}
+    elif any(journey.get("assertions") for each in increments for journey in each["journeys"]):
+        change.left.append("the brief's assertions were not written, as EVALUATE is off")
     if "CHAIN" in stages:
-        drafts.ignore_signer_file(change, project)
+        values["chainValidation"] = _chain_block(change, subject, brief)
+    for path, text in {change.location.spec: _recipe_file(values, release), **files}.items():
+        change.put(path, text)
+
+    gated = change.subject()
+    prd_writer, checklist_writer, earlier = PrdWriter(gated), ChecklistWriter(gated.recipe, fresh=True), list[Prd]()
+    for path, increment in zip(prds, increments):
+        change.put(path, prd_writer.text(increment, earlier))
+        earlier.append(Prd(change.files.markdown(path)))
+    for number, (path, increment) in enumerate(zip(checklists, increments), 1):
+        change.put(path, checklist_writer.text(number, increment["journeys"]))
+
+
+def _paths(increments: list[Data], stages: tuple[str, ...], release: Release) -> tuple[list[str], list[str]]:
+    """Of the PRDs, and of the checklists."""
+    prds = [drafts.prd_path(n, each["title"]) for n, each in enumerate(increments, 1)] if increments[1:] else [PRD]
+    return prds, [drafts.checklist_path(prd, release) for prd in prds if "EVALUATE" in stages]
+
+
+def new(change: Change, brief: Document, force: bool, schema: int | None, measured: Measured) -> None:
+    subject = gather(change.location)
+    _require_app(subject, force)
+    refuse_any(shape_faults(brief, BRIEF_SHAPE))
+    refuse_any(_faults(brief.root, subject))
+
+    data, stages, release = brief.root.plain(), _stages(brief.root), release_to_write(subject.versions.harness, schema)
+    data["increments"] = _fitted(change, subject, data, stages, release)
+    prds, checklists = _paths(data["increments"], stages, release)
+    paths = [change.location.spec, *prds, STATIC, COMMANDS, *([SMOKE] if "SMOKE" in stages else []), *checklists]
+    replaced = _make_room(change, subject, paths, force)
+    change.done += [f"wrote {path}" for path in paths]
+    _write(change, subject, data, stages, release, measured)
+    if "CHAIN" in stages:
+        chain.fund_signer(change, (data.get("chain") or {}).get("funding_hbar"))
+        chain.prepare_project(change)
+    change.keep_copies(replaced)
+    hand_off.confirm_ids(change, data["increments"])
+    hand_off.before_the_run(change)
     refuse_any(caused_faults(change, brief))

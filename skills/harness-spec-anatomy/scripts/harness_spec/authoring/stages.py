@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
-from itertools import count
+from collections.abc import Callable
+from typing import Any
 
+from ..documents.edits import Edit, edited
 from ..documents.quoting import listed
-from ..project.toolchain import contract_workspaces, dev_server, hardhat_deploy
+from ..project.toolchain import dev_server, hardhat_deploy
 from ..recipe.model import Increment
+from ..recipe.shapes import deviations
 from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE, STAGES
 from ..rulebook.subject import Subject
-from . import drafts
+from . import chain, drafts
+from .chain_text import CHAIN_HEADING, chain_lines, gated_contracts
 from .change import Change
+from .checklists import ChecklistWriter
+from .commented import SMOKE_KEY, put_away, take_up
 from .drafts import UNFILLED, Data
-from .keys import remove_key, require_usable
+from .increments import one_checklist_only
+from .keys import require_usable
+from .prd_edits import PrdEditor
+from .prd_text import kept_pages
 from .refusal import Refused, located
 from .spare_files import spare_checklists, spare_smoke_files
+from .time_limits import Measured
 
 
 def _journeys(increment: Increment) -> list[Data]:
@@ -37,11 +47,34 @@ def _set_in(change: Change, block: str, key: str, value: object) -> None:
         change.edit_spec("set", (block,), {key: value})
 
 
+def _loads(subject: Subject, key: str) -> Callable[[Any], bool]:
+    """Whether a block from a comment has no wrong value, once it is switched on. What it lacks is added later."""
+
+    def test(value: Any) -> bool:
+        if not isinstance(value, dict):
+            return False
+        root = edited(subject.settings.root, Edit("", "set", (key,), {**value, "enabled": True}))
+        found = deviations(root, subject.settings.shape)
+        return not any(each.trail[0] == key and each.kind in ("type", "value") for each in found)
+
+    return test
+
+
+def _names(change: Change, usual: list[str]) -> Callable[[Any], bool]:
+    """Whether paths from a comment are as many as `usual`, and lead to files."""
+
+    def test(value: Any) -> bool:
+        paths = value if isinstance(value, list) else [value]
+        return len(paths) == len(usual) and all(isinstance(it, str) and change.files.kind(it) for it in paths)
+
+    return test
+
+
 def _reusing(change: Change, key: str, usual: list[str], spare: list[str]) -> list[str]:
     """`usual`, with spare files in the place of those that do not exist, where the numbers leave no doubt."""
     absent = [path for path in usual if not change.files.kind(path)]
     spare = [path for path in spare if path not in usual]
-    if not absent or not spare:
+    if not spare:
         return usual
     if len(spare) == len(absent):
         places = dict(zip(absent, spare))
@@ -49,88 +82,116 @@ def _reusing(change: Change, key: str, usual: list[str], spare: list[str]) -> li
     elif len(spare) == 1 and absent == usual:  # one checklist grades every increment
         paths = spare
     else:
-        change.left.append(f"{listed(spare)} went unused; to use that instead of a draft, set `{key}`")
+        change.left.append(f"{listed(spare)} went unused; to use that instead of {listed(usual)}, set `{key}`")
         return usual
     change.done.append(f"reused {listed(spare)}")
     return paths
 
 
-def _enable_smoke(change: Change, subject: Subject) -> None:
-    path = subject.recipe.smoke.path or SMOKE
+def _enable_smoke(change: Change, subject: Subject, measured: Measured) -> None:
     if not subject.settings.smoke_on:
         if subject.settings.root["validators"].value and not subject.settings.root["validators"].entries:
             raise Refused("`validators` is not a mapping; `harness-spec check` says what to write")
-        [path] = _reusing(change, "validators.playwright", [SMOKE], spare_smoke_files(change.files))
-        _set_in(change, "validators", "playwright", path)
+        if not take_up(change, SMOKE_KEY, lambda path: path != SMOKE and _names(change, [SMOKE])(path)):
+            [path] = _reusing(change, "validators.playwright", [SMOKE], spare_smoke_files(change.files))
+            if not take_up(change, SMOKE_KEY, lambda shown: shown == path):
+                _set_in(change, "validators", "playwright", path)
         change.done.append("turned SMOKE on")
+    path = change.subject().recipe.smoke.path or SMOKE
     if not change.files.kind(path):
         first = subject.recipe.increments[0]
-        graded = (
-            [route for _, route in first.checklist.routes if first.prd.routes.matches(route) or subject.app_has(route)]
-            if first.checklist
-            else []
-        )
-        journeys = _journeys(first) + [{"route": route.text} for route in graded if not route.method]
+        routes = [route for _, route in first.checklist.routes] if first.checklist else []
+        graded = [route for route in routes if first.prd.routes.matches(route) or subject.app_has(route)]
+        kept = [route for route in kept_pages(first.prd) if subject.app_has(route)]
+        pages = drafts.pages_of(_journeys(first)) + [route.text for route in (*graded, *kept) if not route.method]
         command, address = dev_server(subject.project)
-        change.create(path, drafts.smoke_file(journeys, command or f"{UNFILLED}: start the dev server", address))
+        server = (command or f"{UNFILLED}: start the dev server", address)
+        change.create(path, drafts.smoke_file(pages, server, measured))
 
 
-def _checklist_paths(change: Change, subject: Subject) -> list[str]:
-    prds = [each.path for each in subject.settings.prds]
-    old = not subject.release.lists_checklists
-    if len(prds) > 1 and old:
-        raise Refused("before schema 3 one checklist grades every increment; run `harness-spec migrate` first")
+def _usual_checklists(change: Change, subject: Subject) -> list[str]:
+    prds, release = [each.path for each in subject.settings.prds], subject.release
     if len(prds) > 1:
-        paths = [drafts.checklist_path(prd) for prd in prds]
+        paths = [drafts.checklist_path(prd, release) for prd in prds]
         unique = len(set(paths)) == len(paths)
         return paths if unique else [f".harness/evals/{number:02}.json" for number in range(1, len(prds) + 1)]
-    usual = (OLD_CHECKLIST, CHECKLIST) if old else (CHECKLIST, OLD_CHECKLIST)
-    return [next(filter(change.files.kind, usual), usual[0])]
+    return [
+        next(filter(change.files.kind, (release.usual_checklist, CHECKLIST, OLD_CHECKLIST)), release.usual_checklist)
+    ]
+
+
+def _name_checklists(change: Change, subject: Subject) -> None:
+    key, usual = subject.settings.checklist_key, _usual_checklists(change, subject)
+    if take_up(change, (key,), lambda shown: shown not in (usual, *usual) and _names(change, usual)(shown)):
+        return
+    if len(usual) > 1 and not subject.release.lists_checklists:
+        raise one_checklist_only(subject, "join the PRDs into one")
+    paths = _reusing(change, key, usual, spare_checklists(change.files))
+    value = paths if len(paths) > 1 else paths[0]
+    if not take_up(change, (key,), lambda shown: shown == value):
+        change.edit_spec("set", (key,), value)
 
 
 def _enable_evaluate(change: Change, subject: Subject, signer: bool) -> None:
     settings = subject.settings
-    paths = [each.path for each in settings.checklists]
-    if not paths:
-        usual = _checklist_paths(change, subject)
-        paths = _reusing(change, settings.checklist_key, usual, spare_checklists(change.files))
-        change.edit_spec("set", (settings.checklist_key,), paths if len(paths) > 1 else paths[0])
+    if not settings.checklists:
+        _name_checklists(change, subject)
     if not settings.validator_on:
+        take_up(change, ("validator",), _loads(subject, "validator"))
         _set_in(change, "validator", "enabled", True)
     if not settings.checklists or not settings.validator_on:
         change.done.append("turned EVALUATE on")
-    ids = (f"{settings.id_letter}{number}" for number in count(1))
-    for path, increment in zip(paths, subject.recipe.increments):
-        if not change.files.kind(path):
+    recipe = change.subject().recipe
+    writer = ChecklistWriter(recipe)
+    for increment in recipe.increments:
+        if increment.checklist and not change.files.kind(increment.checklist.path):
             journeys = _journeys(increment)
-            journeys[-1]["assertions"][0]["signer"] = signer and path == paths[-1]
-            change.create(
-                path, drafts.checklist_file(settings.root["name"].string, drafts.assertions_of(journeys, ids))
-            )
+            journeys[-1]["assertions"][0]["signer"] = signer and increment.checklist is recipe.checklists[-1]
+            change.create(increment.checklist.path, writer.text(increment.number, journeys))
+
+
+def _write_chain_block(change: Change, subject: Subject) -> None:
+    """From the author's commented block, where there is one, with whatever that lacks."""
+    key, deploy = "chainValidation", None
+    take_up(change, (key,), _loads(subject, key))
+    present = change.spec.root[key]
+    if "hardhat" in gated_contracts(subject) and not present["deploy"]:
+        files = [each.prd.deliverables for each in subject.recipe.increments]
+        deploy = hardhat_deploy(subject.project, chain.deploy_tags(change, subject.settings.value("name") or "", files))
+    wanted = chain.chain_block({"env_vars": [it.string for it in present["expose"]["envVars"].strings]}, deploy)
+    if not present.entries:
+        change.edit_spec("set", (key,), wanted)
+        return
+    for name in (name for name in wanted if name == "enabled" or not present[name]):
+        change.edit_spec("set", (key, name), wanted[name])
+    if deploy and present["expose"]:
+        change.edit_spec("set", (key, "expose", "envVars"), wanted["expose"]["envVars"])
 
 
 def _enable_chain(change: Change, subject: Subject) -> None:
-    project, present = subject.project, subject.settings.root["chainValidation"]
-    hardhat = contract_workspaces(project).get("hardhat")
-    programs = [program for _, resolution in subject.commands for program in resolution.programs]
-    gated = hardhat and any(program.words[0] == "hardhat" for program in programs)
-    wanted = drafts.chain_block({}, hardhat_deploy(project) if gated else None)
-    if not present.entries:
-        change.edit_spec("set", ("chainValidation",), wanted)
+    present, is_new = subject.settings.root["chainValidation"], not subject.settings.root["chainValidation"].entries
+    if is_new:
+        _write_chain_block(change, subject)
+        chain.fund_signer(change, change.spec.root["chainValidation"]["fundingHbar"].value)
+        before, after = chain_lines(subject), chain_lines(change.subject())
+        for prd in (prd for prd in subject.recipe.prds if not prd.markdown.problem):
+            PrdEditor(change, prd.path).revise_section(CHAIN_HEADING, before, after, create=True)
+        change.done.append("told each PRD who deploys and signs")
     elif not subject.settings.chain_on:
+        wanted = chain.chain_block({}, None)
         for key in ("enabled", *(key for key in ("network", "operator") if not present[key])):
             change.edit_spec("set", ("chainValidation", key), wanted[key])
     if not subject.settings.chain_on:
         change.done.append("turned CHAIN on")
-    drafts.ignore_signer_file(change, project)
+    chain.prepare_project(change, is_new)
 
 
-def enable(change: Change, stage: str) -> None:
+def enable(change: Change, stage: str, measured: Measured) -> None:
     before, wanted = change.subject(), STAGES[: STAGES.index(stage) + 1]
     if not before.recipe.increments:
         raise Refused("`prd` names no file; `harness-spec check` says what to write")
     if "SMOKE" in wanted:
-        _enable_smoke(change, before)
+        _enable_smoke(change, before, measured)
     if "EVALUATE" in wanted:
         _enable_evaluate(change, before, signer="CHAIN" in wanted)
     if "CHAIN" in wanted:
@@ -145,13 +206,15 @@ def disable(change: Change, stage: str) -> None:
     if settings.chain_on:
         change.edit_spec("set", ("chainValidation", "enabled"), False)
         change.done.append("turned CHAIN off")
+        if settings.deploys:
+            change.left.append("nothing is deployed now; see that no PRD counts on a deploy")
     if "EVALUATE" in unwanted and (settings.validator_on or settings.checklists):
         if settings.validator_on:
             change.edit_spec("set", ("validator", "enabled"), False)
         if settings.checklists:  # a checklist that is named is shown to the generator, even with the stage off
-            remove_key(change, (settings.checklist_key,))
+            put_away(change, (settings.checklist_key,))
         kept = listed(each.path for each in settings.checklists)
         change.done.append("turned EVALUATE off" + (f", and kept {kept}" if kept else ""))
     if "SMOKE" in unwanted and (smoke := settings.validator_file("playwright")):
-        remove_key(change, ("validators", "playwright"))
+        put_away(change, SMOKE_KEY)
         change.done.append(f"turned SMOKE off, and kept {listed([smoke.path])}")

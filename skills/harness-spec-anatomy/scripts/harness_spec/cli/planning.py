@@ -34,6 +34,10 @@ def plan(arguments: Namespace) -> int:
 def inspect(arguments: Namespace) -> int:
     if not os.path.lexists(arguments.root):
         return refuse_absent([arguments.root])
-    members = [f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in facts(locate(arguments.root)).items()]
+    from ..diagnosing.lessons import lessons  # `plan` need not pay for it
+
+    location = locate(arguments.root)
+    found = facts(location, lessons(location), arguments.short)
+    members = [f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in found.items()]
     show(["{", ",\n".join(members), "}"])
     return 0

@@ -5,8 +5,11 @@ from __future__ import annotations
 from argparse import Namespace
 
 from ..authoring import increments, keys, migration, stages
+from ..authoring.change import Change
 from ..authoring.new import new as write_recipe
 from ..authoring.refusal import Refused, located
+from ..authoring.time_limits import Measured
+from ..diagnosing.lessons import durations
 from ..documents import limits
 from ..documents.files import decode, from_system
 from ..documents.nodes import Document, Unusable
@@ -30,8 +33,16 @@ def _brief(path: str) -> Document:
         raise Refused(located(problem.place, problem.message, problem.remedy)) from None
 
 
+def _measured(change: Change) -> Measured:
+    took = durations(change.location)
+    return {**took.commands, "server": took.server, "route": max(took.routes.values(), default=0)}
+
+
 def new(arguments: Namespace) -> int:
-    return write(arguments, lambda change: write_recipe(change, _brief(arguments.brief), arguments.force))
+    def make(change: Change) -> None:
+        write_recipe(change, _brief(arguments.brief), arguments.force, arguments.schema, _measured(change))
+
+    return write(arguments, make)
 
 
 def add_increment(arguments: Namespace) -> int:
@@ -49,7 +60,7 @@ def unset_key(arguments: Namespace) -> int:
 
 
 def enable(arguments: Namespace) -> int:
-    return write(arguments, lambda change: stages.enable(change, arguments.stage.upper()))
+    return write(arguments, lambda change: stages.enable(change, arguments.stage.upper(), _measured(change)))
 
 
 def disable(arguments: Namespace) -> int:

@@ -6,7 +6,9 @@ import re
 import shlex
 from typing import NamedTuple
 
+from ..releases.table import CURRENT, Release, newest_reading
 from .app import Package, Project
+from .harness import Harness
 from .programs import ENDLESS, filters_forge_tests, purpose
 from .scripts import Program, resolve, resolve_script
 
@@ -14,6 +16,14 @@ from .scripts import Program, resolve, resolve_script
 class Deploy(NamedTuple):
     command: str
     key_variable: str
+
+
+def release_to_write(harness: Harness, schema: int | None = None) -> Release:
+    """That of `--schema`, else the pinned one, where it runs a recipe of ours in place."""
+    if schema:
+        return newest_reading(schema)
+    pinned = harness.release
+    return pinned if pinned and pinned.has_recipes and pinned.has_presets else CURRENT
 
 
 def contract_workspaces(project: Project) -> dict[str, Package]:
@@ -78,14 +88,35 @@ def app_package(project: Project) -> Package:
     return next(iter(project.next_apps), project.root)
 
 
+def _hardhat_config(project: Project, package: Package) -> str:
+    config = "".join(project.files.content(package.path(f"hardhat.config.{end}")) for end in ("ts", "js", "cjs"))
+    return re.sub(r"(?m)^\s*//.*", "", config)
+
+
+def tests_fork(project: Project, contracts: str) -> bool:
+    """Whether the contracts' tests run on a fork of a live network, which makes them slow and unsteady."""
+    package = contract_workspaces(project).get(contracts)
+    if not package:
+        return False
+    if contracts == "foundry":
+        return bool(re.search(r"(?m)^\s*eth_rpc_url\s*=", project.files.content(package.path("foundry.toml"))))
+    tests = (line for line in package.scripts.values() if "hardhat test" in line)
+    forking = re.search(r"\bforking\s*:\s*\{([^}]*)", _hardhat_config(project, package))
+    always = forking and not re.search(r"\benabled\s*:\s*(?!\s|true\b)", forking[1])
+    return bool(always) or any(re.search(r"\w*FORK\w*=(true|1)\b", line) for line in tests)
+
+
 def gate_commands(project: Project, contracts: str) -> dict[str, str]:
-    """By name. Only the app and the contracts in scope are gated: the root's `lint` may need tools of the others."""
+    """By name. Only the app and the contracts in scope are gated: the root's `lint` may need tools of the others.
+
+    The build comes before the type check, since it renews the types that an abandoned run leaves in `.next`.
+    """
     app = app_package(project)
     found = {"install": f"{project.manager} install"}
     if package := contract_workspaces(project).get(contracts):
-        for step in ("compile", "test"):
+        for step in ("compile",) if tests_fork(project, contracts) else ("compile", "test"):
             found[f"contracts-{step}"] = command_for(project, package, f"{contracts}-{step}", step)
-    for name in ("lint", "types", "build"):
+    for name in ("lint", "build", "types"):
         found[name] = command_for(project, app, name, "" if name == "types" else name)
     return {name: command for name, command in found.items() if command}
 
@@ -96,18 +127,24 @@ def dev_server(project: Project) -> tuple[str, str]:
     command = command_for(project, app, "dev", "dev")
     words = " ".join(word for program in resolve(project, command).programs for word in program.words)
     port = re.search(r"(?:-p|--port)[ =](\d{2,5})", words)
+    if words.startswith("vite"):  # the harness's FORCE_COLOR=0 turns its colours on, which hides the address
+        command = f"NO_COLOR=1 {command}"
     return command, f"http://localhost:{port[1] if port else 3000}"
 
 
-def hardhat_deploy(project: Project) -> Deploy | None:
-    """Straight to `hardhat deploy`, past the scaffold's password wrapper, with the names that the config uses."""
+def hardhat_deploy(project: Project, tags: list[str]) -> Deploy | None:
+    """Straight to `hardhat deploy`, past the scaffold's password wrapper, with the names that the config uses.
+
+    Left to itself it would reuse an unchanged contract, state and all, and pay for every script in the workspace.
+    """
     package = contract_workspaces(project).get("hardhat")
     if not package:
         return None
-    config = "".join(project.files.content(package.path(f"hardhat.config.{end}")) for end in ("ts", "js", "cjs"))
-    config = re.sub(r"(?m)^\s*//.*", "", config)
+    config = _hardhat_config(project, package)
     network = re.search(r"""(?i)["']?\b((?:hedera[_-]?)?testnet)["']?\s*:\s*\{""", config)
     names = re.findall(r"""process\.env(?:\.|\[["'])(\w*(?:PRIVATE|OPERATOR|DEPLOYER)_KEY)\b""", config)
     if not network or not names:
         return None
-    return Deploy(_in_package(project, package, f"hardhat deploy --network {network[1]}", script=False), names[0])
+    only = f" --tags {shlex.quote(','.join(tags))}" if tags else ""
+    words = f"hardhat deploy --network {network[1]} --reset{only}"
+    return Deploy(_in_package(project, package, words, script=False), names[0])

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import posixpath
 import shlex
+from collections.abc import Sequence
 from typing import Any
 
 from ..checking.gather import Location, gather
@@ -10,13 +12,15 @@ from ..documents.quoting import outline, redacted
 from ..project.app import Package, Project
 from ..project.harness import SUCCESSOR_FILE, harness_command, pin_command
 from ..project.programs import purpose
-from ..project.scripts import resolve_script
-from ..project.toolchain import contract_workspaces
+from ..project.scripts import created_by_install, resolve_script
+from ..project.sources import commit_hooks, guide, has_burner_wallet, menu_file, variables_read
+from ..project.toolchain import app_package, contract_workspaces, dev_server, release_to_write
 from ..recipe.skeleton import is_untouched_skeleton
 from ..releases.table import CURRENT
 from ..rulebook.subject import Subject
 
-_MOST_SCRIPTS = 300
+_MOST_SCRIPTS, _MOST_PACKAGES = 300, 20
+_LONG_FORM_ONLY = ("root", "declared_package_manager", "workspaces", "commit_hooks", "scripts")
 
 
 def _scripts(project: Project, package: Package) -> dict[str, Any]:
@@ -49,9 +53,45 @@ def _recipe(subject: Subject) -> dict[str, Any] | None:
     }
 
 
-def facts(location: Location) -> dict[str, Any]:
+def _harness(subject: Subject) -> dict[str, Any]:
+    project, harness = subject.project, subject.versions.harness
+    to_write = release_to_write(harness)
+    running = subject.release if subject.recipe.usable and subject.release.has_presets else to_write
+    return {
+        "version": harness.version or None,
+        "source": harness.source or None,
+        "new_writes_schema": to_write.schema,
+        "reads_schema_3": bool(harness.release and harness.release.reads == CURRENT.reads),
+        "pin_command": pin_command(project, CURRENT),
+        "run_command": harness_command(project, harness, running, "run", subject.recipe.spec.path),
+    }
+
+
+def _from_sources(project: Project) -> dict[str, Any]:
+    app = app_package(project)
+    variables = {package.folder: variables_read(project, package) for package in project.packages[:_MOST_PACKAGES]}
+    return {
+        "guide": guide(project) or None,
+        "menu": menu_file(project, app) or None,
+        "burner_wallet": has_burner_wallet(project, app),
+        "commit_hooks": commit_hooks(project),
+        "variables": {folder: names for folder, names in variables.items() if names},
+    }
+
+
+def _shortened(found: dict[str, Any], project: Project) -> dict[str, Any]:
+    """Without what only `new` needs, and what is empty. Variables matter where an `.env` file may have to go."""
+    short = {name: value for name, value in found.items() if name not in _LONG_FORM_ONLY}
+    folders = {posixpath.dirname(path) or "." for path in found["env_files"] if path not in created_by_install(project)}
+    short["variables"] = {folder: names for folder, names in found["variables"].items() if folder in folders}
+    short["harness"] = {name: found["harness"][name] for name in ("version", "new_writes_schema")}
+    short["dev_server"] = outline(dev_server(project)[0]) or False
+    return {name: value for name, value in short.items() if value or value is False}
+
+
+def facts(location: Location, lessons: Sequence[str] = (), short: bool = False) -> dict[str, Any]:
     subject = gather(location)
-    project, harness, files = subject.project, subject.versions.harness, subject.project.files
+    project, files = subject.project, subject.project.files
     env_files = (package.path(name) for package in project.packages for name in (".env", ".env.local"))
     found = {
         "root": location.given,
@@ -67,15 +107,11 @@ def facts(location: Location) -> dict[str, Any]:
         "contracts": {kind: package.folder for kind, package in contract_workspaces(project).items()},
         "routes": project.pages.routes,
         "env_files": list(filter(files.kind, env_files)),
-        "harness": {
-            "version": harness.version or None,
-            "source": harness.source or None,
-            "reads_schema_3": bool(harness.release and harness.release.reads == CURRENT.reads),
-            "pin_command": pin_command(project, CURRENT),
-            "run_command": harness_command(project, harness, CURRENT, "run", location.spec),
-        },
+        **_from_sources(project),
+        "harness": _harness(subject),
         "recipe": _recipe(subject),
+        "lessons": list(lessons),
         "successor": bool(files.kind(SUCCESSOR_FILE)),
-        "scripts": _scripts(project, project.root),
+        "scripts": {} if short else _scripts(project, project.root),
     }
-    return dict(redacted(found))
+    return dict(redacted(_shortened(found, project) if short else found))

@@ -1,0 +1,115 @@
+"""CHAIN's settings: what is deployed, how much the test signer needs, and where its key must not go."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+
+from ..documents.nodes import Unusable
+from ..project.app import Project
+from ..project.git import ignored
+from ..project.sources import has_burner_wallet
+from ..project.toolchain import Deploy, app_package
+from ..recipe.spec_keys import SIGNER_FILE
+from ..rulebook.subject import Subject
+from .chain_text import gated_contracts
+from .change import Change
+from .checklists import SPENDS
+from .drafts import Data, slug
+from .refusal import Refused, located
+
+_OPERATOR = {"accountIdEnv": "HEDERA_OPERATOR_ID", "privateKeyEnv": "HEDERA_OPERATOR_KEY"}
+_FUNDING = "chainValidation.fundingHbar"
+# Allowances, not measurements. What is left goes back to the operator.
+_HBAR_FOR_A_CONTRACT, _HBAR_FOR_FEES = 5, 2
+
+
+def chain_block(wanted: Data, deploy: Deploy | None) -> Data:
+    """`wanted` is the brief's `chain`. `deploy` is the project's own way to deploy."""
+    listed = wanted.get("deploy", [deploy.command] if deploy else [])
+    commands = [each if isinstance(each, dict) else {"command": each} for each in listed]
+    named = [
+        {"name": each.get("name") or f"deploy-{number}".removesuffix("-1"), "command": each["command"]}
+        for number, each in enumerate(commands, 1)
+    ]
+    own = [deploy.key_variable] if deploy and commands else []
+    variables = wanted.get("env_vars", own)
+    if "deploy" not in wanted:  # the command is ours, so it gets the key that it needs
+        variables = list(dict.fromkeys([*own, *(variables or ())]))
+    return {
+        "enabled": True,
+        "network": "testnet",
+        "operator": dict(_OPERATOR),
+        **({"expose": {"envVars": variables}} if variables else {}),
+        **({"deploy": {"commands": named}} if named else {}),
+    }
+
+
+def contracts_among(files: list[str]) -> set[str]:
+    return {path for path in files if path.endswith(".sol") and not path.endswith((".t.sol", ".s.sol"))}
+
+
+def deploy_tags(change: Change, name: str, files: list[list[str]]) -> list[str]:
+    """`files` has each increment's. The deploy runs from the first one on, and fails when it deploys nothing."""
+    if contracts_among(files[0]) or not any(map(contracts_among, files)):
+        return [slug(name, "feature")]
+    change.left.append(
+        "the first increment has no contract, so each attempt pays for every deploy script; "
+        "to run only your own, deliver a contract first and add `--tags`"
+    )
+    return []
+
+
+def _hbar_needed(subject: Subject) -> int:
+    """The signer is funded once, for every attempt of every increment."""
+    contracts, each_attempt = set[str](), 0.0
+    for increment in subject.recipe.increments:
+        contracts |= contracts_among(increment.prd.deliverables)
+        each_attempt += _HBAR_FOR_A_CONTRACT * max(len(contracts), 1) if subject.settings.deploys else 0
+        for assertion in increment.checklist.assertions if increment.checklist else ():
+            spends = assertion.node[SPENDS]
+            each_attempt += _HBAR_FOR_FEES + (spends.value if spends.type == "number" else 0) if assertion.signer else 0
+    needed = each_attempt * subject.settings.attempts
+    return math.ceil(needed) if math.isfinite(needed) else 0
+
+
+def fund_signer(change: Change, chosen: float | None = None) -> None:
+    """Raises the funding to what the recipe can spend. An amount that the user has `chosen` stands."""
+    subject = change.subject()
+    if not subject.settings.chain_on:
+        return
+    needed, present = _hbar_needed(subject), subject.settings.value(_FUNDING)
+    amount = chosen or max(needed, present)
+    if amount != present:
+        change.edit_spec("set", tuple(_FUNDING.split(".")), amount)
+        change.done += [] if chosen else [f"gave the test signer {amount} HBAR, to last through every attempt"]
+    if amount < needed:
+        change.left.append(
+            f"every attempt's deploys and spending may take {needed} HBAR, and the test signer gets {amount}; "
+            f"run `harness-spec set {_FUNDING} {needed}`"
+        )
+
+
+def _ignore_signer_file(change: Change, project: Project) -> None:
+    if ignored(project.files, [SIGNER_FILE]):
+        return
+    if os.path.islink(project.files.locate(".gitignore")):
+        raise Refused(f"git does not follow a linked .gitignore, so it would not ignore {SIGNER_FILE}; make it a file")
+    try:
+        old = project.files.text(".gitignore") if project.files.kind(".gitignore") else None
+    except Unusable as problem:
+        raise Refused(located(problem.place, problem.message, problem.remedy)) from None
+    text, newline = (old.bom + old.content, old.newline) if old else ("", "\n")
+    text += newline if re.search(r"[^\n\ufeff]\Z", text) else ""
+    change.put(".gitignore", f"{text}{SIGNER_FILE}{newline}")
+    change.done.append(f"added {SIGNER_FILE}, which will hold the test signer's key, to .gitignore")
+
+
+def prepare_project(change: Change, just_turned_on: bool = True) -> None:
+    subject = change.subject()
+    _ignore_signer_file(change, subject.project)
+    if just_turned_on and gated_contracts(subject) and not subject.settings.deploys:
+        change.left.append("CHAIN deploys nothing; to deploy, set `chainValidation.deploy.commands`")
+    if just_turned_on and not has_burner_wallet(subject.project, app_package(subject.project)):
+        change.left.append("the test signer needs a burner wallet and none is in sight, so the PRD asks for one")

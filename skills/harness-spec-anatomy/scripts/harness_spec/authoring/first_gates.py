@@ -1,0 +1,46 @@
+"""The baseline and ASSERT's gates for a new recipe, from the project and the first increment."""
+
+from __future__ import annotations
+
+from ..project.app import Project
+from ..project.scripts import created_by_install
+from ..project.toolchain import app_package, contract_workspaces, gate_commands
+from ..recipe.routes import parse_route
+from ..rulebook.subject import Subject
+from .drafts import Data, openable
+from .time_limits import Measured, timed
+
+
+def page_files(subject: Subject, journeys: list[Data]) -> list[str]:
+    """Where the App Router would have the journeys' new pages."""
+    app = app_package(subject.project)
+    homes = (app.path(f"{top}/page.{ending}") for top in ("app", "src/app") for ending in ("tsx", "jsx", "js"))
+    folder, _, name = next(filter(subject.project.files.kind, homes), "").rpartition("/")
+    routes = [route for route in (parse_route(each["route"]) for each in journeys) if not subject.app_has(route)]
+    return ["/".join([folder, *segments, name]) for segments in openable(routes)] if folder else []
+
+
+def project_settings(brief: Data, project: Project, measured: Measured) -> tuple[Data, Data, Data]:
+    """The recipe file's share, the static validator and the command validator."""
+    contracts, first = brief.get("contracts") or "none", brief["increments"][0]
+    commands = [timed(name, line, measured) for name, line in gate_commands(project, contracts).items()]
+    created, app = created_by_install(project), app_package(project)
+    in_scope = dict.fromkeys([app, contract_workspaces(project).get(contracts, app)])
+    workspaces = [each.folder for each in in_scope if each is not project.root and each.path(".env") not in created]
+    forbidden = [path for path in (".env", *(f"{folder}/.env" for folder in workspaces)) if path not in created]
+    declared = project.declared_manager if project.declared_manager.startswith(project.manager) else ""
+    constraints = {
+        "packageManager": declared or project.manager,
+        "workspaces": workspaces,
+        "forbiddenWorkspaces": brief.get("forbidden_workspaces"),
+    }
+    values: Data = {"baseline": {"commands": commands}, "constraints": {k: v for k, v in constraints.items() if v}}
+    if ".env" in created:
+        values.update(forbiddenFiles=forbidden, secretScan={"failOnFiles": forbidden})
+    required = dict.fromkeys([app.manifest.path, *(first.get("files") or ())])
+    static: Data = {"fileAssertions": {"required": list(required), "forbidden": forbidden}}
+    if needles := [{"file": path, "contains": it} for path, it in (first.get("contains") or {}).items() if it]:
+        static["textAssertions"] = needles
+    if declared and (written := project.root.manifest.root["packageManager"].string):
+        static["jsonAssertions"] = [{"file": "package.json", "path": "packageManager", "equals": written}]
+    return values, static, {"commands": commands}

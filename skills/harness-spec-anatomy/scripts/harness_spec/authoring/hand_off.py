@@ -1,0 +1,44 @@
+"""What the user must know or do before a run, and that no finding says."""
+
+from __future__ import annotations
+
+import posixpath
+
+from ..documents.quoting import listed
+from ..project.harness import pin_command
+from ..project.sources import commit_hooks, variables_read
+from ..project.toolchain import tests_fork
+from ..rulebook.subject import Subject
+from .chain_text import gated_contracts
+from .change import Change
+from .drafts import Data
+from .known_ids import confirmations
+
+
+def confirm_ids(change: Change, increments: list[Data]) -> None:
+    given = [text for each in increments for text in each.get("given") or ()]
+    for name, addresses in confirmations(given).items():
+        change.left.append(f"confirm {name} at {' or '.join(addresses)}")
+
+
+def _variables(change: Change, subject: Subject) -> None:
+    project = subject.project
+    for path in dict.fromkeys(gate.path for gate in subject.recipe.gates if gate.kind == "forbidden"):
+        package = project.package_at(posixpath.dirname(path) or ".")
+        if package and project.files.kind(path) and (names := variables_read(project, package)):
+            change.left.append(f"before you move {path} away, export what it sets of {listed(names, 30)}")
+
+
+def before_the_run(change: Change) -> None:
+    subject = change.subject()
+    project, harness, release = subject.project, subject.versions.harness, subject.release
+    for kind in (kind for kind in gated_contracts(subject) if tests_fork(project, kind)):
+        change.done.append(f"left the {kind} tests out of the gates, since they fork a live network")
+    _variables(change, subject)
+    if not harness.source:
+        change.left.append(f"pin the harness: `{pin_command(project, release, subject.settings.stages)}`")
+    if hooks := commit_hooks(project):
+        change.left.append(
+            f"run `{project.manager} install` and commit what it rewrites. It activates {hooks[0]}, which crashes a "
+            f"run by refusing its checkpoint, so put `HUSKY=0` before the command that starts the run"
+        )
