@@ -29,7 +29,7 @@ def isolated(request, monkeypatch, scratch):
 
 @pytest.fixture
 def browser(monkeypatch):
-    """Gives Playwright's folder. Without it or Chromium the test is skipped, except in CI."""
+    """Gives Playwright's folder. Without it or Chromium the test is skipped, unless BROWSER_TESTS is set."""
     folders = [str(PLAYWRIGHT), *filter(None, [os.environ.get("NODE_PATH")])]
     monkeypatch.setenv("NODE_PATH", os.pathsep.join(folders))
     found = subprocess.run(["node", "-p", "require.resolve('playwright')"], capture_output=True, text=True).stdout

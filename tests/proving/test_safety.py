@@ -1,9 +1,12 @@
 """The project stays as it was, nothing outlives a proof, and no secret gets out."""
 
+import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 
 import pytest
 from tiny import FEATURE, PROVE, App, git, is_running, prove, until
@@ -99,6 +102,43 @@ def test_nor_does_git_in_a_submodule_or_with_a_hooks_variables(app, tmp_path, mo
 
     assert "baseline:install" in app.prove().having("pass")
     assert app.snapshot() == before
+
+
+@pytest.mark.parametrize("folder", [".git/hooks", "site"])
+def test_an_absolute_folder_of_hooks_is_the_copys(app, folder):
+    git(app.commit().root, "config", "core.hooksPath", app.root / folder)
+    before = app.baseline('touch "$(git rev-parse --git-path hooks)/pre-push"').snapshot()
+
+    assert "baseline:install" in app.prove().having("pass")
+    assert app.snapshot() == before
+
+
+def test_a_temporary_folder_inside_the_project_is_not_copied_into_itself(app, monkeypatch):
+    (app.root / "tmp").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(app.root / "tmp"))
+    flags = app.patch(FEATURE)
+
+    assert (app.prove(*flags).status, os.listdir(app.root / "tmp")) == (0, [])
+
+
+def test_a_full_disk_is_a_refusal_that_leaves_nothing(app, scratch, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(shutil, "copy2", full)
+
+    status, _, err = run("prove", app.root)
+
+    assert (status, "set TMPDIR" in err, os.listdir(scratch)) == (2, True, [])
+
+
+def test_a_json_gate_shows_no_secret_value(app):
+    gate = {"file": "config.json", "path": "api.token"}
+
+    proved = app.write({"config.json": '{"api": {"token": "plainwords"}}'}).static(jsonAssertions=[gate]).prove()
+
+    assert "json:config.json:api.token" in proved.having("fail")
+    assert "plainwords" not in str(proved)
 
 
 def test_variables_that_point_into_the_project_point_into_the_copy(app, monkeypatch):

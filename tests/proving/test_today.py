@@ -82,7 +82,7 @@ def test_needles_json_values_and_paths_to_remove_await_the_feature(app):
     assert not [each for each in proved.data["findings"] if each["rule"] in JUDGES]
     assert {name: gate["detail"] for name, gate in proved.gates().items() if gate["expected"]} == {
         "static-forbidden:site/404.html": "exists",
-        "json:package.json:version": 'has "1.0.0" at version, where the gate wants "2.0.0"',
+        "json:package.json:version": 'has version = "1.0.0", where the gate wants version = "2.0.0"',
         "text:site/index.html:latest tips": 'lacks "latest tips"',
         "text-missing:site/tips.html": "does not exist",
     }

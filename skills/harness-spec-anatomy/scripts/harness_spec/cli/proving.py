@@ -32,6 +32,7 @@ def run(arguments: Namespace) -> int:
     except CannotProve as refusal:
         return refuse(str(refusal))
     except Stopped as stop:
+        refuse("interrupted")
         return 128 + stop.number
     proof = proof._replace(result=proof.result.having(fail_on=arguments.fail_on))
     if arguments.format == "json":

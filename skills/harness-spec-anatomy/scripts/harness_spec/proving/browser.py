@@ -7,6 +7,7 @@ import os
 import queue
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..project.process import which
@@ -49,7 +50,8 @@ class BrowserFailed(Exception):
 
 def _homes_of_playwright(root: str) -> list[str]:
     """The project first, then the installed harness, which bundles its own."""
-    installs = [os.path.join(root, "node_modules", "hedera-harness"), which("hedera-harness")]
+    nearby = [str(folder / "node_modules" / "hedera-harness") for folder in (Path(root), *Path(root).parents)]
+    installs = [*nearby, which("hedera-harness")]
     return [root, *(os.path.realpath(path) for path in installs if path and os.path.exists(path))]
 
 

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from ..project.process import Child
+from ..project import git
 
 _THREADS = 8  # an installed app has some 300,000 small files, and copying one is mostly waiting for the disk
 _NEVER_COPIED = (f"{os.sep}.harness{os.sep}runs", f"{os.sep}chain-signer.json")
@@ -117,10 +117,22 @@ class Copy:
             self._git_folder(common, target, [*_TIES, "index", "config.worktree"])
         self._git_folder(own, target, _TIES)
         for name in ("config", "config.worktree"):
-            config = os.path.join(target, name)
-            for key in ("core.worktree", "core.bare") if os.path.exists(config) else ():
-                with contextlib.suppress(OSError):  # without git, nothing follows the setting
-                    Child(["git", "config", "--file", config, "--unset-all", key], self.mirror, 30).finish()
+            if os.path.exists(config := os.path.join(target, name)):
+                self._detach(config, common or own)
+
+    def _detach(self, config: str, original: str) -> None:
+        """An install may write hooks, so their folder must be the copy's too."""
+
+        def setting(*words: str) -> str:
+            return git.ask(self.mirror, "config", "--file", config, *words).out.strip()
+
+        for key in ("core.worktree", "core.bare"):
+            setting("--unset-all", key)
+        hooks = setting("--get", "core.hooksPath")
+        if os.path.isabs(hooks) and is_within(hooks := os.path.realpath(hooks), original):
+            setting("core.hooksPath", os.path.dirname(config) + hooks.removeprefix(original))
+        elif is_within(hooks, self.top):
+            setting("core.hooksPath", self.of(hooks))
 
     def _git_folder(self, source: str, target: str, left_out: Collection[str]) -> None:
         """Links are followed here, since some tools share a repository's parts by linking them."""

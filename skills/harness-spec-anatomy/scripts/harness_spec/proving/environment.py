@@ -60,7 +60,8 @@ class Secrets:
     """The operator's values, and those of any variable that is named like a secret, here or in an `.env` file."""
 
     def __init__(self, operator: Mapping[str, str], project: Project) -> None:
-        others = [value for name, value in (*os.environ.items(), *_in_env_files(project)) if _SECRET_NAME.search(name)]
+        variables = (*os.environ.items(), *_in_env_files(project), *_in_env_files(project.top))
+        others = [value for name, value in variables if _SECRET_NAME.search(name)]
         lines = {line.strip() for value in (*operator.values(), *others) for line in value.splitlines()}
         self._values = sorted((line for line in lines if len(line) >= _SHORTEST_SECRET), key=len, reverse=True)
 

@@ -22,7 +22,9 @@ def _reason(held: GateResult) -> str:
     if gate.kind == "json" and held.target:
         path = gate.entry["path"].string
         found, wanted = serialised(held.target.follow(tuple(path.split(".")))), serialised(gate.entry["equals"])
-        return f"has {clip(found) or 'nothing'} at {path}, where the gate wants {clip(wanted) or 'nothing'}"
+        # As assignments, so that a value is hidden where its key calls it a secret.
+        has, wants = (clip(f"{path} = {value}", 200) if value else f"no {path}" for value in (found, wanted))
+        return f"has {has}, where the gate wants {wants}"
     if held.needle:
         return held.detail
     return {"forbidden": "exists", "json": f"does not parse ({held.detail})"}.get(gate.kind, "does not exist")

@@ -83,9 +83,15 @@ class _Proving:
         self._root = os.path.realpath(request.location.project)
         self._top = tree_top(self._root)
         self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="harness-spec-"))
-        stack.callback(remove, self._scratch)
+        stack.callback(self._clear_away)
         self._copy = Copy(self._top, os.path.join(self._scratch, "copy"))
         self.trials = Trials(subject, self._scratch)
+
+    def _clear_away(self) -> None:
+        if os.path.exists(self._copy.mirror):
+            with self._progress.step("removing the copy"):
+                remove(self._copy.mirror)
+        remove(self._scratch)
 
     def _scrub(self, text: str) -> str:
         text = self._secrets.hide(text).replace(self._copy.mirror, "")
@@ -167,6 +173,8 @@ def prove(request: Request, log: TextIO) -> Proof:
         if not subject.recipe.usable or subject.settings.seeded:
             trees = ["today", *["reference"] * (request.ref is not None or request.patch is not None)]
             return Proof(examine(location, subject).result, [Trial(tree, [], []) for tree in trees], "")
+        if any("\0" in command.node.string for command in subject.recipe.commands):
+            raise CannotProve("a command of the recipe holds a NUL character, which no shell can be given")
         try:
             proving = _Proving(request, subject, Secrets(operator, subject.project), log, stack)
             evidence = proving.evidence()
@@ -175,7 +183,7 @@ def prove(request: Request, log: TextIO) -> Proof:
             raise CannotProve(f"the proof broke off ({error}); {advice}") from None
     result, smoke = _judged(location, subject, evidence), proving.trials.smoke
     unseen = [f"SMOKE had no browser; {_GETTING_A_BROWSER[smoke.lacks]}"] if smoke.lacks else []
-    if any(gate.result == NOT_RUN for gate in evidence.today.gates if gate.kind == "secret") and proving.trials.healthy:
-        unseen.append("the secret scan did not finish; it needs `node`")
+    scans = [gate for gate in evidence.today.gates if gate.kind == "secret" and proving.trials.healthy]
+    unseen += [f"the secret scan did not finish ({gate.reason})" for gate in scans if gate.result == NOT_RUN][:1]
     result = result._replace(skipped=[skipped for skipped in result.skipped if skipped.rule not in JUDGES])
     return Proof(result.having(unseen=(*result.unseen, *unseen)), evidence.trials, smoke.system_browser)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -18,6 +19,11 @@ class Ran(NamedTuple):
     seconds: float
     timed_out: bool
     transcript: Transcript
+
+
+def shell(line: str) -> list[str]:
+    """As Node.js starts a command line: in UTF-8, whatever the locale."""
+    return ["/bin/sh", "-c", os.fsdecode(line.encode("utf-8", "replace"))]
 
 
 class Runner:
@@ -51,7 +57,7 @@ class Runner:
 
     def run(self, line: str, seconds: float) -> Ran:
         start = time.monotonic()
-        tree, transcript = self.start(["/bin/sh", "-c", line])
+        tree, transcript = self.start(shell(line))
         in_time = tree.wait(seconds)
         spent = time.monotonic() - start
         if not in_time:

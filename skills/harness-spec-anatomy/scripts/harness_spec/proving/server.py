@@ -13,7 +13,7 @@ import urllib.request
 from typing import NamedTuple
 
 from .output import without_escapes
-from .runner import Runner
+from .runner import Runner, shell
 
 LOCAL_SECONDS = 30.0  # fixed in the harness
 _LOCAL = re.compile(r"Local:\s*(https?://[^\s-]+)", re.I)
@@ -71,7 +71,7 @@ class Server:
         self.local_seconds = self.ready_seconds = 0.0
         self._taken = _taken_port(url)
         self._start = time.monotonic()
-        self.tree, self.transcript = runner.start(["/bin/sh", "-c", command], self._hear, FORCE_COLOR="0")
+        self.tree, self.transcript = runner.start(shell(command), self._hear, FORCE_COLOR="0")
 
     def _hear(self, piece: bytes) -> None:
         if not self.origin and (found := _LOCAL.search(piece.decode("utf-8", "replace"))):

@@ -138,7 +138,7 @@ class Smoke:
             ),
         ):
             gates[check] = gates[check]._replace(seconds=seconds)
-            at = (self._defaults[key] or route["path"]).place
+            at = (self._defaults[key] or self._subject.recipe.smoke.root["routes"].head).place
             trial.timings.extend([Timing(f"{what} {path}", seconds, limit, f"defaults.{key}", at)] if done else [])
         return list(gates.values())
 
