@@ -29,6 +29,7 @@ MANIFEST = {
     "name": "app",
     "packageManager": "yarn@3.2.3",
     "scripts": {"dev": "next dev", "build": "next build", "lint": "next lint"},
+    "dependencies": {"burner-connector": "0.0.20"},
     "devDependencies": {"hedera-harness": "2.0.0-rc.4"},
 }
 BASE = {
@@ -42,6 +43,10 @@ BASE = {
     "app/page.tsx": "",
 }
 WHEN_NAMED = {SMOKE: samples.smoke("/tips")[SMOKE], CHECKLIST: samples.checklist(samples.assertion())[CHECKLIST]}
+
+
+# The sound project gates nothing of its feature, so that a sample can be small. These notes have tests of their own.
+UNGRADED = ("nothing-fails-today", "promise-ungraded", "increment-ungraded")
 
 
 class Ran(NamedTuple):
@@ -134,15 +139,18 @@ class Project:
     def plan(self):
         return plan(str(self.root), doctor=False)
 
+    def findings(self, **options):
+        return [each for each in self.check(**options).findings if each.rule not in UNGRADED]
+
     def rules(self, **options):
         """Everything that is reported, notes too, so that a new false alarm fails a test."""
-        return [finding.rule for finding in self.check(**options).findings]
+        return [finding.rule for finding in self.findings(**options)]
 
     def reported(self):
-        return ", ".join(f"{each.severity} {each.rule}" for each in self.check().findings)
+        return ", ".join(f"{each.severity} {each.rule}" for each in self.findings())
 
     def places(self):
-        return [(each.rule, each.path, each.line, each.column) for each in self.check().findings]
+        return [(each.rule, each.path, each.line, each.column) for each in self.findings()]
 
     def edit(self, *words):
         return run(*words, "--root", self.root)

@@ -14,7 +14,7 @@ from harness_spec.checking.gather import gather, locate
 from harness_spec.rulebook import samples
 from harness_spec.rulebook.registry import rule
 from harness_spec.rules import RULES
-from projects import no_input_or_output
+from projects import UNGRADED, no_input_or_output
 
 LINES = [line for file in Path(__file__).with_name("places").iterdir() for line in file.read_text("utf-8").splitlines()]
 PLACES = {line.split()[0]: line for line in LINES}
@@ -39,7 +39,7 @@ def findings(empty, sample):
 
 def others(found, name):
     """A schema 2 sample cannot help the note about its schema."""
-    return [each.rule for each in found if each.rule != "old-schema" or name == "old-schema"]
+    return [each.rule for each in found if each.rule == name or each.rule not in ("old-schema", *UNGRADED)]
 
 
 def described(empty, finding):

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from ..checking.check import examine
 from ..checking.gather import gather
+from ..documents.files import Files
 from .change import Change
+from .drafts import ignore_signer_file
+from .editor import steps_to
 
 _ROUNDS = 8  # a check reports and vets only so many faults at a time
 
@@ -17,5 +20,13 @@ def fix(change: Change, schema: int | None = None) -> None:
         if not edits:
             break
         for document in {each.document.path: each.document for each in subject.recipe.keyed_files}.values():
-            change.edit(document, *(edit for edit in edits if edit.path == document.path))
+            own = [edit for edit in edits if edit.path == document.path]
+            whole = [edit for edit in own if isinstance(edit.value, list)]  # made entry by entry, to keep the layout
+            change.edit(document, *(edit for edit in own if edit not in whole))
+            read = Files.json if document.is_json else Files.yaml
+            for path, _, trail, value in whole:
+                for step in steps_to(path, read(change.files, path).root.follow(trail), trail, value):
+                    change.edit(read(change.files, path), step)
+        if any(edit.action == "ignore-signer" for edit in edits):
+            ignore_signer_file(change, subject.project)
         change.done += [f"fixed {each.path}:{each.line} [{each.rule}]" for each in result.findings if each.fixable]

@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..documents.quoting import code, outline
 from ..project.process import Child, which
 from ..project.programs import HOST_TOOLS
 from ..recipe.spec_keys import AGENT_PROGRAMS
+from ..releases.ranges import rules_out
 from ..rulebook.names import is_variable_name
 from ..rulebook.subject import Subject
+
+_OPERATOR = {
+    "accountIdEnv": ("CHAIN's operator account", r"\d+\.\d+\.\d+", "it must look like 0.0.123, with nothing after it"),
+    "privateKeyEnv": (
+        "CHAIN's operator key",
+        r"(?i)(?:0x)?(?:[0-9a-f]{64}|30[0-9a-f]{2,40}2b8104000a[0-9a-f]{64,220}|30[0-9a-f]{60,90}2b8104000a[0-9a-f]*)",
+        "it must be an ECDSA key in hex, with nothing after it",
+    ),
+}
 
 
 class Need(NamedTuple):
     need: str
     why: str
     present: bool | None  # None where it was not tested
+    fault: str = ""  # where it is there, but not as it must be
 
 
 def _start_node(root: str) -> Child | None:
@@ -45,6 +58,16 @@ def _programs(subject: Subject) -> dict[str, str]:
     return found
 
 
+def _node_needs(subject: Subject, version: str) -> Iterator[Need]:
+    wanted = {"node 20 or newer": (">=20", "the harness")}
+    for package in [subject.project.top.root, *subject.project.packages]:
+        if allowed := package.manifest.root["engines"]["node"].string.strip():
+            wanted.setdefault(f"node {allowed}", (allowed, f"`engines.node` in {package.manifest.path}"))
+    for name, (allowed, why) in wanted.items():
+        wrong = rules_out(allowed, version)
+        yield Need(name, why, bool(version) and not wrong, f"this machine has {version}" if wrong else "")
+
+
 def host_needs(subject: Subject) -> list[Need]:
     settings, files = subject.settings, subject.project.files
     node = _start_node(files.root)
@@ -52,12 +75,14 @@ def host_needs(subject: Subject) -> list[Need]:
         Need(name, why, bool(files.kind(name)) if "/" in name else bool(which(name)))
         for name, why in _programs(subject).items()
     ]
-    major = node.finish().out.lstrip("v").partition(".")[0] if node else ""
-    found.insert(0, Need("node 20 or newer", "the harness", major.isdigit() and int(major) >= 20))
+    version = node.finish().out.strip().lstrip("v") if node else ""
+    found[:0] = _node_needs(subject, version if re.fullmatch(r"\d+\.\d+\.\d+", version) else "")
     if settings.smoke_on:
-        found.append(Need("a Playwright browser", "SMOKE and EVALUATE; the full `doctor` tests it", None))
-    for key, why in (("accountIdEnv", "CHAIN's operator account"), ("privateKeyEnv", "CHAIN's operator key (ECDSA)")):
+        found.append(Need("a Playwright browser", "SMOKE and EVALUATE; `prove` and the full `doctor` test it", None))
+    for key, (why, form, fault) in _OPERATOR.items():
         name = settings.root["chainValidation"]["operator"][key].string
         if settings.chain_on and is_variable_name(name):
-            found.append(Need(name, f"{why}, exported in the shell", bool(os.environ.get(name))))
+            value = os.environ.get(name, "").strip()
+            sound = bool(re.fullmatch(form, value))
+            found.append(Need(name, f"{why}, exported in the shell", sound, fault if value and not sound else ""))
     return found

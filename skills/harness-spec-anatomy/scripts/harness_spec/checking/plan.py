@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..documents.quoting import redacted
 from ..project.git import Tree, TreeProbe
 from ..project.harness import harness_command
 from ..recipe.model import Increment
-from ..recipe.spec_keys import STAGES
+from ..rulebook.gate_sets import nothing_fails_today, ungated_deliverables
+from ..rulebook.hits import Trait
 from ..rulebook.subject import Subject
 from .check import examine
+from .coverage import Coverage, coverage
 from .gather import gather, locate
 from .host import Need, host_needs
+from .rehearsal import HarnessCommand, Step, cautions, harness_commands, run_command, steps
 from .result import Result
 from .today import GateToday, gates_today
 
@@ -29,20 +32,6 @@ class Setting(NamedTuple):
     source: str  # "written" or "default"
 
 
-class HarnessCommand(NamedTuple):
-    command: str
-    stages: list[str]
-    off: dict[str, str]  # each other stage, with the reason
-
-
-class Coverage(NamedTuple):
-    increment: int
-    journey: str
-    route: str
-    smoke: str  # "visited", "not visited", "not gated", "pattern", "off" or ""
-    assertions: list[str]
-
-
 class Plan(NamedTuple):
     result: Result
     settings: list[Setting]
@@ -54,19 +43,20 @@ class Plan(NamedTuple):
     gates: list[GateToday]
     scan: dict[str, Any]
     coverage: list[Coverage]
-    next: str
-
-    @property
-    def nothing_fails_today(self) -> bool:
-        return bool(self.settings) and all(gate.today == "holds" for gate in self.gates)
+    next: str = ""  # "" where the run cannot start
+    steps: Sequence[Step] = ()
+    cautions: Sequence[str] = ()
+    nothing_fails_today: bool = False
+    unread: Sequence[str] = ()  # files of the recipe that are missing or broken
 
     def to_dict(self) -> dict[str, Any]:
         rows = {
             name: [row._asdict() for row in getattr(self, name)]
-            for name in ("settings", "commands", "host", "gates", "coverage")
+            for name in ("settings", "commands", "host", "gates", "coverage", "steps")
         }
         rest = {
-            name: getattr(self, name) for name in ("increments", "worst_case", "scan", "nothing_fails_today", "next")
+            name: getattr(self, name)
+            for name in ("increments", "worst_case", "scan", "nothing_fails_today", "next", "cautions")
         }
         return {
             **self.result.to_dict(),
@@ -89,75 +79,24 @@ def _settings(subject: Subject) -> list[Setting]:
     return [Setting(key, value, "written" if settings.written(key) else "default") for key, value in values.items()]
 
 
-def _why_off(subject: Subject) -> dict[str, str]:
-    settings = subject.settings
-    lacks = {
-        f"`{settings.checklist_key}` is not set": not settings.checklists,
-        "`validator` is off": not settings.validator_on,
-        "it needs SMOKE's server": not settings.smoke_on,
-    }
-    return {
-        "SMOKE": "`validators.playwright` is not set",
-        "EVALUATE": ", and ".join(reason for reason, lacking in lacks.items() if lacking),
-        "CHAIN": "it needs EVALUATE, though the signer is still funded"
-        if settings.chain_on
-        else "`chainValidation` is off",
-    }
-
-
-def _harness_commands(subject: Subject, result: Result) -> list[HarnessCommand]:
-    """With a version mismatch the stages are those that will run once it is fixed."""
-    settings, why = subject.settings, _why_off(subject)
-    loads = settings.loads or result.loads
-    stopped = settings.obstacle
-    found = []
-    for command, scope in (("run", STAGES), ("validate", STAGES[:2]), ("validate-semantic", STAGES[2:])):
-        halt = "the recipe does not load" if not loads else stopped if command == "run" else ""
-        stages = [] if halt else [stage for stage in scope if stage in settings.stages]
-        off = {s: halt or (why[s] if s in scope else f"`{command}` never runs it") for s in STAGES if s not in stages}
-        found.append(HarnessCommand(command, stages, off))
-    return found
-
-
 def _worst_case(subject: Subject) -> dict[str, Any]:
     settings = subject.settings
     attempts = settings.attempts * len(settings.prds)
     counts = {
         "attempts": attempts,
         "evaluations": attempts if settings.evaluate_on else 0,
-        "deploys": attempts if settings.deploys and settings.smoke_on else 0,
+        "deploys": attempts if settings.deploy_runs else 0,
         "hbar": settings.value("chainValidation.fundingHbar") if settings.chain_on else 0,
     }
     return {name: count if math.isfinite(count) else "Infinity" for name, count in counts.items()}
 
 
-def _coverage(subject: Subject, increment: Increment) -> list[Coverage]:
-    ids: dict[str, list[str]] = {}
-    for link in subject.recipe.links[increment.checklist.path] if increment.checklist else ():
-        for journey in link.journeys:
-            ids.setdefault(journey.title, []).append(link.assertion.id)
-    found = []
-    for journey in increment.journeys:
-        route = journey.page
-        if not subject.settings.smoke_on or not route:
-            smoke = "" if subject.settings.smoke_on else "off"
-        elif subject.recipe.smoke_routes.matches(route):
-            smoke = "visited"
-        else:
-            smoke = "not gated" if increment.number > 1 else "pattern" if route.is_pattern else "not visited"
-        found.append(
-            Coverage(increment.number, journey.title, route.text if route else "", smoke, ids.get(journey.title, []))
-        )
-    return found
-
-
 def _increment(subject: Subject, increment: Increment) -> dict[str, Any]:
-    gated = {gate.path for gate in subject.recipe.gates}
     return {
         "increment": increment.number,
         "prd": increment.prd.path,
         "checklist": increment.checklist and increment.checklist.path,
-        "not_gated": [path for path in increment.prd.deliverables if path not in gated],
+        "not_gated": [] if subject.recipe.static.problem else ungated_deliverables(subject, increment),
     }
 
 
@@ -175,12 +114,15 @@ def plan(
     result = examine(location, subject).result.having(fail_on=fail_on)
     tree = probe.tree()
     if not subject.recipe.usable:
-        return Plan(result, [], [], [], {}, [], tree, [], {}, [], "")
+        return Plan(result, [], [], [], {}, [], tree, [], {}, [])
     judgement, increments = subject.judgement, subject.recipe.increments
+    start = harness_command(
+        subject.project, subject.versions.harness, subject.release, run_command(subject), location.spec
+    )
     return Plan(
         result=result,
         settings=_settings(subject),
-        commands=_harness_commands(subject, result),
+        commands=harness_commands(subject),
         increments=[_increment(subject, increment) for increment in increments],
         worst_case=_worst_case(subject),
         host=host_needs(subject),
@@ -192,6 +134,10 @@ def plan(
             "unread": judgement.unread[:20],
             "skipped": judgement.trouble,
         },
-        coverage=[row for increment in increments for row in _coverage(subject, increment)],
-        next=harness_command(subject.project, subject.versions.harness, subject.release, "run", location.spec),
+        coverage=[row for increment in increments for row in coverage(subject, increment)],
+        next="" if result.obstacle or any(each.traits & Trait.ABOUT_PIN for each in result.problems) else start,
+        steps=steps(subject),
+        cautions=list(cautions(subject)),
+        nothing_fails_today=nothing_fails_today(subject),
+        unread=[part.file.path for part in subject.recipe.parts if part.file.problem],
     )

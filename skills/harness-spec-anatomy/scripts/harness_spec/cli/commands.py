@@ -62,7 +62,7 @@ COMMANDS = {
     "plan": Command(
         "check, and rehearse the run on today's tree",
         "--format markdown",
-        [_ROOT, _formats("markdown", "json"), *_CHECKING],
+        [_ROOT, _formats("markdown", "json"), *_CHECKING, _flag("--short", "in text, only what is left to act on")],
         "planning:plan",
     ),
     "prove": Command(

@@ -27,7 +27,11 @@ def plan(arguments: Namespace) -> int:
     if arguments.format == "json":
         show([json.dumps(rehearsal.to_dict())])
     else:
-        show(plan_markdown(rehearsal) if arguments.format == "markdown" else plan_text(rehearsal, colour()))
+        show(
+            plan_markdown(rehearsal)
+            if arguments.format == "markdown"
+            else plan_text(rehearsal, colour(), arguments.short)
+        )
     return exit_code([rehearsal.result])
 
 

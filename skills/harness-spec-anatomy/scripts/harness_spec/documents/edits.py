@@ -9,7 +9,8 @@ from .nodes import Node, Trail
 
 class Edit(NamedTuple):
     """The actions are "set", "prepend" (set, with a new key placed first), "insert" (before a list's item), "remove",
-    "rename" (to `value`), "wrap" (in a list), "unwrap" (a mapping of one entry gives way to it) and "drop-bom"."""
+    "rename" (to `value`), "wrap" (in a list), "unwrap" (a mapping of one entry gives way to it), "drop-bom", and, for
+    a .gitignore, "ignore-signer"."""
 
     path: str
     action: str

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from ..documents.nodes import Document, Node
-from .routes import Route, is_app_route, parse_route, routes_in
+from .routes import ANY_REST, Route, is_app_route, parse_route, routes_in
 
 
 def _routes_at(node: Node) -> list[tuple[Node, Route]]:
@@ -34,6 +34,12 @@ class Assertion:
     def routes(self) -> list[tuple[Node, Route]]:
         return _routes_at(self.node["route"])
 
+    @property
+    def is_of_whole_app(self) -> bool:
+        """Its `route` is a wildcard, or words in place of a path."""
+        written = self.node["route"].string.strip()
+        return bool(written) and all(route.segments[:1] == (ANY_REST,) for _, route in self.routes)
+
     @cached_property
     def visits(self) -> list[tuple[Node, Route]]:
         """Its routes, or else the pages that its steps open."""
@@ -51,4 +57,9 @@ class Checklist:
     def routes(self) -> list[tuple[Node, Route]]:
         """Every route that it declares, those of assertions first."""
         declared = [pair for assertion in self.assertions for pair in assertion.routes]
-        return declared + _routes_at(self.document.root["routes"])
+        return declared + self.listed_routes
+
+    @cached_property
+    def listed_routes(self) -> list[tuple[Node, Route]]:
+        """Those under its own `routes`."""
+        return _routes_at(self.document.root["routes"])

@@ -19,7 +19,7 @@ from .routes import Route, RouteSet, parse_route
 from .shapes import Deviation, Field, deviations
 from .side_keys import CHECKLIST_SHAPE, COMMANDS_SHAPE, IGNORES, SMOKE_SHAPE, STATIC_SHAPE
 from .spec_keys import PROMPTS
-from .tracing import JourneyIndex, Link, journeys_of, trace
+from .tracing import JourneyIndex, Link, Tracing, journeys_of, trace
 
 _NO_DOCUMENT = Document(Text("", ""))
 
@@ -106,14 +106,18 @@ class Recipe:
         return found
 
     @cached_property
-    def links(self) -> dict[str, list[Link]]:
+    def tracings(self) -> dict[str, Tracing]:
         """By checklist path, traced from the first increment that the checklist grades."""
         indexes = [JourneyIndex(increment.journeys) for increment in self.increments]
-        found: dict[str, list[Link]] = {}
+        found: dict[str, Tracing] = {}
         for own, increment in enumerate(self.increments):
             if increment.checklist and increment.checklist.path not in found:
-                found[increment.checklist.path] = [trace(a, indexes, own) for a in increment.checklist.assertions]
+                found[increment.checklist.path] = trace(increment.checklist, indexes, own)
         return found
+
+    @cached_property
+    def links(self) -> dict[str, list[Link]]:
+        return {path: tracing.links for path, tracing in self.tracings.items()}
 
     @cached_property
     def parts(self) -> list[Part]:

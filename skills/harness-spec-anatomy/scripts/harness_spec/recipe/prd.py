@@ -6,6 +6,8 @@ import re
 from functools import cached_property
 
 from ..documents.markdown import Block, Markdown
+from ..documents.nodes import Place
+from .file_trees import tree_files
 from .journeys import Journey, find_journeys, sections
 from .routes import Route, RouteSet, is_app_route, routes_in, routes_of_files
 
@@ -13,20 +15,6 @@ _OUT_OF_SCOPE = (
     r"(?i)non[- ]?goals?|out[- ]of[- ]scope|not in (?:scope|this increment)|must not"
     r"|^(?:future|later) (?:user )?(?:journeys|work|increments)|非目標|対象外|スコープ外|やらないこと"
 )
-_PUT_OFF = (
-    r"(?i)\b(?:do not|don't) (?:build|add|create|implement)\b.{0,200}\byet\b"
-    r"|\b(?:comes?|follows?) (?:in|with) (?:a later|the next) increment"
-)
-
-
-def _sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.;]\s)|(?<=。)", text)
-
-
-def _without_what_is_put_off(text: str) -> str:
-    if "yet" not in text and "increment" not in text:
-        return text
-    return "".join(each for each in _sentences(text) if not re.search(_PUT_OFF, each.replace("\n", " ")))
 
 
 class Prd:
@@ -46,7 +34,7 @@ class Prd:
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(_without_what_is_put_off(block.text) for block in self._asked)
+        return "\n".join([*(block.text for block in self._asked), *self._drawn_files])
 
     @cached_property
     def folded(self) -> str:
@@ -59,6 +47,15 @@ class Prd:
     @cached_property
     def route_list(self) -> list[Route]:
         return routes_in(self.text) + [route for route in routes_of_files(self.text) if is_app_route(route)]
+
+    @cached_property
+    def own_routes(self) -> list[Route]:
+        """Once each, less those that read like another service's: `GET /orders`, unless a file here serves it."""
+        served = RouteSet(routes_of_files(self.text))
+        foreign = {
+            r.segments for r in self.route_list if r.method and r.segments[:1] != ("api",) and not served.matches(r)
+        }
+        return list({r.segments: r for r in reversed(self.route_list) if r.segments not in foreign}.values())[::-1]
 
     @cached_property
     def routes(self) -> RouteSet:
@@ -87,16 +84,34 @@ class Prd:
         as_script = rf"[`\"']{name}[`\"']|\b(?:yarn|npm|pnpm)\b[^`\n.]{{0,60}} {name}(?![\w:-])|\b{name} script"
         return ":" in script or bool(re.search(rf"{as_script}|script (?:named |called )?{name}\b", self.text))
 
-    def asks_to_remove(self, path: str) -> bool:
-        name = rf"{re.escape(path)}(?![A-Za-z0-9_/-])"
-        verb = r"(?<!not )(?<!never )(?<!n't )\b(?:remove|delete|move|rename|drop)\b"
-        gone = r"no longer exist|(?:is|are|be) (?:removed|deleted|moved|renamed|gone)|(?:削除|移動)(?!しな|せず)"
-        asking = rf"(?i){verb}.{{0,80}}{name}|{name}(?:(?!\bnot\b|never).){{0,60}}(?:{gone})"
-        return path in self._names and any(re.search(asking, each) for each in _sentences(self.text) if path in each)
+    def quotes(self, needle: str) -> bool:
+        """Quotes, escapes and spacing in a needle are only the syntax around the name that a PRD would give."""
+        return needle in self.markdown.text.content or _bare(needle).strip(" :=(),;{}<>") in self._bare_text
 
-    @property
+    @cached_property
+    def _bare_text(self) -> str:
+        return _bare(self.markdown.text.content)
+
+    def place_of(self, text: str) -> Place:
+        """Where the PRD first has this text, or failing that its last part."""
+        content = self.markdown.text.content
+        offsets = (content.find(each) for each in (f"`{text}`", text, text.rpartition("/")[2]))
+        return self.markdown.text.place(next((offset for offset in offsets if offset >= 0), 0))
+
+    @cached_property
+    def _drawn_files(self) -> list[str]:
+        return [path for block in self._asked if block.kind == "code" for path in tree_files(block.text)]
+
+    @cached_property
     def deliverables(self) -> list[str]:
-        """The files listed under "Deliverables"."""
-        bodies = (body for head, body in sections(self.markdown.blocks) if head.text.casefold() == "deliverables")
-        named = (re.match(r"`([^`/\s][^`\s]*\.\w+)`", block.text) for body in bodies for block in body)
-        return [found[1] for found in named if found]
+        """The files that are listed or drawn under "Deliverables"."""
+        bodies = (body for head, body in sections(self.markdown.blocks) if "deliverable" in head.text.casefold())
+        found: list[str] = []
+        for block in (block for body in bodies for block in body):
+            listed = re.match(r"[^`]{0,20}`([^`/\s][^`\s]*\.[A-Za-z]\w*)`", block.text)
+            found += tree_files(block.text) if block.kind == "code" else [listed[1]] if listed else []
+        return list(dict.fromkeys(found))
+
+
+def _bare(text: str) -> str:
+    return " ".join(re.sub("[\"'`\\\\\u2018\u2019\u201c\u201d]", "", text).split())

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ..documents.page_files import app_route
+from ..documents.page_files import app_route, pages_route
 
 ONE, REST, ANY_REST = "/one", "/rest", "/any"  # with a slash, so that no real segment equals them
 
@@ -20,6 +20,7 @@ _FILE_ROOTS = ("packages", "src", "node_modules", "usr", "etc", "tmp", "var", "o
 _MIRROR_ROOTS = ("accounts", "balances", "blocks", "contracts", "network", "tokens", "topics", "transactions")
 _AFTER_MIRROR = r"(?i)(?:mirror(?:[- ]node)?(?:'s)?(?: REST| API| at| via| endpoint| path)*|ミラーノードの)[ :(]*$"
 _PAGE_FILE = r"\bapp/((?:[^\s/`]{1,100}/){1,20}?(?:page|route))\.[jt]sx?"
+_PAGES_FILE = r"(?:(?<![\w/.-])|(?<=src/)|(?<=nextjs/))pages/([^\s`]{1,200}?)\.[jt]sx?\b"
 
 
 class Route(NamedTuple):
@@ -59,7 +60,8 @@ def parse_route(written: str) -> Route:
 
 def routes_of_files(text: str) -> list[Route]:
     """The routes of the Next.js page files that `text` names."""
-    routes = (app_route(steps.split("/")) for steps in re.findall(_PAGE_FILE, text))
+    routes = [app_route(steps.split("/")) for steps in re.findall(_PAGE_FILE, text)]
+    routes += [pages_route(steps.split("/")) for steps in re.findall(_PAGES_FILE, text)]
     return [parse_route(route) for route in routes if route]
 
 

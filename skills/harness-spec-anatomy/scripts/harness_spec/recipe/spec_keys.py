@@ -15,6 +15,7 @@ OLD_CHECKLIST = LAST_BEFORE_CURRENT_SCHEMA.usual_checklist
 PROMPTS = ".harness/prompts"
 RUNS = ".harness/runs"
 JOURNAL = ".harness-spec-journal"  # ours: there only while a change is being written
+PROMPT_VARIABLE = r"(\{\{ *[#^/]? *)(\w+)( *\}\})"  # also where it opens or closes a section
 SIGNER_FILE = "chain-signer.json"
 
 STAGES = ("ASSERT", "SMOKE", "EVALUATE", "CHAIN")

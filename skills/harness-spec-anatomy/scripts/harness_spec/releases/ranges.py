@@ -82,7 +82,7 @@ def _allows(alternatives: list[list[Bound]], version: Version) -> bool:
 
 
 def rules_out(request: str, version: str) -> bool:
-    """Whether an install would replace a locked `version`."""
+    """Whether a range is understood, and `version` lies outside it."""
     alternatives = _alternatives(request[:200])
     readable = re.fullmatch(r"(\d{1,9}\.){2}\d{1,9}(-[\w.-]{1,40})?", version, re.A)
     return bool(alternatives and readable and not _allows(alternatives, _parsed(version)))

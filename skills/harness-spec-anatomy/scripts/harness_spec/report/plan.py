@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import unicodedata
-from typing import Any, NamedTuple
+from itertools import dropwhile
+from typing import Any
 
+from ..checking.coverage import Coverage
 from ..checking.plan import Plan
-from ..documents.quoting import clip, inert, markdown, mermaid, safe
-from .text import caveats, last_line, result_lines
+from ..documents.quoting import markdown, mermaid, safe
+from ..recipe.tracing import TITLE
+from .sections import Section, findings_section, section_markdown, section_text
+from .text import finding_lines, last_line, stages_line
 
 _TODAY = {"holds": "holds already", "fails": "the feature must deliver it", "skipped": "skipped", "unknown": "unknown"}
-
-
-class Section(NamedTuple):
-    title: str
-    header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
-    remarks: list[str]
 
 
 def _shown(value: Any) -> str:
@@ -37,8 +33,8 @@ def _stages(plan: Plan) -> Section:
         f"Worst case: {worst['attempts']} attempt(s) over {len(plan.increments)} increment(s), "
         f"{worst['evaluations']} evaluation(s), {worst['deploys']} deploy(s), {worst['hbar']} HBAR funded."
     ]
-    if not plan.result.loads and plan.commands[0].stages:
-        remarks.append("Nothing runs until the harness accepts the recipe. These are the stages from then on.")
+    if plan.result.obstacle and plan.commands[0].stages:
+        remarks.append(f"Nothing runs yet, as {plan.result.obstacle}. These are the stages once that is mended.")
     return Section("Stages", ("command", "performs", "off, and why"), rows, remarks)
 
 
@@ -47,7 +43,7 @@ def _gates(plan: Plan) -> Section:
         (kind, target, "the file must go" if (kind, today) == ("forbidden", "fails") else _TODAY[today], detail)
         for kind, target, today, detail in plan.gates
     ]
-    remarks = []
+    remarks = [f"Unknown: whatever is in {_shown(list(plan.unread))}, which cannot be read."] if plan.unread else []
     if plan.nothing_fails_today:
         later = [stage for stage in plan.commands[0].stages if stage in ("SMOKE", "EVALUATE")]
         unless = f", unless a command or {' or '.join(later)} fails it" if later else ", unless a command fails it"
@@ -69,50 +65,91 @@ def _gates(plan: Plan) -> Section:
     )
 
 
-def _sections(plan: Plan) -> list[Section]:
-    if not plan.settings:
-        return []
+def _assertions(row: Coverage) -> str:
+    if row.ties is None:
+        return "unknown"
+    return _shown([name if how == TITLE else f"{name} (a guess, by {how})" for name, how in row.ties.items()])
+
+
+def _host(plan: Plan) -> Section:
     states = {True: "found", False: "MISSING", None: "not tested"}
     changed = f" ({_shown(list(plan.tree.changed[:5]))})" if plan.tree.changed else ""
     tree = f"The tree is {'ready' if plan.tree.ready else 'not ready'} for a run: {plan.tree.reason}{changed}."
+    rows: list[tuple[str, ...]] = [
+        (need, "WRONG" if fault else states[present], f"{why}; {fault}" if fault else why)
+        for need, why, present, fault in plan.host
+    ]
+    return Section("Host", ("need", "state", "for"), rows, [tree])
+
+
+def _skipped(plan: Plan) -> list[Section]:
+    """A rule that has nothing to read, such as one about a stage that is off, is only counted."""
+    reasons: dict[tuple[str, bool], list[str]] = {}
+    for rule, reason, broken in plan.result.skipped:
+        reasons.setdefault((reason, broken), []).append(rule)
+    remarks = [
+        f"As {reason}: {', '.join(rules) if broken else f'{len(rules)} rule(s) that do not apply'}."
+        for (reason, broken), rules in reasons.items()
+    ]
+    return [Section("Skipped rules", (), [], remarks)] if remarks else []
+
+
+def _sections(plan: Plan) -> list[Section]:
+    if not plan.settings:
+        return []
+    coverage: list[tuple[str, ...]] = [
+        (str(c.increment), c.journey, c.route, c.smoke, _assertions(c)) for c in plan.coverage
+    ]
     return [
         Section(
             "Settings", ("key", "value", "source"), [(s.key, _shown(s.value), s.source) for s in plan.settings], []
         ),
-        _stages(plan),
-        Section("Host", ("need", "state", "for"), [(n.need, states[n.present], n.why) for n in plan.host], [tree]),
+        *([_stages(plan)] if plan.commands else []),
+        Section("Order of a run", ("stage", "step", "command"), list(plan.steps), list(plan.cautions)),
+        _host(plan),
         _gates(plan),
         Section(
             "Coverage",
             ("increment", "journey", "route", "smoke", "assertions"),
-            [(str(c.increment), c.journey, c.route, c.smoke, _shown(c.assertions)) for c in plan.coverage],
-            [] if plan.coverage else ["No journeys were found in the PRD."],
+            coverage,
+            [] if coverage else ["Unknown: no journeys or routes could be read from the PRD."],
         ),
+        *_skipped(plan),
     ]
 
 
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+def _short(plan: Plan) -> list[Section]:
+    """Only what the reader must act on or pass on."""
+    if not plan.settings:
+        return []
+    host, gates = _host(plan), _gates(plan)
+    lacking = [f"{need}: {state} ({why})" for need, state, why in host.rows if state.isupper()]
+    failing = [f"Fails today, as it should: {_shown([gate.target for gate in plan.gates if gate.today == 'fails'])}."]
+    remarks = [*(_stages(plan).remarks if plan.commands else ()), *failing, *gates.remarks[:-1], *plan.cautions]
+    return [Section("Plan", (), [], [*remarks, *lacking, *host.remarks])]
 
 
-def plan_text(plan: Plan, colour: bool = False) -> list[str]:
-    lines = []
-    for title, header, rows, remarks in _sections(plan):
-        table = [[safe(clip(cell, 200)) for cell in row] for row in ([header, *rows] if rows else [])]
-        widths = [min(48, max(map(_width, column))) for column in zip(*table)]
-        lines.append(title)
-        lines += ["  " + "  ".join(c + " " * (w - _width(c)) for c, w in zip(row, widths)).rstrip() for row in table]
-        lines += [f"  {safe(remark)}" for remark in remarks] + [""]
-    lines += [f"To start the run: {safe(plan.next)}", ""] if plan.next else []
-    return [*map(inert, lines), *result_lines(plan.result, colour), last_line([plan.result], colour)]
+def _start(plan: Plan) -> str:
+    if plan.next or not plan.settings:
+        return plan.next and f"To start the run: `{plan.next}`"
+    return f"The run cannot start: {plan.result.obstacle or 'the harness lacks a package that it needs'}."
+
+
+def plan_text(plan: Plan, colour: bool = False, short: bool = False) -> list[str]:
+    lines = finding_lines(plan.result.findings, colour)
+    lines += [""] * bool(lines)
+    lines += [line for section in (_short if short else _sections)(plan) for line in section_text(section)]
+    lines += [safe(start.replace("`", "") if plan.next else start), ""] if (start := _start(plan)) else []
+    return [*lines, stages_line(plan.result), last_line([plan.result], colour)]
 
 
 def _picture(plan: Plan) -> list[str]:
+    stages = list(dropwhile("GENERATE".__ne__, (step.stage for step in plan.steps)))
     lines = ["```mermaid", "flowchart TB", '  baseline(["baseline"])']
     previous = "baseline"
     for increment in plan.increments:
         name = f"i{increment['increment']}"
-        steps = " --> ".join(f'{name}{stage}["{stage}"]' for stage in ("GENERATE", *plan.commands[0].stages))
+        steps = " --> ".join(f'{name}{stage}["{stage}"]' for stage in dict.fromkeys(stages))
         title = f"{increment['increment']}: {mermaid(increment['prd'])}"
         lines += [f'  subgraph {name}["increment {title}"]', "    direction LR", f"    {steps}", "  end"]
         lines.append(f"  {previous} --> {name}")
@@ -121,20 +158,8 @@ def _picture(plan: Plan) -> list[str]:
 
 
 def plan_markdown(plan: Plan) -> list[str]:
-    result = plan.result
-    findings: list[tuple[str, ...]] = [
-        (f.severity, f.rule, f"{f.path}:{f.line}", f"{f.message}; {f.remedy}") for f in result.findings
-    ]
-    remarks = [*([] if findings else ["No finding."]), *(f"Note: {caveat}." for caveat in caveats(result))]
-    lines = ["# Harness plan", "", f"**{last_line([result])}**", ""]
+    lines = ["# Harness plan", "", f"**{markdown(last_line([plan.result]))}**", ""]
+    lines += section_markdown(findings_section(plan.result))
     lines += _picture(plan) if plan.commands and plan.commands[0].stages else []
-    for title, header, rows, notes in [
-        Section("Findings", ("severity", "rule", "place", "finding"), findings, remarks),
-        *_sections(plan),
-    ]:
-        lines += [f"## {title}", ""]
-        if rows:
-            lines += [f"| {' | '.join(header)} |", "|" + "---|" * len(header)]
-            lines += [f"| {' | '.join(map(markdown, row))} |" for row in rows] + [""]
-        lines += [line for note in notes for line in (markdown(note), "")]
-    return lines + ([f"To start the run: {markdown(f'`{plan.next}`')}"] if plan.next else [])
+    lines += [line for section in _sections(plan) for line in section_markdown(section)]
+    return lines + ([markdown(start)] if (start := _start(plan)) else [])

@@ -40,7 +40,13 @@ def section_markdown(section: Section) -> list[str]:
 
 def findings_section(result: Result) -> Section:
     rows: list[tuple[str, ...]] = [
-        (f.severity, f.rule, f"{f.path}:{f.line}", f"{f.message}; {f.remedy}") for f in result.findings
+        (
+            f.severity + " (a guess)" * f.guess,
+            f.rule,
+            ", ".join(f"{p.path}:{p.line}" for p in (f.place, *f.also[:8])),
+            f"{f.message}; {f.remedy}",
+        )
+        for f in result.findings
     ]
     remarks = [*([] if rows else ["No finding."]), *(f"Note: {caveat}." for caveat in caveats(result))]
     return Section("Findings", ("severity", "rule", "place", "finding"), rows, remarks)

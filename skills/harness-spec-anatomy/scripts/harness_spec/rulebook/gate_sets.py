@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from ..documents.nodes import Node
 from ..recipe.gates import Gate
-from ..recipe.holding import FAILS, GateResult
+from ..recipe.holding import FAILS, HOLDS, SKIPPED, GateResult
+from ..recipe.model import Increment
 from ..recipe.spec_keys import PRD
 from .hits import Skip
 from .names import is_glob
@@ -77,3 +78,29 @@ def absent_needles(subject: Subject) -> list[tuple[Gate, list[Node]]]:
         if gate.kind == "text" and each.state == FAILS and gate.needles and not subject.project.unknown(gate.path):
             found.setdefault(id(gate), (gate, []))[1].extend([each.needle] if each.needle else gate.needles)
     return [(gate, needles[:200]) for gate, needles in found.values()]
+
+
+def nothing_fails_today(subject: Subject) -> bool:
+    """Of the file, needle and JSON gates. False where that cannot be seen."""
+    seen = subject.recipe.static.root and not subject.settings.seeded
+    return bool(seen) and all(
+        each.state in (HOLDS, SKIPPED) and not subject.project.unknown(each.gate.path) for each in subject.facts.gates
+    )
+
+
+def ungated_deliverables(subject: Subject, increment: Increment) -> list[str]:
+    """A PRD may give only the end of a gate's path."""
+    gated = {gate.path for gate in subject.recipe.gates}
+    endings = {"/".join(path.split("/")[start:]) for path in gated for start in range(min(path.count("/") + 1, 50))}
+    return [path for path in increment.prd.deliverables if path.removeprefix("./") not in endings]
+
+
+def is_env_file(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return (name.startswith(".env") or name.endswith(".env")) and not name.endswith(("example", "sample", "template"))
+
+
+def to_be_removed(subject: Subject) -> set[str]:
+    """Forbidden paths that exist, and that the feature may be meant to remove. What git ignores is the user's own."""
+    present = (gate.path for gate in forbidden_gates(subject) if subject.kind(gate.path))
+    return {path for path in present if not is_env_file(path) and path not in (subject.facts.ignored or ())}

@@ -24,6 +24,7 @@ class Facts(NamedTuple):
     created_by_install: dict[str, Package]
     gates: list[GateResult]  # on today's tree
     ignored: set[str] | None  # by git, among the signer's file and the forbidden paths that exist; None without git
+    gitignore_is_link: bool
     wrapper_sources: Mapping[str, str]  # of a deploy's password wrapper, by the folder that it runs in
     other_recipes: list[str]  # recipe files beside this one
     judgement: Judgement
@@ -60,7 +61,7 @@ class Subject:
                 "the recipe does not load" if self.versions.agree else "the project's harness does not run the recipe"
             )
         missing = any(part.file.problem and part.file.problem.kind == "missing" for part in self.recipe.parts)
-        return self.settings.obstacle or ("preflight fails: a file of the recipe is missing" if missing else "")
+        return self.settings.obstacle or ("a file of the recipe is missing" if missing else "")
 
     @cached_property
     def app_routes(self) -> RouteSet:

@@ -20,7 +20,9 @@ TOPICS = {
     "commands": "Commands",
     "prose": "PRDs and prompts",
     "assertions": "Assertions",
-    "coverage": "Journeys and routes",
+    "coverage": "Journeys",
+    "routes": "Routes",
+    "ungraded": "What nothing grades",
     "proof": "Found by `prove`",
     "ignores": "Ignores",
 }

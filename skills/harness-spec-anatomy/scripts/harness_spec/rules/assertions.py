@@ -7,7 +7,7 @@ import re
 from ..documents.quoting import code, listed
 from ..recipe.checklist import Assertion
 from ..recipe.shapes import SKIPS
-from ..rulebook.deviations import describe
+from ..rulebook.deviations import describe, edit_at
 from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rulebook.registry import rule
 from ..rulebook.samples import assertion, checklist
@@ -34,7 +34,11 @@ def checklist_shape(subject: Subject) -> Hits:
                 hit = describe(
                     document, deviation._replace(fault="the evaluator has nothing to grade") if empty else deviation
                 )
-                yield hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING) if empty else hit
+                yield (
+                    hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING)
+                    if empty
+                    else hit._replace(cause=(document.path, deviation.kind, deviation.trail[2:]))
+                )
 
 
 @rule(
@@ -54,7 +58,9 @@ def unknown_severity(subject: Subject) -> Hits:
         for deviation in deviations if document in documents else ():
             if deviation.kind != "unknown" and deviation.trail[-1:] == ("severity",):
                 message = f"the severity {code(deviation.node.source)} is unknown, so its failure may be discarded"
-                yield Hit(deviation.node, message, f"write {deviation.field.expected}")
+                meant = deviation.node.string.strip().lower()
+                fix = edit_at(document, "set", deviation.trail, meant) if meant in deviation.field.choices else None
+                yield Hit(deviation.node, message, f"write {deviation.field.expected}", fix=fix, cause=meant)
 
 
 @rule(
@@ -94,7 +100,14 @@ def id_format(subject: Subject) -> Hits:
             yield Hit(odd[0], message, f"number them `{letter}1`, `{letter}2` and so on")
 
 
-@rule("needs-a-shell", NOTE, "checklist?", bad=checklist(assertion(howToVerify="Run `yarn test`.")), good=_SOUND)
+@rule(
+    "needs-a-shell",
+    NOTE,
+    "checklist?",
+    bad=checklist(assertion(howToVerify="Run `yarn test`.")),
+    good=_SOUND,
+    guess=True,
+)
 def needs_a_shell(subject: Subject) -> Hits:
     """An assertion's steps seem to need a shell.
 
@@ -118,15 +131,20 @@ def needs_a_shell(subject: Subject) -> Hits:
     "checklist?",
     bad=checklist(assertion(statement="The page shows the tips or an empty notice.")),
     good=_SOUND,
+    guess=True,
 )
 def passes_on_a_mock_up(subject: Subject) -> Hits:
     """Every assertion of a checklist accepts an empty state.
 
-    At least one must fail on a static mock-up, so the PRD names known data for the app to show.
+    At least one must fail on a static mock-up, and data that the PRD prints can be hard-coded.
     """
     for each in subject.recipe.checklists:
         statements = [current.node["statement"] for current in each.assertions]
         lenient = r"(?i)\bor (?:\w+ ){0,3}\W?(?:empty|not set up|not configured|placeholder)"
         if statements and all(re.search(lenient, statement.string) for statement in statements):
             message = "every assertion also accepts an empty state, so a page with no feature may pass"
-            yield Hit(statements[0], message, "name known data in the PRD, and assert that the page shows it")
+            yield Hit(
+                statements[0],
+                message,
+                "have the evaluator choose an input, compare a value with the mirror node, or reload after a change",
+            )

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 
+from ..documents.edits import Edit
 from ..documents.nodes import Node
 from ..documents.quoting import code, listed
 from ..project.programs import is_password_wrapper
 from ..recipe.spec_keys import SIGNER_FILE
-from ..rulebook.hits import ERROR, WARNING, Hit, Hits, Skip, Trait
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
 from ..rulebook.names import is_variable_name
 from ..rulebook.registry import rule
-from ..rulebook.samples import CHAIN_BLOCK, EVALUATE_ON, assertion, chain, checklist, spec
+from ..rulebook.samples import CHAIN_BLOCK, EVALUATE_ON, assertion, chain, checklist, package, spec
 from ..rulebook.subject import Subject
 
 
@@ -77,7 +78,7 @@ def signer_without_chain(subject: Subject) -> Hits:
             yield Hit(
                 signed[0].node["executableWithTestSigner"].head,
                 f"`executableWithTestSigner` is set on {ids}, but CHAIN is off, so no transaction is made or graded",
-                "run `harness-spec enable chain`, or remove the flag",
+                "remove the flag, or, if you mean to spend testnet HBAR on it, run `harness-spec enable chain`",
             )
 
 
@@ -91,11 +92,13 @@ def signer_without_chain(subject: Subject) -> Hits:
 def chain_without_signer(subject: Subject) -> Hits:
     """CHAIN is on, but no assertion uses the test signer.
 
-    The evaluator makes a transaction only for an assertion with `executableWithTestSigner: true`.
+    The evaluator makes a transaction only for an assertion with `executableWithTestSigner: true`. Any deploy command
+    counts as a use too.
     """
     recipe = subject.recipe
     sound = not any(recipe.deviates(each.document) for each in recipe.checklists)
-    if subject.settings.chain_on and sound and not any(a.signer for each in recipe.checklists for a in each.assertions):
+    idle = subject.settings.chain_on and not subject.settings.root["chainValidation"]["deploy"]
+    if idle and sound and not any(a.signer for each in recipe.checklists for a in each.assertions):
         message = (
             "CHAIN funds a test signer, but no assertion has `executableWithTestSigner`, so no transaction is graded"
         )
@@ -126,17 +129,25 @@ def signer_key_public(subject: Subject) -> Hits:
             yield Hit(name, message, "remove it: the browser already gets the key through localStorage")
 
 
-@rule("signer-key-as-id", WARNING, bad=_exposing("HEDERA_ACCOUNT_ID"), good=_exposing("HEDERA_ACCOUNT_KEY"))
+@rule("signer-key-as-id", WARNING, bad=_exposing("HEDERA_OPERATOR_ID"), good=_exposing("HEDERA_ACCOUNT_KEY"))
 def signer_key_as_id(subject: Subject) -> Hits:
     """A name in `expose.envVars` reads like an account id or an address.
 
-    The list is not passed through from your shell. Every name in it receives the private key.
+    The list is not passed through from your shell. Every name in it receives the private key. For the operator's
+    account variable that is a fact, and for a name that only reads so, a guess.
     """
+    operator = subject.settings.root["chainValidation"]["operator"]["accountIdEnv"].string
     for name in _exposed(subject):
+        sure = name.string in (operator, "HARNESS_SIGNER_ACCOUNT_ID", "HARNESS_SIGNER_EVM_ADDRESS")
         id_like = re.search(r"(?i:(^|_)(id|account|address|addr|network|url))$|[a-z](Id|Address)$", name.string)
-        if id_like and not name.string.startswith("NEXT_PUBLIC_"):
+        if (sure or id_like) and not name.string.startswith("NEXT_PUBLIC_"):
             message = f"{code(name.string)} receives the test signer's private key, not what its name says"
-            yield Hit(name, message, "remove it, and read `HARNESS_SIGNER_ACCOUNT_ID` or `HARNESS_SIGNER_EVM_ADDRESS`")
+            yield Hit(
+                name,
+                message,
+                "remove it, and read `HARNESS_SIGNER_ACCOUNT_ID` or `HARNESS_SIGNER_EVM_ADDRESS`",
+                guess=not sure,
+            )
 
 
 @rule(
@@ -159,7 +170,36 @@ def signer_file_not_ignored(subject: Subject) -> Hits:
         yield Skip("git did not say what it ignores", partial=True)
     elif SIGNER_FILE not in subject.facts.ignored:
         message = f"CHAIN saves a private key in `{SIGNER_FILE}`, which git does not ignore"
-        yield Hit(subject.recipe.at("chainValidation"), message, f"add `{SIGNER_FILE}` to .gitignore")
+        remedy, linked = f"add `{SIGNER_FILE}` to .gitignore", subject.facts.gitignore_is_link
+        remedy += ", and make that a file, since git follows no link to it" * linked
+        fix = None if linked else Edit(".gitignore", "ignore-signer")
+        yield Hit(subject.recipe.at("chainValidation"), message, remedy, fix=fix)
+
+
+@rule(
+    "no-burner-wallet",
+    NOTE,
+    "package PRD checklist",
+    bad=chain() | package('"dependencies": {"hashconnect": "3.0.0"}'),
+    good=chain() | package('"dependencies": {"burner-connector": "0.0.20"}'),
+    guess=True,
+)
+def no_burner_wallet(subject: Subject) -> Hits:
+    """An assertion needs the test signer, but no burner wallet is in sight.
+
+    The evaluator puts the signer's key into localStorage, and only a wallet that reads it there can sign. No
+    dependency and no PRD names one.
+    """
+    settings, key = subject.settings, "chainValidation.expose.browserLocalStorageKey"
+    signed = [each for checklist in subject.recipe.checklists for each in checklist.assertions if each.signer]
+    if not (signed and settings.chain_on) or subject.project.absent_workspaces:
+        return
+    names = [name for each in subject.project.packages for name in each.dependencies]
+    told = (f"{settings.value(key)}".casefold(), "burner")
+    if not any(word in text for text in (*names, *(each.folded for each in subject.recipe.prds)) for word in told):
+        message = f"no dependency or PRD names a burner wallet, so {code(signed[0].id)} may have nothing to sign with"
+        remedy = f"ask in the PRD for a wallet that reads {code(settings.value(key))} from localStorage"
+        yield Hit(signed[0].node["executableWithTestSigner"].head, message, remedy)
 
 
 def _deploying(line: str) -> dict[str, str | None]:
@@ -189,6 +229,7 @@ def deploy_through_wrapper(subject: Subject) -> Hits:
                     each.node,
                     "this runs the scaffold's password wrapper, which exits 0 and deploys nothing",
                     "call `hardhat deploy` in that workspace, and expose the key under the name that its config reads",
+                    guess=not wrapper.sure,
                 )
         elif each.role == "deploy" and resolution.absent:
             yield Skip(resolution.absent)

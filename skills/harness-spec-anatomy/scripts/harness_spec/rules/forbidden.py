@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..documents.quoting import code, listed
 from ..project.scripts import created_by
-from ..rulebook.gate_sets import forbidden_gates
+from ..rulebook.deviations import edit_at
+from ..rulebook.gate_sets import ALWAYS_ASKED_FOR, ancestry, forbidden_gates, to_be_removed
 from ..rulebook.hits import ERROR, WARNING, Hit, Hits, Skip, Trait
 from ..rulebook.names import is_glob
 from ..rulebook.registry import rule
@@ -20,30 +21,57 @@ def _lists_with(subject: Subject, path: str) -> str:
 @rule(
     "forbidden-file-exists",
     ERROR,
-    "static?",
+    "static? app",
     bad={".env": "A=1"},
     good={".env.example": "A="},
     traits=Trait.ABOUT_PROJECT,
 )
 def forbidden_file_exists(subject: Subject) -> Hits:
-    """A forbidden file is in the project now.
+    """A forbidden file that is yours is in the project now: an `.env` file, or one that git ignores.
 
-    Being git-ignored does not help: the clean-tree check accepts it and ASSERT does not, so every attempt fails or the
-    generator deletes your file. It is named and never read. A path that the PRD asks to remove is not reported.
+    The clean-tree check accepts it and ASSERT does not, so every attempt fails or the generator deletes your file. Any
+    other forbidden path is a gate that the feature may be meant to meet, and gets a note only if no PRD names it.
     """
-    created = subject.facts.created_by_install
-    for gate in forbidden_gates(subject):
-        if unknown := subject.project.unknown(gate.path):
+    created, removals = subject.facts.created_by_install, to_be_removed(subject)
+    for gate in sorted(subject.recipe.gates, key=lambda gate: gate.origin == "default"):
+        path = gate.path
+        if gate.kind != "forbidden" or path in created or path in ALWAYS_ASKED_FOR:
+            continue
+        if unknown := subject.project.unknown(path):
             yield Skip(unknown)
-        elif subject.kind(gate.path) and gate.path not in created:
-            removed = any(each.asks_to_remove(gate.path) for each in subject.recipe.prds[:1])
-            if not removed or ".env" in gate.path:
-                default = " by default" if gate.origin == "default" else ""
-                message = f"{code(gate.path)} exists and is forbidden{default}, so every attempt fails or deletes it"
-                remedy = (
-                    f"move it out of the project for the run, or write {_lists_with(subject, gate.path)} without it"
-                )
-                yield Hit(gate.node, message, remedy)
+        elif not subject.kind(path) or removals.intersection(ancestry(path)[:-1]):
+            continue
+        elif path not in removals:
+            default = " by default" if gate.origin == "default" else ""
+            message = f"{code(path)} exists and is forbidden{default}, so every attempt fails or deletes it"
+            remedy = f"move it out of the project for the run, or write {_lists_with(subject, path)} without it"
+            yield Hit(gate.node, message, remedy, cause=path)
+        elif not subject.first_with_file(path):
+            message = f"{code(path)} exists and is forbidden, so the feature must remove it, but no PRD gives that path"
+            yield Hit(gate.node, message, "say so in the first PRD, if that is meant", guess=True, cause=path)
+
+
+@rule(
+    "forbids-what-prompt-asks",
+    WARNING,
+    "static?",
+    bad=spec("forbiddenFiles: [.env, GENERATION_NOTES.md]"),
+    good=spec("forbiddenFiles: [.env, NOTES.md]"),
+)
+def forbids_what_prompt_asks(subject: Subject) -> Hits:
+    """A file is forbidden that the harness's own prompt tells the generator to write.
+
+    Those are `template.json`, `README.md`, `AGENTS.md` and `GENERATION_NOTES.md`. An agent that obeys fails the gate.
+    """
+    prompt = next((text for text in subject.recipe.prompt_overrides if text.path.endswith("/generator.md")), None)
+    for gate in subject.recipe.gates:
+        if gate.kind == "forbidden" and gate.path in ALWAYS_ASKED_FOR and (not prompt or gate.path in prompt.content):
+            message = (
+                f"{code(gate.path)} is forbidden, but the prompt tells the generator to write it, so an attempt is lost"
+            )
+            yield Hit(
+                gate.node, message, "stop forbidding it, and git-ignore it if you do not want it", cause=gate.path
+            )
 
 
 @rule(
@@ -63,7 +91,11 @@ def forbidden_file_created(subject: Subject) -> Hits:
     created = subject.facts.created_by_install
     left = created_by([program for _, found in subject.commands for program in found.programs])
     own = {path: command for command, found in reversed(subject.commands) for path in created_by(found.programs)}
+    sure = created_by([p for _, found in subject.commands for p in found.programs if p.sure and not p.optional])
+    removals = to_be_removed(subject)
     for gate in forbidden_gates(subject):
+        if removals.intersection(ancestry(gate.path)[:-1]):
+            continue
         if gate.path in created:
             remedy = "stop forbidding it"
             if gate.origin == "default":
@@ -81,7 +113,7 @@ def forbidden_file_created(subject: Subject) -> Hits:
             )
             remedy = "set the variables in the command instead, or remove the file at its end"
             if not subject.kind(gate.path):
-                yield Hit(command.node, message, remedy, ERROR if certain else WARNING)
+                yield Hit(command.node, message, remedy, ERROR if certain else WARNING, guess=gate.path not in sure)
         elif "/" in gate.path and (unknown := subject.project.unknown(gate.path)):
             yield Skip(unknown)
 
@@ -108,8 +140,15 @@ def forbidden_lists_differ(subject: Subject) -> Hits:
     if subject.settings.written("forbiddenFiles") and theirs and ours != theirs:
         sides = (("here", ours - theirs), (f"in {subject.recipe.static.path}", theirs - ours))
         difference = " and ".join(f"{listed(sorted(paths))} only {where}" for where, paths in sides if paths)
-        yield Hit(
-            subject.recipe.at("forbiddenFiles"),
-            f"the forbidden lists differ: {difference}",
-            "make them equal, or keep one",
+        lists = (
+            (subject.recipe.spec, ("forbiddenFiles",), theirs - ours),
+            (subject.recipe.static, ("fileAssertions", "forbidden"), ours - theirs),
         )
+        edits = [
+            edit_at(document, "set", trail, [*document.root.follow(trail).plain(), *sorted(lacking)])
+            for document, trail, lacking in lists
+            if lacking
+        ]
+        fix = tuple(filter(None, edits)) if all(edits) else None
+        message = f"the forbidden lists differ: {difference}"
+        yield Hit(subject.recipe.at("forbiddenFiles"), message, "give each list what the other has", fix=fix)

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
+from ..documents.nodes import Node
 from ..documents.quoting import code, listed
 from ..recipe.gates import Gate, accepted_values
+from ..recipe.holding import needle_text
 from ..rulebook.gate_sets import (
     SKELETON_APP,
     absent_needles,
@@ -91,7 +95,7 @@ def contradictory_gates(subject: Subject) -> Hits:
 @rule(
     "text-target-is-folder",
     ERROR,
-    "static",
+    "static app",
     bad=static('"textAssertions": [{"file": "app", "contains": ["Tips"]}]'),
     good=static('"textAssertions": [{"file": "README.md", "contains": ["Tips"]}]'),
 )
@@ -105,17 +109,18 @@ def text_target_is_folder(subject: Subject) -> Hits:
             yield Hit(gate.node, f"{code(gate.path)} is not a file, so reading it crashes the run", "name one file")
 
 
-@rule("template-json-required", WARNING, "static?", bad=required("template.json"), good=required("README.md"))
+@rule("template-json-required", WARNING, "static? app", bad=required("template.json"), good=required("README.md"))
 def template_json_required(subject: Subject) -> Hits:
-    """`template.json` is required, and the project has none.
+    """`template.json` is required.
 
     The scaffolder deletes that file, so the gate holds in a template's own repository and fails in every app made
-    from it.
+    from it. In that repository this is a note. A `template.json` that a PRD asks for is not reported.
     """
     for gate in needed_gates(subject):
-        if gate.path == "template.json" and not subject.kind(gate.path):
+        if gate.path == "template.json" and (subject.kind(gate.path) or not subject.first_with_file(gate.path)):
             message = "`template.json` is required, but the scaffolder deletes it, so a scaffolded app fails this gate"
-            yield Hit(gate.node, message, "remove the gate")
+            remedy = "remove the gate; a JSON assertion on that file is skipped where it is absent"
+            yield Hit(gate.node, message, remedy, NOTE if subject.kind(gate.path) else WARNING)
 
 
 _SKELETON = '"name": "my-feature-static", "fileAssertions": {"required": ["%s"]}'
@@ -155,10 +160,35 @@ def gate_does_not_fit(subject: Subject) -> Hits:
             )
 
 
+def _unquoted(subject: Subject, needles: list[Node]) -> list[Node]:
+    return [needle for needle in needles if not any(each.quotes(needle_text(needle)) for each in subject.recipe.prds)]
+
+
+_PATTERN_SIGNS = r"\\[sdwb.(]|\.[*+]|^\^|\w\$$|\[\w-\w[^\]]*\]|^\(?[\w -]*\w\|\w[\w |-]*\)?$|\(\?[:i=]"
+
+
+def _needle(text: str) -> dict[str, str | None]:
+    return static(f'"textAssertions": [{{"file": "README.md", "contains": ["{text}"]}}]')
+
+
+@rule("needle-is-a-pattern", NOTE, "static PRD app", bad=_needle("^# Tips?$"), good=_needle("# Tips"), guess=True)
+def needle_is_a_pattern(subject: Subject) -> Hits:
+    """A needle reads like a regular expression.
+
+    Needles are literal text, so the gate passes only if the generator writes the pattern itself into the file.
+    """
+    for _, needles in absent_needles(subject):
+        for needle in _unquoted(subject, needles):
+            if re.search(_PATTERN_SIGNS, needle.string[:500]):
+                message = f"{code(needle.string)} is searched for letter for letter, not as a pattern"
+                yield Hit(needle, message, "write the exact text, or match it in a validator command")
+
+
 @rule(
     "only-validator-knows",
     NOTE,
-    "static PRD",
+    "static PRD app",
+    guess=True,
     bad=required("docs/tips.md"),
     good=required("docs/tips.md") | prd(f"Write `docs/tips.md`.\n\n{JOURNEY}"),
 )
@@ -179,9 +209,8 @@ def only_validator_knows(subject: Subject) -> Hits:
             built = {".next", "dist", "out", "artifacts", "typechain-types"} & set(gate.path.split("/")[:-1])
             remedy = "remove the gate if a build makes it, since file checks run before the commands"
             yield Hit(gate.node, message, remedy if built else "name it under Deliverables")
-    texts = [each.markdown.text.content for each in subject.recipe.prds]
     for gate, needles_lacking in absent_needles(subject):
-        if hidden := [n for n in needles_lacking if not any((n.string or n.source) in t for t in texts)]:
+        if hidden := [n for n in _unquoted(subject, needles_lacking) if not re.search(_PATTERN_SIGNS, n.string)]:
             needles = listed(needle.value for needle in hidden)
             message = f"no PRD mentions {needles}, so the generator cannot know that {code(gate.path)} needs it"
             yield Hit(hidden[0], message, "quote it in the PRD, or drop the needle")

@@ -12,7 +12,7 @@ from ..rulebook.registry import rule
 from ..rulebook.samples import TWO_PRDS, required, spec
 from ..rulebook.subject import Subject
 
-_REMEDY = "remove it here, and assert it in that increment's checklist"
+_REMEDY = "ask for it in the first PRD, or make that increment a recipe of its own, with this gate"
 _NEXT = {".harness/next.md": "Add `docs/tips.md`."}
 
 
@@ -39,7 +39,7 @@ def _later_content(subject: Subject) -> Iterator[Hit]:
 @rule(
     "gate-needs-later-increment",
     ERROR,
-    "PRD static?",
+    "PRD static? app",
     bad=spec(TWO_PRDS) | _NEXT | required("docs/tips.md"),
     good=spec(TWO_PRDS) | _NEXT | required("README.md"),
 )
@@ -56,18 +56,18 @@ def gate_needs_later_increment(subject: Subject) -> Hits:
         if isinstance(gate, Skip):
             yield gate
         else:
-            wanted.append((gate.node, gate.path, subject.first_to_deliver(gate.path)))
+            wanted.append((gate.node, gate.path, subject.first_to_deliver(gate.path), True))
     for command, resolution in subject.commands:
-        missing = [each.name for each in resolution.missing if command.role != "baseline"]
-        wanted += [(command.node, name, subject.first_with_script(name)) for name in missing]
+        missing = [each for each in resolution.missing if command.role != "baseline" and each.kind == "script"]
+        wanted += [(command.node, each.name, subject.first_with_script(each.name), each.sure) for each in missing]
     for node, route in subject.recipe.smoke_visits:
         if not route.is_pattern and (increment := subject.first_with_route(route)) > 1 and not subject.app_has(route):
             if unknown := subject.project.unknown("app"):
                 yield Skip(unknown)
             else:
-                wanted.append((node, route.text, increment))
-    for node, name, increment in wanted:
+                wanted.append((node, route.text, increment, True))
+    for node, name, increment, sure in wanted:
         if increment > 1:
             message = f"{code(name)} first comes with increment {increment}, but this gate applies to increment 1 too"
-            yield Hit(node, message, _REMEDY)
+            yield Hit(node, message, _REMEDY, guess=not sure, cause=name)
     yield from _later_content(subject)

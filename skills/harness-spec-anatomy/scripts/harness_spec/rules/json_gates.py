@@ -10,7 +10,7 @@ from ..recipe.gates import Gate
 from ..recipe.holding import FAILS
 from ..recipe.side_keys import LABELS
 from ..rulebook.gate_sets import json_results
-from ..rulebook.hits import ERROR, WARNING, Hit, Hits, Skip, Trait
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
 from ..rulebook.registry import rule
 from ..rulebook.samples import json_gate, package, spec, static
 from ..rulebook.subject import Subject
@@ -35,9 +35,7 @@ def _obstacle(path: str, target: Node) -> tuple[str, str]:
                 return "uses brackets, escapes or `$`, which are taken as part of a key", ERROR
             indexed = any(re.fullmatch(r"\d", later) for later in steps[max(index, 1) :])
             return (
-                ("seems to step into an array", WARNING)
-                if indexed and not (node.entries and step.isdigit())
-                else ("", "")
+                ("seems to step into an array", NOTE) if indexed and not (node.entries and step.isdigit()) else ("", "")
             )
         node = node[step]
     return "", ""
@@ -49,7 +47,7 @@ _FILES = package('"files": ["dist"]')
 @rule(
     "json-path-unreachable",
     ERROR,
-    "static",
+    "static app",
     bad=_FILES | json_gate("package.json", "files.0", '"dist"'),
     good=_FILES | json_gate("package.json", "files", '["dist"]'),
 )
@@ -57,20 +55,22 @@ def json_path_unreachable(subject: Subject) -> Hits:
     """A JSON path goes through an array, or through a key that holds a dot.
 
     The path is split at every dot and each piece is an object key, so the value is always absent. Where the file
-    cannot confirm that a number is an index, this is a warning.
+    cannot confirm that a number is an index, this is a guess.
     """
     for each in json_results(subject):
         path = each.gate.entry["path"]
         obstacle, severity = _obstacle(path.string, each.target)
         if obstacle:
             message = f"{code(path.string)} {obstacle}, so the harness never finds the value"
-            yield Hit(path, message, "compare the whole array or object above it, or use a needle", severity)
+            yield Hit(
+                path, message, "compare the whole array or object above it, or use a needle", guess=severity == NOTE
+            )
 
 
 @rule(
     "json-target-missing",
     WARNING,
-    "static PRD",
+    "static PRD app",
     bad=json_gate("tips.json", "version", "1"),
     good=json_gate("tips.json", "version", "1") | spec("requiredFiles: [tips.json]"),
     traits=Trait.SKIPS_GRADING,
@@ -96,14 +96,15 @@ _NO_EQUALS = static('"jsonAssertions": [{"file": "package.json", "path": "script
 @rule(
     "json-gate-without-equals",
     WARNING,
-    "static PRD",
+    "static PRD app",
     bad=_NO_EQUALS,
     good=json_gate("package.json", "scripts.build", '"next build"'),
 )
 def json_gate_without_equals(subject: Subject) -> Hits:
     """A JSON assertion has no `equals`, and its key is one that the project has or the PRD asks for.
 
-    Without `equals` the harness demands that the key is absent, not that it exists.
+    Without `equals` the harness demands that the key is absent, not that it exists. Where a PRD names the key, it
+    may ask for just that, so this is a guess.
     """
     for result in json_results(subject):
         gate, path = result.gate, result.gate.entry["path"].string
@@ -111,11 +112,15 @@ def json_gate_without_equals(subject: Subject) -> Hits:
         if set(gate.entry.entries) - {"file", "path", *LABELS}:
             continue  # it has `equals`, or a key that was meant as that
         wanted = result.target.follow((*parents, name))
-        asked = parents == ["scripts"] and subject.first_with_script(name)
-        removed = any(prd.asks_to_remove(each) for prd in subject.recipe.prds for each in (name, path))
-        if (wanted or asked) and not removed:
+        named = subject.first_with_script(name) or subject.first_with_file(path)  # perhaps as something to remove
+        if wanted or (named and parents == ["scripts"]):
             message = f"without `equals`, this demands that {code(path)} is absent"
-            yield Hit(gate.entry["path"], message, "add `equals` with its value, or ask in the PRD to remove it")
+            yield Hit(
+                gate.entry["path"],
+                message,
+                "add `equals` with its value, or ask in the PRD to remove it",
+                guess=bool(named),
+            )
 
 
 _STRICT = json_gate("tsconfig.json", "strict", "true")
@@ -124,7 +129,7 @@ _STRICT = json_gate("tsconfig.json", "strict", "true")
 @rule(
     "json-target-not-json",
     WARNING,
-    "static",
+    "static app",
     bad=_STRICT | {"tsconfig.json": '{"strict": true} // checked'},
     good=_STRICT | {"tsconfig.json": '{"strict": true}'},
 )

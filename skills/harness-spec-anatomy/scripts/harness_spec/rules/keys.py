@@ -16,6 +16,7 @@ from ..rulebook.subject import Subject
 
 _SIDE_FILES = "spec static? commands? smoke? checklist?"
 _STAGE_KEYS = ("validators", "validators.playwright", "eval", "contract", "validator", "chainValidation")
+_PAID_KEYS = ("eval", "contract", "validator", "chainValidation")
 _GATE_KEYS = ("requiredFiles", "forbiddenFiles", "secretScan", "validators", "chainValidation.deploy")
 # Keys that people reach for, and what to do instead.
 _INSTEAD = {
@@ -61,7 +62,9 @@ def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
             home, remedy = "", f"did you mean `{meant.name}`? That is set too, so merge the two"
         elif meant.name.endswith("Ms") and not _in_milliseconds(node):
             remedy += " Its unit is milliseconds"
-        elif meant.sure and not known[meant.name].loosens and known[meant.name].form(node):
+        elif (
+            (meant.sure or meant.name.endswith("Ms")) and not known[meant.name].loosens and known[meant.name].form(node)
+        ):
             fix = edit_at(document, "rename", trail, meant.name)
     elif "equals" in known and trail[-1] in ("value", "expected", "expect", "is"):
         remedy = "did you mean `equals`? Without it the key must be absent"
@@ -69,7 +72,18 @@ def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
         remedy = f"did you mean `{home}`?"
     elif not trail[:-1] and in_spec:
         remedy = "remove it, or make it a comment"
-    if in_spec and home in _STAGE_KEYS and (home != "validators" or node["playwright"]):
+    if in_spec and home in _PAID_KEYS and meant and not meant.sure and home == meant.name:
+        home, remedy = "", "remove it, or make it a comment"  # a mere likeness is no reason to turn on a paid stage
+    elif in_spec and home in _PAID_KEYS and node["enabled"].value is not False:
+        remedy += " That key is for a paid stage"
+    elif in_spec and home in ("forbiddenFiles", "secretScan.failOnFiles", "secretScan.patterns"):
+        remedy += " That key replaces its default, so add the default's entries to it"
+    if (
+        in_spec
+        and home in _STAGE_KEYS
+        and node["enabled"].value is not False
+        and (home != "validators" or node["playwright"])
+    ):
         return Hit(
             node.head,
             f"the harness ignores {code(key_name(trail))}, so its stage does not run",

@@ -277,7 +277,7 @@ def doctor_warning(subject: Subject) -> Hits:
                 )
 
 
-@rule("broken-manifest", ERROR, bad={"package.json": '{"name": "app",}'}, good=command("yarn build"))
+@rule("broken-manifest", ERROR, "app", bad={"package.json": '{"name": "app",}'}, good=command("yarn build"))
 def broken_manifest(subject: Subject) -> Hits:
     """A `package.json` cannot be read.
 
@@ -308,3 +308,19 @@ def path_not_relative(subject: Subject) -> Hits:
         if not file.problem and (reference.node.string.startswith("/") or reference.path.startswith("../")):
             message = f"the {role} is not named from the project root, so other checkouts will not find it"
             yield Hit(reference.node, message, "keep it under .harness/, and write a relative path")
+
+
+@rule(
+    "recipe-unchecked",
+    NOTE,
+    bad={".harness/other.yaml": "name: other\nbaseline: {}"},
+    good={".harness/other.yaml": "a: 1"},
+)
+def recipe_unchecked(subject: Subject) -> Hits:
+    """The project has another recipe file, which this check did not read.
+
+    A check takes one recipe file at a time. Name several to check them all.
+    """
+    if (others := subject.facts.other_recipes) and subject.recipe.spec.path == SPEC:
+        remedy = f"run {code('harness-spec check ' + others[0])}"
+        yield Hit(Place(others[0]), f"this check did not read {listed(others)}, which is a recipe too", remedy)

@@ -10,16 +10,18 @@ from ..documents.nodes import Node, Place
 from ..documents.quoting import code, listed
 from ..recipe.journeys import words
 from ..recipe.skeleton import INIT_VALUES
-from ..recipe.spec_keys import PROMPTS
+from ..recipe.spec_keys import PROMPT_VARIABLE, PROMPTS
 from ..recipe.spelling import nearest
-from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits
+from ..releases.table import RENAMED_PROMPT_VARIABLES
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rulebook.registry import rule
 from ..rulebook.samples import EVALUATE_ON, JOURNEY, prd, spec
 from ..rulebook.subject import Subject
 
 _PROMPT_NAMES = ("generator", "generator-continue", "repair-preamble", "repair-runtime", "repair-broad", "validator")
 _UNFILLED = r"REPLACE_ME|^[ \t>*#-]*(?:TODO|TBD|FIXME)(?:[:.]|[ \t*]*$)"
-_UNWRITTEN = r"\(edit me\)|(?:\A|(?:^|\. )(?=[^.]{0,80}\byour?\b))Replace this (?:section|paragraph|text) with\b"
+_UNWRITTEN = r"\(edit me\)"  # in the title that `init` writes
+_LIKE_A_TEMPLATE = r"(?:\A|(?:^|\. )(?=[^.]{0,80}\byour?\b))Replace this (?:section|paragraph|text) with\b"
 _UNSPACED = "\u3040-\u9fff"
 _RUN = 7  # words that make a sentence distinctive enough to have been pasted
 
@@ -44,22 +46,32 @@ def placeholder(subject: Subject) -> Hits:
     """Template text is still in the recipe.
 
     That is `REPLACE_ME`, a line or value that is only a TODO, or what `init` wrote. The agents take it for the real
-    request. Comments and code fences are not searched.
+    request. Comments and code fences are not searched. A sentence that only reads like a template is a guess.
     """
     recipe = subject.recipe
-    unfilled, in_prd = re.compile(_UNFILLED, re.M), re.compile(f"{_UNFILLED}|{_UNWRITTEN}", re.M)
+    unfilled, in_prd = re.compile(_UNFILLED, re.M), re.compile(f"{_UNFILLED}|{_UNWRITTEN}|{_LIKE_A_TEMPLATE}", re.M)
     for each in recipe.prds:
         for block in each.markdown.blocks:
             if block.kind != "code" and (found := in_prd.search(block.text)):
                 place = Place(each.path, block.line + block.text.count("\n", 0, found.start()))
                 words_left = code(found[0].strip(".#*-> "))
                 message = f"the PRD still has the placeholder {words_left}, so the generator gets no real brief"
-                yield Hit(place, message, "write what you want built")
+                alone = re.fullmatch(r"\W*\w+\W*", block.text[found.start() :].partition("\n")[0])
+                sure = bool(alone or re.search(f"REPLACE_ME|{_UNWRITTEN}", found[0]))
+                yield Hit(
+                    place,
+                    message,
+                    "write what you want built",
+                    guess=not sure,
+                    cause="init" if "(" in found[0] else each.path,
+                )
                 if "edit me" in found[0]:
                     break
     for name, text in INIT_VALUES.items():
         if recipe.spec.root[name].string.strip() == text:
-            yield Hit(recipe.spec.root[name], f"`{name}` is still the placeholder from `init`", "write your own")
+            yield Hit(
+                recipe.spec.root[name], f"`{name}` is still the placeholder from `init`", "write your own", cause="init"
+            )
     for document, _, _ in recipe.keyed_files:
         if re.search("REPLACE_ME|TODO|TBD|FIXME", document.text.content):
             needles = {id(needle) for gate in recipe.gates for needle in gate.needles}
@@ -71,7 +83,7 @@ def placeholder(subject: Subject) -> Hits:
             ]
             owners = {id(n): id(a) for a in document.root["assertions"].items for n in a.walk()}
             for node in {owners.get(id(node), id(node)): node for node in reversed(marked)}.values():
-                yield Hit(node, "this is still a placeholder", "fill it in")
+                yield Hit(node, "this is still a placeholder", "fill it in", cause=document.path)
 
 
 def _tokens(text: str) -> list[str]:
@@ -86,31 +98,37 @@ def _runs(tokens: list[str]) -> Iterator[tuple[str, ...]]:
     return zip(*(tokens[offset:] for offset in range(_RUN)))
 
 
-def _pasted_steps(markdown: Markdown, sentences: list[tuple[Node, list[str]]], reported: set[int]) -> Iterator[Hit]:
+def _pasted_steps(
+    markdown: Markdown, sentences: list[tuple[Node, list[str], bool]], reported: set[int]
+) -> Iterator[Hit]:
     lines: dict[tuple[str, ...], int] = {}
     for block in markdown.blocks:
         lines.update(dict.fromkeys(_runs(_tokens(block.text)), block.line))
-    for assertion, tokens in sentences:
+    for assertion, tokens, whole in sentences:
         if all(run in lines for run in _runs(tokens)) and (line := lines[tuple(tokens[:_RUN])]) not in reported:
             reported.add(line)
             name = code(assertion["id"].value)
             message = f"the PRD repeats the verification steps of {name}, so the generator can build to the test"
             yield Hit(
-                Place(markdown.path, line), message, "state the outcome here, and keep the steps in the checklist"
+                Place(markdown.path, line),
+                message,
+                "state the outcome here, and keep the steps in the checklist",
+                guess=not whole,
             )
 
 
-def _step_sentences(subject: Subject) -> list[tuple[Node, list[str]]]:
-    """Each assertion's steps, whole and by sentence, where long enough and more than its statement."""
+def _step_sentences(subject: Subject) -> list[tuple[Node, list[str], bool]]:
+    """Each assertion's steps, whole (True) and by sentence, where long enough and more than its statement."""
     found = []
     for assertion in (each for checklist in subject.recipe.checklists for each in checklist.assertions):
         statement = _tokens(assertion.node["statement"].string)
         sentences = [part for step in assertion.steps for part in re.split(r"[.!?]\s+|[\u3002\n]", step)]
-        for text in dict.fromkeys([" ".join(assertion.steps), *sentences]):
+        whole = [" ".join(assertion.steps), *assertion.steps]
+        for text in dict.fromkeys([*whole, *sentences]):
             tokens = _tokens(text)
             least = 2 * _RUN if not text.isascii() and re.search(f"[{_UNSPACED}]", text) else _RUN
             if len(tokens) >= least and tokens != statement:
-                found.append((assertion.node, tokens))
+                found.append((assertion.node, tokens, text in whole))
     return found
 
 
@@ -125,7 +143,8 @@ def blind_leak(subject: Subject) -> Hits:
     """A PRD gives away the checklist.
 
     Assertion ids, `howToVerify`, its steps and severities stay out of the PRD, so that the generator builds the
-    feature and not the test. An id counts only when a checklist of this recipe has it.
+    feature and not the test. An id counts only when a checklist of this recipe has it. One sentence of longer steps is
+    a guess.
     """
     ids = {each.id for checklist in subject.recipe.checklists for each in checklist.assertions}
     labels = r"howToVerify|executableWithTestSigner|(?i:severity\W{1,6}(?:critical|major|minor)\b)"
@@ -142,9 +161,9 @@ def blind_leak(subject: Subject) -> Hits:
         for line in leaks.values():
             names = listed(found[0] for found in line)
             message = f"the PRD names {names} from the checklist, so the generator can build to the test"
-            yield Hit(
-                text.place(line[0].start()), message, "state the outcome here, and keep the rest in the checklist"
-            )
+            guess = all(found[0][0] in "([" for found in line)  # such a word may rank the feature itself
+            remedy = "state the outcome here, and keep the rest in the checklist"
+            yield Hit(text.place(line[0].start()), message, remedy, guess=guess, cause=each.path)
         if sentences:
             yield from _pasted_steps(each.markdown, sentences, set(leaks))
 
@@ -158,8 +177,8 @@ def blind_leak(subject: Subject) -> Hits:
 def prompt_override(subject: Subject) -> Hits:
     """A file in `.harness/prompts/` has a name or a variable that the harness does not know.
 
-    An unknown name is ignored. In schema 3 `{{contract}}` renders empty and leaves the evaluator without its
-    checklist, which is an error.
+    An unknown name is ignored. In schema 3 a variable such as `{{contract}}` renders empty and leaves the agent without
+    its checklist, which is an error.
     """
     current = not subject.release.older_keys
     names = (*_PROMPT_NAMES, subject.release.repair_prompt)
@@ -170,6 +189,9 @@ def prompt_override(subject: Subject) -> Hits:
             meant = names[-1] if name.startswith("repair-") and not near else near and near.name
             remedy = f"did you mean `{meant}.md`?" if meant else f"the names that it reads are {listed(names, 7)}"
             yield Hit(Place(text.path), "the harness ignores a prompt of this name", remedy, WARNING if meant else NOTE)
-        elif current and (old := re.search(r"\{\{ *contract *\}\}", text.content)):
-            message = "`{{contract}}` renders empty in schema 3, so the agent gets no checklist"
-            yield Hit(text.place(old.start()), message, "write `{{eval}}`", ERROR)
+        for old in re.finditer(PROMPT_VARIABLE, text.content) if current and name in names else ():
+            if new := RENAMED_PROMPT_VARIABLES.get(old[2]):
+                message = f"`{{{{{old[2]}}}}}` renders empty in schema 3, so the agent is not given the checklist"
+                remedy, graded = f"write `{{{{{new}}}}}`, or run `harness-spec migrate`", name == "validator"
+                traits = Trait.SKIPS_GRADING if graded else Trait.NONE
+                yield Hit(text.place(old.start()), message, remedy, ERROR, cause="variables", traits=traits)

@@ -10,6 +10,7 @@ from ..documents.quoting import code
 from ..project.javascript import PATTERN_SECONDS
 from ..recipe.shapes import CRASHES
 from ..recipe.spec_keys import DEFAULT_PATTERN
+from ..rulebook.gate_sets import ancestry, to_be_removed
 from ..rulebook.hits import ERROR, WARNING, Hit, Hits, Trait
 from ..rulebook.names import is_glob
 from ..rulebook.registry import rule
@@ -121,16 +122,19 @@ def secret_in_project(subject: Subject) -> Hits:
     """A file that is already in the project matches a secret pattern.
 
     Every attempt fails until it is gone. The harness scans git-ignored files too. Only `plan` runs the scan, and it
-    never prints the match.
+    never prints the match. A file that a gate has the agent remove is not reported.
     """
     matches = {(path, line): index for index, path, line in reversed(subject.judgement.matches)}
+    removals = to_be_removed(subject)
     for (path, line), index in matches.items():
+        if removals.intersection(ancestry(path)):
+            continue
         each = subject.recipe.patterns[index]
         message = f"this line matches the secret pattern {code(each.name)}, so every attempt fails"
         allow = "list the file in that pattern's `allowIn`"
         if not each.node:
             allow = f"write the default out under `secretScan.patterns`, as `{DEFAULT_PATTERN}`, and {allow}"
-        yield Hit(Place(path, line), message, f"remove the value, or {allow}")
+        yield Hit(Place(path, line), message, f"remove the value, or {allow}", cause=(path, index))
 
 
 @rule(

@@ -8,7 +8,9 @@ import re
 from ..documents.nodes import Node, dotted, trim
 from ..documents.quoting import code, listed
 from ..documents.yaml_reader import scalar
+from ..recipe.gates import asserted_path
 from ..recipe.spec_keys import DEFAULT_PATTERN, DEFAULT_PATTERN_NAME, PRD
+from ..rulebook.deviations import edit_at
 from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rulebook.registry import rule
 from ..rulebook.samples import JOURNEY, TWO_PRDS, command, package, prd, spec, static
@@ -111,6 +113,23 @@ def timeout_too_short(subject: Subject) -> Hits:
             yield Hit(node, message, "write a number of milliseconds, such as 300000 for five minutes")
 
 
+_BASELINE = "baseline:\n  commands:\n    - {name: install, command: yarn install}\n    - %s"
+
+
+@rule("empty-command", WARNING, bad=spec(_BASELINE % '""'), good=spec(_BASELINE % "yarn build"), traits=Trait.BAD_VALUE)
+def empty_command(subject: Subject) -> Hits:
+    """One of the baseline's commands is an empty string.
+
+    The loader takes it, and it is first met when the run starts.
+    """
+    baseline = subject.settings.baseline
+    trail = ("baseline",) if baseline is subject.settings.root["baseline"] else ("extend", "baseline")
+    for index, entry in enumerate(baseline["commands"].items):
+        if entry.type == "string" and not trim(entry.string):
+            fix = edit_at(subject.recipe.spec, "remove", (*trail, "commands", index))
+            yield Hit(entry, "this command is empty, so it proves nothing or stops the baseline", "remove it", fix=fix)
+
+
 @rule(
     "repeated-increment", WARNING, bad=spec(f"prd: [{PRD}, {PRD}]"), good=spec(TWO_PRDS) | {".harness/next.md": JOURNEY}
 )
@@ -147,20 +166,28 @@ def restated_default(subject: Subject) -> Hits:
 @rule(
     "default-replaced",
     NOTE,
-    bad=spec("secretScan:\n  failOnFiles: [keys.json]"),
-    good=spec("secretScan:\n  failOnFiles: [.env, keys.json]"),
+    bad=spec("forbiddenFiles: [keys.json]\nsecretScan:\n  failOnFiles: [keys.json]"),
+    good=spec("secretScan:\n  failOnFiles: [keys.json]"),
 )
 def default_replaced(subject: Subject) -> Hits:
     """Your own list leaves out what the default had.
 
     `forbiddenFiles`, `secretScan.failOnFiles` and `secretScan.patterns` replace their defaults and do not add to them.
+    A file that another list forbids, or that the install creates, is not missed.
     """
     settings = subject.settings
+    if not subject.release.has_defaults:
+        return
+    fine = {
+        *(gate.path for gate in subject.recipe.gates if gate.kind == "forbidden"),
+        *subject.facts.created_by_install,
+    }
+    paths = map(asserted_path, settings.default_forbidden_files)
+    lost = [path for path in paths if path not in fine and not subject.project.unknown(path)]
     for key in ("forbiddenFiles", "secretScan.failOnFiles"):
-        kept = settings.listed(key, settings.default_forbidden_files)
-        if lost := [path for path in settings.default_forbidden_files if path not in kept]:
-            message = f"`{key}` replaces its default, so it no longer covers {listed(lost)}"
-            yield Hit(subject.recipe.at(key), message, "add that, unless you mean to drop it")
+        if lost and settings.written(key):
+            message = f"`{key}` replaces its default, so nothing forbids {listed(lost)}"
+            yield Hit(subject.recipe.at(key), message, "add that, unless you mean to drop it", cause="files")
     patterns = settings.written("secretScan.patterns")
     kept_default = any(p.name == DEFAULT_PATTERN_NAME or p.source == DEFAULT_PATTERN for p in subject.recipe.patterns)
     if patterns and not kept_default and not settings.is_faulty("secretScan.patterns.0"):
@@ -187,9 +214,15 @@ def package_manager_undeclared(subject: Subject) -> Hits:
         and not settings.root["constraints"]["forbiddenCommands"]
     ):
         used = [tool for _, resolution in subject.commands for tool in resolution.managers]
-        manager = project.declared_manager or (*project.managers, *used, project.manager)[0]
+        signs = set(project.managers or used)
+        manager = project.declared_manager.partition("+")[0] or (*project.managers, *used, project.manager)[0]
+        constraints, trail = settings.root["constraints"], ("constraints", "packageManager")
+        vacant = not constraints or (constraints.type == "mapping" and not constraints["packageManager"])
+        fix = edit_at(subject.recipe.spec, "set", trail, manager) if vacant and len(signs) == 1 else None
         message = "no known package manager is declared, so the prompt forbids yarn, npm and pnpm alike"
-        yield Hit(subject.recipe.at("constraints"), message, f"set `constraints.packageManager` to {code(manager)}")
+        yield Hit(
+            subject.recipe.at("constraints"), message, f"set `constraints.packageManager` to {code(manager)}", fix=fix
+        )
 
 
 _NPM = (
@@ -199,7 +232,7 @@ _NPM = (
 )
 
 
-@rule("prompt-says-yarn", NOTE, "PRD", bad=_NPM, good=_NPM | prd(f"Use npm, not Yarn.\n\n{JOURNEY}"))
+@rule("prompt-says-yarn", NOTE, "PRD app", bad=_NPM, good=_NPM | prd(f"Use npm, not Yarn.\n\n{JOURNEY}"))
 def prompt_says_yarn(subject: Subject) -> Hits:
     """An npm or pnpm project's PRD does not name its manager.
 

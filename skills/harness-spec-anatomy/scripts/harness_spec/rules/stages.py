@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..documents.nodes import Place
 from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE
+from ..releases.table import CURRENT
 from ..rulebook.hits import ERROR, NOTE, Hit, Hits, Trait
 from ..rulebook.registry import rule
 from ..rulebook.samples import CHAIN_BLOCK, EVALUATE_ON, SMOKE_ON, chain, smoke, spec
@@ -34,7 +35,11 @@ def eval_without_validator(subject: Subject) -> Hits:
     if settings.checklists and not settings.validator_on:
         message = f"`{key}` is set but `validator.enabled` is not true, so no assertion is graded{_and_chain(subject)}"
         also = "" if settings.smoke_on else " and `validators.playwright`"
-        yield Hit(subject.recipe.at(key), message, f"set `validator.enabled: true`{also}, or remove `{key}`")
+        yield Hit(
+            subject.recipe.at(key),
+            message,
+            f"to pay for grading, set `validator.enabled: true`{also}; else remove `{key}`",
+        )
 
 
 @rule(
@@ -91,13 +96,20 @@ def evaluate_without_smoke(subject: Subject) -> Hits:
 def chain_without_evaluate(subject: Subject) -> Hits:
     """CHAIN is on, but EVALUATE is not.
 
-    CHAIN has no checks of its own: it hands the evaluator a test signer. Alone it funds an account and grades nothing.
+    CHAIN has no checks of its own: it hands the evaluator a test signer. Alone it funds an account and grades nothing,
+    unless a deploy command runs, which is then the on-chain check.
     """
     settings = subject.settings
-    if settings.chain_on and not settings.validator_on and not settings.checklists:
-        undeployed = ", and without SMOKE nothing is deployed" if settings.deploys and not settings.smoke_on else ""
-        message = f"CHAIN is on without EVALUATE, so an account is funded but no transaction is graded{undeployed}"
-        remedy = "run `harness-spec enable evaluate`, or set `chainValidation.enabled: false`"
+    if settings.chain_on and not settings.validator_on and not settings.checklists and not settings.deploy_runs:
+        message = "CHAIN is on without EVALUATE, so an account is funded but no transaction is graded"
+        remedy = (
+            "set `chainValidation.enabled: false`, or, if you mean to pay for it, run `harness-spec enable evaluate`"
+        )
+        if settings.deploys and subject.release.deploys_without_evaluator:
+            message, remedy = f"{message}, and without SMOKE nothing is deployed", "run `harness-spec enable smoke`"
+        elif settings.deploys:
+            message += f", and on {subject.release.version} nothing is deployed"
+            remedy = f"move to {CURRENT.version}, which deploys with SMOKE alone, or pay for EVALUATE"
         yield Hit(subject.recipe.at("chainValidation"), message, remedy)
 
 
@@ -114,9 +126,10 @@ def unused_side_file(subject: Subject) -> Hits:
         unnamed.update(dict.fromkeys((CHECKLIST, OLD_CHECKLIST), settings.checklist_key))
     for path, key in unnamed.items():
         if subject.kind(path) and not settings.is_faulty(key) and not asked_elsewhere:
-            stage = "smoke" if path == SMOKE else "evaluate"
             yield Hit(
                 Place(path),
                 f"`{key}` does not name this file, so it is never used",
-                f"to use it, run `harness-spec enable {stage}`",
+                "to use it, run `harness-spec enable smoke`"
+                if path == SMOKE
+                else "leave it, unless you mean to pay for EVALUATE",
             )

@@ -62,7 +62,6 @@ def _is_unpinned(subject: Subject) -> bool:
 @rule(
     "harness-unpinned",
     NOTE,
-    "package",
     bad=package('"devDependencies": {}'),
     good=pinned(CURRENT.version),
     traits=Trait.ABOUT_PIN,
@@ -72,7 +71,7 @@ def harness_unpinned(subject: Subject) -> Hits:
 
     What npm installs by default changes, and may not read that schema. In September 2026 it was 1.2.2.
     """
-    if _is_unpinned(subject) and not subject.doctor.refuses_schema_3:
+    if _is_unpinned(subject) and subject.project.root.manifest.root and not subject.doctor.refuses_schema_3:
         message = f"no exact hedera-harness is pinned, and npm's default may not read schema {subject.versions.written}"
         remedy = f"pin one that runs this recipe with {_pinning(subject, subject.release)}"
         yield Hit(subject.recipe.at("schemaVersion"), message, remedy)
@@ -155,7 +154,6 @@ _OLD_SMOKE = spec(f"schemaVersion: 2\n{SMOKE_ON}")
 @rule(
     "smoke-needs-playwright",
     ERROR,
-    "package",
     bad=_OLD_SMOKE | _with_old_harness(),
     good=_OLD_SMOKE | _with_old_harness("playwright"),
     traits=Trait.ABOUT_PIN,
@@ -174,7 +172,6 @@ _RC_2 = '"devDependencies": {"hedera-harness": "2.0.0-rc.2", "playwright": "1.61
 @rule(
     "chain-needs-sdk",
     ERROR,
-    "package",
     bad=chain() | package(_RC_2 % ""),
     good=chain() | package(_RC_2 % ', "@hiero-ledger/sdk": "2.86.2"'),
     traits=Trait.ABOUT_PIN,

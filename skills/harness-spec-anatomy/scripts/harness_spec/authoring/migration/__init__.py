@@ -12,7 +12,7 @@ def migrate(change: Change) -> None:
     """Also finishes a recipe whose `schemaVersion` was raised by hand."""
     before = change.subject()
     migrate_recipe_file(change, before.versions.written)
+    migrate_prompts(change, before.recipe)
     if before.settings.checklist_key == "contract":
         migrate_checklists(change, change.subject().recipe)
-    migrate_prompts(change, before.recipe)
     list_leftovers(change, before, change.subject())

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator
 
 from ...documents.edits import Edit
 from ...documents.nodes import Node, Trail
+from ...documents.quoting import listed
 from ...recipe.checklist import Checklist
 from ...recipe.model import Recipe
-from ...recipe.spec_keys import PROMPTS
+from ...recipe.spec_keys import PROMPT_VARIABLE, PROMPTS
+from ...releases.table import RENAMED_PROMPT_VARIABLES
 from ..change import Change
 
 # An id, or a run such as C1-C3. Quoted text is what the app shows, and a path or a query is data too.
@@ -67,20 +69,37 @@ def migrate_checklists(change: Change, recipe: Recipe) -> None:
             after = change.files.json(document.path).root.walk()
             if kept := _lines(node for node in after if ids.keys() & re.findall(r"\bC\d+\b", node.string, re.A)):
                 change.left.append(f"on line(s) {kept} of {document.path} a C id looks like app data, and was kept")
-            if any(_renumbered(prd.markdown.text.content, ids) != prd.markdown.text.content for prd in recipe.prds):
-                change.left.append("a PRD names the old assertion ids; take them out, so that it stays blind")
+            _locate_mentions(change, recipe, set(ids))
+
+
+def _locate_mentions(change: Change, recipe: Recipe, ids: set[str]) -> None:
+    """Outside the checklist the words are the user's, comments included, so they are found and not rewritten."""
+    checklists = {checklist.path for checklist in recipe.checklists}
+    others = (recipe.spec, recipe.ignore_file, *(part.file for part in recipe.parts))
+    texts = [*(file.text for file in others if file.path not in checklists), *recipe.prompt_overrides]
+    for path, text in {text.path: text for text in texts}.items():
+        mentions = (found for found in re.finditer(r"(?<![\w#])C\d+\b", text.content, re.A) if found[0] in ids)
+        if places := [f"{path}:{line}" for line in dict.fromkeys(text.place(m.start()).line for m in mentions)]:
+            blind = any(prd.path == path for prd in recipe.prds)
+            advice = "take it out, so that the PRD stays blind" if blind else "change its C to E"
+            change.left.append(f"an old assertion id is named at {', '.join(places)}; {advice}")
+
+
+def _renamed(variable: re.Match[str]) -> str:
+    return variable[1] + RENAMED_PROMPT_VARIABLES.get(variable[2], variable[2]) + variable[3]
 
 
 def migrate_prompts(change: Change, recipe: Recipe) -> None:
     for prompt in recipe.prompt_overrides:
-        text, count = re.subn(r"(\{\{ *)contract( *\}\})", r"\1eval\2", prompt.bom + prompt.content)
+        old = [name for _, name, _ in re.findall(PROMPT_VARIABLE, prompt.content) if name in RENAMED_PROMPT_VARIABLES]
+        text = prompt.bom + re.sub(PROMPT_VARIABLE, _renamed, prompt.content)
         if prompt.path == _OLD_PROMPT and (change.files.kind(_NEW_PROMPT) or not prompt.content):
             change.left.append(f"{_OLD_PROMPT} is no longer read; move its text into {_NEW_PROMPT}")
             continue
         if prompt.path == _OLD_PROMPT:
             change.move(_OLD_PROMPT, _NEW_PROMPT, text)
             change.done.append(f"renamed {_OLD_PROMPT} to {_NEW_PROMPT}")
-        elif count:
+        elif old:
             change.put(prompt.path, text)
-        if count:
-            change.done.append(f"changed `{{{{contract}}}}` to `{{{{eval}}}}` in {prompt.path}")
+        if old:
+            change.done.append(f"renamed the variable(s) {listed(old, 6)} in {prompt.path}")

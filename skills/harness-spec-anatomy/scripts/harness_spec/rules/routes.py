@@ -1,0 +1,159 @@
+"""Routes that must agree across the app, the PRD, the checklist and the smoke file."""
+
+from __future__ import annotations
+
+import re
+
+from ..documents.quoting import code, listed
+from ..recipe.routes import Route, RouteSet
+from ..recipe.spec_keys import CHECKLIST, SMOKE
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip
+from ..rulebook.registry import rule
+from ..rulebook.samples import EVALUATE_ON, JOURNEY, assertion, prd, smoke, spec
+from ..rulebook.subject import Subject
+
+_QUOTED = '["`\u201c\u300c]([^"`\u201d\u300d\n]{1,200})["`\u201d\u300d]'
+_ASK = "correct it, or ask for it in the PRD"
+
+
+@rule("smoke-route-pattern", ERROR, "smoke", bad=smoke("/tips", "/tips/[id]"), good=smoke("/tips"))
+def smoke_route_pattern(subject: Subject) -> Hits:
+    """A smoke route is a pattern.
+
+    The browser opens the path as written, brackets and all, and a 404 fails every attempt.
+    """
+    for node, route in subject.recipe.smoke_visits:
+        if route.is_pattern:
+            yield Hit(
+                node,
+                f"{code(route.text)} is opened literally, so it will not find its page",
+                "visit a real example, or remove it",
+            )
+
+
+def _is_unknown(subject: Subject, route: Route) -> bool:
+    return not subject.first_with_route(route) and not subject.app_has(route)
+
+
+def _unseen_app(subject: Subject) -> Skip | None:
+    return (
+        None if subject.project.pages.routes else Skip(subject.project.unknown("app") or "no Next.js pages were found")
+    )
+
+
+@rule("smoke-route-unknown", WARNING, "smoke PRD app", bad=smoke("/tips", "/tipz"), good=smoke("/tips", "/"))
+def smoke_route_unknown(subject: Subject) -> Hits:
+    """SMOKE visits a route that neither the app nor a PRD has.
+
+    The generator is not shown the smoke file, so the page will answer 404.
+    """
+    in_checklists = [pair for each in subject.recipe.checklists for pair in each.routes]
+    for node, route in subject.recipe.smoke_visits:
+        if route.is_pattern or not _is_unknown(subject, route):
+            continue
+        if unseen := _unseen_app(subject):
+            yield unseen
+            return
+        message = f"neither the app nor a PRD has {code(route.text)}, so SMOKE will find a 404"
+        for at in (node, *(other for other, same in in_checklists if same.segments == route.segments)):
+            yield Hit(at, message, _ASK, cause=route.segments)
+
+
+def _listing(route: str) -> dict[str, str | None]:
+    return spec(EVALUATE_ON) | {CHECKLIST: f'{{"routes": ["{route}"], "assertions": [{assertion()}]}}'}
+
+
+@rule("checklist-route-unknown", WARNING, "PRD checklist app", bad=_listing("/tipz"), good=_listing("/tips"))
+def checklist_route_unknown(subject: Subject) -> Hits:
+    """The checklist names a route that neither the app nor a PRD has.
+
+    The evaluator will look for a page that nobody was asked to build. Under `routes` that is a fact. In an assertion
+    alone it is a guess, since a 404 may be what is graded.
+    """
+    smoked = {route.segments for _, route in subject.recipe.smoke_visits}
+    for each in subject.recipe.checklists:
+        declared = {route.segments for _, route in each.listed_routes}
+        for node, route in each.routes:
+            if not _is_unknown(subject, route):
+                continue
+            if unseen := _unseen_app(subject):
+                yield unseen
+            elif route.segments not in smoked or route.is_pattern:
+                message = f"neither the app nor a PRD has {code(route.text)}"
+                yield Hit(node, message, _ASK, guess=route.segments not in declared, cause=route.segments)
+
+
+def _needs_a_visit(subject: Subject, route: Route) -> bool:
+    known = (subject.recipe.increments[0].prd.routes, subject.app_routes)
+    is_example = any(routes.has_pattern_for(route) for routes in known)
+    return route.is_page and not (route.is_pattern or is_example or subject.recipe.smoke_routes.matches(route))
+
+
+@rule(
+    "route-not-smoked",
+    WARNING,
+    "smoke PRD checklist?",
+    bad=spec(EVALUATE_ON) | {SMOKE: smoke("/")[SMOKE]},
+    good=spec(EVALUATE_ON) | {SMOKE: smoke("/", "/tips/")[SMOKE]},
+)
+def route_not_smoked(subject: Subject) -> Hits:
+    """SMOKE does not visit a page of the first increment.
+
+    A broken page is then found by the paid evaluator, or not at all. It is a fact when both the PRD and the checklist
+    name the page, and a guess when only a journey does. Patterns and their examples, API routes and later increments'
+    routes need no visit.
+    """
+    recipe = subject.recipe
+    deviations = [each for file in recipe.keyed_files if file.document is recipe.smoke for each in file.deviations]
+    if not recipe.smoke_visits or any(each.trail[:1] == ("routes",) and each.kind != "unknown" for each in deviations):
+        yield Skip("the smoke file's routes are broken")
+        return
+    for first in recipe.increments[:1]:
+        assertions = first.checklist.assertions if first.checklist else []
+        # A page that is meant to be missing would fail SMOKE.
+        missing = {r.segments for a in assertions if "404" in a.node["statement"].string for _, r in a.routes}
+        graded = [route for _, route in first.checklist.routes] if first.checklist else []
+        both = {route.segments: route for route in graded if first.prd.routes.matches(route)}
+        in_journeys = {each.page.segments: each.page for each in first.journeys if each.page}
+        own = RouteSet(first.prd.own_routes)
+        facts = [route for key, route in both.items() if key not in missing]
+        guesses = [route for key, route in in_journeys.items() if key not in both and own.matches(route)]
+        for routes, guess in ((facts, False), (guesses, True)):
+            if unvisited := [route.text for route in routes if _needs_a_visit(subject, route)]:
+                namer = "a journey names" if guess else "the PRD and the checklist both name"
+                message = f"SMOKE does not visit {listed(unvisited)}, which {namer}"
+                yield Hit(recipe.smoke.root["routes"].head, message, "add a `path` for each", guess=guess)
+
+
+def _hiding(text: str) -> dict[str, str | None]:
+    files = smoke("/tips")
+    return (
+        files
+        | {SMOKE: f"{files[SMOKE]}\nforbidden:\n  visibleText: [{text}]"}
+        | prd(f'{JOURNEY}\nShow "No errors yet".')
+    )
+
+
+@rule(
+    "forbidden-text-asked-for", NOTE, "smoke PRD", bad=_hiding("Error"), good=_hiding("Application error"), guess=True
+)
+def forbidden_text_asked_for(subject: Subject) -> Hits:
+    """Text that no page may show is part of what the PRD asks to show.
+
+    SMOKE looks for it in any case, inside longer words too, so `NaN` is found in "finance".
+    """
+    shown = []
+    for each in subject.recipe.increments:
+        in_journeys = "\n".join(journey.text for journey in each.journeys)
+        titles = [block.text for block in each.prd.markdown.blocks[:1] if block.kind == "heading"]
+        shown += [(text, True) for text in re.findall(_QUOTED, in_journeys)]
+        shown += [
+            (text, False) for text in (*re.findall(_QUOTED, each.prd.text), *titles, *re.findall(r"\w+", in_journeys))
+        ]
+    for node in subject.recipe.smoke.root["forbidden"]["visibleText"].strings[:50]:
+        banned = node.string.casefold()
+        # Outside a journey, the very same words are more likely the PRD's own ban.
+        holders = (text for text, whole in shown if banned in text.casefold() and (whole or banned != text.casefold()))
+        if banned.strip() and (holder := next(holders, "")):
+            message = f"{code(node.string)} is part of {code(holder)} in the PRD, so a correct page may fail SMOKE"
+            yield Hit(node, message, "forbid a longer text that only a failure shows")

@@ -1,0 +1,36 @@
+"""Cases of the kinds that public recipes showed, each with its model-labelled `truth`."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from harness_spec.checking.engine import run_rules
+from harness_spec.checking.gather import gather, locate
+from projects import no_input_or_output, run
+
+LINES = Path(__file__).with_name("field-cases.jsonl").read_text(encoding="utf-8").splitlines()
+each_case = pytest.mark.parametrize("case", [json.loads(line) for line in LINES], ids=lambda case: case["name"])
+
+
+@each_case
+def test_the_answer_is_right(empty, monkeypatch, case):
+    monkeypatch.chdir(empty.write(case["files"]).root)
+    for name, value in case.get("env", {}).items():
+        monkeypatch.setenv(name, value)
+    ran = run(*case["argv"])
+    printed = ran.out + ran.err
+
+    assert case.get("exit") in (None, ran.status), printed
+    assert re.search(case.get("shows") or "", printed), printed
+    assert not re.search(case.get("hides") or "(?!)", printed), printed
+
+
+@each_case
+def test_the_rules_touch_nothing_and_no_guess_blocks(empty, case):
+    subject = gather(locate(empty.write(case["files"]).root))
+    with no_input_or_output():
+        findings = run_rules(subject).hits
+
+    assert {each.severity for each in findings if each.guess} <= {"note"}
