@@ -49,6 +49,10 @@ WHEN_NAMED = {SMOKE: samples.smoke("/tips")[SMOKE], CHECKLIST: samples.checklist
 UNGRADED = ("nothing-fails-today", "promise-ungraded", "increment-ungraded")
 
 
+def graded(result):
+    return [each for each in result.findings if each.rule not in UNGRADED]
+
+
 class Ran(NamedTuple):
     status: int
     out: str
@@ -140,7 +144,7 @@ class Project:
         return plan(str(self.root), doctor=False)
 
     def findings(self, **options):
-        return [each for each in self.check(**options).findings if each.rule not in UNGRADED]
+        return graded(self.check(**options))
 
     def rules(self, **options):
         """Everything that is reported, notes too, so that a new false alarm fails a test."""

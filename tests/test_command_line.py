@@ -6,11 +6,13 @@ import sys
 import pytest
 
 import apps
-from harness_spec.recipe.spec_keys import SPEC
+from harness_spec.recipe.spec_keys import SMOKE, SPEC, STATIC
+from harness_spec.rulebook import samples
 from projects import BASE_SPEC, Project, run
 
 
 def test_text_is_findings_then_stages_then_the_verdict(project):
+    project.lay(samples.required("app/tips/page.tsx"))
     assert run("check", project.root, "--no-doctor") == (0, "stages that will run: ASSERT\ncheck-spec: OK\n", "")
 
     ran = run("check", project.write({SPEC: BASE_SPEC + "maxAttempt: 2\n"}).root, "--no-doctor")
@@ -21,6 +23,37 @@ def test_text_is_findings_then_stages_then_the_verdict(project):
         "stages that will run: ASSERT",
         "check-spec: 1 finding(s)",
     ]
+
+
+def test_one_cause_is_one_finding_with_its_places_and_notes_fold(project):
+    routes = samples.smoke("/tips", "/")[SMOKE].replace("\n  - path", "\n  - expect: a\n    path")
+    needles = '"textAssertions": [{"file": "a.md", "contains": ["One"]}]'
+    lines = run("check", project.lay(samples.smoke() | {SMOKE: routes} | samples.static(needles)).root).out.splitlines()
+
+    assert [line.partition("] ")[0] for line in lines[:3]] == [
+        f"{SMOKE}:5:5: warning[unknown-key",
+        f"    also at {SMOKE}:7:5",
+        f"{STATIC}:1:30: note[only-validator-knows",
+    ]
+    assert lines[2].endswith(f"(a guess) (1 more like it: {STATIC}:1:51)")
+    assert [len(each.also) for each in project.check().findings] == [1, 0, 0]
+
+
+@pytest.mark.parametrize("command", ["check", "plan"])
+def test_fail_on_chooses_what_counts(project, command):
+    def statuses():
+        return [
+            run(command, project.root, "--no-doctor", "--fail-on", each).status for each in ("error", "warning", "note")
+        ]
+
+    assert statuses() == [0, 0, 1]
+    assert project.lay(samples.spec("colour: red")) and statuses() == [0, 1, 1]
+
+
+def test_findings_and_results_unpack_as_they_always_did(project):
+    *_, findings, _, _ = result = project.check()
+
+    assert (len(result), len(findings[0]), findings[0]._replace(line=2).guess) == (10, 8, True)
 
 
 def test_json_is_one_object_for_each_root_and_a_bad_one_stops_no_other(project, tmp_path):

@@ -1,12 +1,14 @@
 import json
 import os
+import re
 import shutil
+from itertools import groupby
 
 import pytest
 
 import apps
 from briefs import STAGE_SETS, brief
-from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, STATIC
+from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, SMOKE, STATIC
 from harness_spec.rulebook import samples
 from projects import git, run
 
@@ -18,7 +20,7 @@ def test_four_stages_and_three_increments(empty):
     empty.brief("new", brief(STAGE_SETS[-1], 3, "packages/nextjs/app", contracts="hardhat", max_attempts=2))
     plan = json.loads(run("plan", empty.root, "--no-doctor", "--format", "json").out)
 
-    assert plan["worst_case"] == {"attempts": 6, "evaluations": 6, "deploys": 6, "hbar": 10}
+    assert plan["worst_case"] == {"attempts": 6, "evaluations": 6, "deploys": 6, "hbar": 42}
     sources = {each["key"]: each["source"] for each in plan["settings"]}
     assert (sources["maxAttempts"], sources["agent"]) == ("written", "default")
     assert [each["target"] for each in plan["gates"] if each["today"] == "fails"] == [
@@ -30,9 +32,12 @@ def test_four_stages_and_three_increments(empty):
         (1, "/tips/[id]", "visited", ["E2"]),
         (2, "/leaders", "not gated", ["E3"]),
     ]
-    assert plan["next"] == "yarn hedera-harness run .harness/spec.yaml"
+    assert plan["next"].endswith("yarn hedera-harness run .harness/spec.yaml")
     picture = run("plan", empty.root, "--format", "markdown").out.partition("```mermaid")[2].partition("```")[0]
-    assert picture.count("subgraph") == picture.count('["CHAIN"]') == 3
+    assert picture.count("subgraph") == 3
+    order = ["GENERATE", "ASSERT", "CHAIN", "SMOKE", "EVALUATE"]
+    assert re.findall(r'i1\w+\["(\w+)"', picture) == order
+    assert [stage for stage, _ in groupby(each["stage"] for each in plan["steps"])] == ["BASELINE", "CHAIN", *order]
 
 
 def test_each_command_says_why_a_stage_is_off(project):
@@ -86,7 +91,7 @@ def test_secret_scan_reads_what_the_harness_reads_and_never_prints_a_match(proje
     read, unread = ["build/a.JS", "b.env.example"], ["node_modules/a.js", "x/dist/a.js", "a.sol", ".env.local"]
     project.write(dict.fromkeys(read + unread, f"first\nOPERATOR_KEY =\n0x{KEY}\n") | {"q.ts": f'PRIVATE_KEY="{KEY}"'})
 
-    found = [(each.rule, each.path, each.line) for each in project.plan().result.findings]
+    found = [(each.rule, each.path, each.line) for each in project.plan().result.problems]
     assert found == [("secret-in-project", path, 2) for path in sorted(read)]
     assert not any(KEY[:12] in run("plan", project.root, "--format", form).out for form in ("text", "markdown", "json"))
 
@@ -100,7 +105,7 @@ def test_host_need_is_followed_through_make_and_is_no_finding(empty, tmp_path, m
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     plan = empty.plan()
 
-    assert ("forge", "reached by `yarn lint` through make", False) in plan.host
+    assert ("forge", "reached by `yarn lint` through make", False, "") in plan.host
     assert plan.result.findings == []
 
 
@@ -112,4 +117,49 @@ def test_tree_must_be_committed_but_for_what_the_harness_overlooks(project):
     git(project.root, "commit", "-m", "start")
     assert project.write({".harness/runs/log": "", "dist/a": ""}).plan().tree.ready
     plan = project.write({"新しい.md": ""}).plan()
-    assert (plan.tree.ready, plan.tree.changed, plan.result.findings) == (False, ("新しい.md",), [])
+    assert (plan.tree.ready, plan.tree.changed, plan.result.problems) == (False, ("新しい.md",), [])
+
+
+def test_what_cannot_be_read_is_unknown_and_no_start_command_is_given(project):
+    project.lay(samples.checklist(samples.assertion())).write(dict.fromkeys((STATIC, SMOKE, CHECKLIST)))
+    plan, text = project.plan(), run("plan", project.root, "--no-doctor").out
+
+    assert (plan.next, plan.nothing_fails_today, plan.coverage[0].smoke, plan.coverage[0].ties) == (
+        "",
+        False,
+        "unknown",
+        None,
+    )
+    assert text.startswith(".harness/spec.yaml:1:1: error[missing-file]")
+    assert "The run cannot start: a file of the recipe is missing" in text and "journey-without-assertion" in text
+
+
+def test_each_tie_says_how_it_was_made(project):
+    labels = ("See tips", "tips", "reading")
+    project.lay(samples.checklist(*(samples.assertion(n, journey=label) for n, label in enumerate(labels, 1))))
+    assert project.plan().coverage[0].ties == {"E1": "title", "E2": "likeness", "E3": "route"}
+
+    project.lay(
+        samples.checklist(samples.assertion()) | samples.prd("`/tips` lists, `/sum` adds, `GET /fees` is theirs.")
+    )
+    assert [(each.journey, each.assertions) for each in project.plan().coverage] == [("/tips", ["E1"]), ("/sum", [])]
+
+
+@pytest.mark.parametrize(
+    ("account", "key", "sound"),
+    [
+        ("0.0.7", f"0x{KEY}", [True, True]),
+        ("0.0.7 ", f"3030020100300706052b8104000a04220420{KEY}", [True, True]),
+        ("0x07", f"302e020100300506032b657004220420{KEY}", [False, False]),
+    ],
+)
+def test_the_operators_variables_are_judged_by_their_form(project, monkeypatch, account, key, sound):
+    monkeypatch.setenv("HEDERA_OPERATOR_ID", account)
+    monkeypatch.setenv("HEDERA_OPERATOR_KEY", key)
+    assert [each.present for each in project.lay(samples.chain()).plan().host[-2:]] == sound
+
+
+@pytest.mark.parametrize(("allowed", "present"), [(">=18", True), ("^8 || ^10", False)])
+def test_engines_node_is_held_against_this_machine(project, allowed, present):
+    need = project.lay(samples.package(f'"engines": {{"node": "{allowed}"}}')).plan().host[1]
+    assert (need.need, need.present) == (f"node {allowed}", present)

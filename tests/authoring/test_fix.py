@@ -59,6 +59,42 @@ def test_nothing_is_fixed_that_costs_money_weakens_a_gate_or_is_ambiguous(projec
     assert project.snapshot() == before
 
 
+@pytest.mark.parametrize(
+    ("sample", "path", "text"),
+    [
+        ({SPEC: BASE_SPEC.partition("constraints")[0]}, SPEC, "constraints:\n  packageManager: yarn@3.2.3\n"),
+        (samples.chain() | {".gitignore": "dist"}, ".gitignore", "dist\nchain-signer.json\n"),
+        (samples.checklist(samples.assertion(severity="Critical")), CHECKLIST, '"severity": "critical"'),
+        (samples.smoke("/tips", server="yarn dev\n  readyTimeoutMs: 180000"), SMOKE, "\n  timeoutMs: 180000\n"),
+        ({SPEC: BASE_SPEC.replace("constraints", '    - ""\nconstraints')}, SPEC, BASE_SPEC),
+        (
+            samples.spec("forbiddenFiles:\n  - .env # ours\n  - a")
+            | samples.static('"fileAssertions": {"forbidden": ["b"]}'),
+            SPEC,
+            "  - .env # ours\n  - a\n  - b\n",
+        ),
+    ],
+)
+def test_a_finding_with_one_safe_remedy_is_mended(project, sample, path, text):
+    assert fix(project.lay(sample)).status == 0
+    assert (text in project.read(path), project.rules()) == (True, [])
+
+
+def test_a_fix_is_made_though_it_uncovers_another_finding(project):
+    assert fix(project.lay(samples.spec("maxAttempt: 0"))).status == 1
+    assert project.rules() == ["attempts-range"]
+
+
+@pytest.mark.parametrize(
+    "words", [("set", "name", "a"), ("enable", "smoke"), ("disable", "smoke"), ("unset", "format")]
+)
+def test_another_tools_file_is_never_edited(project, words):
+    before = project.write({SPEC: "name: a\nformat: 4\nmilestones: []\n"}).snapshot()
+    statuses = project.edit(*words).status, run("migrate", project.root).status, fix(project).status
+
+    assert (statuses, project.snapshot(), project.rules()) == ((2, 2, 1), before, ["no-recipe"])
+
+
 def test_diff_shows_the_fix_and_writes_nothing(project):
     before = project.write({SPEC: BASE_SPEC + 'maxAttempts: "2"\n'}).snapshot()
 

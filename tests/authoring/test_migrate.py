@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 
 import pytest
 
@@ -164,7 +163,7 @@ def test_gates_that_the_migration_breaks_are_left_to_the_user(old):
     assert "asserts the old harness's pin" in out
 
 
-@pytest.mark.parametrize(("module", "function"), [(os, "replace"), (shutil, "copy2"), (shutil, "copymode")])
+@pytest.mark.parametrize(("module", "function"), [(os, "replace"), (os, "fsync")])
 @pytest.mark.parametrize("failing_call", [1, 2, 3, 4])
 def test_failed_write_leaves_every_file_as_it_was(old, monkeypatch, module, function, failing_call):
     before, real, calls = old.snapshot(), getattr(module, function), []

@@ -18,7 +18,7 @@ baseline:
     - {name: install, command: yarn install}
 """,
     "prd.md": "# Tip jar\n\n## Journeys\n\n1. **See tips.** On `/tips` a visitor sees the latest tips.\n",
-    "validators/static.json": '{"fileAssertions": {"required": ["package.json"]}}',
+    "validators/static.json": '{"fileAssertions": {"required": ["packages/nextjs/app/tips/page.tsx"]}}',
     "validators/yarn.json": """{"commands": [
   {"name": "install", "command": "yarn install"}, {"name": "build", "command": "yarn next:build"}
 ]}""",

@@ -113,7 +113,7 @@ def test_users_text_forges_nothing(empty, text):
     assert "##[" not in "".join(run("plan", empty.root, "--format", form).out for form in ("text", "markdown"))
     tokens = MarkdownIt("commonmark").enable("table").parse(run("plan", empty.root, "--format", "markdown").out)
     kinds = [token.type for token in tokens] + [child.type for token in tokens for child in token.children or ()]
-    assert (kinds.count("heading_open"), kinds.count("table_open"), kinds.count("fence")) == (7, 6, 1)
+    assert (kinds.count("heading_open"), kinds.count("table_open"), kinds.count("fence")) == (9, 7, 1)
     assert not {"html_inline", "html_block", "link_open", "image"} & set(kinds)
     assert next(token for token in tokens if token.type == "fence").content.count("-->") == 2
 

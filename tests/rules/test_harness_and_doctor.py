@@ -7,9 +7,10 @@ import pytest
 import apps
 from harness_spec.project import doctor
 from harness_spec.recipe.spec_keys import OLD_CHECKLIST, SPEC
+from harness_spec.releases.ranges import choose
 from harness_spec.rulebook import samples
 from harness_spec.rulebook.samples import package, pinned, spec
-from projects import BASE_SPEC, run
+from projects import BASE_SPEC, graded, run
 
 V2 = spec("schemaVersion: 2")
 
@@ -29,6 +30,22 @@ def script(line):
         (V2 | pinned("~1.2.1"), 2, ["old-schema"]),
         (V2 | script("npx --yes hedera-harness@1.2.2 run"), 2, ["old-schema"]),
         (V2, 3, ["harness-version"]),
+        (V2 | package('"devDependencies": {}'), 2, ["harness-unpinned"]),
+        (V2 | pinned("*"), 2, ["harness-unpinned"]),
+        (script("npx hedera-harness run"), 3, ["harness-unpinned"]),
+        (pinned("^2.0.0"), 3, ["harness-version"]),
+        (pinned(">2"), None, ["harness-version"]),
+        (
+            pinned("*") | {"yarn.lock": 'a@1:\n  version "1"\n"hedera-harness@npm:*":\n  version: 1.1.1\n'},
+            1,
+            ["harness-version"],
+        ),
+        (
+            pinned("next") | {"package-lock.json": '{"node_modules/hedera-harness": {\n "version": "1.2.2"}}'},
+            2,
+            ["harness-version"],
+        ),
+        (pinned("^2.0.0-rc.1") | {"yarn.lock": 'hedera-harness@^1:\n  version "1.2.2"\n'}, 3, []),
         (V2 | pinned("1.1.1"), 1, ["harness-version"]),
         (V2 | pinned("2.0.0-rc.4"), 3, ["harness-version"]),
     ],
@@ -36,8 +53,42 @@ def script(line):
 def test_pin_decides_the_schema(empty, sample, schema, expected):
     result = empty.lay(sample).check()
 
-    assert (result.schema, [each.rule for each in result.findings]) == (schema, expected)
-    assert not any("@latest" in each.remedy for each in result.findings)
+    assert (result.schema, [each.rule for each in graded(result)]) == (schema, expected)
+    assert not any("@latest" in each.remedy for each in graded(result))
+
+
+@pytest.mark.parametrize(
+    ("version", "requests"),
+    [
+        ("1.1.1", ["1.1", "~1.1.0", "<1.2", "<=1.1", "1.1.x", "1.1.7", ">=1 <1.2.0"]),
+        ("1.2.0", ["1.2.0", "=v1.2.0", "<1.2.1", "1.1 - 1.2.0"]),
+        (
+            "1.2.2",
+            [
+                "^1.1.0",
+                "1",
+                "~1.2",
+                ">= 1.2.0",
+                "*",
+                "",
+                "latest",
+                "<2",
+                "<=2",
+                "1.2.2 || 2.0.0-rc.4",
+                "npm:hedera-harness@1",
+            ],
+        ),
+        ("2.0.0-rc.2", ["2.0.0-rc.2", ">=2.0.0-rc.1 <2.0.0-rc.3"]),
+        ("2.0.0-rc.4", ["next", "^2.0.0-rc.1", "~2.0.0-0", "^2.0.0-beta"]),
+        ("3.x", [">1.2.2", ">2", ">=2", ">1", "^3.2.1", "3", "4.0.1", ">=2.0.0-rc.1"]),
+        ("nothing", ["^2.0.0", "2", "2.x", "2.0.0", "~1.3", "^0.9", ">1.2.2 <3"]),
+        ("undecided", ["github:a/b", "file:../h", "workspace:*", "beta", "catalog:"]),
+    ],
+)
+def test_a_range_gives_what_npm_would_install(version, requests):
+    chosen = {request: choose(request) for request in requests}
+    names = {r: c.release.version if c.release else "nothing" if c.nothing else "undecided" for r, c in chosen.items()}
+    assert names == dict.fromkeys(requests, version)
 
 
 def test_schema_2_has_its_own_keys_ids_and_agent(empty):
@@ -71,7 +122,7 @@ def test_fault_that_doctor_sees_too_is_reported_once(project, more, state, expec
     apps.install_harness(project.write({SPEC: BASE_SPEC + more}).root)
     result = project.check(doctor=True)
 
-    assert (result.doctor, [each.rule for each in result.findings]) == (state, expected)
+    assert (result.doctor, [each.rule for each in graded(result)]) == (state, expected)
 
 
 def test_doctor_has_the_last_word_on_loading(project):

@@ -72,7 +72,22 @@ def smoke_file(text):
         (spec(EVALUATE_ON) | {CHECKLIST: "{"}, "error syntax-error"),
         *((checklist(assertion(), assertion(7, journey=name)) | TWO, "") for name in ("2", "sort-by-amount", "Sort")),
         (checklist(assertion(), assertion(2)) | TWO, "warning journey-without-assertion"),
-        (checklist(assertion(), assertion(2, journey="Sort by amuont")) | TWO, "warning assertion-without-journey"),
+        (
+            checklist(assertion(), assertion(3), assertion(2, journey="Sort by amuont")) | TWO,
+            "warning assertion-without-journey",
+        ),
+        (checklist(assertion(journey="list"), assertion(2, journey="sorting order")) | TWO, ""),
+        (checklist(assertion(journey="tips")) | TWO, "note journey-without-assertion"),
+        (
+            checklist(assertion(), assertion(2), assertion(3, journey="All", route="*")),
+            "note assertion-without-journey",
+        ),
+        (checklist(assertion(), assertion(2, route="/nowhere")), "note checklist-route-unknown"),
+        (
+            checklist(assertion(route="/t/7", journey="x"))
+            | prd("## Journeys\n\n1. **See.** On `/t/[id]`, from `/tips`."),
+            "",
+        ),
         (checklist(assertion(journey="Ver")) | prd("## Qué hace\n\n1. **Ver.** En `/tips`.\n"), ""),
         (checklist(assertion(journey="see")) | prd("# Tips\n\n## Start\n\nA.\n\n## See\n\n`/tips`"), ""),
         (checklist(assertion(howToVerify=STEPS)) | prd(f"{JOURNEY}\n{STEPS}"), "warning blind-leak"),
@@ -108,7 +123,7 @@ def test_without_node_patterns_are_skipped(project, monkeypatch):
     monkeypatch.setenv("PATH", "")
     result = project.lay(pattern("(?i)key")).check()
 
-    assert result.findings == []
+    assert (result.problems, result.status) == ([], "partial")
     assert ("pattern-invalid", "`node` was not found", True) in result.skipped
 
 

@@ -1,6 +1,5 @@
 """A change lands whole or not at all, and the exit status says which."""
 
-import errno
 import os
 import signal
 import subprocess
@@ -76,22 +75,6 @@ def test_a_journal_that_came_with_a_clone_changes_nothing(empty, tmp_path):
     run("check", clone.root)
 
     assert git(clone.root, "status", "--porcelain") == ""
-
-
-@pytest.mark.parametrize("call", ["fsync", "replace"])
-def test_a_full_disk_leaves_every_file_as_it_was(empty, monkeypatch, call):
-    before, real, calls = empty.lay(OLD).snapshot(), getattr(os, call), []
-
-    def failing(*words):
-        calls.append(words)
-        if len(calls) == 2:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        real(*words)
-
-    monkeypatch.setattr(os, call, failing)
-    ran = run("migrate", empty.root)
-
-    assert (ran.status, "No space left" in ran.err, empty.snapshot()) == (2, True, before)
 
 
 def test_commands_at_once_all_land(project):

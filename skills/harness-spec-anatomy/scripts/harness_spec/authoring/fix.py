@@ -5,8 +5,8 @@ from __future__ import annotations
 from ..checking.check import examine
 from ..checking.gather import gather
 from ..documents.files import Files
+from .chain import prepare_project
 from .change import Change
-from .drafts import ignore_signer_file
 from .editor import steps_to
 
 _ROUNDS = 8  # a check reports and vets only so many faults at a time
@@ -28,5 +28,5 @@ def fix(change: Change, schema: int | None = None) -> None:
                 for step in steps_to(path, read(change.files, path).root.follow(trail), trail, value):
                     change.edit(read(change.files, path), step)
         if any(edit.action == "ignore-signer" for edit in edits):
-            ignore_signer_file(change, subject.project)
+            prepare_project(change, just_turned_on=False)
         change.done += [f"fixed {each.path}:{each.line} [{each.rule}]" for each in result.findings if each.fixable]

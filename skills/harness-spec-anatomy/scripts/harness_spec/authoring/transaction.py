@@ -85,7 +85,7 @@ def _undo(target: Path, entry: _Entry) -> None:
     if not entry.existed:
         target.unlink(missing_ok=True)
     elif os.path.lexists(_beside(target, "old")):
-        os.replace(_beside(target, "old"), target)
+        shutil.move(_beside(target, "old"), target)
 
 
 def settle(root: str) -> bool:

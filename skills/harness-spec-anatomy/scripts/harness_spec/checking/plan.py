@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..documents.quoting import redacted
 from ..project.git import Tree, TreeProbe
 from ..project.harness import harness_command
+from ..project.sources import commit_hooks
 from ..recipe.model import Increment
 from ..rulebook.gate_sets import nothing_fails_today, ungated_deliverables
 from ..rulebook.hits import Trait
@@ -47,6 +48,7 @@ class Plan(NamedTuple):
     steps: Sequence[Step] = ()
     cautions: Sequence[str] = ()
     nothing_fails_today: bool = False
+    lost_run: dict[str, Any] | None = None  # the last run, where today's recipe still has a cause of its loss
     unread: Sequence[str] = ()  # files of the recipe that are missing or broken
 
     def to_dict(self) -> dict[str, Any]:
@@ -56,7 +58,7 @@ class Plan(NamedTuple):
         }
         rest = {
             name: getattr(self, name)
-            for name in ("increments", "worst_case", "scan", "nothing_fails_today", "next", "cautions")
+            for name in ("increments", "worst_case", "scan", "nothing_fails_today", "next", "cautions", "lost_run")
         }
         return {
             **self.result.to_dict(),
@@ -119,6 +121,7 @@ def plan(
     start = harness_command(
         subject.project, subject.versions.harness, subject.release, run_command(subject), location.spec
     )
+    start = f"HUSKY=0 {start}" if commit_hooks(subject.project) else start  # a hook could refuse a checkpoint
     return Plan(
         result=result,
         settings=_settings(subject),

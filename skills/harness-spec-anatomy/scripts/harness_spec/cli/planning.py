@@ -8,6 +8,7 @@ from argparse import Namespace
 
 from ..checking.gather import locate
 from ..checking.plan import plan as rehearse
+from ..recipe.spec_keys import RUNS
 from ..report.facts import facts
 from ..report.plan import plan_markdown, plan_text
 from .reading import exit_code, refuse_absent
@@ -24,6 +25,13 @@ def plan(arguments: Namespace) -> int:
         progress=progress,
     )
     progress.clear()
+    location = locate(arguments.root)
+    if os.path.isdir(os.path.join(location.project, RUNS)):
+        from ..diagnosing.lessons import last_lost_run
+
+        if lost := last_lost_run(location):
+            causes = [cause.to_dict() for cause in lost.causes]
+            rehearsal = rehearsal._replace(lost_run={"run": lost.run, "ending": lost.ending, "causes": causes})
     if arguments.format == "json":
         show([json.dumps(rehearsal.to_dict())])
     else:

@@ -94,6 +94,16 @@ def _skipped(plan: Plan) -> list[Section]:
     return [Section("Skipped rules", (), [], remarks)] if remarks else []
 
 
+def _lost_run(plan: Plan) -> list[Section]:
+    if not plan.lost_run:
+        return []
+    opening = (
+        f"Today's recipe still has the cause of the last lost run, {plan.lost_run['run']}. See `harness-spec diagnose`."
+    )
+    causes = [f"{cause['message']}; {cause['remedy']}" for cause in plan.lost_run["causes"]]
+    return [Section("Last run", (), [], [opening, *causes])]
+
+
 def _sections(plan: Plan) -> list[Section]:
     if not plan.settings:
         return []
@@ -101,6 +111,7 @@ def _sections(plan: Plan) -> list[Section]:
         (str(c.increment), c.journey, c.route, c.smoke, _assertions(c)) for c in plan.coverage
     ]
     return [
+        *_lost_run(plan),
         Section(
             "Settings", ("key", "value", "source"), [(s.key, _shown(s.value), s.source) for s in plan.settings], []
         ),
@@ -126,7 +137,7 @@ def _short(plan: Plan) -> list[Section]:
     lacking = [f"{need}: {state} ({why})" for need, state, why in host.rows if state.isupper()]
     failing = [f"Fails today, as it should: {_shown([gate.target for gate in plan.gates if gate.today == 'fails'])}."]
     remarks = [*(_stages(plan).remarks if plan.commands else ()), *failing, *gates.remarks[:-1], *plan.cautions]
-    return [Section("Plan", (), [], [*remarks, *lacking, *host.remarks])]
+    return [*_lost_run(plan), Section("Plan", (), [], [*remarks, *lacking, *host.remarks])]
 
 
 def _start(plan: Plan) -> str:

@@ -202,9 +202,7 @@ def only_validator_knows(subject: Subject) -> Hits:
     for gate in to_deliver(subject):
         if isinstance(gate, Skip):
             yield gate
-        elif (
-            gate.path not in told and not subject.first_with_file(gate.path) and subject.first_to_deliver(gate.path) < 2
-        ):
+        elif gate.path not in told and not subject.first_to_deliver(gate.path):
             message = f"{code(gate.path)} does not exist and no PRD names it, so the generator cannot know of it"
             built = {".next", "dist", "out", "artifacts", "typechain-types"} & set(gate.path.split("/")[:-1])
             remedy = "remove the gate if a build makes it, since file checks run before the commands"
