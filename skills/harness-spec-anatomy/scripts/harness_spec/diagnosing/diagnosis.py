@@ -20,7 +20,9 @@ from .reading.attempts import Attempt, Failure
 from .reading.console import Console
 from .reading.records import amount
 from .reading.shelf import Shelf
-from .successor import SuccessorRun
+from .successor.blaming import causes_of
+from .successor.diagnosis import diagnose_successor
+from .successor.run import SuccessorRun
 
 _MOST_CAUSES = 12
 _PLACES = {
@@ -130,15 +132,15 @@ def _caveats(inquiry: Inquiry, ending: str, causes: list[Cause]) -> Iterator[str
 def judged(shelf: Shelf, folder: str) -> tuple[str, list[Cause]]:
     """The ending and its causes alone."""
     if shelf.is_successor(folder):
-        run = SuccessorRun(shelf, folder)
-        return run.ending, run.causes
+        run = SuccessorRun(shelf.records, folder)
+        return run.ending, causes_of(run)
     inquiry = Inquiry(shelf.location, shelf.run(folder), Console())
     return (ending := _ending(inquiry)), _causes(inquiry, ending)
 
 
 def diagnose(shelf: Shelf, folder: str, console: Console) -> Diagnosis:
     if shelf.is_successor(folder):
-        found = SuccessorRun(shelf, folder).diagnosis()
+        found = diagnose_successor(SuccessorRun(shelf.records, folder))
     else:
         run = shelf.run(folder)
         inquiry = Inquiry(shelf.location, run, console)

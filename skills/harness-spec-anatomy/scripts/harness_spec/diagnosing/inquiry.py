@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -24,6 +25,7 @@ from .reading.records import Evidence
 from .reading.runs import Run
 
 _MOST_LEFTOVERS = 200
+_NOT_SOURCE = r".*\.(?:md|lock)|.*lock\.(?:json|yaml)|\.harness/.*|\.gitignore"
 
 
 def _spans(node: Node, place: Place) -> bool:
@@ -149,6 +151,17 @@ class Inquiry:
         if committed is None:
             return None
         return {**{path: "M" if self.start.kind(path) else "A" for path in self.uncommitted}, **committed}
+
+    @property
+    def only_added(self) -> bool:
+        """Whether the run is known to have left every source file of the app as it was."""
+        return self.changes is not None and not self.altered
+
+    @property
+    def altered(self) -> list[str]:
+        return [
+            path for path, how in (self.changes or {}).items() if how != "A" and not re.fullmatch(_NOT_SOURCE, path)
+        ]
 
     def touched(self, path: str) -> Evidence | None:
         """Where the run is seen to have changed a path."""

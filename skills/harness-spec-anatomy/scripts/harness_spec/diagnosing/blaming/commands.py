@@ -11,6 +11,7 @@ from ...documents.quoting import code, listed
 from ...project.process import which
 from ...project.programs import HOST_TOOLS
 from ...recipe.gates import Command
+from ...recipe.routes import parse_route
 from ..causes import APP, HOST, PROVE, RECIPE, UNKNOWN, Cause, cause, spelt
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt, Failure
@@ -20,6 +21,8 @@ from .signs import MISSING_TOOL, NO_FUNDS, error_line, host_cause
 from .tracing import files_named, files_run_by
 
 _NOT_FOUND, _KILLED = 127, 137
+_MOST_NAMES = 200
+_IDLE_PROGRAMS = ("echo", "exit", "false")
 _TEST_FILE = r"(?i)test|spec|\.t\.sol$"
 
 
@@ -53,7 +56,7 @@ def _lacking(inquiry: Inquiry, failed: _Failed) -> Cause | None:
     subject, command = inquiry.subject, failed.command
     if not command or not inquiry.has_base or failed.passes:
         return None
-    scripts = (each.name for each in inquiry.resolution(command).missing)
+    scripts = (each.name for each in inquiry.resolution(command).missing if each.kind != "binary")
     names = [name for name in scripts if not 0 < subject.first_with_script(name) <= inquiry.increment]
     absent = (path for path in files_run_by(inquiry, command)[:1] if not inquiry.start.kind(path))
     names += (path for path in absent if not (subject.first_with_file(path) or inquiry.touched(path)))
@@ -75,7 +78,8 @@ def _of_the_host(failed: _Failed) -> Cause | None:
 
 
 def _of_recipe_or_host(inquiry: Inquiry, failed: _Failed) -> Cause | None:
-    if findings := inquiry.findings_at([failed.entry]):
+    relied_on = [failed.entry[key].head.place for key in ("cwd", "env") if failed.entry[key] and not failed.passes]
+    if findings := inquiry.findings_at([failed.entry]) + [each for each in inquiry.findings if each.place in relied_on]:
         return inquiry.from_finding(findings[0], failed.evidence)
     if failed.result["timedOut"].value is True:
         return timed_out(inquiry, failed.command, failed.result, failed.passes)
@@ -109,31 +113,48 @@ def failed_baseline(inquiry: Inquiry) -> Cause:
 
 
 def _tests_the_feature(inquiry: Inquiry, failed: _Failed, tests: list[str]) -> bool:
-    """Whether it is a test that was written first: it names something that a PRD asks for."""
+    """Whether it may be a test that was written first: it names what a PRD asks for, or what the agent made."""
     subject = inquiry.subject
     text = "\n".join([failed.line, failed.output, *map(inquiry.start.content, tests[:10])])
-    paths = [*(inquiry.changes or ()), *(gate.path for gate in inquiry.recipe.gates if gate.kind == "required")]
-    named = (path for path in paths if path != "package.json" and posixpath.splitext(path)[0] in text)
-    asked = map(subject.first_with_script, inquiry.resolution(failed.command).scripts)
-    return any(map(subject.first_to_deliver, named)) or any(asked)
+    wanted = [
+        gate.path for gate in inquiry.recipe.gates if not inquiry.start.kind(gate.path) and gate.kind != "forbidden"
+    ]
+    made = [path for path, how in (inquiry.changes or {}).items() if how == "A"]
+    names = [posixpath.splitext(path)[0] for path in (*wanted, *made)]
+    routes = (parse_route(path) for path in re.findall(r"(?:['\"`]|:\d+)(/[\w/-]+)", text)[:_MOST_NAMES])
+    files = re.findall(r"[\w-]+/[\w./-]+", text)[:_MOST_NAMES]
+    return (
+        any(name in text for name in names)
+        or any(subject.first_with_route(route) and not subject.app_has(route) for route in routes)
+        or any(subject.first_with_file(path) and not inquiry.start.kind(path) for path in files)
+        or any(map(subject.first_with_script, inquiry.resolution(failed.command).scripts))
+    )
 
 
 def _never_passed(inquiry: Inquiry, failed: _Failed) -> Cause | None:
-    """With no pass to compare with, the files that its output names decide."""
-    ignored = [failed.entry[key].head.place for key in ("cwd", "env") if failed.entry[key]]
-    if finding := next((each for each in inquiry.findings if each.place in ignored), None):
-        return inquiry.from_finding(finding, failed.evidence)
+    """With no pass to compare with, the files that it names decide."""
     own, named = files_run_by(inquiry, failed.command), files_named(inquiry, failed.output)
     tests = [*own, *(path for path in named if re.search(_TEST_FILE, path))]
     if any(map(inquiry.touched, (*own, *named))) or _tests_the_feature(inquiry, failed, tests):
         return None
-    if sources := [path for path in named if path not in tests and inquiry.changes is not None]:
-        message = f"{spelt(failed.line)} fails on {listed(sources, 3)}, which the run never changed"
-        remedy = "mend that first or narrow the command, and put it in the baseline, where a failure is free"
-        remains = inquiry.kept(failed.entry) and inquiry.unchanged(*sources)
-        return cause(APP, message, remedy, failed.evidence, Evidence(sources[0]), remains=remains)
-    message = f"{spelt(failed.line)} never passed, and the baseline does not run it"
-    return cause(UNKNOWN, message, PROVE, failed.evidence, at(failed.entry))
+    line, sources = spelt(failed.line), [path for path in named if path not in tests]
+    programs = inquiry.resolution(failed.command).programs
+    self_contained = bool(programs) and all(each.words[0] in _IDLE_PROGRAMS or "-e" in each.words for each in programs)
+    if inquiry.changes is not None and sources:
+        message, stands = (
+            f"{line} fails on {listed(sources, 3)}, which the run never changed",
+            inquiry.unchanged(*sources),
+        )
+    elif inquiry.only_added and (self_contained or tests) and failed.command and failed.command.role == "validator":
+        message = f"{line} never passed, names nothing of the feature, and the run changed no file that the app had"
+        stands = not inquiry.app_has_moved
+    else:
+        return cause(
+            UNKNOWN, f"{line} never passed, and the baseline does not run it", PROVE, failed.evidence, at(failed.entry)
+        )
+    remedy = "mend that first or narrow the command, and put it in the baseline, where a failure is free"
+    evidence = (failed.evidence, *map(Evidence, [*sources, *tests][:1]), at(failed.entry))
+    return cause(APP, message, remedy, *evidence, remains=stands and inquiry.kept(failed.entry))
 
 
 def _failed(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> _Failed:

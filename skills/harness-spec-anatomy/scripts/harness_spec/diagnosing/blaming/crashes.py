@@ -160,7 +160,7 @@ def interrupted(inquiry: Inquiry) -> list[Cause]:
     if console.crash and re.search(WATCHES.pattern, console.crash[0].quote):
         message = "the harness watches every file of the project, ran out of inotify watches, and died"
         return [cause(HARNESS, message, WATCHES.remedy, console.crash[0])]
-    if found := host_cause("the harness died", console.crash or console.lines[-3:], MACHINE):
+    if found := host_cause("the harness died", console.crash, MACHINE):
         return [found]
     message = "the harness was stopped from outside, or died, without cleaning up"
     remedy = "if you did not stop it, " + ("see the system's log" if console.lines else _ASK_CONSOLE)

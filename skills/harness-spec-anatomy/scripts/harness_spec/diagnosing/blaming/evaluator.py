@@ -25,6 +25,10 @@ _OUTAGE = (
     r"(?:un(?:reach|avail)able|time[d ]*out|failed|missing|not found|REFUSED)"
 )
 _UNSURE = r"(?i)(?:cannot|can't|could not|unable to|not possible to|no way to) (?:be )?(?:confirm|verif|check|observ)"
+_SAID_NO_BROWSER = (  # in words that the harness does not know, so that it goes on to pay for repairs
+    r"(?i)\b(?:no|without|not have)\b[^.]{0,30}(?:browser|playwright|mcp)[^.]{0,20}(?:tool|access|automation)"
+    r"|(?:browser|playwright|mcp)[^.]{0,20}tools?\b[^.]{0,40}\b(?:not |un)(?:available|connected|loaded|exposed)"
+)
 _QUOTATION = r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`|(?<!\w)'[^'\n]*'(?!\w)"
 _BROWSER_REMEDY = "give the evaluator its Playwright tools and a browser; the full `doctor` tests them"
 
@@ -78,7 +82,8 @@ def _of_the_checklist(inquiry: Inquiry, attempt: Attempt, failure: Failure, asse
 
 def failed_assertion(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause | None:
     """None where it is the agent's work that failed."""
-    if attempt.evaluator.lacked_a_browser:
+    words = f"{attempt.evaluation['verdict']['summary'].string}\n{failure.message}\n{failure.details}"
+    if attempt.evaluator.lacked_a_browser or re.search(_SAID_NO_BROWSER, words):
         message = "the evaluator had no browser tools, so the faults that it reported were never seen"
         return cause(HOST, message, _BROWSER_REMEDY, Evidence(attempt.evaluator.path), failure.cite())
     said = failure.cite(f"{failure.message}\n{failure.details}")

@@ -7,7 +7,7 @@ import posixpath
 from ...documents.nodes import Node
 from ...documents.quoting import code
 from ...recipe.gates import asserted_path
-from ...recipe.holding import FAILS, HOLDS, GateResult, gate_results, needle_text
+from ...recipe.holding import FAILS, HOLDS, GateResult, needle_text
 from ...recipe.shapes import FAILS as NEVER_PASSES
 from ...rulebook.hits import WARNING
 from ..causes import AGENT, APP, HOST, RECIPE, UNKNOWN, Cause, cause
@@ -97,6 +97,11 @@ def _secret(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause | Non
         return inquiry.from_finding(findings[0], failure.cite())
     if not named and (found := misshapen(inquiry, failure, "patterns")):
         return found
+    prefix = f"secret-pattern:{name}:"
+    matched = [each.id[len(prefix) :] for each in attempt.open if each.id.startswith(prefix)][:50]
+    if pattern and sum(inquiry.changes is not None and each not in inquiry.changes for each in matched) >= _TOO_BROAD:
+        message = f"the secret pattern {code(name)} matches many files that the app had before the run"
+        return cause(RECIPE, message, "narrow the pattern", at(pattern), failure.cite(), remains=inquiry.kept(pattern))
     if seen := inquiry.touched(path):
         message = f"the agent wrote what the secret pattern {code(name)} matches into {code(path)}"
         return cause(
@@ -110,11 +115,6 @@ def _secret(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause | Non
         return cause(
             UNKNOWN, f"{code(path)} matches a secret pattern", "see whether it did before the run", failure.cite()
         )
-    prefix = f"secret-pattern:{name}:"
-    matched = [each.id[len(prefix) :] for each in attempt.open if each.id.startswith(prefix)][:50]
-    if pattern and sum(inquiry.changes is not None and each not in inquiry.changes for each in matched) >= _TOO_BROAD:
-        message = f"the secret pattern {code(name)} matches many files that the app had before the run"
-        return cause(RECIPE, message, "narrow the pattern", at(pattern), failure.cite(), remains=inquiry.kept(pattern))
     if not _always_open(inquiry, failure):
         message = f"the secret scan reads {code(path)}, which the recipe's own commands write"
         return cause(
@@ -166,10 +166,11 @@ def _demanded(inquiry: Inquiry, failure: Failure, result: GateResult) -> Cause |
             return None
         message = f"{code(gate.path)} was not strict JSON before the run, so its JSON assertion cannot pass"
         return cause(RECIPE, message, "use a text assertion", at(entry), failure.cite(), remains=inquiry.kept(entry))
-    if result.state == HOLDS:
+    # A git-ignored file is seen as it is today, which says nothing of the start.
+    if result.state == HOLDS and inquiry.history.files(inquiry.run.base).tracks(gate.path):
         message = f"{code(failure.id)} held before the run, and the agent broke it"
         return cause(AGENT, message, "say in the PRD that this must stay", inquiry.touched(gate.path), failure.cite())
-    if not _always_open(inquiry, failure) and gate_results(inquiry.start, [gate])[0].id == failure.id:
+    if not _always_open(inquiry, failure) and (result.id == failure.id or result.state != FAILS):
         return None  # an attempt passed it, so it can be passed
     wanted, increment = _first_asked(inquiry, failure, result)
     remains = inquiry.kept(entry) and inquiry.unchanged(*inquiry.prd_paths)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 
 from ...documents.nodes import ABSENT, Node
 from ...documents.quoting import code
-from ...recipe.routes import parse_route, routes_of_files
+from ...recipe.routes import Route, parse_route, routes_of_files
 from ..causes import AGENT, APP, PROVE, RECIPE, UNKNOWN, Cause, cause
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt, Failure
@@ -15,8 +16,13 @@ from .gates import misshapen
 from .server import dead_server
 from .signs import BROWSER, MACHINE, NETWORK, host_cause
 
-_NOT_SOURCE = r".*\.(?:md|lock)|.*lock\.(?:json|yaml)|\.harness/.*|\.gitignore"
 _MEND_FIRST = "mend the page first, or take the route out of SMOKE"
+
+
+def _serves(path: str, route: Route) -> bool:
+    """Whether a file is the route's own, by Next.js's conventions or by being named after it."""
+    named = bool(route.segments) and f"/{'/'.join(route.segments)}/" in f"/{posixpath.splitext(path)[0]}/"
+    return named or any(page.segments == route.segments for page in routes_of_files(path))
 
 
 class _Page:
@@ -30,13 +36,7 @@ class _Page:
         self.entry = next((each for each in entries if each["path"].value == self.path), ABSENT)
         self.asked_in = inquiry.subject.first_with_route(self.route)
         self.is_old = inquiry.subject.app_has(self.route) or not self.asked_in
-        own_files = (
-            path
-            for path in inquiry.changes or ()
-            for page in routes_of_files(path)
-            if page.segments == self.route.segments
-        )
-        self.was_changed = any(own_files)
+        self.was_changed = any(_serves(path, self.route) for path in inquiry.changes or ())
         self.once_passed = any(failure.key not in each.keys for each in inquiry.run.attempts if each.reached("SMOKE"))
         # An error page logs its own status, which is no second fault.
         self.errors = (
@@ -114,8 +114,7 @@ class _Page:
                 written,
                 said,
             )
-        shared = [path for path, how in inquiry.changes.items() if how != "A" and not re.fullmatch(_NOT_SOURCE, path)]
-        if shared:
+        if shared := inquiry.altered:
             message = f"{code(self.path)} failed SMOKE in every attempt, and the agent changed files that it may use"
             return cause(UNKNOWN, message, PROVE, said, Evidence(shared[0]))
         message = f"{code(self.path)} failed SMOKE in every attempt, though the run changed no file that the app had"

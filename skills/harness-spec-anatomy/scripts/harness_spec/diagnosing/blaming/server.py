@@ -98,7 +98,7 @@ class _Server:
         resolution = inquiry.resolution(self.command)
         if symptom == _DIED and (resolution.missing or not (resolution.scripts or self.sources)):
             return self._recipes("`server.command` fails, and is none of the app's scripts", _NAME_IT)
-        if set(inquiry.changes.values()) <= {"A"}:
+        if inquiry.only_added:
             message = "the dev server failed, and the run had changed no file that the app had"
             return cause(APP, message, "start it by hand, and mend that before the next run", *self.evidence)
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from ...project.programs import ENDLESS, purpose
+from ...project.programs import surely_never_exits
 from ...recipe.gates import Command
 from ..inquiry import Inquiry
 
@@ -40,6 +40,6 @@ def files_named(inquiry: Inquiry, output: str) -> list[str]:
 
 def never_exits(inquiry: Inquiry, command: Command) -> bool:
     """Whether it runs a known server or watcher, or what the smoke file starts as the server."""
-    servers = [program for each in inquiry.commands("server") for program in inquiry.resolution(each).programs[-1:]]
+    servers = [program[:2] for each in inquiry.commands("server") for program in inquiry.resolution(each).programs[-1:]]
     programs = (each for each in inquiry.resolution(command).programs if not each.bounded)
-    return any(each in servers or purpose(each) in ENDLESS for each in programs)
+    return any(each[:2] in servers or surely_never_exits(each) for each in programs)

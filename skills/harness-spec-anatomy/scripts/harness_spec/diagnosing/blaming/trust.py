@@ -8,12 +8,13 @@ from ...documents.quoting import code, listed
 from ...recipe.holding import SKIPPED, gate_results
 from ...recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE
 from ...rulebook.hits import Trait
-from ..causes import RECIPE, Cause, cause, distinct, spelt
+from ..causes import AGENT, RECIPE, UNKNOWN, Cause, cause, distinct, spelt
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt
 from ..reading.records import Evidence, at, parsed
 from .edits import effective_edits
 from .evaluator import dropped_issues
+from .failures import open_findings
 
 
 def _skipped_by_the_recipe(inquiry: Inquiry) -> Iterator[Cause]:
@@ -72,6 +73,9 @@ def doubts(inquiry: Inquiry) -> list[Cause]:
     run = inquiry.run
     passes = list({attempt.increment: attempt for attempt in run.attempts if attempt.passed}.values())
     found = [each for attempt in passes for each in effective_edits(inquiry, attempt)]
+    failures = [attempt for attempt in run.attempts if attempt.checked and not attempt.passed]
+    if found and failures:  # the gate that the agent edited away may be one that could not pass
+        found += (each for each in open_findings(inquiry, failures[-1]) if each.blame not in (AGENT, UNKNOWN))
     found += (*_skipped_by_the_recipe(inquiry), *_unnamed_files(inquiry)) if inquiry.has_base else []
     if not found:  # else these would say the same again, less exactly
         found += (each for attempt in passes for each in _skipped_by_the_records(inquiry, attempt))
