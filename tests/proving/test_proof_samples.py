@@ -1,7 +1,7 @@
 """The bad sample of each of a proof's rules, and its nearest correct case, really run."""
 
 import pytest
-from tiny import git, prove
+from tiny import prove
 
 from harness_spec.proving import surroundings
 from harness_spec.recipe.spec_keys import SMOKE
@@ -9,7 +9,7 @@ from harness_spec.rulebook import samples
 from harness_spec.rulebook.proof_rules import JUDGES
 from harness_spec.rulebook.proof_samples import REFERENCE, WATCH_LIMIT, baseline
 from harness_spec.rules import RULES
-from projects import run
+from projects import git, run
 
 
 @pytest.fixture

@@ -9,7 +9,9 @@ import json
 from pathlib import Path
 
 import pytest
-from tiny import git, prove
+from tiny import prove
+
+from projects import git
 
 APP, *RUNS = map(json.loads, Path(__file__).with_name("recorded-runs.jsonl").read_text(encoding="utf-8").splitlines())
 

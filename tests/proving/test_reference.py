@@ -3,10 +3,10 @@
 import os
 
 import pytest
-from tiny import FEATURE, App, git, prove
+from tiny import FEATURE, App, prove
 
 from harness_spec.recipe.spec_keys import STATIC
-from projects import run
+from projects import git, run
 
 BOTH_WAYS = pytest.mark.parametrize("given", [App.branch, App.patch])
 

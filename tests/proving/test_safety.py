@@ -9,10 +9,10 @@ import sys
 import tempfile
 
 import pytest
-from tiny import FEATURE, PROVE, App, git, is_running, prove, until
+from tiny import FEATURE, PROVE, App, is_running, prove, until
 
 from harness_spec.rulebook import samples
-from projects import Project, run
+from projects import Project, git, run
 
 # Leaves its session, drops its variables, ignores SIGTERM and loses its parent.
 ESCAPE = """import os, signal, sys, time
@@ -95,7 +95,7 @@ def test_git_in_the_copy_of_a_worktree_writes_to_neither_repository(app, tmp_pat
 
 def test_nor_does_git_in_a_submodule_or_with_a_hooks_variables(app, tmp_path, monkeypatch):
     library = App(tmp_path / "library").commit()
-    git(app.commit().root, "submodule", "add", library.root, "lib")
+    git(app.commit().root, "-c", "protocol.file.allow=always", "submodule", "add", library.root, "lib")
     git(app.root, "config", "core.worktree", app.root)
     before = app.baseline(f"(cd lib && {_COMMITS}) && {_COMMITS} && git rm -q server.js").snapshot()
     monkeypatch.setenv("GIT_DIR", str(app.root / ".git"))

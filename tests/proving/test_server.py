@@ -82,6 +82,13 @@ def test_an_existing_page_that_is_broken_is_an_error_with_the_servers_words(app)
     assert "answers 500" in finding["message"] and "TypeError: tips is not iterable" in finding["message"]
 
 
+def test_a_server_that_dies_on_a_page_is_one_error_for_all_that_follow(app):
+    proved = app.smoke(more="  - name: last\n    path: /last\n").write({"site/tips.html": "crash"}).prove()
+
+    assert "`/tips` finds the server gone" in proved.finding("page-fails")["message"]
+    assert "playwright:route:last:navigation" in proved.having("fail")
+
+
 def test_a_404_is_not_expected_where_the_page_file_exists(app):
     assert app.smoke().write({"app/tips/page.tsx": ""}).prove().reported == ["error page-fails"]
 

@@ -124,6 +124,12 @@ def test_a_secret_that_the_install_writes_is_named_and_not_shown(app):
     assert "0" * 20 not in str(proved)
 
 
+def test_two_causes_without_a_line_of_their_own_are_both_reported(app):
+    app.write({".env": "A=1", "notes.md": f"PRIVATE_KEY={'ab' * 32}"})
+
+    assert app.prove().reported == ["error forbidden-file-exists", "error secret-after-baseline"]
+
+
 def test_nothing_failing_is_a_warning_unless_evaluate_grades_the_feature(app):
     app.write(FEATURE)
     assert app.prove().reported == ["warning nothing-fails"]

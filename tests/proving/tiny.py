@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 import time
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from apps import REPO
 from harness_spec.recipe.spec_keys import COMMANDS, PRD, SMOKE, SPEC, STATIC
 from harness_spec.releases.table import CURRENT
-from projects import Project, run
+from projects import Project, git, run
 
 PROVE = [sys.executable, str(REPO / "skills/harness-spec-anatomy/scripts/run.py"), "prove", "--no-doctor"]
 FEATURE = {"site/tips.html": "<h1>The latest tips, newest first</h1>\n"}
@@ -53,11 +52,6 @@ def prove(root, *flags):
     status, out, err = run("prove", root, "--no-doctor", "--format", "json", *flags)
     assert out, err
     return Proved(status, json.loads(out), err)
-
-
-def git(root, *words):
-    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always")
-    return subprocess.run(["git", *identity, *words], cwd=root, check=True, capture_output=True, text=True).stdout
 
 
 def until(condition, seconds=30):

@@ -29,6 +29,7 @@ class Demands(NamedTuple):
     load_seconds: float
     render_seconds: float
     least_text: float
+    quiet: bool  # no console error
     forbidden: list[str]
 
 
@@ -36,7 +37,7 @@ class Visit(NamedTuple):
     status: int | None = None
     trouble: str = ""  # why the page did not load
     timed_out: bool = False
-    rendered: bool = False
+    rendered: bool | None = None  # None without a browser
     characters: int = 0
     errors: Sequence[Sequence[str]] = ()  # each console error, with the outside host that it is about or ""
     forbidden: Sequence[str] = ()

@@ -159,7 +159,8 @@ def _judged(location: Location, subject: Subject, evidence: Evidence) -> Result:
     errors = [finding for finding in examine(location, subject).result.findings if finding.severity == ERROR]
 
     def is_known(hit: Hit) -> bool:
-        return hit.cause is not None and any(f.place == hit.place or code(hit.cause) in f.message for f in errors)
+        same_place = hit.place != subject.recipe.spec.root.place and any(f.place == hit.place for f in errors)
+        return hit.cause is not None and (same_place or any(code(hit.cause) in f.message for f in errors))
 
     hits = [(RULES[name], hit) for name, judge in JUDGES.items() for hit in judge(subject, evidence)]
     return examine(location, subject, [(rule, hit) for rule, hit in hits if not is_known(hit)]).result

@@ -73,7 +73,7 @@ function unreachedHost(message) {
 }
 
 async function visit(page, route, fetchesIcons) {
-  const seen = { errors: [], forbidden: [] };
+  const seen = { rendered: false, errors: [], forbidden: [] };
   const listen = (message) => {
     if (message.type() !== "error" || seen.errors.length >= MOST_ERRORS) return;
     // Playwright's own headless browser never asks for the icon, so the harness would not see this error.

@@ -52,12 +52,17 @@ def proof_rule(name: str, severity: str, *, bad: Sample, good: Sample) -> Callab
 
 
 def together(gates: Iterable[Outcome]) -> list[list[Outcome]]:
-    """By cause: the gates of one route, one secret pattern, or one path that must or must not exist."""
+    """By cause: the gates of one route, dead server or secret pattern, or of one path's existence."""
     groups: dict[object, list[Outcome]] = {}
     for gate in gates:
-        about_existence = gate.kind in ("required", "forbidden") or gate.id.startswith("text-missing:")
-        shared = ("path" if about_existence else gate.kind, gate.target)
-        groups.setdefault(shared if about_existence or gate.kind in ("route", "secret") else gate, []).append(gate)
+        cause: object = gate
+        if gate.cause == "died":
+            cause = gate.cause
+        elif gate.kind in ("required", "forbidden") or gate.id.startswith("text-missing:"):
+            cause = ("path", gate.target)
+        elif gate.kind in ("route", "secret"):
+            cause = (gate.kind, gate.target)
+        groups.setdefault(cause, []).append(gate)
     return list(groups.values())
 
 
