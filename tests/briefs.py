@@ -1,5 +1,7 @@
 """Briefs for the tests of `new` and `add-increment`."""
 
+import json
+
 STAGE_SETS = [["assert", "smoke", "evaluate", "chain"][:count] for count in range(1, 5)]
 FEATURES = [("Tip jar", "tips"), ("Leaderboard", "leaders"), ("Receipts", "receipts")]
 
@@ -52,3 +54,11 @@ def full_brief(count=3):
         acting["assertions"][0].update(repeat=True, spends_hbar=3)
     data["increments"][0]["files"].append("packages/hardhat/contracts/TipJar.sol")
     return data
+
+
+def pin(project, version):
+    """With the peers of the older releases, and the burner wallet that the test signer needs."""
+    manifest, app = project.json("package.json"), project.json("packages/nextjs/package.json")
+    manifest["devDependencies"] = {"hedera-harness": version, "playwright": "*", "@hiero-ledger/sdk": "*"}
+    app["dependencies"]["burner-connector"] = "0.0.20"
+    return project.write({"package.json": json.dumps(manifest), "packages/nextjs/package.json": json.dumps(app)})

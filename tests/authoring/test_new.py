@@ -250,6 +250,31 @@ def test_untouched_skeleton_is_replaced_and_a_touched_one_is_not(app):
     assert not (app.root / PRD).exists()
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        (PRD, "Say what to build.", "## Goal\n\nVisitors tip the author."),
+        (PRD, "build.", "build.\n<!-- and refunds -->"),
+        (PRD, "build.", "build. Refunds within a day."),
+        (SPEC, "What you want the agent to build in this project.", "Tips with refunds."),
+        (SPEC, "baseline:", "# todo: ask about refunds\nbaseline:"),
+        (STATIC, "README.md", "docs/tips.md"),
+        (COMMANDS, '"yarn install"', '"yarn install", "timeoutMs": 900000'),
+    ],
+)
+def test_a_skeleton_with_anything_of_the_users_is_theirs(app, path, old, new):
+    before = app.write({**SKELETON, path: SKELETON[path].replace(old, new)}).snapshot()
+    assert ("may hold your words" in app.brief("new", GOOD).err, app.snapshot()) == (True, before)
+
+
+def test_even_a_skeleton_is_kept_as_a_copy_and_another_tools_file_is_never_replaced(app):
+    said = app.write({**SKELETON, SPEC: SKELETON[SPEC] + "# agent: claude\n"}).brief("new", GOOD).out
+    assert app.read(said.split(f"kept a copy of {PRD} as ")[1].split()[0]) == SKELETON[PRD]
+
+    app.write({SPEC: "pipeline:\n  stages: []\n"})
+    assert (app.brief("new", GOOD, "--force").status, app.read()) == (2, "pipeline:\n  stages: []\n")
+
+
 def test_without_an_app_init_is_explained(empty):
     ran = empty.brief("new", GOOD)
     assert (ran.status, empty.snapshot()) == (2, {})

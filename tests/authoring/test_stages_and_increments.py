@@ -2,7 +2,7 @@ import pytest
 
 import apps
 from briefs import STAGE_SETS, brief, increment
-from harness_spec.recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, PRD, SMOKE, SPEC
+from harness_spec.recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, PRD, SMOKE, SPEC, STATIC
 from harness_spec.rulebook import samples
 from projects import BASE_SPEC
 
@@ -49,7 +49,7 @@ def test_disabling_takes_what_depends_on_it_deletes_nothing_and_can_be_undone(ap
     assert app.check().stages == ALL[: ALL.index(stage)]
     app.edit("enable", "chain")
 
-    assert {**app.snapshot(), SPEC: None} == {**before, SPEC: None}
+    assert app.snapshot() == before
     assert (app.check().resolved, app.rules()) == (resolved, [])
 
 
@@ -135,3 +135,44 @@ def test_checklist_of_another_recipe_is_not_taken_and_doubtful_ones_are_named(pr
 
     assert project.check().resolved["eval"] == [CHECKLIST]
     assert "b.json" in said and "c.json" in said and "a.json" not in said
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "validators:\n  static: {static}\n  playwright: {smoke} # mine\neval:\n  - b.json # first\n\n  - a.json\n",
+        "validators:\r\n    # why\r\n    playwright: {smoke}\r\neval:\r\n- b.json\r\n- a.json\r\n",
+        "validators: {{playwright: {smoke}}}\n# eval: [a.json, b.json]\neval: [b.json, a.json]\n",
+    ],
+)
+def test_disable_then_enable_gives_back_the_same_files_in_the_same_order(project, keys):
+    stale = samples.checklist(samples.assertion())[CHECKLIST]
+    text = BASE_SPEC + samples.TWO_PRDS + "\nvalidator:\n  enabled: true\n" + keys.format(static=STATIC, smoke=SMOKE)
+    text = text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r" in keys else text
+    project.write({"a.json": stale, "b.json": stale, CHECKLIST: stale, ".harness/next.md": samples.JOURNEY})
+    project.write({SPEC: text, SMOKE: samples.smoke("/tips")[SMOKE]})
+
+    project.edit("disable", "smoke")
+    assert (project.check().stages, project.check().resolved["eval"]) == (["ASSERT"], None)
+    project.edit("enable", "evaluate")
+
+    assert project.read() == text
+
+
+def test_enable_takes_up_the_authors_commented_block(project):
+    block = "chainValidation:\n  enabled: false\n  network: testnet\n  # enough\n  fundingHbar: 40\n"
+    project.lay(samples.checklist(samples.assertion(executableWithTestSigner=True)))
+    start = project.read() + "# Uncomment where there is an operator.\n"
+    project.write({SPEC: start + "".join(f"# {line}\n" for line in block.splitlines())}).edit("enable", "chain")
+
+    assert project.read().startswith(start + block.replace("false", "true") + "  operator:\n")
+    assert project.check().problems == []
+
+
+def test_enabling_chain_corrects_what_the_prd_says_of_deploying(app):
+    app.brief("new", brief(contracts="hardhat"))
+    assert "Nothing is deployed" in app.read(PRD)
+    app.edit("enable", "chain")
+
+    assert "Nothing is deployed" not in app.read(PRD)
+    assert "--reset --tags tip-jar`" in app.read(PRD) and app.read().count("chainValidation:") == 1

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from apps import REPO
 from harness_spec.cli.arguments import parser
+from harness_spec.cli.commands import COMMANDS
 from harness_spec.recipe.spec_keys import DEFAULT_PATTERN
 from harness_spec.report.manual import SKILL_VARIABLE, pages
 from harness_spec.rules import RULES
@@ -158,6 +160,24 @@ def test_explained_topics_are_within_the_skills_reach(skill, monkeypatch):
 
     assert topics
     assert topics - {*pages(), *RULES} == set()
+
+
+def test_the_create_skill_is_granted_its_commands_but_not_prove():
+    front = yaml.safe_load(read(SKILLS / "create-harness-spec" / "SKILL.md").split("---\n")[1])
+    grants = re.findall(r"Bash\(([^)]*)\)", front["allowed-tools"])
+    calls = {name: f'python3 "${{CLAUDE_SKILL_DIR}}/scripts/run.py" {name} x' for name in COMMANDS}
+
+    assert {name for name, call in calls.items() if not any(fnmatchcase(call, it) for it in grants)} == {
+        "prove",
+        "diagnose",
+    }
+
+
+def test_the_package_itself_holds_the_action_skills_pages(monkeypatch):
+    monkeypatch.delenv(SKILL_VARIABLE, raising=False)
+
+    assert read(pages()["brief"]).startswith("# The brief")
+    assert read(pages()["judgement"]) == read(SKILLS / "review-harness-spec" / "references" / "judgement.md")
 
 
 def test_no_file_matches_the_default_secret_pattern():

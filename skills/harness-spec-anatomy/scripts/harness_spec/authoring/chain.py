@@ -74,12 +74,14 @@ def _hbar_needed(subject: Subject) -> int:
     return math.ceil(needed) if math.isfinite(needed) else 0
 
 
-def fund_signer(change: Change, chosen: float | None = None) -> None:
-    """Raises the funding to what the recipe can spend. An amount that the user has `chosen` stands."""
+def fund_signer(change: Change, chosen: float | None = None, before: Subject | None = None) -> None:
+    """Raises the funding to what the recipe can spend, if that is more than `before`. A `chosen` amount stands."""
     subject = change.subject()
     if not subject.settings.chain_on:
         return
     needed, present = _hbar_needed(subject), subject.settings.value(_FUNDING)
+    if before and needed <= _hbar_needed(before):
+        return
     amount = chosen or max(needed, present)
     if amount != present:
         change.edit_spec("set", tuple(_FUNDING.split(".")), amount)

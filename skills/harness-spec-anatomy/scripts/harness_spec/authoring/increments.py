@@ -1,4 +1,4 @@
-"""`add-increment`: another PRD, and its checklist."""
+"""`add-increment` and `remove-increment`: a PRD and its checklist."""
 
 from __future__ import annotations
 
@@ -18,10 +18,11 @@ from .brief_faults import caused_faults, increment_faults, refuse_any, shape_fau
 from .change import Change
 from .checklists import ChecklistWriter
 from .commented import side_files_named
-from .in_step import editable, visit_also
+from .in_step import editable, follow, numbered, visit_also
 from .keys import require_usable
 from .prd_text import PrdWriter
 from .refusal import Refused
+from .retiring import list_leftovers, remove_assertions
 
 
 def one_checklist_only(subject: Subject, nearest: str) -> Refused:
@@ -77,7 +78,7 @@ def _add(change: Change, brief: Document) -> None:
         change.done.append(f"added increment {number} to {recipe.spec.path}")
     kept = (parse_route(path) for each in increments for path in each.get("keep") or ())
     visit_also(change, before.recipe, [route.text for route in kept if before.app_has(route)])
-    chain.fund_signer(change)
+    chain.fund_signer(change, before=before)
     hand_off.confirm_ids(change, increments)
     if whole and (unused := [key for key in brief.root.entries if key != "increments"]):
         change.left.append(f"the brief's {listed(unused)} changed nothing; use `set` or `enable` for that")
@@ -91,3 +92,29 @@ def add_increment(change: Change, brief: Document) -> None:
     with side_files_named(change):
         _add(change, brief)
     refuse_any(caused_faults(change, brief))
+
+
+def _remove(change: Change, number: int) -> None:
+    before = editable(change)
+    recipe, settings = before.recipe, before.settings
+    increment = numbered(recipe, number)
+    if len(recipe.increments) == 1:
+        raise Refused("this is the only increment; to start over, run `harness-spec new --force`")
+    own = increment.checklist
+    change.edit_spec("remove", ("prd", number - 1))
+    if settings.paired and number <= len(settings.checklists):
+        change.edit_spec("remove", (settings.checklist_key, number - 1))
+    remove_assertions(change, recipe, increment, increment.journeys)
+    named = {part.reference.path for part in change.subject().recipe.parts}
+    unused = [path for path in (increment.prd.path, *([own.path] if own else [])) if path not in named]
+    change.done.append(f"removed increment {number}" + (f", with {listed(unused)}" if unused else ""))
+    for path in filter(change.files.kind, unused):
+        change.put(path, None)
+    change.keep_copies(unused)
+    follow(change, before)
+    list_leftovers(change, before, increment.journeys, unused)
+
+
+def remove_increment(change: Change, number: int) -> None:
+    with side_files_named(change):
+        _remove(change, number)

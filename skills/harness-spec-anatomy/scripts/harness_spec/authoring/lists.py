@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ..documents.edits import Edit
-from ..documents.nodes import Document, Node, Trail
+from ..documents.nodes import Document, Node, Trail, dotted
 from .change import Change
 from .editor.layout import Layout
+from .refusal import Refused, located
 
 
 def current(change: Change, document: Document) -> Document:
@@ -28,6 +29,11 @@ def _spread(change: Change, document: Document, model: Node, node: Node) -> None
 
 def append(change: Change, document: Document, trail: Trail, value: Any) -> None:
     document = current(change, document)
+    present = document.root.follow(trail)
+    if present.value is not None and present.type != "list":
+        raise Refused(
+            located(present.place, f"`{dotted(trail)}` is not a list", "`harness-spec check` says what to write")
+        )
     change.edit(document, Edit(document.path, "set", (*trail, len(document.root.follow(trail).items)), value))
     document = current(change, document)
     *earlier, added = document.root.follow(trail).items

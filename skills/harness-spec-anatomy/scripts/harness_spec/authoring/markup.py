@@ -55,14 +55,17 @@ def spans_in(line: str) -> list[str]:
     return [text[1:-1] if text[0] == text[-1] == " " and text.strip() else text for text in found]
 
 
-def passage(text: str) -> str:
-    """Markdown as it is. Where it would swallow or add to the journeys that follow it, it goes into a fence."""
-    text = _typed(text).strip("\n").rstrip(" \t\n")
+def _leaves_journeys_alone(text: str) -> bool:
     try:
         probe = Prd(read_markdown(Text("", f"# T\n\n## Goal\n\n{text}\n\n## Journeys\n\n1. **Probe**\n")))
-        if [journey.title for journey in probe.journeys] == ["Probe"]:
-            return text
     except Unusable:
-        pass
+        return False
+    return [journey.title for journey in probe.journeys] == ["Probe"]
+
+
+def passage(text: str) -> str:
+    """Markdown as it is. Where it would swallow or add to the journeys that follow it, it becomes a code block."""
+    text = _typed(text).strip("\n").rstrip(" \t\n")
     fence = _more_ticks(f"`` {text}")
-    return f"{fence}markdown\n{text}\n{fence}"
+    forms = (text, f"{fence}markdown\n{text}\n{fence}")
+    return next(filter(_leaves_journeys_alone, forms), re.sub(r"(?m)^(?=.)", "    ", text))

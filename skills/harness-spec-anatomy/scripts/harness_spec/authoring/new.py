@@ -115,7 +115,7 @@ def _make_room(change: Change, subject: Subject, paths: list[str], force: bool) 
         remedy = "extend the recipe with `add-journey`, `add-increment`, `enable` or `set`, or"
         if began_as_skeleton(recipe):
             remedy = "it came from `init`, but may hold your words:"
-        elif recipe.usable and not subject.versions.own.has_presets:
+        elif recipe.usable and not recipe.spec.root["schemaVersion"]:
             remedy = "if this old recipe came with the template,"
         raise Refused(f"{listed(taken)} would be overwritten; {remedy} pass --force to replace it and keep a copy")
     if skeleton and PRD not in paths and files.kind(PRD):

@@ -17,7 +17,7 @@ from .drafts import Data
 from .markup import bold, passage, prose, span, spans_in
 
 DELIVERABLES, CHECKS = "Deliverables", "Checks"
-_ROUTE, _CONTAINS, _KEPT = "The route ", ", with the exact text ", "These pages keep working: "
+_ROUTE, _CONTAINS, KEPT = "The route ", ", with the exact text ", "These pages keep working: "
 
 
 def journey_lead(journey: Data) -> str:
@@ -53,7 +53,7 @@ def delivered(item: str) -> tuple[str, list[str]]:
 
 
 def kept_pages(prd: Prd) -> list[Route]:
-    lines = (block.text for block in recap.under(prd, CHECKS) if block.text.startswith(_KEPT))
+    lines = (block.text for block in recap.under(prd, CHECKS) if block.text.startswith(KEPT))
     return [parse_route(path) for line in lines for path in spans_in(line)]
 
 
@@ -103,7 +103,7 @@ class PrdWriter:
             lines.append(f"- These commands succeed, in this order: {', '.join(commands)}.")
         existing = [route.text for _, route in recipe.smoke_visits if subject.app_has(route)]
         if kept := dict.fromkeys([*existing, *keep]):
-            lines.append(f"- {_KEPT}{', '.join(map(span, kept))}.")
+            lines.append(f"- {KEPT}{', '.join(map(span, kept))}.")
         if subject.settings.smoke_on:
             strict = recipe.smoke.root["defaults"]["failOnConsoleError"].value is not False
             quiet = ", and logs no console error, even when a request fails" if strict else ""

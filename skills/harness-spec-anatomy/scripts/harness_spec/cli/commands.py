@@ -111,6 +111,43 @@ COMMANDS = {
         "turn a stage off, with those that need it", "evaluate --diff", [_STAGE, *_EDITING], "writing:disable"
     ),
     "add-increment": Command("add a PRD and its checklist", "next.yaml", [_BRIEF, *_EDITING], "writing:add_increment"),
+    "remove-increment": Command(
+        "remove a PRD, its checklist and its gates",
+        "2 --diff",
+        [_option("number", "N", "counted from 1", type=int), *_EDITING],
+        "writing:remove_increment",
+    ),
+    "add-journey": Command(
+        "add a journey to the PRD, the checklists and SMOKE",
+        "journey.yaml --increment 1",
+        [_BRIEF, _option("--increment", "N", "counted from 1 (default: the last)", type=int), *_EDITING],
+        "writing:add_journey",
+    ),
+    "remove-journey": Command(
+        "remove a journey, with its assertions and gates",
+        "'Leave a tip'",
+        [
+            _option("title", "TITLE", "as the PRD has it"),
+            *(_option("--increment", "N", "where several have that title", type=int), *_EDITING),
+        ],
+        "writing:remove_journey",
+    ),
+    "rename-route": Command(
+        "rename a route, and those below it, in every file",
+        "/tips /gifts",
+        [_option("old", "OLD", "a route of the recipe"), _option("new", "NEW", "its new path"), *_EDITING],
+        "writing:rename_route",
+    ),
+    "carry-assertion": Command(
+        "give every checklist an assertion's new wording",
+        "E1 --from 1",
+        [
+            _option("id", "ID", "the assertion's id"),
+            _option("--from", "N", "the increment that has the new wording", type=int, dest="source"),
+            *_EDITING,
+        ],
+        "writing:carry_assertion",
+    ),
     "migrate": Command("rewrite a schema 1 or 2 recipe as schema 3", "--diff", [_ROOT, _DIFF], "writing:migrate"),
     "explain": Command(
         "print a rule or a reference page",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from ..authoring import increments, keys, migration, stages
+from ..authoring import increments, journeys, keys, migration, renaming, rewording, stages
 from ..authoring.change import Change
 from ..authoring.new import new as write_recipe
 from ..authoring.refusal import Refused, located
@@ -47,6 +47,29 @@ def new(arguments: Namespace) -> int:
 
 def add_increment(arguments: Namespace) -> int:
     return write(arguments, lambda change: increments.add_increment(change, _brief(arguments.brief)))
+
+
+def remove_increment(arguments: Namespace) -> int:
+    return write(arguments, lambda change: increments.remove_increment(change, arguments.number))
+
+
+def add_journey(arguments: Namespace) -> int:
+    return write(arguments, lambda change: journeys.add_journey(change, _brief(arguments.brief), arguments.increment))
+
+
+def remove_journey(arguments: Namespace) -> int:
+    title = from_system(arguments.title)
+    return write(arguments, lambda change: journeys.remove_journey(change, title, arguments.increment))
+
+
+def rename_route(arguments: Namespace) -> int:
+    old, new = from_system(arguments.old), from_system(arguments.new)
+    return write(arguments, lambda change: renaming.rename_route(change, old, new))
+
+
+def carry_assertion(arguments: Namespace) -> int:
+    name = from_system(arguments.id)
+    return write(arguments, lambda change: rewording.carry_assertion(change, name, arguments.source))
 
 
 def set_key(arguments: Namespace) -> int:

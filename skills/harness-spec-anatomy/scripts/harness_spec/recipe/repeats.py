@@ -22,10 +22,9 @@ class Copy(NamedTuple):
 
 def _repeats(later: Assertion, first: Assertion, own: JourneyIndex) -> bool:
     """An id is not enough, since each checklist may start again from 1."""
-    if later.node["statement"].string == first.node["statement"].string:
-        return True
-    is_earlier = not own.titled(later.journey) and not own.resembling(later.journey)
-    return bool(later.journey) and later.journey == first.journey and is_earlier
+    agree = [later.node["statement"].string == first.node["statement"].string, later.journey == first.journey]
+    is_own = own.titled(later.journey) or own.resembling(later.journey)
+    return all(agree) or (any(agree) and bool(later.journey) and not is_own)
 
 
 def copies(recipe: Recipe) -> list[list[Copy]]:

@@ -59,13 +59,13 @@ def rules_page() -> str:
 
 
 def pages() -> dict[str, Path]:
-    """The package reaches the anatomy skill's pages by links, which some installers drop."""
+    """The package reaches the skills' pages by links, which some installers drop."""
     package = Path(__file__).resolve().parents[1]
     skills = [package.parents[1], *map(Path, filter(None, [os.environ.get(SKILL_VARIABLE)]))]
     found = {}
     for home in (package, *(skill for skill in skills if (skill / "SKILL.md").is_file())):
-        for page in (home / "GLOSSARY.md", *sorted(home.glob("references/*.md"))):
-            if page.is_file():
+        for page in (*sorted(home.glob("*.md")), *sorted(home.glob("references/*.md"))):
+            if page.is_file() and page.name != "SKILL.md":
                 found[page.stem.lower()] = page
     return found
 

@@ -23,6 +23,7 @@ TOPICS = {
     "coverage": "Journeys",
     "routes": "Routes",
     "ungraded": "What nothing grades",
+    "repeats": "Repeated assertions",
     "proof": "Found by `prove`",
     "ignores": "Ignores",
 }

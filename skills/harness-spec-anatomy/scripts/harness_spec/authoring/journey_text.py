@@ -1,0 +1,102 @@
+"""A journey's lines in a PRD, whether that lays its journeys out as a list, sub-headings, paragraphs or a table."""
+
+from __future__ import annotations
+
+import re
+
+from ..documents.markdown import Block, cells
+from ..recipe.journeys import Journey
+from ..recipe.prd import Prd
+from .drafts import Data
+from .markup import bold, prose
+from .prd_edits import PrdEditor
+from .prd_text import journey_item, journey_lead, state_lines
+
+_MARKER = r"( {0,3})(?:(\d{1,9})([.)])|([-+*]))( +)"
+
+
+def _blocks(prd: Prd, journeys: list[Journey], journey: Journey) -> list[Block]:
+    """Its lead, and what belongs under that."""
+    starts = {each.place.line for each in journeys}
+    lead, *rest = [block for block in prd.markdown.blocks if block.line >= journey.place.line]
+    found = [lead]
+    for block in rest:
+        if block.kind == "heading":
+            inside = lead.kind == "heading" and block.level > lead.level
+        elif lead.kind == "item":
+            inside = block.level >= lead.level + (block.kind == "item")
+        else:
+            inside = lead.kind != "row"
+        if not inside or block.line in starts:
+            break
+        found.append(block)
+    return found
+
+
+def _row(model: Block, last: Journey, journey: Data) -> str:
+    """Each column gets what the row above has in it."""
+    above = cells(model)
+    row = ["" for _ in above]
+    title = next((i for i, cell in enumerate(above) if last.title in cell), 0)
+    rest = [i for i in range(len(above)) if i != title]
+    for column in list(rest):
+        if number := re.fullmatch(r"(\D{0,2})(\d{1,6})", above[column]):
+            row[column] = f"{number[1]}{int(number[2]) + 1}"
+        elif re.fullmatch(r"`?/\S*", above[column]):
+            row[column] = f"`{journey['route']}`"
+        rest = [i for i in rest if not row[i]]
+    row[title] = bold(journey["title"]) if above[title].startswith("**") or not rest else prose(journey["title"])
+    told = " ".join([journey_lead(journey), *(line[2:] for line in state_lines(journey))])
+    row[max(rest, key=lambda i: len(above[i]), default=title)] += f" {told}"
+    return "| " + " | ".join(cell.strip().replace("|", "\\|") for cell in row) + " |"
+
+
+def _next_label(text: str) -> str:
+    """What follows a label such as "Journey 2: ", or ""."""
+    label = re.match(r"(\D{0,15}?)(\d{1,6})([.):\uff1a\uff0e\u3001] *| [-\u2013\u2014] )", text)
+    return f"{label[1]}{int(label[2]) + 1}{label[3]}" if label else ""
+
+
+def append_journey(editor: PrdEditor, journeys: list[Journey], journey: Data) -> None:
+    """After the last one, and in its form."""
+    if not journeys:
+        editor.extend_section("Journeys", journey_item("1. ", journey))
+        return
+    last = journeys[-1]
+    blocks = _blocks(editor.prd, journeys, last)
+    lead, title = blocks[0], prose(journey["title"])
+    body = [journey_lead(journey), *([""] if state_lines(journey) else []), *state_lines(journey)]
+    if lead.kind == "row":
+        lines = [_row(lead, last, journey)]
+    elif lead.kind == "heading":
+        named = re.match(r"(?i)(?:user )?(?:journey|ジャーニー) ?[:\uff1a] *", lead.text)
+        lines = ["", f"{'#' * lead.level} {_next_label(lead.text) or (named[0] if named else '')}{title}", "", *body]
+    elif lead.kind == "item" and (marker := re.match(_MARKER, editor.lines[lead.line - 1])):
+        sign = marker[4] or f"{(lead.number or 0) + 1}{marker[3]}"
+        spaced = len(journeys) > 1 and not editor.lines[lead.line - 2].strip()
+        lines = [""] * spaced + journey_item(f"{marker[1]}{sign}{marker[5]}", journey)
+    else:
+        lines = ["", f"{bold(journey['title'])} {body[0]}", *body[1:]]
+    editor.insert(_last_line(editor, blocks), lines)
+
+
+def _last_line(editor: PrdEditor, blocks: list[Block]) -> int:
+    """An indented code block runs on over blank lines."""
+    lines, last = editor.lines, blocks[-1].last_line
+    while not lines[last - 1].strip():
+        last -= 1
+    return last
+
+
+def cut_journey(editor: PrdEditor, journeys: list[Journey], journey: Journey) -> None:
+    """The items after it in a numbered list move up by one."""
+    blocks = _blocks(editor.prd, journeys, journey)
+    lines, number = editor.lines, blocks[0].number
+    for later in journeys[journeys.index(journey) + 1 :] if number is not None else ():
+        line = lines[later.place.line - 1]
+        marker = re.match(_MARKER, line)
+        if number is None or not marker or marker[2] != str(number + 1):
+            break
+        editor.replace(later.place.line, later.place.line, [line.replace(marker[2], str(number), 1)])
+        number += 1
+    editor.remove(blocks[0].line, _last_line(editor, blocks))

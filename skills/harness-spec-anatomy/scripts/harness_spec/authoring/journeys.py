@@ -1,0 +1,138 @@
+"""`add-journey` and `remove-journey`."""
+
+from __future__ import annotations
+
+from ..documents.edits import Edit
+from ..documents.nodes import Document
+from ..documents.quoting import code, listed
+from ..recipe.journeys import Journey
+from ..recipe.model import Increment, Recipe
+from ..recipe.routes import parse_route
+from ..recipe.tracing import LIKENESS, JourneyIndex
+from ..rulebook.hits import Hit
+from ..rulebook.subject import Subject
+from . import lists, recap
+from .brief import ADDED_JOURNEY_SHAPE
+from .brief_faults import caused_faults, file_faults, journey_faults, refuse_any, shape_faults
+from .change import Change
+from .checklists import ChecklistWriter, is_repeated, routes_of
+from .commented import side_files_named
+from .drafts import Data
+from .in_step import editable, follow, numbered
+from .increments import one_checklist_only
+from .journey_text import append_journey, cut_journey
+from .prd_edits import PrdEditor
+from .prd_text import DELIVERABLES, PrdWriter, delivered, file_lines
+from .refusal import Refused
+from .retiring import list_leftovers, remove_assertions, remove_deliverables
+
+
+def _add_deliverables(change: Change, before: Subject, increment: Increment, journey: Data) -> None:
+    recipe, blocks = before.recipe, recap.under(increment.prd, DELIVERABLES)
+    lines = [line for line in file_lines(journey) if line[2:] not in (block.text for block in blocks)]
+    if journey["route"] not in (delivered(block.text)[0] for block in blocks):
+        lines += PrdWriter(before).route_lines([journey], [each.prd for each in recipe.increments[: increment.number]])
+    if lines:
+        PrdEditor(change, increment.prd.path).extend_section(DELIVERABLES, lines)
+
+
+def _add_assertions(change: Change, recipe: Recipe, increment: Increment, journey: Data) -> None:
+    new = ChecklistWriter(recipe).assertions([journey])
+    for checklist in dict.fromkeys(
+        filter(None, (each.checklist for each in recipe.increments[increment.number - 1 :]))
+    ):
+        document, added = checklist.document, new if checklist is increment.checklist else [*filter(is_repeated, new)]
+        for each in added:
+            lists.append(change, document, ("assertions",), each)
+        routes = document.root["routes"]
+        known = {parse_route(node.string).segments for node in routes.strings}
+        for route in routes_of(added) if routes.type == "list" and routes.items == routes.strings else ():
+            if parse_route(route).segments not in known:
+                lists.append(change, document, ("routes",), route)
+        if added:
+            change.done.append(f"added {listed(each['id'] for each in added)} to {checklist.path}")
+
+
+def _add(change: Change, brief: Document, number: int | None, graded: bool) -> None:
+    before = editable(change)
+    recipe, settings = before.recipe, before.settings
+    increment = numbered(recipe, len(recipe.increments) if number is None else number)
+    refuse_any(shape_faults(brief, ADDED_JOURNEY_SHAPE))
+    refuse_any([*journey_faults(brief.root, graded, settings.chain_on), *file_faults(brief.root)])
+    journey, title = brief.root.plain(), brief.root["title"]
+    if JourneyIndex(increment.journeys).titled(title.string):
+        refuse_any([Hit(title, f"{increment.prd.path} has a journey with this title", "choose another")])
+    earlier = recipe.increments[: increment.number - 1]
+    if increment.checklist and any(each.checklist is increment.checklist for each in earlier):
+        if not before.release.lists_checklists:
+            raise one_checklist_only(before, "add the journey with `--increment 1`")
+        raise Refused(
+            f"{increment.checklist.path} also grades an earlier increment, which would fail for this journey; "
+            "give each PRD its own checklist, or add the journey to the first one that it grades"
+        )
+
+    append_journey(PrdEditor(change, increment.prd.path), increment.journeys, journey)
+    _add_deliverables(change, before, increment, journey)
+    change.done.append(f"added {code(title.string)} to {increment.prd.path}")
+    if increment.checklist:
+        _add_assertions(change, recipe, increment, journey)
+    elif journey.get("assertions"):
+        change.left.append("the brief's assertions were not written, as the recipe names no checklist")
+    follow(change, before)
+
+
+def add_journey(change: Change, brief: Document, number: int | None) -> None:
+    """To the last increment, unless `number` names another."""
+    graded = bool(change.subject().settings.checklists)
+    with side_files_named(change):
+        _add(change, brief, number, graded)
+    refuse_any(caused_faults(change, brief))
+
+
+def _find(recipe: Recipe, title: str, number: int | None) -> tuple[Increment, Journey]:
+    """By its whole title, since a wrong guess would remove the user's words."""
+    increments = recipe.increments if number is None else [numbered(recipe, number)]
+    found = [(each, journey) for each in increments for journey in JourneyIndex(each.journeys).titled(title)]
+    if not found:
+        titles = listed((journey.title for each in increments for journey in each.journeys), 12)
+        raise Refused(
+            f"no journey has the title {code(title)}; " + (f"there are {titles}" if titles else "none was found")
+        )
+    if len(found) > 1:
+        places = listed(f"{journey.place.path}:{journey.place.line}" for _, journey in found)
+        raise Refused(f"several journeys have that title ({places}); choose with --increment, or rename one")
+    return found[0]
+
+
+def _name_by_title(change: Change, recipe: Recipe, increment: Increment, gone: Journey) -> None:
+    """An assertion that gives its journey's number would point at another once the numbers move."""
+    later = increment.journeys[increment.journeys.index(gone) + 1 :]
+    for checklist in recipe.checklists:
+        for link in recipe.links.get(checklist.path, ()):
+            by_number = link.how == LIKENESS and any(map(str.isdigit, link.assertion.journey))
+            if by_number and len(link.journeys) == 1 and link.journeys[0] in later:
+                trail = (
+                    "assertions",
+                    checklist.document.root["assertions"].items.index(link.assertion.node),
+                    "journey",
+                )
+                edit = Edit(checklist.path, "set", trail, link.journeys[0].title)
+                change.edit(lists.current(change, checklist.document), edit)
+
+
+def remove_journey(change: Change, title: str, number: int | None) -> None:
+    with side_files_named(change):
+        before = editable(change)
+        increment, journey = _find(before.recipe, title, number)
+        if len(increment.journeys) == 1:
+            remedy = (
+                f"run `remove-increment {increment.number}`" if before.recipe.increments[1:] else "add another first"
+            )
+            raise Refused(f"this is the only journey of {increment.prd.path}; {remedy}")
+        cut_journey(PrdEditor(change, increment.prd.path), increment.journeys, journey)
+        change.done.append(f"removed {code(journey.title)} from {increment.prd.path}")
+        _name_by_title(change, before.recipe, increment, journey)
+        remove_assertions(change, before.recipe, increment, [journey])
+        remove_deliverables(change, increment.number, journey)
+        follow(change, before)
+        list_leftovers(change, before, [journey])

@@ -1,0 +1,87 @@
+"""What goes with journeys that are removed: their assertions and deliverables. What may go is listed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ..documents.edits import Edit
+from ..documents.quoting import code, listed
+from ..recipe.checklist import Assertion, Checklist
+from ..recipe.journeys import Journey
+from ..recipe.model import Increment, Recipe
+from ..recipe.repeats import copies
+from ..recipe.routes import Route, parse_route, routes_in, routes_of_files
+from ..recipe.tracing import ROUTE
+from ..rulebook.subject import Subject
+from . import lists
+from .change import Change
+from .in_step import list_mentions, pages_in_use
+from .prd_edits import PrdEditor
+from .prd_text import DELIVERABLES, delivered
+
+
+def _take_out(change: Change, checklist: Checklist, gone: list[Assertion]) -> None:
+    document, places = checklist.document, {each.node.start for each in gone}
+    stays = {route.segments for each in checklist.assertions if each not in gone for _, route in each.visits}
+    unvisited = {route.segments for each in gone for _, route in each.visits} - stays
+    indexes = [index for index, node in enumerate(document.root["assertions"].items) if node.start in places]
+    for index in reversed(indexes):
+        change.edit(lists.current(change, document), Edit(document.path, "remove", ("assertions", index)))
+    lists.remove(change, document, ("routes",), lambda it: parse_route((it["path"] or it).string).segments in unvisited)
+    change.done.append(f"took {listed((each.id for each in gone), 12)} out of {document.path}")
+
+
+def remove_assertions(change: Change, recipe: Recipe, increment: Increment, journeys: list[Journey]) -> None:
+    """From every checklist that is still in use. One that only its route ties to a journey may be another's."""
+    in_use = {checklist.path for checklist in change.subject().recipe.checklists}
+    gone, undecided = set[Assertion](), set[Assertion]()
+    for checklist in recipe.checklists:
+        for link in recipe.links.get(checklist.path, ()):
+            own = [each in journeys and link.increment + 1 == increment.number for each in link.journeys]
+            if checklist.path not in in_use or (own and all(own) and link.how != ROUTE):
+                gone.update([link.assertion] if link.increment + 1 == increment.number else [])
+            elif any(own):
+                undecided.add(link.assertion)
+    gone.update(copy.assertion for group in copies(recipe) if group[0].assertion in gone for copy in group)
+    for checklist in (each for each in recipe.checklists if each.path in in_use):
+        if gone.intersection(checklist.assertions):
+            _take_out(change, checklist, [each for each in checklist.assertions if each in gone])
+        staying = [each for each in checklist.assertions if each not in gone]
+        for each, now in zip(staying, Checklist(lists.current(change, checklist.document)).assertions):
+            if each in undecided:
+                change.left.append(f"{checklist.path}:{now.node.place.line}: {code(each.id)} may have to go too")
+
+
+def _unused(routes: list[Route], increments: list[Increment]) -> list[Route]:
+    used = [route for each in increments for route in pages_in_use(each)]
+    used += [route for each in increments for journey in each.journeys for route in journey.routes]
+    return [route for route in routes if route.segments not in {each.segments for each in used}]
+
+
+def remove_deliverables(change: Change, number: int, journey: Journey) -> None:
+    """The journey's route and its page, unless something else of that increment needs them."""
+    increment = change.subject().recipe.increments[number - 1]
+    unused = {route.segments for route in _unused(journey.routes, [increment])}
+    editor = PrdEditor(change, increment.prd.path)
+    for block in reversed(editor.section(DELIVERABLES)):
+        name, _ = delivered(block.text)
+        routes = [parse_route(name)] if name.startswith("/") else routes_of_files(name)
+        if block.kind == "item" and routes and routes[0].segments in unused:
+            editor.remove(block.line, block.last_line)
+    if len(section := editor.section(DELIVERABLES)) == 1:
+        editor.remove(section[0].line, section[0].last_line)
+
+
+def list_leftovers(change: Change, before: Subject, journeys: list[Journey], paths: Sequence[str] = ()) -> None:
+    """Lines that name a title, a route or a file that is gone."""
+    increments = change.subject().recipe.increments
+    titles = {each.title for each in journeys} - {it.title for each in increments for it in each.journeys}
+    for name in sorted(filter(None, {*titles, *paths})):
+        list_mentions(change, re.compile(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])").search, code(name))
+    unused = _unused([route for each in journeys for route in each.routes], increments)
+    gone = {route.segments: route.text for route in unused if not before.app_has(route)}
+    if gone:
+        list_mentions(
+            change, lambda line: any(route.segments in gone for route in routes_in(line)), listed(gone.values())
+        )

@@ -1,0 +1,73 @@
+"""One route in the place of another, in any text: prose, steps, a path or a page's file name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from ..recipe.routes import Route, is_app_route, parse_route
+
+_LETTER = r"A-Za-z0-9_\u00c0-\u02af"
+_VARIABLE = r"\[\[?[.\w-]+\]\]?|\$?\{[\w-]+\}|<[\w-]+>|:[A-Za-z_]\w*[*+]?"
+_STEP = rf"(?:{_VARIABLE}|[{_LETTER}%~@-]+(?:\.[{_LETTER}-]+)*)"
+_ENDS = rf"(?![{_LETTER}%~@]|[-.][{_LETTER}])"
+_IN_PROSE = rf"(?:(?<=localhost)|(?<=127\.0\.0\.1))(?::\d+)?|(?<![{_LETTER}/.~@\])}}>-])"
+_IN_FILE_NAME = rf"(?<![{_LETTER}-])app(?:/\([\w-]+\))*"
+
+
+def _steps(route: Route) -> list[str]:
+    """As they are written."""
+    return [step for step in route.text.split("/") if step]
+
+
+def variable_parts(route: Route) -> int:
+    return sum(segment.startswith("/") for segment in route.segments)
+
+
+class Renaming:
+    """What lies below `old` moves with it, apart from `staying`. `pages` are no examples of a pattern."""
+
+    def __init__(self, old: Route, new: Route, pages: Iterable[Route], staying: Iterable[Route]) -> None:
+        self._old, self._new = old, new
+        self._pages = {page.segments for page in pages}
+        self._staying = {page.segments for page in staying if page.segments != old.segments}
+        steps = [
+            f"({_STEP})" if segment.startswith("/") else f"(?:{re.escape(step)}|{re.escape(segment)})"
+            for step, segment in zip(_steps(old), old.segments)
+        ]
+        # Japanese and Chinese run on without a space, so there a name's end is known only from what follows.
+        ends = _ENDS if old.text[-1].isascii() else r"(?![^\W\u3040-\u309f])"
+        self._path = rf"(?P<path>/{'/'.join(steps)}){ends}(?=(?P<below>(?:/{_STEP})*))"
+        if not steps:  # a bare slash is a route only where it is quoted, or is the whole text
+            self._path = r"(?P<path>(?<=`)/(?=`)|\A/\Z|(?<=[Oo]pen )/(?=[ ,.]|$))(?P<below>)"
+
+    def _renamed(self, found: re.Match[str], in_file_name: bool) -> str:
+        route = parse_route(found["path"] + found["below"])
+        own = parse_route(found["path"])
+        if in_file_name:
+            if not self._old.segments or own.segments != self._old.segments:
+                return found[0]
+            route = parse_route(re.sub(r"/[^/]*\.\w+$", "", route.text))
+        elif not is_app_route(own, found.string[max(found.start() - 40, 0) : found.start()]):
+            return found[0]
+        if route.segments in self._staying or (own.segments != self._old.segments and own.segments in self._pages):
+            return found[0]
+        pairs = zip(_steps(own), _steps(self._old), self._old.segments)
+        values = iter([None if step == usual else step for step, usual, segment in pairs if segment.startswith("/")])
+        steps = [
+            (next(values) or step) if segment.startswith("/") else step
+            for step, segment in zip(_steps(self._new), self._new.segments)
+        ]
+        path = "".join(f"/{step}" for step in steps) or ("" if found["below"] else "/")
+        return found[0][: found.start("path") - found.start()] + path
+
+    def in_text(self, text: str) -> str:
+        either = rf"(?:(?P<folder>{_IN_FILE_NAME})|{_IN_PROSE}){self._path}"
+        return re.sub(either, lambda found: self._renamed(found, bool(found["folder"])), text)
+
+    def may_be_in(self, text: str) -> bool:
+        """Wider than what is renamed: a path that is someone else's, or a bare slash."""
+        if not self._old.segments:
+            return bool(re.search(r"(?<![^\s(\"'])/(?![^\s),.\"'])", text))
+        found = re.finditer(rf"(?:{_IN_FILE_NAME}|{_IN_PROSE}|\bpages){self._path}", text)
+        return any(parse_route(each["path"]).segments == self._old.segments for each in found)

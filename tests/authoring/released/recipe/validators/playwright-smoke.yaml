@@ -1,0 +1,9 @@
+# SMOKE starts this server, and fails a route that answers an error, is blank or logs a console error.
+server:
+  command: yarn next:start
+  url: http://localhost:3000
+
+# Every route is visited from the first increment on. Write real paths, not patterns.
+routes:
+  - name: tips
+    path: /tips
