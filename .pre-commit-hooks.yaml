@@ -3,5 +3,5 @@
   description: Finds what would waste a run. A recipe is checked whole, whichever of its files changed.
   language: python
   entry: check-spec --no-doctor
-  files: (^|/)\.harness/
+  files: (^|/)\.harness/|^harness\.yaml$
   pass_filenames: false

@@ -34,6 +34,10 @@ def _harness_folder(path: str) -> str:
 
 def _candidates(written: str) -> list[str]:
     """The recipe files that may name this one. A project can keep several."""
+    parent = os.path.dirname(written)
+    commands = os.path.join(os.path.dirname(parent) if os.path.basename(parent) == "specs" else parent, "harness.yaml")
+    if os.path.isfile(commands) and (written == commands or os.path.basename(parent) == "specs"):
+        return [commands]  # a project of hedera-harness 3.x
     folder = _harness_folder(written)
     if not folder or written.startswith(os.path.join(folder, "runs", "")):
         return []

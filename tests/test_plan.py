@@ -32,7 +32,7 @@ def test_four_stages_and_three_increments(empty):
         (1, "/tips/[id]", "visited", ["E2"]),
         (2, "/leaders", "not gated", ["E3"]),
     ]
-    assert plan["next"].endswith("yarn hedera-harness run .harness/spec.yaml")
+    assert plan["next"] == "yarn hedera-harness run .harness/spec.yaml"
     picture = run("plan", empty.root, "--format", "markdown").out.partition("```mermaid")[2].partition("```")[0]
     assert picture.count("subgraph") == 3
     order = ["GENERATE", "ASSERT", "CHAIN", "SMOKE", "EVALUATE"]
@@ -106,7 +106,7 @@ def test_host_need_is_followed_through_make_and_is_no_finding(empty, tmp_path, m
     plan = empty.plan()
 
     assert ("forge", "reached by `yarn lint` through make", False, "") in plan.host
-    assert plan.result.findings == []
+    assert plan.result.problems == []
 
 
 def test_tree_must_be_committed_but_for_what_the_harness_overlooks(project):

@@ -30,6 +30,10 @@ def _flag(doc: str) -> Field:
     return Field("boolean", doc, BAD, default=False)
 
 
+_FOR_SUCCESSOR = {
+    "element": _text("On 3.x, the id of the element that shows it. By default, the slug of the journey's title."),
+    "unit": _text("On 3.x, the unit of its amounts, such as HBAR."),
+}
 _ASSERTION = mapping(
     "One claim that the evaluator verifies in a browser.",
     BAD,
@@ -41,6 +45,7 @@ _ASSERTION = mapping(
         "route": _text("The page, where it is not the journey's."),
         "repeat": Field("boolean", "Whether later checklists repeat it. False for what later work changes.", BAD),
         "spends_hbar": Field("number", "What the test signer pays in it, beside fees.", BAD, positive=True),
+        **_FOR_SUCCESSOR,
     },
 )
 
@@ -60,6 +65,7 @@ _JOURNEY = mapping(
             nullable=True,
         ),
         "assertions": Field("list", "At least one, with the evaluate stage.", BAD, item=_ASSERTION, nullable=True),
+        **_FOR_SUCCESSOR,
     },
 )
 

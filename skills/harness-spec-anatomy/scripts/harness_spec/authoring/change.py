@@ -20,6 +20,7 @@ from ..documents.quoting import code
 from ..project import git
 from ..recipe.loader import is_recipe, written_schema
 from ..recipe.spec_keys import RUNS
+from ..releases.table import SUCCESSOR_FILE
 from ..rulebook.subject import Subject
 from .diff import FileChange, unified_diff
 from .editor import edited_text
@@ -64,9 +65,13 @@ class Change:
             raise Refused(located(spec.problem.place, spec.problem.message, remedy))
         if not spec.root.entries:
             raise Refused(located(spec.root.place, "the file holds no keys", "write a recipe with `harness-spec new`"))
-        if not is_recipe(spec.root):
+        if self.location.spec != SUCCESSOR_FILE and not is_recipe(spec.root):
             raise Refused(located(spec.root.place, "this is another tool's file and no recipe", "leave it as it is"))
         return spec
+
+    def turn_to(self, spec: str) -> None:
+        """Makes this a change to the other harness's files in the same project."""
+        self.location, self._checked = self.location._replace(spec=spec), None
 
     def subject(self) -> Subject:
         """The recipe as it now stands, read as the schema that it is written in, whatever the project pins."""

@@ -10,13 +10,13 @@ from pathlib import Path
 from ..checking.gather import gather
 from ..documents.nodes import Document, Node
 from ..documents.quoting import listed
-from ..project.harness import SUCCESSOR_FILE, pin_command
+from ..project.harness import pin_command
 from ..project.toolchain import contract_workspaces, dev_server, hardhat_deploy, release_to_write
 from ..recipe.prd import Prd
 from ..recipe.routes import parse_route
 from ..recipe.skeleton import began_as_skeleton, is_untouched_skeleton
-from ..recipe.spec_keys import COMMANDS, PRD, SMOKE, STAGES, STATIC, spec_shape
-from ..releases.table import CURRENT, Release
+from ..recipe.spec_keys import COMMANDS, PRD, SMOKE, SPEC, STAGES, STATIC, spec_shape
+from ..releases.table import CURRENT, SUCCESSOR_FILE, Release
 from ..rulebook.hits import Hit
 from ..rulebook.subject import Subject
 from . import chain, drafts, hand_off
@@ -31,6 +31,7 @@ from .markup import trimmed
 from .one_step import as_one
 from .prd_text import PrdWriter
 from .refusal import Refused
+from .successor.new import new_for_successor
 from .time_limits import Measured
 
 
@@ -126,17 +127,13 @@ def _make_room(change: Change, subject: Subject, paths: list[str], force: bool) 
     return [*skeleton, *taken]
 
 
-def _require_app(subject: Subject, force: bool) -> None:
-    project, recipe = subject.project, subject.recipe
+def _require_app(subject: Subject) -> None:
+    project = subject.project
     problem = project.root.manifest.problem
     if not project.root.manifest.root.entries:
         why = problem.message if problem else "it holds no keys"
         init = f"`npx hedera-harness@{CURRENT.version} init` scaffolds one in an empty folder"
         raise Refused(f"a recipe lives inside an app, but there is no usable package.json here ({why}); {init}")
-    if project.files.kind(SUCCESSOR_FILE) and not project.files.kind(recipe.spec.path) and not force:
-        raise Refused(f"with {SUCCESSOR_FILE}, this project belongs to hedera-harness 3.x, which reads no recipes")
-    if recipe.foreign:
-        raise Refused(f"{recipe.spec.path} is another tool's file; name another recipe file with --root")
 
 
 def _chain_block(change: Change, subject: Subject, brief: Data) -> Data:
@@ -188,9 +185,15 @@ def _paths(increments: list[Data], stages: tuple[str, ...], release: Release) ->
 
 
 def new(change: Change, brief: Document, force: bool, schema: int | None, measured: Measured) -> None:
+    if schema and change.location.spec == SUCCESSOR_FILE:
+        change.turn_to(SPEC)
     subject = gather(change.location)
-    _require_app(subject, force)
+    _require_app(subject)
     refuse_any(shape_faults(brief, BRIEF_SHAPE))
+    if subject.on_successor and not schema:
+        return new_for_successor(change, subject, brief, force)
+    if subject.recipe.foreign:
+        raise Refused(f"{subject.recipe.spec.path} is another tool's file; name another recipe file with --root")
     refuse_any(_faults(brief.root, subject))
 
     data, stages, release = brief.root.plain(), _stages(brief.root), release_to_write(subject.versions.harness, schema)

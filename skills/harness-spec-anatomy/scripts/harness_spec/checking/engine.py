@@ -34,7 +34,7 @@ def run_rules(subject: Subject, rules: Iterable[Rule] = RULES.values()) -> RuleO
     hits: dict[Finding, Hit] = {}
     skips: list[tuple[str, Skip]] = []
     lacking: dict[Need, Skip | None] = {}
-    for rule in rules:
+    for rule in (each for each in rules if each.applies_to(subject.release)):
         blocked = False
         for need in rule.needs:
             if need not in lacking:

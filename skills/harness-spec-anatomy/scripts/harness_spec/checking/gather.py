@@ -14,6 +14,7 @@ from ..project.harness import find_harness
 from ..project.javascript import PatternJudge
 from ..recipe.model import Recipe
 from ..recipe.spec_keys import DEFAULT_PATTERN, SPEC
+from ..releases.table import SPECS, SUCCESSOR, SUCCESSOR_FILE
 from ..rulebook.subject import Subject
 from ..rulebook.versions import Versions
 from .survey import survey
@@ -25,8 +26,15 @@ class Location(NamedTuple):
     spec: str  # relative to it
 
 
+def _is_on_successor(files: Files) -> bool:
+    """Where only one harness's file is there, that is the one to check. Else the pin decides."""
+    if bool(files.kind(SPEC)) != bool(files.kind(SUCCESSOR_FILE)):
+        return not files.kind(SPEC)
+    return find_harness(Project(files)).release is SUCCESSOR
+
+
 def locate(root: str | os.PathLike[str]) -> Location:
-    """ROOT is a project folder, its `.harness` folder, or a recipe file."""
+    """ROOT is a project folder, its `.harness` folder, a recipe file or, on 3.x, `harness.yaml` or a spec."""
     given = os.fspath(root)
     try:
         path = os.path.abspath(given)
@@ -35,8 +43,12 @@ def locate(root: str | os.PathLike[str]) -> Location:
     if os.path.basename(path) == ".harness" and os.path.isdir(path):
         path = os.path.join(path, "spec.yaml")
     elif os.path.isdir(path) or not (os.path.lexists(path) or path.endswith((".yaml", ".yml"))):
-        return Location(given, path, SPEC)
+        return Location(given, path, SUCCESSOR_FILE if _is_on_successor(Files(path)) else SPEC)
     folder, name = os.path.split(path)
+    if name == SUCCESSOR_FILE and os.path.basename(folder) != ".harness":
+        return Location(given, folder, SUCCESSOR_FILE)
+    if name.endswith(".md") and os.path.basename(folder) == SPECS:
+        return Location(given, os.path.dirname(folder), SUCCESSOR_FILE)
     return Location(given, os.path.dirname(folder), from_system(f"{os.path.basename(folder)}/{name}").lstrip("/"))
 
 
@@ -52,10 +64,17 @@ def gather(
     """`files` stands in for the project's own, to see it with a change that is not yet written or as it once was."""
     files = files or Files(location.project)
     spec, project = files.yaml(location.spec), Project(files)
-    askable = doctor and (not spec.problem or spec.problem.kind == "syntax")
+    successor = location.spec == SUCCESSOR_FILE  # it has no `doctor`
+    askable = doctor and not successor and (not spec.problem or spec.problem.kind == "syntax")
     asked = Doctor(project, files.locate(location.spec) if askable else None)
-    versions = Versions.of(spec.root, find_harness(project), schema)
-    recipe = Recipe(files, location.spec, versions.model)
+    if successor:
+        from ..recipe.successor import SuccessorRecipe
+
+        versions = Versions(find_harness(project), 0, SUCCESSOR, SUCCESSOR)
+        recipe: Recipe = SuccessorRecipe(files, location.spec)
+    else:
+        versions = Versions.of(spec.root, find_harness(project), schema)
+        recipe = Recipe(files, location.spec, versions.model)
     judge = _start_judge(recipe, scan and recipe.usable and not recipe.settings.seeded, progress)
     return Subject(recipe, project, versions, survey(recipe, project, versions, asked, judge))
 

@@ -77,6 +77,10 @@ def host_needs(subject: Subject) -> list[Need]:
     ]
     version = node.finish().out.strip().lstrip("v") if node else ""
     found[:0] = _node_needs(subject, version if re.fullmatch(r"\d+\.\d+\.\d+", version) else "")
+    if not subject.release.has_recipes:
+        found += [
+            Need(name, "the judge; the run's own DOCTOR tests the browser", None) for name in ("Chromium", "a sandbox")
+        ]
     if settings.smoke_on:
         found.append(Need("a Playwright browser", "SMOKE and EVALUATE; `prove` and the full `doctor` test it", None))
     for key, (why, form, fault) in _OPERATOR.items():

@@ -7,10 +7,9 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ..documents.quoting import redacted
+from ..documents.quoting import outline, redacted
 from ..project.git import Tree, TreeProbe
 from ..project.harness import harness_command
-from ..project.sources import commit_hooks
 from ..recipe.model import Increment
 from ..rulebook.gate_sets import nothing_fails_today, ungated_deliverables
 from ..rulebook.hits import Trait
@@ -19,8 +18,9 @@ from .check import examine
 from .coverage import Coverage, coverage
 from .gather import gather, locate
 from .host import Need, host_needs
-from .rehearsal import HarnessCommand, Step, cautions, harness_commands, run_command, steps
+from .rehearsal import HarnessCommand, Step, cautions, forking, harness_commands, run_command, steps
 from .result import Result
+from .successor_plan import CAUTIONS, WORST_CASE, successor_start, successor_steps
 from .today import GateToday, gates_today
 
 _SHOWN = ("name", "agent", "prd", "eval", "maxAttempts", "validators.static", "validators.commands")
@@ -102,6 +102,21 @@ def _increment(subject: Subject, increment: Increment) -> dict[str, Any]:
     }
 
 
+def _can_start(result: Result) -> bool:
+    return not result.obstacle and not any(each.traits & Trait.ABOUT_PIN for each in result.problems)
+
+
+def _successor_plan(subject: Subject, common: Plan) -> Plan:
+    return common._replace(
+        settings=[Setting(each.name, outline(each.line), "written") for each in subject.recipe.commands],
+        increments=[_increment(subject, increment) for increment in subject.recipe.increments],
+        worst_case=WORST_CASE,
+        steps=successor_steps(subject),
+        cautions=[*forking(subject), *CAUTIONS],
+        next=successor_start(subject, common.result.root) if _can_start(common.result) else "",
+    )
+
+
 def plan(
     root: str,
     *,
@@ -117,11 +132,12 @@ def plan(
     tree = probe.tree()
     if not subject.recipe.usable:
         return Plan(result, [], [], [], {}, [], tree, [], {}, [])
+    if not subject.release.has_recipes:
+        return _successor_plan(subject, Plan(result, [], [], [], {}, host_needs(subject), tree, [], {}, []))
     judgement, increments = subject.judgement, subject.recipe.increments
     start = harness_command(
         subject.project, subject.versions.harness, subject.release, run_command(subject), location.spec
     )
-    start = f"HUSKY=0 {start}" if commit_hooks(subject.project) else start  # a hook could refuse a checkpoint
     return Plan(
         result=result,
         settings=_settings(subject),
@@ -138,7 +154,7 @@ def plan(
             "skipped": judgement.trouble,
         },
         coverage=[row for increment in increments for row in coverage(subject, increment)],
-        next="" if result.obstacle or any(each.traits & Trait.ABOUT_PIN for each in result.problems) else start,
+        next=start if _can_start(result) else "",
         steps=steps(subject),
         cautions=list(cautions(subject)),
         nothing_fails_today=nothing_fails_today(subject),

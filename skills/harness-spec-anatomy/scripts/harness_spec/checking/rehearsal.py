@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..documents.quoting import code, listed, outline
 from ..project.programs import forks_live_network
+from ..project.sources import commit_hooks
 from ..recipe.gates import Command
 from ..recipe.routes import routes_of_files
 from ..recipe.spec_keys import STAGES
@@ -67,7 +68,7 @@ def steps(subject: Subject) -> list[Step]:
 
     def commands(stage: str, role: str, unread: bool = False) -> list[Step]:
         own: list[Command] = [each for each in recipe.commands if each.role == role]
-        found = [Step(stage, each.entry["name"].string or role, outline(each.node.string)) for each in own]
+        found = [Step(stage, each.name or role, outline(each.line)) for each in own]
         return [Step(stage, "unknown, as its file is missing or broken", "")] if unread else found
 
     smoked = f"visit {', '.join(route.text for _, route in recipe.smoke_visits[:20])}"
@@ -94,12 +95,16 @@ def _finished(subject: Subject) -> Iterator[int]:
             yield each.number
 
 
-def cautions(subject: Subject) -> Iterator[str]:
-    settings = subject.settings
+def forking(subject: Subject) -> Iterator[str]:
     for command, resolution in subject.commands:
         if command.role in ("baseline", "validator") and (sign := forks_live_network(resolution)):
             line = code(outline(command.node.string))
             yield f"{line} runs on a fork of a live network ({sign}), so it can time out whatever the agent writes."
+
+
+def cautions(subject: Subject) -> Iterator[str]:
+    settings = subject.settings
+    yield from forking(subject)
     for number in () if settings.seeded else _finished(subject):
         advice = f"if it is done, run `harness-spec remove-increment {number}`"
         yield f"All that increment {number} names exists already, and it will be paid for again: {advice}."
@@ -109,5 +114,7 @@ def cautions(subject: Subject) -> Iterator[str]:
     if settings.deploys:
         names = listed(each["name"].string for each in settings.deploys)
         yield f"`validate-semantic` skips the deploy ({names}), and never sweeps the signer that it funds."
+    for hook in commit_hooks(subject.project)[:1]:
+        yield f"{hook} crashes a run by refusing a checkpoint, unless you start it with `HUSKY=0`."
     seconds = subject.release.idle_seconds
     yield f"An agent that is silent for {seconds} s is stopped. For a long build, raise HARNESS_AGENT_IDLE_TIMEOUT_MS."

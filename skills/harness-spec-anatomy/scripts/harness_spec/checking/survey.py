@@ -7,7 +7,6 @@ import os
 from ..project import git
 from ..project.app import Project
 from ..project.doctor import Doctor, Verdict
-from ..project.harness import SUCCESSOR_FILE
 from ..project.javascript import PatternJudge
 from ..project.programs import is_password_wrapper
 from ..project.scripts import Resolution, created_by_install, resolve
@@ -15,11 +14,22 @@ from ..recipe.gates import Command
 from ..recipe.holding import gate_results
 from ..recipe.loader import is_recipe
 from ..recipe.model import Recipe
-from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SIGNER_FILE, SMOKE
+from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SIGNER_FILE, SMOKE, SPEC
+from ..releases.table import SUCCESSOR_FILE
 from ..rulebook.subject import Facts
 from ..rulebook.versions import Versions
 
-_ALWAYS_LOOKED_AT = (SUCCESSOR_FILE, SMOKE, CHECKLIST, OLD_CHECKLIST, ".gitignore", "app", "template.json")
+_ALWAYS_LOOKED_AT = (
+    SUCCESSOR_FILE,
+    SPEC,
+    ".claude/skills",
+    SMOKE,
+    CHECKLIST,
+    OLD_CHECKLIST,
+    ".gitignore",
+    "app",
+    "template.json",
+)
 _MOST_RECIPES = 20
 
 
@@ -58,8 +68,8 @@ def survey(recipe: Recipe, project: Project, versions: Versions, doctor: Doctor,
     files = recipe.files
     recipe.read_all()
     project.read_all()
-    lines = {line: resolve(project, line) for line in {command.node.string for command in recipe.commands}}
-    commands = [(command, lines[command.node.string]) for command in recipe.commands]
+    lines = {line: resolve(project, line) for line in {command.line for command in recipe.commands}}
+    commands = [(command, lines[command.line]) for command in recipe.commands]
     allowed = (path.string for pattern in recipe.patterns for path in pattern.allowed)
     asked_for = (path for prd in recipe.prds for path in prd.deliverables)
     for path in (*_ALWAYS_LOOKED_AT, *recipe.settings.default_forbidden_files, *allowed, *asked_for):
@@ -73,7 +83,7 @@ def survey(recipe: Recipe, project: Project, versions: Versions, doctor: Doctor,
         ignored=git.ignored(files, [*present, *[SIGNER_FILE] * recipe.settings.chain_on]),
         gitignore_is_link=os.path.islink(files.locate(".gitignore")),
         wrapper_sources=_wrapper_sources(project, commands),
-        other_recipes=_other_recipes(recipe, project),
+        other_recipes=_other_recipes(recipe, project) if recipe.settings.release.has_recipes else [],
         judgement=judge.judgement(),
         doctor=_verdict(doctor, recipe, versions),
         windows=os.name == "nt",

@@ -11,6 +11,7 @@ from ..authoring.change import Change
 from ..authoring.refusal import Refused
 from ..checking.gather import locate
 from ..documents.quoting import safe
+from ..releases.table import SUCCESSOR_FILE
 from ..report.text import finding_lines, stages_line
 from ..rulebook.hits import Trait
 from .reading import refuse_absent
@@ -28,12 +29,18 @@ def _account(change: Change, hidden: Trait) -> list[str]:
     return lines
 
 
-def write(arguments: Namespace, make: Callable[[Change], None], hidden: Trait = Trait.NONE) -> int:
+def write(
+    arguments: Namespace, make: Callable[[Change], None], hidden: Trait = Trait.NONE, any_harness: bool = False
+) -> int:
     """Findings with a `hidden` trait are ones that the command has spoken of itself."""
     if not os.path.lexists(arguments.root):
         return refuse_absent([arguments.root])
     try:
         with Change(locate(arguments.root)) as change:
+            if change.location.spec == SUCCESSOR_FILE and not any_harness:
+                raise Refused(
+                    "this project is on hedera-harness 3.x, which has no recipe; edit its spec, or add one with `new`"
+                )
             make(change)
             account = _account(change, hidden)
             if not arguments.diff:

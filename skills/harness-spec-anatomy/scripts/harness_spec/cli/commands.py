@@ -148,7 +148,12 @@ COMMANDS = {
         ],
         "writing:carry_assertion",
     ),
-    "migrate": Command("rewrite a schema 1 or 2 recipe as schema 3", "--diff", [_ROOT, _DIFF], "writing:migrate"),
+    "migrate": Command(
+        "rewrite a schema 1 or 2 recipe as schema 3, or carry one over to 3.x",
+        "--diff",
+        [_ROOT, _DIFF, ("--to", {"choices": ("3", "3.x"), "default": "3", "help": "schema 3, or hedera-harness 3.x"})],
+        "writing:migrate",
+    ),
     "explain": Command(
         "print a rule or a reference page",
         "unknown-key",

@@ -8,6 +8,7 @@ from ..authoring import increments, journeys, keys, migration, renaming, rewordi
 from ..authoring.change import Change
 from ..authoring.new import new as write_recipe
 from ..authoring.refusal import Refused, located
+from ..authoring.successor.carry_over import carry_over
 from ..authoring.time_limits import Measured
 from ..diagnosing.lessons import durations
 from ..documents import limits
@@ -15,6 +16,7 @@ from ..documents.files import decode, from_system
 from ..documents.nodes import Document, Unusable
 from ..documents.quoting import code
 from ..documents.yaml_reader import read_yaml
+from ..releases.table import SUCCESSOR
 from ..rulebook.hits import Trait
 from .changing import write
 
@@ -42,7 +44,7 @@ def new(arguments: Namespace) -> int:
     def make(change: Change) -> None:
         write_recipe(change, _brief(arguments.brief), arguments.force, arguments.schema, _measured(change))
 
-    return write(arguments, make)
+    return write(arguments, make, any_harness=True)
 
 
 def add_increment(arguments: Namespace) -> int:
@@ -74,12 +76,14 @@ def carry_assertion(arguments: Namespace) -> int:
 
 def set_key(arguments: Namespace) -> int:
     return write(
-        arguments, lambda change: keys.set_key(change, from_system(arguments.key), from_system(arguments.value))
+        arguments,
+        lambda change: keys.set_key(change, from_system(arguments.key), from_system(arguments.value)),
+        any_harness=True,
     )
 
 
 def unset_key(arguments: Namespace) -> int:
-    return write(arguments, lambda change: keys.unset_key(change, from_system(arguments.key)))
+    return write(arguments, lambda change: keys.unset_key(change, from_system(arguments.key)), any_harness=True)
 
 
 def enable(arguments: Namespace) -> int:
@@ -91,4 +95,6 @@ def disable(arguments: Namespace) -> int:
 
 
 def migrate(arguments: Namespace) -> int:
+    if arguments.to == SUCCESSOR.version:
+        return write(arguments, carry_over, hidden=Trait.ABOUT_PIN, any_harness=True)
     return write(arguments, migration.migrate, hidden=Trait.ABOUT_PIN)

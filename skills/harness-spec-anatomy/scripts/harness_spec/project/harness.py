@@ -13,7 +13,6 @@ from ..releases.table import RELEASES, Release, release_of
 from .app import Project
 
 NAME = "hedera-harness"
-SUCCESSOR_FILE = "harness.yaml"
 _MOST_LOCKFILE_BYTES = 64 << 20
 _LOCKED = {
     "package-lock.json": rb'"(?:node_modules/)?hedera-harness": ?\{\s*"version": ?"([^"]+)"',

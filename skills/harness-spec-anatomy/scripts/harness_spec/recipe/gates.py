@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import posixpath
+import shlex
 from typing import Any, NamedTuple
 
 from ..documents.nodes import ABSENT, Node
@@ -45,6 +46,17 @@ class Command(NamedTuple):
     role: str  # "baseline", "validator", "server" or "deploy"
     node: Node
     entry: Node
+    label: str = ""  # on 3.x, its key
+    folder: str = ""  # on 3.x, its `cwd`
+
+    @property
+    def name(self) -> str:
+        return self.label or self.entry["name"].string
+
+    @property
+    def line(self) -> str:
+        """As a shell in the project root would run it."""
+        return f"cd {shlex.quote(self.folder)} && {self.node.string}" if self.folder else self.node.string
 
 
 def asserted_path(written: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..documents.nodes import ABSENT, Node, Trail, dotted, trim
 from ..releases.table import RELEASES, Release, newest_reading
-from .shapes import REFUSED, Deviation, deviations
+from .shapes import REFUSED, Deviation, Field, deviations
 from .spec_keys import JS_MEMBERS, MANAGERS, PRD, RETIRED, is_declared, spec_shape
 
 
@@ -57,11 +57,11 @@ def is_recipe(root: Node) -> bool:
 class Settings:
     """The recipe file through one release's loader. A value that the loader would drop reads as its default."""
 
-    def __init__(self, root: Node, release: Release, project_root: str) -> None:
+    def __init__(self, root: Node, release: Release, project_root: str, shape: Field | None = None) -> None:
         self.root = root
         self.release = release
         self.project_root = project_root
-        self.shape = spec_shape(release)
+        self.shape = shape or spec_shape(release)
         self.deviations: list[Deviation] = deviations(root, self.shape)
         self._wrong = {d.trail for d in self.deviations if d.kind in ("type", "value", "unneeded")}
 

@@ -104,6 +104,7 @@ _RC_3 = _RC_1._replace(version="2.0.0-rc.3", peers={"SMOKE": PLAYWRIGHT})
 CURRENT = _RC_3._replace(version="2.0.0-rc.4", peers={})
 # It reads `harness.yaml` and `specs/*.md`. Its exact versions are unconfirmed, so this record stands for them all.
 SUCCESSOR = CURRENT._replace(version="3.x", schema=None, reads=(), has_doctor=False)
+SUCCESSOR_FILE, SPECS = "harness.yaml", "specs"
 
 RELEASES = {
     release.version: release

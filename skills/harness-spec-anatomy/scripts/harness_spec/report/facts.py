@@ -8,15 +8,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..checking.gather import Location, gather
+from ..checking.successor_plan import successor_start
 from ..documents.quoting import outline, redacted
 from ..project.app import Package, Project
-from ..project.harness import SUCCESSOR_FILE, harness_command, pin_command
+from ..project.harness import harness_command, pin_command
 from ..project.programs import purpose
 from ..project.scripts import created_by_install, resolve_script
 from ..project.sources import commit_hooks, guide, has_burner_wallet, menu_file, variables_read
 from ..project.toolchain import app_package, contract_workspaces, dev_server, release_to_write
 from ..recipe.skeleton import is_untouched_skeleton
-from ..releases.table import CURRENT
+from ..releases.table import CURRENT, SUCCESSOR_FILE
 from ..rulebook.subject import Subject
 
 _MOST_SCRIPTS, _MOST_PACKAGES = 300, 20
@@ -38,7 +39,7 @@ def _scripts(project: Project, package: Package) -> dict[str, Any]:
 
 def _recipe(subject: Subject) -> dict[str, Any] | None:
     recipe = subject.recipe
-    if not recipe.files.kind(recipe.spec.path):
+    if not recipe.files.kind(recipe.spec.path) or not subject.release.has_recipes:
         return None
     return {
         "path": recipe.spec.path,
@@ -57,13 +58,16 @@ def _harness(subject: Subject) -> dict[str, Any]:
     project, harness = subject.project, subject.versions.harness
     to_write = release_to_write(harness)
     running = subject.release if subject.recipe.usable and subject.release.has_presets else to_write
+    run = harness_command(project, harness, running, "run", subject.recipe.spec.path)
     return {
         "version": harness.version or None,
         "source": harness.source or None,
-        "new_writes_schema": to_write.schema,
+        "new_writes_schema": None if subject.on_successor else to_write.schema,
         "reads_schema_3": bool(harness.release and harness.release.reads == CURRENT.reads),
         "pin_command": pin_command(project, CURRENT),
-        "run_command": harness_command(project, harness, running, "run", subject.recipe.spec.path),
+        "run_command": run
+        if subject.release.has_recipes
+        else successor_start(subject, "") or "harness run --spec SPEC",
     }
 
 
@@ -111,7 +115,8 @@ def facts(location: Location, lessons: Sequence[str] = (), short: bool = False) 
         "harness": _harness(subject),
         "recipe": _recipe(subject),
         "lessons": list(lessons),
-        "successor": bool(files.kind(SUCCESSOR_FILE)),
+        "successor": bool(files.kind(SUCCESSOR_FILE)) or subject.on_successor,
+        "specs": [] if subject.release.has_recipes else [spec.path for spec in subject.settings.prds],
         "scripts": {} if short else _scripts(project, project.root),
     }
     return dict(redacted(_shortened(found, project) if short else found))

@@ -71,6 +71,14 @@ def _assertions(row: Coverage) -> str:
     return _shown([name if how == TITLE else f"{name} (a guess, by {how})" for name, how in row.ties.items()])
 
 
+def _coverage(plan: Plan) -> Section:
+    rows: list[tuple[str, ...]] = [
+        (str(c.increment), c.journey, c.route, c.smoke, _assertions(c)) for c in plan.coverage
+    ]
+    remarks = [] if rows else ["Unknown: no journeys or routes could be read from the PRD."]
+    return Section("Coverage", ("increment", "journey", "route", "smoke", "assertions"), rows, remarks)
+
+
 def _host(plan: Plan) -> Section:
     states = {True: "found", False: "MISSING", None: "not tested"}
     changed = f" ({_shown(list(plan.tree.changed[:5]))})" if plan.tree.changed else ""
@@ -107,9 +115,6 @@ def _lost_run(plan: Plan) -> list[Section]:
 def _sections(plan: Plan) -> list[Section]:
     if not plan.settings:
         return []
-    coverage: list[tuple[str, ...]] = [
-        (str(c.increment), c.journey, c.route, c.smoke, _assertions(c)) for c in plan.coverage
-    ]
     return [
         *_lost_run(plan),
         Section(
@@ -118,13 +123,7 @@ def _sections(plan: Plan) -> list[Section]:
         *([_stages(plan)] if plan.commands else []),
         Section("Order of a run", ("stage", "step", "command"), list(plan.steps), list(plan.cautions)),
         _host(plan),
-        _gates(plan),
-        Section(
-            "Coverage",
-            ("increment", "journey", "route", "smoke", "assertions"),
-            coverage,
-            [] if coverage else ["Unknown: no journeys or routes could be read from the PRD."],
-        ),
+        *([_gates(plan), _coverage(plan)] if plan.commands else []),
         *_skipped(plan),
     ]
 
@@ -133,17 +132,17 @@ def _short(plan: Plan) -> list[Section]:
     """Only what the reader must act on or pass on."""
     if not plan.settings:
         return []
-    host, gates = _host(plan), _gates(plan)
+    host = _host(plan)
     lacking = [f"{need}: {state} ({why})" for need, state, why in host.rows if state.isupper()]
     failing = [f"Fails today, as it should: {_shown([gate.target for gate in plan.gates if gate.today == 'fails'])}."]
-    remarks = [*(_stages(plan).remarks if plan.commands else ()), *failing, *gates.remarks[:-1], *plan.cautions]
-    return [*_lost_run(plan), Section("Plan", (), [], [*remarks, *lacking, *host.remarks])]
+    remarks = [*_stages(plan).remarks, *failing, *_gates(plan).remarks[:-1]] if plan.commands else []
+    return [*_lost_run(plan), Section("Plan", (), [], [*remarks, *plan.cautions, *lacking, *host.remarks])]
 
 
 def _start(plan: Plan) -> str:
     if plan.next or not plan.settings:
         return plan.next and f"To start the run: `{plan.next}`"
-    return f"The run cannot start: {plan.result.obstacle or 'the harness lacks a package that it needs'}."
+    return f"The run cannot start: {plan.result.obstacle or 'see the findings'}."
 
 
 def plan_text(plan: Plan, colour: bool = False, short: bool = False) -> list[str]:

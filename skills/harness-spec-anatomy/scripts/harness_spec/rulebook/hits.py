@@ -22,6 +22,8 @@ class Trait(Flag):
     SKIPS_GRADING = auto()  # something that the author asked to have graded is not, so a pass proves less
     ABOUT_PROJECT = auto()  # its cause lies in the project, wherever it points, so a brief is not refused for it
     ABOUT_PIN = auto()  # it is mended by installing another harness or its peers
+    ANY_HARNESS = auto()  # the rule also reads the files of 3.x
+    SUCCESSOR_ONLY = auto()  # it reads only those
     ABOUT_WHOLE_FILE = auto()  # no one value is to blame
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, Optional
 
+from ..releases.table import Release
 from .hits import Hits, Trait
 from .needs import Need, parse_needs
 from .subject import Subject
@@ -22,6 +23,9 @@ class Rule(NamedTuple):
     good: Sample
     traits: Trait
     guess: bool  # every hit of it is one
+
+    def applies_to(self, release: Release) -> bool:
+        return bool(self.traits & Trait.ANY_HARNESS) or release.has_recipes != bool(self.traits & Trait.SUCCESSOR_ONLY)
 
     @property
     def paragraphs(self) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Optional
 
 from ..recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
+from ..releases.table import SUCCESSOR_FILE
 
 Part = dict[str, Optional[str]]
 
@@ -18,6 +19,7 @@ CHAIN_BLOCK = (
     "    accountIdEnv: HEDERA_OPERATOR_ID\n    privateKeyEnv: HEDERA_OPERATOR_KEY\n"
 )
 TWO_PRDS = f"prd:\n  - {PRD}\n  - .harness/next.md\n"
+_SPEC_CLOSING = "## States\n\n- Loading: a notice.\n- Failure: an error.\n\n## Out of scope\n\n- Refunds."
 JOURNEY = "## Journeys\n\n1. **See tips.** On `/tips` a visitor sees the latest tips.\n"
 
 
@@ -77,6 +79,14 @@ def package(members: str) -> Part:
 
 def pinned(version: str) -> Part:
     return package(f'"devDependencies": {{"hedera-harness": "{version}"}}')
+
+
+def successor(claims: str = "", commands: str = "", closing: str = _SPEC_CLOSING) -> Part:
+    """A sound project of hedera-harness 3.x, with more claims or other commands."""
+    commands = commands or "install: yarn install\nbuild: yarn build\nserve: yarn dev"
+    text = f"# Tips\n\n- On `/tips`, `#total` shows 2 HBAR.\n{claims}\n{closing}"
+    files: Part = {SPEC: None, SUCCESSOR_FILE: commands, "specs/tips.md": text, ".claude/skills/hts/SKILL.md": "Skill."}
+    return files | pinned("3.0.0")
 
 
 def doctor(report: str, status: int) -> Part:

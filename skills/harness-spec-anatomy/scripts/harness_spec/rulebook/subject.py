@@ -14,6 +14,7 @@ from ..recipe.gates import Command
 from ..recipe.holding import GateResult
 from ..recipe.model import Recipe
 from ..recipe.routes import Route, RouteSet, parse_route, routes_of_files
+from ..releases.table import SUCCESSOR
 from .versions import Versions
 
 
@@ -47,6 +48,11 @@ class Subject:
     def kind(self, path: str) -> str:
         """As `Files.kind`, for a path that the survey looked at."""
         return self.recipe.files.kind(path)
+
+    @property
+    def on_successor(self) -> bool:
+        """Whether what is written for this project is for hedera-harness 3.x."""
+        return SUCCESSOR in (self.release, self.versions.harness.release)
 
     @property
     def loads(self) -> bool:

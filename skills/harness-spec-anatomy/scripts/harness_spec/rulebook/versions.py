@@ -12,9 +12,9 @@ from ..releases.table import CURRENT, Release, newest_reading
 
 class Versions(NamedTuple):
     harness: Harness
-    written: int  # the schema that the recipe was written for
+    written: int  # the schema that the recipe was written for; 0 for the files of 3.x
     own: Release  # the newest that runs the recipe as it is written
-    forced: Release | None  # by --schema
+    forced: Release | None  # by --schema, or by checking the files of 3.x
 
     @classmethod
     def of(cls, spec: Node, harness: Harness, forced: int | None) -> Versions:

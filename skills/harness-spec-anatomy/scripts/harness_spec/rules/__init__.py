@@ -25,6 +25,7 @@ TOPICS = {
     "ungraded": "What nothing grades",
     "repeats": "Repeated assertions",
     "proof": "Found by `prove`",
+    "successor": "hedera-harness 3.x",
     "ignores": "Ignores",
 }
 for _module in TOPICS:

@@ -23,20 +23,28 @@ _SIGNER = "HARNESS_SIGNER_"
 _SIGNER_VARIABLES = tuple(_SIGNER + name for name in ("ACCOUNT_ID", "EVM_ADDRESS", "PRIVATE_KEY"))
 
 
-@rule("gate-never-exits", ERROR, "app commands?", bad=command("yarn dev"), good=command("yarn build"))
+@rule(
+    "gate-never-exits",
+    ERROR,
+    "app commands?",
+    bad=command("yarn dev"),
+    good=command("yarn build"),
+    traits=Trait.ANY_HARNESS,
+)
 def gate_never_exits(subject: Subject) -> Hits:
     """A gate starts a server or a watcher.
 
     It runs until its time limit and then counts as failed. Script names mislead: in Scaffold HBAR `next:start` runs
     `next dev`. It is a guess where the line is more than commands joined by `&&`, or the watcher is an unknown program.
     """
+    starter = "SMOKE" if subject.release.has_recipes else "`serve`"
     for each, resolution in subject.commands:
         endless = [p for p in resolution.programs if purpose(p) in ENDLESS and not p.bounded]
         if each.role != "server" and endless:
             program = max(endless, key=surely_never_exits)
             sure = surely_never_exits(program)
             message = f"this runs {code(outline(shlex.join(program.words)))}, which never exits, so {cost(each, sure)}"
-            remedy = "use a command that ends, such as the build; SMOKE is what starts the app"
+            remedy = f"use a command that ends, such as the build; {starter} is what starts the app"
             yield Hit(each.node, message, remedy, guess=not sure, cause=each.node.string)
         elif each.role != "server" and resolution.absent:
             yield Skip(resolution.absent, partial=True)
@@ -47,7 +55,7 @@ def _stale_build(subject: Subject, server: Command, resolution: Resolution) -> H
     builders = {
         c.role for c, found in subject.commands if not found.complete or "build" in map(purpose, found.programs)
     }
-    if builders - {"baseline"} or lack(subject, "commands"):
+    if not subject.release.has_recipes or builders - {"baseline"} or lack(subject, "commands"):
         return None
     unseen = {c.role for c, found in subject.commands if any(map(may_build, found.programs))}
     sure = not unseen - {"baseline"} and all(program.sure for program in resolution.programs)
@@ -61,7 +69,12 @@ def _stale_build(subject: Subject, server: Command, resolution: Resolution) -> H
 
 
 @rule(
-    "server-does-not-serve", ERROR, "app smoke commands?", bad=smoke("/tips", server="yarn build"), good=smoke("/tips")
+    "server-does-not-serve",
+    ERROR,
+    "app smoke? commands?",
+    bad=smoke("/tips", server="yarn build"),
+    good=smoke("/tips"),
+    traits=Trait.ANY_HARNESS,
 )
 def server_does_not_serve(subject: Subject) -> Hits:
     """The smoke file's server exits, prints no address, or has no fresh build to serve.
@@ -196,6 +209,7 @@ _WINDOWS = {HOST: "Windows"}
     ALL_COMMANDS,
     bad=command("CI=1 yarn build") | _WINDOWS,
     good=command("yarn build") | _WINDOWS,
+    traits=Trait.ANY_HARNESS,
 )
 def posix_only_command(subject: Subject) -> Hits:
     """On Windows, a command uses syntax that only a POSIX shell knows.

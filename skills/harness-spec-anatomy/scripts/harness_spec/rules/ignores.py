@@ -6,7 +6,7 @@ from ..documents.quoting import code
 from ..recipe.shapes import deviations
 from ..recipe.side_keys import IGNORES, IGNORES_SHAPE
 from ..rulebook.deviations import describe, key_name
-from ..rulebook.hits import NOTE, WARNING, Hit, Hits
+from ..rulebook.hits import NOTE, WARNING, Hit, Hits, Trait
 from ..rulebook.ignores import ignores_of
 from ..rulebook.registry import rule
 from ..rulebook.samples import spec
@@ -15,7 +15,13 @@ from ..rulebook.subject import Subject
 _REASONED = spec("generator: # check-spec: ignore[generator-override] we need our own flags\n  command: agent")
 
 
-@rule("ignore-malformed", WARNING, bad={IGNORES: "ignore:\n  - rule: placeholder"}, good=_REASONED)
+@rule(
+    "ignore-malformed",
+    WARNING,
+    bad={IGNORES: "ignore:\n  - rule: placeholder"},
+    good=_REASONED,
+    traits=Trait.ANY_HARNESS,
+)
 def ignore_malformed(subject: Subject) -> Hits:
     """An ignore lacks its rule or its reason, and is not applied.
 
@@ -37,7 +43,13 @@ def ignore_malformed(subject: Subject) -> Hits:
             yield describe(document, deviation)._replace(fix=None)
 
 
-@rule("ignore-unused", NOTE, bad=spec("maxAttempts: 5 # check-spec: ignore[unknown-key] was a typo"), good=_REASONED)
+@rule(
+    "ignore-unused",
+    NOTE,
+    bad=spec("maxAttempts: 5 # check-spec: ignore[unknown-key] was a typo"),
+    good=_REASONED,
+    traits=Trait.ANY_HARNESS,
+)
 def ignore_unused(subject: Subject) -> Hits:
     """An ignore matches no finding.
 

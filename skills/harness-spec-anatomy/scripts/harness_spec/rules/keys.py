@@ -44,7 +44,7 @@ def _was_a_gate(subject: Subject, document: Document, trail: Trail, home: str) -
     """Whether an unknown key asked for a check. `home` is the key that it was meant to be, if that is known."""
     recipe = subject.recipe
     if document is recipe.spec:
-        return home.startswith(_GATE_KEYS)
+        return home.startswith(_GATE_KEYS) or home == "test"
     in_route = document is recipe.smoke and trail[0] not in ("server", "defaults")
     return (document is recipe.static or in_route) and not home.endswith((".name", "allowIn"))
 
@@ -53,9 +53,10 @@ def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
     _, trail, node, field, _, meant = deviation
     known, in_spec = field.keys or {}, document is subject.recipe.spec
     home = subject.settings.misplaced(deviation) if in_spec else ""
-    if trail == ("eval",) and in_spec:
+    if trail == ("eval",) and in_spec and subject.release.has_recipes:
         home = "contract"
-    fix, remedy = None, _INSTEAD.get(str(trail[-1])) or f"remove it: the keys here are {listed(known, 8)}"
+    instead = _INSTEAD.get(str(trail[-1])) if subject.release.has_recipes else None
+    fix, remedy = None, instead or f"remove it: the keys here are {listed(known, 8)}"
     if meant and not (home and not meant.sure):
         home, remedy = dotted((*trail[:-1], meant.name)), f"did you mean `{meant.name}`?"
         if document.root.follow((*trail[:-1], meant.name)):
@@ -93,13 +94,18 @@ def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
             traits=Trait.SKIPS_GRADING,
         )
     stays_on = field.switch and meant and meant.name == "enabled" and not document.root.follow(trail[:-1])["enabled"]
-    outcome = ", so the stage is on" if stays_on else ""
+    outcome = ", so the stage is on" if stays_on else ", so no test runs" if in_spec and home == "test" else ""
     hit = Hit(node.head, f"the harness ignores {code(key_name(trail))}{outcome}", remedy, fix=fix)
     return hit._replace(traits=Trait.SKIPS_GRADING) if _was_a_gate(subject, document, trail, home) else hit
 
 
 @rule(
-    "unknown-key", WARNING, _SIDE_FILES, bad=spec("maxAttempt: 5"), good=spec("maxAttempts: 5"), traits=Trait.BAD_VALUE
+    "unknown-key",
+    WARNING,
+    _SIDE_FILES,
+    bad=spec("maxAttempt: 5"),
+    good=spec("maxAttempts: 5"),
+    traits=Trait.ANY_HARNESS | Trait.BAD_VALUE,
 )
 def unknown_key(subject: Subject) -> Hits:
     """The harness does not read this key.

@@ -6,9 +6,9 @@ from ..documents import limits
 from ..documents.edits import Edit
 from ..documents.nodes import Place
 from ..documents.quoting import clip, code, listed
-from ..project.harness import SUCCESSOR_FILE
 from ..recipe.shapes import CRASHES, REFUSED
 from ..recipe.spec_keys import RETIRED, SPEC, STATIC
+from ..releases.table import SUCCESSOR_FILE
 from ..rulebook.deviations import describe
 from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rulebook.registry import rule
@@ -29,41 +29,26 @@ def _unless_doctor_accepts(subject: Subject, hit: Hit) -> Hit:
     )
 
 
-@rule("no-recipe", ERROR, "", bad={SPEC: None}, good=spec("name: tip-jar"), traits=Trait.NEVER_IGNORED)
+@rule(
+    "no-recipe", ERROR, "", bad={SPEC: None}, good=spec("name: tip-jar"), traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED
+)
 def no_recipe(subject: Subject) -> Hits:
     """There is no recipe file, or the file of that name belongs to another tool.
 
     Nothing was examined, and that is never a pass.
     """
-    if _has_no_recipe(subject) and not subject.kind(SUCCESSOR_FILE):
+    if _has_no_recipe(subject):
         others = subject.facts.other_recipes
         remedy = "run this in the project root, or create one with /create-harness-spec"
-        if others:
+        if not subject.release.has_recipes:
+            remedy = f"hedera-harness 3.x needs {SUCCESSOR_FILE}, which /create-harness-spec writes"
+        elif others := others or list(filter(subject.kind, [SUCCESSOR_FILE])):
             remedy = f"name the file to check, such as {code(others[-1])}"
         yield Hit(Place(subject.recipe.spec.path), "there is no recipe file here", remedy)
     elif subject.recipe.foreign:
         keys = listed(subject.recipe.spec.root.entries, 3)
         message = f"this is another tool's file and no recipe: its keys are {keys}"
         yield Hit(subject.recipe.spec.root, message, "leave it as it is, and give a recipe another file name")
-
-
-@rule(
-    "successor-project",
-    ERROR,
-    "",
-    bad={SPEC: None, SUCCESSOR_FILE: "install: yarn"},
-    good=spec("name: tip-jar"),
-    traits=Trait.NEVER_IGNORED,
-)
-def successor_project(subject: Subject) -> Hits:
-    """The project belongs to the harness's successor.
-
-    hedera-harness 3.x reads `harness.yaml` and `specs/*.md`, and has no recipes. Its version number has nothing to
-    do with `schemaVersion: 3`.
-    """
-    if _has_no_recipe(subject) and subject.kind(SUCCESSOR_FILE):
-        message = "with `harness.yaml` and no recipe, this project belongs to the successor, hedera-harness 3.x"
-        yield Hit(Place(SUCCESSOR_FILE), message, "use that version's own tools: it reads no recipe to check")
 
 
 @rule(
@@ -97,7 +82,7 @@ def missing_file(subject: Subject) -> Hits:
     "",
     bad=spec('validators:\n  static: ""'),
     good=prd(JOURNEY),
-    traits=Trait.NEVER_IGNORED | Trait.BAD_VALUE | Trait.ABOUT_WHOLE_FILE,
+    traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED | Trait.BAD_VALUE | Trait.ABOUT_WHOLE_FILE,
 )
 def unreadable_file(subject: Subject) -> Hits:
     """A file is not UTF-8 text, is not a regular file, or is past a limit.
@@ -127,7 +112,7 @@ def unreadable_file(subject: Subject) -> Hits:
     "",
     bad={STATIC: '{"textAssertions": [],}'},
     good=required("README.md"),
-    traits=Trait.NEVER_IGNORED,
+    traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED,
 )
 def syntax_error(subject: Subject) -> Hits:
     """A file is not valid YAML 1.2, or not strict JSON.
@@ -179,7 +164,7 @@ def json_bom(subject: Subject) -> Hits:
     ERROR,
     bad=spec("agent: codex"),
     good=spec("agent: cursor"),
-    traits=Trait.NEVER_IGNORED | Trait.BAD_VALUE,
+    traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED | Trait.BAD_VALUE,
 )
 def load_error(subject: Subject) -> Hits:
     """The harness's loader refuses the recipe file.
@@ -199,7 +184,14 @@ def load_error(subject: Subject) -> Hits:
             yield _unless_doctor_accepts(subject, Hit(node, f"{message}, so {REFUSED}", remedy))
 
 
-@rule("empty-recipe", ERROR, "", bad=spec("# nothing yet"), good=spec("name: tip-jar"), traits=Trait.NEVER_IGNORED)
+@rule(
+    "empty-recipe",
+    ERROR,
+    "",
+    bad=spec("# nothing yet"),
+    good=spec("name: tip-jar"),
+    traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED,
+)
 def empty_recipe(subject: Subject) -> Hits:
     """The recipe file holds no keys.
 
@@ -207,9 +199,8 @@ def empty_recipe(subject: Subject) -> Hits:
     """
     root = subject.recipe.spec.root
     if root and not root.entries:
-        yield Hit(
-            root, f"the file holds no keys, so {REFUSED}", "write `schemaVersion`, `name`, `description` and `baseline`"
-        )
+        needed = [name for name, field in (subject.settings.shape.keys or {}).items() if field.required]
+        yield Hit(root, f"the file holds no keys, so {REFUSED}", f"write {listed(needed, 8)}")
 
 
 @rule(
@@ -277,7 +268,14 @@ def doctor_warning(subject: Subject) -> Hits:
                 )
 
 
-@rule("broken-manifest", ERROR, "app", bad={"package.json": '{"name": "app",}'}, good=command("yarn build"))
+@rule(
+    "broken-manifest",
+    ERROR,
+    "app",
+    bad={"package.json": '{"name": "app",}'},
+    good=command("yarn build"),
+    traits=Trait.ANY_HARNESS,
+)
 def broken_manifest(subject: Subject) -> Hits:
     """A `package.json` cannot be read.
 

@@ -26,7 +26,7 @@ _UNSPACED = "\u3040-\u9fff"
 _RUN = 7  # words that make a sentence distinctive enough to have been pasted
 
 
-@rule("empty-prd", ERROR, "PRD?", bad=prd("# Tip jar"), good=prd(JOURNEY))
+@rule("empty-prd", ERROR, "PRD?", bad=prd("# Tip jar"), good=prd(JOURNEY), traits=Trait.ANY_HARNESS)
 def empty_prd(subject: Subject) -> Hits:
     """A PRD is empty, or has only headings.
 
@@ -40,7 +40,12 @@ def empty_prd(subject: Subject) -> Hits:
 
 
 @rule(
-    "placeholder", WARNING, "PRD? checklist?", bad=prd("# Feature brief (edit me)\n\nDescribe it."), good=prd(JOURNEY)
+    "placeholder",
+    WARNING,
+    "PRD? checklist?",
+    bad=prd("# Feature brief (edit me)\n\nDescribe it."),
+    good=prd(JOURNEY),
+    traits=Trait.ANY_HARNESS,
 )
 def placeholder(subject: Subject) -> Hits:
     """Template text is still in the recipe.

@@ -90,7 +90,7 @@ def _is_misnamed(missing: Missing) -> bool:
     )
 
 
-@rule("missing-script", ERROR, _NEEDS, bad=command("yarn biuld"), good=command("yarn build"))
+@rule("missing-script", ERROR, _NEEDS, bad=command("yarn biuld"), good=command("yarn build"), traits=Trait.ANY_HARNESS)
 def missing_script(subject: Subject) -> Hits:
     """A command names a script, binary, workspace or folder that does not exist.
 
@@ -110,7 +110,14 @@ def missing_script(subject: Subject) -> Hits:
             yield unread_prd if unread_prd and not settled else _missing(subject, each, first, resolution)
 
 
-@rule("missing-manifest", ERROR, f"app {ALL_COMMANDS}", bad={"package.json": None}, good=command("yarn build"))
+@rule(
+    "missing-manifest",
+    ERROR,
+    f"app {ALL_COMMANDS}",
+    bad={"package.json": None},
+    good=command("yarn build"),
+    traits=Trait.ANY_HARNESS,
+)
 def missing_manifest(subject: Subject) -> Hits:
     """A command needs a `package.json` where there is none.
 
@@ -133,7 +140,14 @@ def missing_manifest(subject: Subject) -> Hits:
         made |= each.role == "baseline" and bool(resolution.programs) and not resolution.uses
 
 
-@rule("command-refused", ERROR, _NEEDS, bad=command("yarn -s build"), good=command("yarn run --silent build"))
+@rule(
+    "command-refused",
+    ERROR,
+    _NEEDS,
+    bad=command("yarn -s build"),
+    good=command("yarn run --silent build"),
+    traits=Trait.ANY_HARNESS,
+)
 def command_refused(subject: Subject) -> Hits:
     """The project's package manager does not take a flag or a command.
 
@@ -196,7 +210,7 @@ _PNPM = {
     _NEEDS,
     bad=_PNPM | command("pnpm --filter web build"),
     good=_PNPM | command("pnpm --filter app build"),
-    traits=Trait.SKIPS_GRADING,
+    traits=Trait.ANY_HARNESS | Trait.SKIPS_GRADING,
 )
 def command_runs_nothing(subject: Subject) -> Hits:
     """A command exits without running the script that it names.
@@ -225,7 +239,14 @@ def _for_own_manager(subject: Subject, each: Command, resolution: Resolution) ->
     return None
 
 
-@rule("wrong-package-manager", ERROR, _NEEDS, bad=command("npm install"), good=command("npx tsc --noEmit"))
+@rule(
+    "wrong-package-manager",
+    ERROR,
+    _NEEDS,
+    bad=command("npm install"),
+    good=command("npx tsc --noEmit"),
+    traits=Trait.ANY_HARNESS,
+)
 def wrong_package_manager(subject: Subject) -> Hits:
     """A command, or `constraints.packageManager`, names another package manager than the project's.
 

@@ -142,7 +142,7 @@ def secret_in_project(subject: Subject) -> Hits:
     WARNING,
     bad=command(f"{_FAKE_KEY} yarn build"),
     good=command("yarn build"),
-    traits=Trait.BAD_VALUE,
+    traits=Trait.ANY_HARNESS | Trait.BAD_VALUE,
 )
 def secret_in_recipe(subject: Subject) -> Hits:
     """A recipe's own file holds a private key.

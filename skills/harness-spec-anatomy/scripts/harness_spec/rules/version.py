@@ -47,6 +47,8 @@ def harness_version(subject: Subject) -> Hits:
         implied = "" if subject.recipe.spec.root["schemaVersion"] else " (it has no `schemaVersion`)"
         if versions.own.older_keys and versions.expected.reads == CURRENT.reads:
             pin = f"run `harness-spec migrate`, or {pin}"
+        elif not versions.expected.has_recipes:
+            pin = f"run `harness-spec migrate --to 3.x`, or {pin}"
         yield Hit(at, f"the recipe is schema {versions.written}{implied}, but {_found(subject)}", pin)
     elif subject.doctor.refuses_schema_3:
         yield Hit(at, "the recipe is schema 3, but the hedera-harness that would run is 1.2.x and refuses it", pin)
