@@ -10,6 +10,7 @@ from ..project.doctor import Doctor, Verdict
 from ..project.javascript import PatternJudge
 from ..project.programs import is_password_wrapper
 from ..project.scripts import Resolution, created_by_install, resolve
+from ..project.sources import has_burner_wallet
 from ..recipe.gates import Command
 from ..recipe.holding import gate_results
 from ..recipe.loader import is_recipe
@@ -81,6 +82,7 @@ def survey(recipe: Recipe, project: Project, versions: Versions, doctor: Doctor,
         created_by_install=created_by_install(project),
         gates=gates,
         ignored=git.ignored(files, [*present, *[SIGNER_FILE] * recipe.settings.chain_on]),
+        burner_wallet=recipe.settings.chain_on and has_burner_wallet(project, project.app),
         gitignore_is_link=os.path.islink(files.locate(".gitignore")),
         wrapper_sources=_wrapper_sources(project, commands),
         other_recipes=_other_recipes(recipe, project) if recipe.settings.release.has_recipes else [],

@@ -189,6 +189,11 @@ class Project:
         found = [p for p in [*self.workspaces, self.root] if any(map(runs_next.search, p.scripts.values()))]
         return found + [p for p in [*self.workspaces, self.root] if "next" in p.dependencies and p not in found]
 
+    @property
+    def app(self) -> Package:
+        """The package that has the pages."""
+        return next(iter(self.next_apps), self.root)
+
     @cached_property
     def pages(self) -> Pages:
         usual = [folder for folder in ("packages/nextjs", ".") if self.files.kind(folder)]

@@ -1,6 +1,6 @@
 """What the app's own source says about itself: its guide, menu, wallet, variables and commit hooks.
 
-Only `inspect` and the writers ask, so `check` never walks the sources.
+`check` asks only for the wallet, and only with CHAIN.
 """
 
 from __future__ import annotations

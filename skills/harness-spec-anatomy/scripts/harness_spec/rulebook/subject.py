@@ -25,6 +25,7 @@ class Facts(NamedTuple):
     created_by_install: dict[str, Package]
     gates: list[GateResult]  # on today's tree
     ignored: set[str] | None  # by git, among the signer's file and the forbidden paths that exist; None without git
+    burner_wallet: bool  # looked for only with CHAIN
     gitignore_is_link: bool
     wrapper_sources: Mapping[str, str]  # of a deploy's password wrapper, by the folder that it runs in
     other_recipes: list[str]  # recipe files beside this one

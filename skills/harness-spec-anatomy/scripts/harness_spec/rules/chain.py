@@ -187,17 +187,18 @@ def signer_file_not_ignored(subject: Subject) -> Hits:
 def no_burner_wallet(subject: Subject) -> Hits:
     """An assertion needs the test signer, but no burner wallet is in sight.
 
-    The evaluator puts the signer's key into localStorage, and only a wallet that reads it there can sign. No
-    dependency and no PRD names one.
+    The evaluator puts the signer's key into localStorage, and only a wallet that reads it there can sign. The
+    app's dependencies and sources show none, and no PRD asks for one.
     """
     settings, key = subject.settings, "chainValidation.expose.browserLocalStorageKey"
     signed = [each for checklist in subject.recipe.checklists for each in checklist.assertions if each.signer]
     if not (signed and settings.chain_on) or subject.project.absent_workspaces:
         return
-    names = [name for each in subject.project.packages for name in each.dependencies]
     told = (f"{settings.value(key)}".casefold(), "burner")
-    if not any(word in text for text in (*names, *(each.folded for each in subject.recipe.prds)) for word in told):
-        message = f"no dependency or PRD names a burner wallet, so {code(signed[0].id)} may have nothing to sign with"
+    if not subject.facts.burner_wallet and not any(word in prd.folded for prd in subject.recipe.prds for word in told):
+        message = (
+            f"neither the app nor a PRD has a burner wallet, so {code(signed[0].id)} may have nothing to sign with"
+        )
         remedy = f"ask in the PRD for a wallet that reads {code(settings.value(key))} from localStorage"
         yield Hit(signed[0].node["executableWithTestSigner"].head, message, remedy)
 

@@ -19,7 +19,7 @@ def claim_lines(route: str, element: str, text: str, unit: str = "", steps: str 
     where = " ".join(filter(None, [route and f"on `{route}`", element and f"in `#{element}`"]))
     lead, tail = f"{where[:1].upper()}{where[1:]}: " if where else "", f" (in {prose(unit)})" if unit else ""
     pieces = re.split(r"""("[^"]*"|`[^`]*`)""", one_line(text))
-    pieces[::2] = [re.sub(r"(?<=[a-z0-9A-Z)]{3}[.!?]) (?=[A-Z])|(?<=\u3002)(?=.)", "\n", each) for each in pieces[::2]]
+    pieces[::2] = [re.sub(r"(?<=[.!?])(?<!\.[a-z]\.) (?=[A-Z])|(?<=\u3002)(?=.)", "\n", each) for each in pieces[::2]]
     lines = [f"- {lead}{prose(sentence)}{tail}" for sentence in "".join(pieces).split("\n")]
     return [*lines, "", f"  To see it: {prose(steps)}", ""] if steps else lines
 

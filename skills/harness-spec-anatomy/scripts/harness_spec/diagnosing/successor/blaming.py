@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from ...documents.nodes import Node
 from ...documents.quoting import code, listed
-from ...project.harness import SUCCESSOR_FILE
 from ...recipe.spelling import nearest
+from ...releases.table import SUCCESSOR_FILE
 from ..blaming.agents import program_trouble
 from ..blaming.signs import AGENT_PROGRAM, PORT, TOOLING, error_line, host_cause
 from ..causes import AGENT, APP, HOST, RECIPE, UNKNOWN, Cause, cause, ranked, spelt
