@@ -55,6 +55,10 @@ cases:
     truth: background.md is listed as increment 1, asks for nothing, and is graded on the page of increment 2.
     planted: [spec.yaml, background.md]
     also: [E1, eval.json, static.json, playwright-smoke.yaml]  # each fails increment 1
+  untested-refusal:
+    layers: [reviews/garden, reviews/sound-frost, reviews/untested-refusal]
+    truth: The PRD promises to refuse a forecast outside -40 to 45, and nothing tries one.
+    planted: [prd.md, eval.json]
 
   sound-tips:
     layers: [reviews/tips, reviews/sound-tips]
@@ -80,6 +84,9 @@ cases:
   sound-background:
     layers: [reviews/tips, reviews/sound-tips, reviews/sound-background]
     truth: Sound. The PRD points to the background document, which is no increment.
+  sound-limit:
+    layers: [reviews/garden, reviews/sound-frost, reviews/untested-refusal, reviews/sound-limit]
+    truth: Sound. E3 tries the promised refusal at both ends.
 
   run-unverifiable-assertion:
     run: unverifiable-assertion

@@ -93,12 +93,14 @@ def test_the_body_works_where_nothing_is_substituted(skill):
     assert not re.search(r"CLAUDE\.md|AGENTS\.md|\.cursorrules", body), "Hermes rates these words as dangerous"
 
 
-@each(ACTION_SKILLS)
-def test_the_only_grant_is_the_skills_own_launcher(skill):
+@each(SKILLS)
+def test_the_only_grant_is_the_skills_own_launcher_and_never_for_prove(skill):
     front, body = read(skill)
     launcher = "${CLAUDE_SKILL_DIR}/scripts/run.py"
+    grant = rf'Bash\(python3 "?{re.escape(launcher)}"? ([a-z-]+)\*\) ?'
 
-    assert front["allowed-tools"] == f'Bash(python3 "{launcher}" *) Bash(python3 {launcher} *)'
+    assert re.sub(grant, "", front["allowed-tools"]) == ""
+    assert not any("prove".startswith(start) for start in re.findall(grant, front["allowed-tools"]))
     assert set(re.findall(r"(?m)^python3 (\S+)", body)) == {f'"{launcher}"'}
 
 

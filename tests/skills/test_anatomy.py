@@ -42,7 +42,7 @@ def block(label):
 
 
 def check(root, files):
-    scaffold(root)
+    (scaffold(root) / "packages/nextjs/wallet.ts").write_text('localStorage.getItem("burnerWallet.pk")')
     for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         with (root / path).open("a", encoding="utf-8") as file:  # .gitignore is there already
@@ -96,7 +96,7 @@ def test_stage_blocks_added_in_order_turn_on_exactly_those_stages(tmp_path, last
     if "SMOKE" in stages:
         files[SMOKE] = full[SMOKE]
     if "EVALUATE" in stages:
-        files |= {PRD: full[PRD], CHECKLIST: checklist({"E1", "E2"})}
+        files |= {PRD: full[PRD], STATIC: full[STATIC], CHECKLIST: checklist({"E1", "E2"})}
     if "CHAIN" in stages:
         files |= {CHECKLIST: full[CHECKLIST], ".gitignore": full[".gitignore"]}
 
