@@ -5,7 +5,7 @@ import socket
 import pytest
 from tiny import FEATURE, SERVER, is_running
 
-from harness_spec.proving import server
+from harness_spec.proving import smoke
 
 SMOKE = ".harness/validators/playwright-smoke.yaml"
 
@@ -28,7 +28,7 @@ def test_without_a_browser_statuses_are_asked_for_and_the_result_is_partial(app,
 @pytest.mark.parametrize(
     ("source", "said"),
     [
-        ('throw new Error("no config")', "exited with status 1 before it printed a `Local:` line (output: "),
+        ('throw new Error("no config")', "exited with status 1 before it printed a `Local: http://...` line (output: "),
         (SERVER.replace("Local:", "Listening on"), "printed no `Local: http://...` line within 3 s"),
         (SERVER.replace("Local:", "\\x1b[1mLocal\\x1b[22m:"), "put `NO_COLOR=1` before the command"),
         (SERVER.replace("/index", "/none"), "answers 404 for `/`"),
@@ -38,7 +38,7 @@ def test_without_a_browser_statuses_are_asked_for_and_the_result_is_partial(app,
     ids=["dies", "silent", "coloured", "no root", "hangs", "dies later"],
 )
 def test_a_server_that_would_crash_the_run_is_one_error(app, monkeypatch, source, said):
-    monkeypatch.setattr(server, "LOCAL_SECONDS", 3)
+    monkeypatch.setattr(smoke, "LOCAL_SECONDS", 3)
 
     proved = app.smoke(server="  timeoutMs: 1500\n").write({"server.js": source}).prove()
 

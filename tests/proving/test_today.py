@@ -42,14 +42,14 @@ def test_every_validator_command_runs_and_a_red_one_is_a_warning(app):
     proved = app.commands(lint="no-such-linter", test="exit 1", build="true").prove()
 
     assert proved.reported == ["warning command-fails"] * 2
-    assert "install the program" in proved.data["findings"][0]["remedy"]
-    assert "test written first" in proved.data["findings"][1]["remedy"]
+    missing, red = (each["remedy"] for each in proved.data["findings"] if each["rule"] == "command-fails")
+    assert "install the program" in missing and "test written first" in red
     assert "command:build" in proved.having("pass")
 
 
 @pytest.mark.parametrize(("limit", "shown"), [(1000, "1"), ("1000", "1"), (0, "0.001"), ("5m", "0.001")])
 def test_a_time_limit_is_read_as_the_harness_reads_it(app, limit, shown):
-    proved = app.commands(limit, build="sleep 60").prove()
+    proved = app.commands(limit, build="sleep 60; true").prove()
 
     assert proved.gates()["command:build"]["detail"] == f"timed out after {shown} s"
 
@@ -133,6 +133,8 @@ def test_two_causes_without_a_line_of_their_own_are_both_reported(app):
 def test_nothing_failing_is_a_warning_unless_evaluate_grades_the_feature(app):
     app.write(FEATURE)
     assert app.prove().reported == ["warning nothing-fails"]
+    assert "nothing-fails-today" in run("check", app.root).out
+    assert "nothing-fails-today" not in run("prove", app.root).out
 
     app.smoke().spec("eval: .harness/eval.json\nvalidator:\n  enabled: true\n")
     assert "warning nothing-fails" not in app.prove().reported

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from apps import REPO
 from harness_spec.recipe.spec_keys import COMMANDS, PRD, SMOKE, SPEC, STATIC
 from harness_spec.releases.table import CURRENT
-from projects import Project, git, run
+from projects import UNGRADED, Project, git, run
 
 PROVE = [sys.executable, str(REPO / "skills/harness-spec-anatomy/scripts/run.py"), "prove", "--no-doctor"]
 FEATURE = {"site/tips.html": "<h1>The latest tips, newest first</h1>\n"}
@@ -34,7 +34,11 @@ class Proved(NamedTuple):
 
     @property
     def reported(self):
-        return [f"{finding['severity']} {finding['rule']}" for finding in self.data["findings"]]
+        return [
+            f"{finding['severity']} {finding['rule']}"
+            for finding in self.data["findings"]
+            if finding["rule"] not in UNGRADED
+        ]
 
     def finding(self, rule):
         (found,) = (finding for finding in self.data["findings"] if finding["rule"] == rule)

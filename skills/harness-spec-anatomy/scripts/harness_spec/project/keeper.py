@@ -40,13 +40,13 @@ def _processes() -> list[tuple[int, int, int]]:
 
 
 def _signal_all(group: int, number: int) -> bool:
-    """Whether any process was left to signal."""
-    processes = _processes()
-    ours = {os.getpid(), *(pid for pid, _, own_group in processes if own_group == group)}
-    while more := {pid for pid, parent, _ in processes if parent in ours} - ours:
-        ours |= more
+    """Whether any process was left. Parents go first, or a shell whose child has died would run its next command."""
+    processes, ours = _processes(), [os.getpid()]
+    for parent in ours:
+        ours += [pid for pid, own_parent, _ in processes if own_parent == parent]
+    ours += [pid for pid, _, own_group in processes if own_group == group and pid not in ours]
     reached = False
-    for pid in ours - {os.getpid()}:
+    for pid in ours[1:]:
         with contextlib.suppress(OSError):
             os.kill(pid, number)
             reached = True

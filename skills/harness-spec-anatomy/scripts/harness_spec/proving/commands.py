@@ -19,7 +19,7 @@ class CommandGate(NamedTuple):
     gate: Outcome  # not yet run
     line: str
     limit: float
-    limit_at: Place
+    limit_at: Place | None  # None where the harness fixes the limit
 
 
 def command_gates(recipe: Recipe, stage: str) -> list[CommandGate]:
@@ -45,15 +45,25 @@ def run_command(runner: Runner, command: CommandGate, trial: Trial) -> bool:
         ran = runner.run(command.line, command.limit)
         gate = gate._replace(result=PASS if ran.status == 0 else FAIL, seconds=ran.seconds)
         shown.append(gate.result)
+    key = "timeoutMs" if command.limit_at else ""
     if gate.result == PASS:
-        trial.timings.append(Timing(gate.id, ran.seconds, command.limit, "timeoutMs", command.limit_at))
+        trial.timings.append(Timing(gate.id, ran.seconds, command.limit, key, command.limit_at or gate.at))
     else:
         status = ran.status or 0
         cause, reason = "missing" if status == _NOT_FOUND else "exit", f"exited with status {status}"
         if ran.timed_out:
-            cause, reason = "timeout", f"timed out after {command.limit:g} s"
+            cause, reason = "timeout" if key else "endless", f"timed out after {command.limit:g} s"
         elif status < 0:
             reason = f"was killed by signal {-status}"
         gate = gate._replace(cause=cause, reason=reason, output=ran.transcript.telling_lines(runner.scrub))
     trial.gates.append(gate)
     return gate.result == PASS
+
+
+def run_until_failure(runner: Runner, commands: list[CommandGate], trial: Trial, reason: str) -> bool:
+    """Whether all passed. Those after a failure are not run, for `reason`."""
+    for index, command in enumerate(commands):
+        if not run_command(runner, command, trial):
+            trial.gates.extend(later.gate._replace(reason=reason) for later in commands[index + 1 :])
+            return False
+    return True

@@ -19,13 +19,15 @@ from ..rulebook.hits import ERROR, Hit
 from ..rulebook.proof_rules import JUDGES
 from ..rulebook.subject import Subject
 from ..rules import RULES
+from ..rules.ungraded import nothing_fails
 from .copying import Copy, remove
 from .environment import Secrets, environment_in, withholding
 from .interrupts import cleaning_up
 from .progress import Progress
 from .reference import CannotProve, Reference, from_commit, from_patch, lay, recipe_changes, remove_from
 from .runner import Runner
-from .trials import Trials
+from .successor import SuccessorTrials
+from .trials import NO_BASELINE, Trials
 
 _GETTING_A_BROWSER = {
     "node": "install Node.js 20 or newer",
@@ -85,7 +87,7 @@ class _Proving:
         self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="harness-spec-"))
         stack.callback(self._clear_away)
         self._copy = Copy(self._top, os.path.join(self._scratch, "copy"))
-        self.trials = Trials(subject, self._scratch)
+        self.trials = (Trials if subject.release.has_recipes else SuccessorTrials)(subject, self._scratch)
 
     def _clear_away(self) -> None:
         if os.path.exists(self._copy.mirror):
@@ -128,10 +130,10 @@ class _Proving:
         say(f"prove runs these commands in {'the project itself' if self._request.in_place else 'a temporary copy'}:")
         for command in (*trials.baseline, *trials.commands):
             say(f"  {command.gate.stage:8}  {command.gate.target}  (limit {command.limit:g} s)")
-        if trials.smoke.runnable:
-            say(f"  {'SMOKE':8}  {outline(trials.smoke.command)}")
+        if trials.server:
+            say(f"  {'SMOKE':8}  {outline(trials.server)}")
         if reference:
-            say(f"and then all but the baseline again, in a copy with the reference's {len(reference.paths)} file(s)")
+            say(f"and then the checks again, in a copy with the reference's {len(reference.paths)} file(s)")
 
     def evidence(self) -> Evidence:
         in_place, trials = self._request.in_place, self.trials
@@ -150,7 +152,7 @@ class _Proving:
             lay(reference, self._copy, kept)
             graded = trials.reference(runner)
         else:
-            graded = Trial("reference", trials.not_run("the baseline failed"), [])
+            graded = Trial("reference", trials.not_run("reference", NO_BASELINE), [])
         return Evidence(today, graded, surroundings, tuple(os.path.relpath(path, self._root) for path in changes))
 
 
@@ -162,7 +164,8 @@ def _judged(location: Location, subject: Subject, evidence: Evidence) -> Result:
         same_place = hit.place != subject.recipe.spec.root.place and any(f.place == hit.place for f in errors)
         return hit.cause is not None and (same_place or any(code(hit.cause) in f.message for f in errors))
 
-    hits = [(RULES[name], hit) for name, judge in JUDGES.items() for hit in judge(subject, evidence)]
+    rules = [RULES[name] for name in JUDGES if RULES[name].applies_to(subject.release)]
+    hits = [(rule, hit) for rule in rules for hit in JUDGES[rule.id](subject, evidence)]
     return examine(location, subject, [(rule, hit) for rule, hit in hits if not is_known(hit)]).result
 
 
@@ -187,4 +190,6 @@ def prove(request: Request, log: TextIO) -> Proof:
     scans = [gate for gate in evidence.today.gates if gate.kind == "secret" and proving.trials.healthy]
     unseen += [f"the secret scan did not finish ({gate.reason})" for gate in scans if gate.result == NOT_RUN][:1]
     result = result._replace(skipped=[skipped for skipped in result.skipped if skipped.rule not in JUDGES])
+    if proving.trials.healthy:  # the check could only guess at this
+        result = result._replace(findings=[each for each in result.findings if each.rule != nothing_fails.id])
     return Proof(result.having(unseen=(*result.unseen, *unseen)), evidence.trials, smoke.system_browser)

@@ -12,12 +12,21 @@ import urllib.parse
 import urllib.request
 from typing import NamedTuple
 
+from ..documents.nodes import Place
+from ..rulebook.evidence import FAIL, PASS, Outcome, Timing, Trial
 from .output import without_escapes
 from .runner import Runner, shell
 
-LOCAL_SECONDS = 30.0  # fixed in the harness
-_LOCAL = re.compile(r"Local:\s*(https?://[^\s-]+)", re.I)
 _LOOPBACK = {"localhost": ("127.0.0.1", "::1"), "0.0.0.0": ("127.0.0.1",), "127.0.0.1": ("127.0.0.1",), "::1": ("::1",)}
+
+
+class Manners(NamedTuple):
+    """How a harness learns a server's address."""
+
+    pattern: re.Pattern[str]
+    form: str  # the pattern, in words
+    seconds: float  # within which it must be printed
+    lenient: bool = False  # colours do no harm, and any answer counts as ready
 
 
 class Answer(NamedTuple):
@@ -66,15 +75,18 @@ def _taken_port(url: str) -> int:
 
 
 class Server:
-    def __init__(self, runner: Runner, command: str, url: str) -> None:
+    def __init__(self, runner: Runner, command: str, url: str, manners: Manners) -> None:
+        self.manners = manners
         self.origin = ""
         self.local_seconds = self.ready_seconds = 0.0
         self._taken = _taken_port(url)
         self._start = time.monotonic()
-        self.tree, self.transcript = runner.start(shell(command), self._hear, FORCE_COLOR="0")
+        variables = {} if manners.lenient else {"FORCE_COLOR": "0"}
+        self.tree, self.transcript = runner.start(shell(command), self._hear, **variables)
 
     def _hear(self, piece: bytes) -> None:
-        if not self.origin and (found := _LOCAL.search(piece.decode("utf-8", "replace"))):
+        text = "" if self.origin else piece.decode("utf-8", "replace")
+        if found := self.manners.pattern.search(without_escapes(text) if self.manners.lenient else text):
             self.local_seconds = time.monotonic() - self._start
             self.origin = "/".join(re.split(r"[/?#]", found[1])[:3])
 
@@ -86,13 +98,14 @@ class Server:
         return Failure("exit", f"exited with status {self.tree.status} before {before}")
 
     def _await_address(self) -> Failure | None:
-        while not self.origin and time.monotonic() < self._start + LOCAL_SECONDS:
+        pattern, form, seconds, lenient = self.manners
+        while not self.origin and time.monotonic() < self._start + seconds:
             if self.tree.wait(0.02) and not self.origin:
-                return self._exited("it printed a `Local:` line")
+                return self._exited(f"it printed a {form}")
         if not self.origin or "\x1b" in self.origin:
-            if _LOCAL.search(without_escapes(self.transcript.text())):
+            if not lenient and pattern.search(without_escapes(self.transcript.text())):
                 return Failure("colours", "printed its `Local:` line in colour, which hides it from the harness")
-            return Failure("silent", f"printed no `Local: http://...` line within {LOCAL_SECONDS:g} s")
+            return Failure("unnamed" if lenient else "silent", f"printed no {form} within {seconds:g} s")
         if self._taken and _host_and_port(self.origin)[1] == self._taken:
             return Failure("port", f"names port {self._taken}, which is already in use by another program")
         return None
@@ -104,7 +117,7 @@ class Server:
         start, answer, pause = time.monotonic(), Answer(None, "no answer"), 0.05
         while (spent := time.monotonic() - start) < seconds:
             answer = ask(self.origin, "/", 2 * seconds - spent)
-            if answer.status and answer.status < 400:
+            if answer.status and (answer.status < 400 or self.manners.lenient):
                 self.ready_seconds = time.monotonic() - start
                 return None
             if self.tree.gone and self.tree.wait(1):
@@ -112,5 +125,25 @@ class Server:
             time.sleep(pause := min(1.0, pause * 2))
         if answer.status:
             return Failure("root", f"answers {answer.status} for `/`, and still did after {seconds:g} s")
-        cause = "timeout" if answer.timed_out else "address"
+        cause = "timeout" if answer.timed_out and not self.manners.lenient else "address"
         return Failure(cause, f"did not answer at {self.origin} within {seconds:g} s ({answer.trouble})")
+
+
+def await_server(
+    server: Server, runner: Runner, trial: Trial, gate: Outcome, limit: float, at: Place | None
+) -> Outcome:
+    """Gives the gate with its result. `at` is where `limit` is set, or None where the harness fixes it."""
+    start = time.monotonic()
+    with runner.progress.step(f"{trial.tree}: the server") as shown:
+        failure = server.await_ready(limit)
+        shown.append(FAIL if failure else f"ready at {server.origin}")
+    gate = gate._replace(result=PASS, seconds=time.monotonic() - start)
+    if failure:
+        output = server.transcript.telling_lines(runner.scrub)
+        return gate._replace(result=FAIL, reason=failure.reason, cause=failure.cause, output=output)
+    key = "server.timeoutMs" if at else ""
+    trial.timings.append(
+        Timing("printing the server's address", server.local_seconds, server.manners.seconds, "", gate.at)
+    )
+    trial.timings.append(Timing("the first answer from /", server.ready_seconds, limit, key, at or gate.at))
+    return gate

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import time
+import re
 from collections.abc import Iterator
 
 from ..documents.nodes import Node
@@ -12,9 +12,11 @@ from ..rulebook.subject import Subject
 from .browser import BrowserFailed, Demands, Visit, Visitor
 from .route_gates import is_unbuilt, judge_visit, route_gates
 from .runner import Runner
-from .server import LOCAL_SECONDS, Server
+from .server import Manners, Server, await_server
 from .values import amount
 
+LOCAL_SECONDS = 30.0  # fixed in the harness
+_LOCAL, _LOCAL_FORM = re.compile(r"Local:\s*(https?://[^\s-]+)", re.I), "`Local: http://...` line"
 _LONGEST_WAIT_MS = 86_400_000
 
 
@@ -64,21 +66,6 @@ class Smoke:
         ]
         return [gate._replace(reason=reason) for gate in gates] if self._subject.settings.smoke_on else []
 
-    def _start(self, runner: Runner, trial: Trial) -> tuple[Server, Outcome]:
-        start, limit = time.monotonic(), _seconds(self._server["timeoutMs"], 120_000)
-        with runner.progress.step(f"{trial.tree}: the server") as shown:
-            server = Server(runner, self.command, self._server["url"].string)
-            failure = server.await_ready(limit)
-            shown.append(FAIL if failure else f"ready at {server.origin}")
-        gate = self._server_gate()._replace(result=PASS, seconds=time.monotonic() - start)
-        if failure:
-            output = server.transcript.telling_lines(runner.scrub)
-            return server, gate._replace(result=FAIL, reason=failure.reason, cause=failure.cause, output=output)
-        at = (self._server["timeoutMs"] or self._server["command"]).place
-        trial.timings.append(Timing("the server's `Local:` line", server.local_seconds, LOCAL_SECONDS, "", gate.at))
-        trial.timings.append(Timing("the first answer from /", server.ready_seconds, limit, "server.timeoutMs", at))
-        return server, gate
-
     def _timings(self, path: str, visit: Visit) -> Iterator[Timing]:
         def timing(what: str, seconds: float, limit: float, key: str) -> Timing:
             at = self._root["defaults"][key] or self._root["routes"].head
@@ -111,7 +98,9 @@ class Smoke:
             yield from (gate._replace(awaited=unbuilt and gate.result == FAIL) for gate in gates)
 
     def run(self, runner: Runner, trial: Trial, scratch: str) -> None:
-        server, gate = self._start(runner, trial)
+        server = Server(runner, self.command, self._server["url"].string, Manners(_LOCAL, _LOCAL_FORM, LOCAL_SECONDS))
+        limit, at = self._server["timeoutMs"], self._server["timeoutMs"] or self._server["command"]
+        gate = await_server(server, runner, trial, self._server_gate(), _seconds(limit, 120_000), at.place)
         visited: list[Outcome] = []
         try:
             for outcome in self._visit(runner, server, trial, scratch) if gate.result == PASS else ():

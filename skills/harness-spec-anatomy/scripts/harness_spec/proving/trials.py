@@ -5,11 +5,13 @@ from __future__ import annotations
 from ..project.git import TreeProbe
 from ..rulebook.evidence import ASSERT, BASELINE, FAIL, NOT_RUN, PASS, Outcome, Surroundings, Trial
 from ..rulebook.subject import Subject
-from .commands import command_gates, run_command
+from .commands import command_gates, run_command, run_until_failure
 from .file_gates import file_outcomes, secret_gates, secret_outcomes
 from .runner import Runner
 from .smoke import Smoke
 from .surroundings import commit_hooks, count_paths, watch_limit
+
+NO_BASELINE = "the baseline failed"
 
 
 class Trials:
@@ -18,9 +20,10 @@ class Trials:
         self.baseline = command_gates(subject.recipe, BASELINE)
         self.commands = command_gates(subject.recipe, ASSERT)
         self.smoke = Smoke(subject)
+        self.server = self.smoke.command if self.smoke.runnable else ""
         self.healthy = False  # the baseline has passed
 
-    def not_run(self, reason: str) -> list[Outcome]:
+    def not_run(self, tree: str, reason: str) -> list[Outcome]:
         """Every gate after the baseline."""
         subject = self._subject
         gates = [*file_outcomes(subject, subject.recipe.files.root), *secret_gates(subject.recipe)]
@@ -32,7 +35,6 @@ class Trials:
         return bool(trial.failed("command") if lenient else trial.failed())
 
     def _attempt(self, runner: Runner, trial: Trial) -> None:
-        started = runner.started
         with runner.progress.step(f"{trial.tree}: files and secrets") as shown:
             gates = [*file_outcomes(self._subject, runner.root), *secret_outcomes(self._subject.recipe, runner.root)]
             shown.append(f"{sum(gate.result == FAIL for gate in gates)} of {len(gates)} fail")
@@ -45,21 +47,19 @@ class Trials:
             trial.gates.extend(self.smoke.not_run("ASSERT failed"))
         else:
             self.smoke.run(runner, trial, self._scratch)
-        runner.end_since(started)
 
     def today(self, runner: Runner) -> tuple[Trial, Surroundings, list[str]]:
         """Also gives the gated paths that ASSERT or SMOKE created, which a run's first attempt would not find."""
         trial, root = Trial("today", [], []), runner.root
         dirty_before = TreeProbe(root).tree().changed
-        for index, command in enumerate(self.baseline):
-            if not run_command(runner, command, trial):
-                reason = "the baseline failed"
-                trial.gates.extend(later.gate._replace(reason=reason) for later in self.baseline[index + 1 :])
-                trial.gates.extend(self.not_run(reason))
-                return trial, Surroundings(), []
+        if not run_until_failure(runner, self.baseline, trial, NO_BASELINE):
+            trial.gates.extend(self.not_run(trial.tree, NO_BASELINE))
+            return trial, Surroundings(), []
         self.healthy = True
         absent = [path for path in {gate.path for gate in self._subject.recipe.gates} if not runner.has(path)]
+        started = runner.started
         self._attempt(runner, trial)
+        runner.end_since(started)  # a run's first attempt finds only what the baseline left running
         created = [path for path in absent if runner.has(path)]
         limit = watch_limit()
         surroundings = Surroundings(

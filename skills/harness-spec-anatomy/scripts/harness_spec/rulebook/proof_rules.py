@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from .hits import Hit, Hits, Skip
+from .hits import Hit, Hits, Skip, Trait
 from .registry import Rule, Sample, rule
 from .subject import Subject
 
@@ -19,6 +19,8 @@ JUDGES: dict[str, Judge] = {}  # by rule id
 # By a gate's kind and the cause of its failure.
 _REMEDIES = {
     ("command", "timeout"): "raise its `timeoutMs` if it is only slow, or use a command that exits",
+    ("command", "endless"): "use a command that exits, as the harness fixes this limit",
+    ("server", "unnamed"): "have it print its address, such as `http://localhost:3000`, once it listens",
     ("command", "missing"): "install the program that it cannot find, or correct the command",
     ("server", "port"): "stop the program that holds the port, or give the server another",
     (
@@ -28,7 +30,7 @@ _REMEDIES = {
     ("server", "colours"): "put `NO_COLOR=1` before the command",
     ("server", "root"): "serve a page or a redirect at `/`, which the harness waits for whatever the routes are",
     ("server", "timeout"): "raise `server.timeoutMs`",
-    ("server", "address"): "have it listen at the address that its `Local:` line gives, or raise `server.timeoutMs`",
+    ("server", "address"): "have it print its own address before any other, and only once it listens there",
     ("server", "exit"): "make the command start the app and stay running",
     ("route", "timeout"): "raise `defaults.timeoutMs` in the smoke file",
     ("route", "died"): "find what makes the server exit",
@@ -39,14 +41,16 @@ def remedy_for(gates: list[Outcome], usual: str) -> str:
     return _REMEDIES.get((gates[0].kind, gates[0].cause), usual)
 
 
-def proof_rule(name: str, severity: str, *, bad: Sample, good: Sample) -> Callable[[Judge], Rule]:
+def proof_rule(
+    name: str, severity: str, *, bad: Sample, good: Sample, traits: Trait = Trait.NONE
+) -> Callable[[Judge], Rule]:
     def register(judge: Judge) -> Rule:
         @functools.wraps(judge)
         def check(_: Subject) -> Hits:
             yield Skip("only `prove` runs the recipe", broken=False)
 
         JUDGES[name] = judge
-        return rule(name, severity, "", bad=bad, good=good)(check)
+        return rule(name, severity, "", bad=bad, good=good, traits=traits)(check)
 
     return register
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..documents.quoting import code, listed
-from ..rulebook.hits import ERROR, NOTE, WARNING, Hit
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Trait
 from ..rulebook.proof_rules import proof_rule, remedy_for, together, told
 from ..rulebook.proof_samples import CHART_IS_DOWN, WATCH_LIMIT, adding, baseline, page
 from ..rulebook.samples import command, required, static
@@ -22,7 +22,7 @@ def _own_faults(gates: list[Outcome]) -> list[Outcome]:
     return [gate for gate in gates if not gate.awaited and gate.cause != "outside"]
 
 
-@proof_rule("baseline-fails", ERROR, bad=baseline("exit 1"), good=baseline("exit 0"))
+@proof_rule("baseline-fails", ERROR, bad=baseline("exit 1"), good=baseline("exit 0"), traits=Trait.ANY_HARNESS)
 def baseline_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     """A baseline command fails or times out on today's tree.
 
@@ -48,7 +48,13 @@ def command_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
             yield Hit(gate.at, f"{code(gate.target)} {told([gate])} before any change", remedy, cause=gate.target)
 
 
-@proof_rule("server-fails", ERROR, bad=page() | {"server.js": 'throw new Error("no config");'}, good=page())
+@proof_rule(
+    "server-fails",
+    ERROR,
+    bad=page() | {"server.js": 'throw new Error("no config");'},
+    good=page(),
+    traits=Trait.ANY_HARNESS,
+)
 def server_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     """The smoke file's server dies, prints no `Local:` line within 30 s, or has no page at `/`.
 
@@ -147,7 +153,13 @@ def nothing_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
 _NEEDLE = static('"textAssertions": [{"file": "tips.js", "contains": ["\'viem\'"]}]')
 
 
-@proof_rule("reference-fails", ERROR, bad=_NEEDLE | adding('import "viem";'), good=_NEEDLE | adding("import 'viem';"))
+@proof_rule(
+    "reference-fails",
+    ERROR,
+    bad=_NEEDLE | adding('import "viem";'),
+    good=_NEEDLE | adding("import 'viem';"),
+    traits=Trait.ANY_HARNESS,
+)
 def reference_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     """A gate fails on the reference.
 
@@ -173,7 +185,13 @@ def _roomy_ms(seconds: float) -> int:
     return math.ceil(seconds * _HEADROOM / step) * step * 1000
 
 
-@proof_rule("thin-margin", NOTE, bad=command("sleep 2", ', "timeoutMs": 4000'), good=command("sleep 2"))
+@proof_rule(
+    "thin-margin",
+    NOTE,
+    bad=command("sleep 2", ', "timeoutMs": 4000'),
+    good=command("sleep 2"),
+    traits=Trait.ANY_HARNESS,
+)
 def thin_margin(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     """A command, the server's start or a route used over half of its time limit.
 
@@ -183,12 +201,18 @@ def thin_margin(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     timings = sorted((timing for trial in evidence.trials for timing in trial.timings), key=lambda t: t.seconds)
     for what, seconds, limit, key, at in {(timing.key, timing.at): timing for timing in timings}.values():
         if seconds > limit / 2:
-            fixed = "the harness fixes this limit, so move slow preparation into a validator command"
+            fixed = "the harness fixes this limit, so move slow preparation into an earlier command"
             remedy = f"set `{key}` to {_roomy_ms(seconds)}" if key else fixed
             yield Hit(at, f"{what} took {seconds:.1f} s of the {limit:g} s allowed", remedy)
 
 
-@proof_rule("tree-left-dirty", NOTE, bad=baseline("date >>README.md"), good=baseline("mkdir node_modules"))
+@proof_rule(
+    "tree-left-dirty",
+    NOTE,
+    bad=baseline("date >>README.md"),
+    good=baseline("mkdir node_modules"),
+    traits=Trait.ANY_HARNESS,
+)
 def tree_left_dirty(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     """The recipe's commands change files that git does not ignore.
 
@@ -239,6 +263,7 @@ def too_many_paths(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     NOTE,
     bad=adding("{}", "tips.js", ".harness/validators/looser.json"),
     good=adding("{}"),
+    traits=Trait.ANY_HARNESS,
 )
 def reference_changes_recipe(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     """The reference changes files of the recipe.
