@@ -170,6 +170,21 @@ def test_a_hand_written_prd_keeps_its_form_and_the_rest_is_listed(project, layou
     assert project.check().problems == []
 
 
+def test_a_prd_without_journeys_gets_a_section_that_goes_with_its_last_journey(project):
+    text = "# Tips\n\nShow the latest tips on `/tips`.\n"
+    project.write({PRD: text}).brief("add-journey", journey("totals"))
+    assert [row.journey for row in project.plan().coverage] == ["View totals"]
+
+    assert (project.edit("remove-journey", "View totals").status, project.read(PRD)) == (0, text)
+
+
+def test_the_only_journey_of_an_increment_stays(app):
+    app.brief("new", brief(STAGE_SETS[2], 2, PAGES))
+    app.edit("remove-journey", "Open one of the tips")
+
+    assert "run `remove-increment 1`" in app.edit("remove-journey", "See the tips").err
+
+
 def test_a_comment_inside_a_removed_journey_stays(app):
     app.brief("new", brief(STAGE_SETS[2], 1, PAGES))
     app.write({PRD: app.read(PRD).replace("signs it.", "signs it. <!-- ask legal -->")})

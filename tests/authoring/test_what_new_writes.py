@@ -235,6 +235,15 @@ def test_the_hand_off_gives_addresses_variables_and_hooks_but_no_value(app):
     assert not {"scripts", "workspaces"} & set(json.loads(short))
 
 
+def test_inspect_gives_the_lessons_and_hides_a_secret_in_a_script(app, monkeypatch):
+    monkeypatch.setattr("harness_spec.diagnosing.lessons.lessons", lambda _: ["The install takes 14 minutes."])
+    app.write({"package.json": json.dumps({"scripts": {"dev": "API_TOKEN=hunter2hunter2 next dev"}})})
+
+    for flags in ((), ("--short",)):
+        said = run("inspect", app.root, *flags).out
+        assert (json.loads(said)["lessons"], "hunter2" in said) == (["The install takes 14 minutes."], False)
+
+
 def test_with_assert_alone_the_new_page_is_a_gate(app):
     app.brief("new", with_fields(STAGE_SETS[0], files=[]))
     assert app.json(STATIC)["fileAssertions"]["required"][-1] == f"{PAGES}/tips/page.tsx"

@@ -15,7 +15,7 @@ from .prd_text import journey_item, journey_lead, state_lines
 _MARKER = r"( {0,3})(?:(\d{1,9})([.)])|([-+*]))( +)"
 
 
-def _blocks(prd: Prd, journeys: list[Journey], journey: Journey) -> list[Block]:
+def blocks_of(prd: Prd, journeys: list[Journey], journey: Journey) -> list[Block]:
     """Its lead, and what belongs under that."""
     starts = {each.place.line for each in journeys}
     lead, *rest = [block for block in prd.markdown.blocks if block.line >= journey.place.line]
@@ -63,7 +63,7 @@ def append_journey(editor: PrdEditor, journeys: list[Journey], journey: Data) ->
         editor.extend_section("Journeys", journey_item("1. ", journey))
         return
     last = journeys[-1]
-    blocks = _blocks(editor.prd, journeys, last)
+    blocks = blocks_of(editor.prd, journeys, last)
     lead, title = blocks[0], prose(journey["title"])
     body = [journey_lead(journey), *([""] if state_lines(journey) else []), *state_lines(journey)]
     if lead.kind == "row":
@@ -90,7 +90,7 @@ def _last_line(editor: PrdEditor, blocks: list[Block]) -> int:
 
 def cut_journey(editor: PrdEditor, journeys: list[Journey], journey: Journey) -> None:
     """The items after it in a numbered list move up by one."""
-    blocks = _blocks(editor.prd, journeys, journey)
+    blocks = blocks_of(editor.prd, journeys, journey)
     lines, number = editor.lines, blocks[0].number
     for later in journeys[journeys.index(journey) + 1 :] if number is not None else ():
         line = lines[later.place.line - 1]
@@ -100,3 +100,7 @@ def cut_journey(editor: PrdEditor, journeys: list[Journey], journey: Journey) ->
         editor.replace(later.place.line, later.place.line, [line.replace(marker[2], str(number), 1)])
         number += 1
     editor.remove(blocks[0].line, _last_line(editor, blocks))
+    if len(journeys) == 1:
+        above = [block for block in editor.prd.markdown.blocks if block.line < blocks[0].line][-1:]
+        for heading in (block for block in above if block.kind == "heading" and block.level > 1):
+            editor.remove_if_empty(heading.text)

@@ -20,7 +20,7 @@ from .commented import side_files_named
 from .drafts import Data
 from .in_step import editable, follow, numbered
 from .increments import one_checklist_only
-from .journey_text import append_journey, cut_journey
+from .journey_text import append_journey, blocks_of, cut_journey
 from .prd_edits import PrdEditor
 from .prd_text import DELIVERABLES, PrdWriter, delivered, file_lines
 from .refusal import Refused
@@ -120,11 +120,19 @@ def _name_by_title(change: Change, recipe: Recipe, increment: Increment, gone: J
                 change.edit(lists.current(change, checklist.document), edit)
 
 
+def _is_all_there_is(increment: Increment) -> bool:
+    """A PRD that is not laid out by journeys may ask for much beside its only one."""
+    (first, *others), prd = increment.journeys, increment.prd
+    rest = set(prd.markdown.blocks) - {*recap.under(prd, DELIVERABLES), *blocks_of(prd, increment.journeys, first)}
+    texts = [block.text for block in rest if block.kind != "heading"]
+    return not others and (not texts or any(text.startswith(recap.SETTING) for text in texts))
+
+
 def remove_journey(change: Change, title: str, number: int | None) -> None:
     with side_files_named(change):
         before = editable(change)
         increment, journey = _find(before.recipe, title, number)
-        if len(increment.journeys) == 1:
+        if _is_all_there_is(increment):
             remedy = (
                 f"run `remove-increment {increment.number}`" if before.recipe.increments[1:] else "add another first"
             )

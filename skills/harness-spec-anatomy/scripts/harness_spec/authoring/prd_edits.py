@@ -55,6 +55,10 @@ class PrdEditor:
         found = sections(self.prd.markdown.blocks)
         return next(([head, *body] for head, body in found if head.text.casefold() == heading.casefold()), [])
 
+    def remove_if_empty(self, heading: str) -> None:
+        if len(blocks := self.section(heading)) == 1:
+            self.remove(blocks[0].line, blocks[0].last_line)
+
     def extend_section(self, heading: str, new: list[str]) -> None:
         """A PRD that has no such section gets it at its end."""
         if blocks := self.section(heading):

@@ -68,11 +68,16 @@ def _in_document(change: Change, document: Document, renaming: Renaming, trails:
         change.edit(lists.current(change, document), *edits)
 
 
+def _is_existing_page(change: Change, path: str) -> bool:
+    return bool(routes_of_files(path) and change.files.kind(asserted_path(path)))
+
+
 def _in_prd(change: Change, path: str, renaming: Renaming, app_has_it: bool) -> None:
     """A comment is the user's own. A page that the app has must still work, and its file keeps its name."""
     text = PrdEditor(change, path).prd.markdown.text
-    spared = rf"{COMMENT}|^- {KEPT}.*|`[^`\n/][^`\n]*/(?:page|route)\.[jt]sx?`" if app_has_it else COMMENT
-    pieces = re.split(f"({spared})", text.content, flags=re.M)
+    pages = [name for name in re.findall(r"`([^`\n]+)`", text.content) if _is_existing_page(change, name)]
+    spared = [COMMENT, *([rf"^- {KEPT}.*"] if app_has_it else []), *(re.escape(f"`{name}`") for name in pages)]
+    pieces = re.split(f"({'|'.join(spared)})", text.content, flags=re.M)
     pieces[::2] = map(renaming.in_text, pieces[::2])
     if "".join(pieces) != text.content:
         change.put(path, text.bom + "".join(pieces))
@@ -93,12 +98,9 @@ def _in_smoke(change: Change, subject: Subject, renaming: Renaming) -> None:
 def _in_gates(change: Change, subject: Subject, renaming: Renaming) -> None:
     """A gate on a page that exists is about that file, wherever the feature goes."""
 
-    def is_free(node: Node) -> bool:
-        path = asserted_path((node["file"] or node).string)
-        return not (change.files.kind(path) and routes_of_files(path))
-
     def free(document: Document, trail: Trail) -> list[Trail]:
-        return [(*trail, index) for index, node in enumerate(document.root.follow(trail).items) if is_free(node)]
+        paths = [(node["file"] or node).string for node in document.root.follow(trail).items]
+        return [(*trail, index) for index, path in enumerate(paths) if not _is_existing_page(change, path)]
 
     spec, static = subject.recipe.spec, subject.recipe.static
     _in_document(change, spec, renaming, [("description",), *free(spec, ("requiredFiles",))])

@@ -69,8 +69,7 @@ def remove_deliverables(change: Change, number: int, journey: Journey) -> None:
         routes = [parse_route(name)] if name.startswith("/") else routes_of_files(name)
         if block.kind == "item" and routes and routes[0].segments in unused:
             editor.remove(block.line, block.last_line)
-    if len(section := editor.section(DELIVERABLES)) == 1:
-        editor.remove(section[0].line, section[0].last_line)
+    editor.remove_if_empty(DELIVERABLES)
 
 
 def list_leftovers(change: Change, before: Subject, journeys: list[Journey], paths: Sequence[str] = ()) -> None:

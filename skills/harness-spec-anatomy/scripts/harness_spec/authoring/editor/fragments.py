@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import re
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
@@ -30,7 +31,10 @@ def round_trip(indents: Indents = USUAL) -> YAML:
 def dumped(yaml: YAML, data: Any) -> str:
     stream = io.StringIO()
     yaml.dump(data, stream)
-    return stream.getvalue()
+    text = stream.getvalue()
+    if "\\U" not in text or "\\\\U" in repr(data):  # the second is a backslash of the user's own
+        return text
+    return re.sub(r"\\U([0-9A-F]{8})", lambda code: chr(int(code[1], 16)), text)  # older releases escape emoji
 
 
 def quoted(value: Any, quote: str = "") -> Any:
