@@ -47,7 +47,8 @@ def test_new_then_check_is_clean_without_even_a_note(empty, shape, count, manage
     assert empty.brief("new", brief(stages, count, **more)).status == 0
 
     result = empty.check(doctor=True)
-    assert (result.findings, result.doctor, result.status) == ([], "ok", "clean")
+    ungraded = ["increment-ungraded"] * (count - 1) * ("evaluate" not in stages)  # true: only a checklist could
+    assert ([each.rule for each in result.findings], result.doctor, result.status) == (ungraded, "ok", "clean")
     assert result.stages == [stage.upper() for stage in stages]
     assert len(result.resolved["prd"]) == count
     assert not [each for each in result.skipped if each.broken]

@@ -21,8 +21,8 @@ def test_enabling_chain_brings_the_rest_and_only_the_drafts_are_findings(app, co
     ran = app.edit("enable", "chain")
 
     assert app.check().stages == ALL
-    assert app.rules() == ["placeholder"] * 2 * count
-    assert ran.out.count("warning[placeholder]") == 2 * count
+    assert app.rules() == ["placeholder"] * count
+    assert ran.out.count("warning[placeholder]") == count
     assert "hardhat deploy --network hederaTestnet" in app.read()
     for path in app.check().resolved["eval"]:
         app.write({path: app.read(path).replace("REPLACE_ME", "Filled")})

@@ -246,7 +246,10 @@ def test_inspect_gives_the_lessons_and_hides_a_secret_in_a_script(app, monkeypat
 
 def test_with_assert_alone_the_new_page_is_a_gate(app):
     app.brief("new", with_fields(STAGE_SETS[0], files=[]))
-    assert app.json(STATIC)["fileAssertions"]["required"][-1] == f"{PAGES}/tips/page.tsx"
+    assert app.json(STATIC)["fileAssertions"]["required"][1:] == [
+        f"{PAGES}/tips/page.tsx",
+        f"{PAGES}/tips/[id]/page.tsx",
+    ]
 
 
 def test_an_app_inside_a_workspace_gets_that_workspaces_manager(empty):

@@ -82,7 +82,7 @@ def commands(skill):
             lines += re.findall(r'run\.py" ([^<\n]+)', token.content) if token.type == "fence" else []
         lines += command_cells(page)
         for code in (span.content for span in spans(page) if span.type == "code_inline"):
-            if re.fullmatch(r"harness-spec .+|explain .+|[a-z-]+( [A-Z]+)+", code):
+            if re.fullmatch(r"harness-spec .+|explain .+|[a-z][a-z-]*( [A-Z]+)+", code):
                 lines.append(code.removeprefix("harness-spec "))
     return [shlex.split(line) for line in lines]
 

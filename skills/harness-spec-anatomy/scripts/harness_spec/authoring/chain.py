@@ -10,7 +10,7 @@ from ..documents.nodes import Unusable
 from ..project.app import Project
 from ..project.git import ignored
 from ..project.sources import has_burner_wallet
-from ..project.toolchain import Deploy, app_package
+from ..project.toolchain import Deploy
 from ..recipe.spec_keys import SIGNER_FILE
 from ..rulebook.subject import Subject
 from .chain_text import gated_contracts
@@ -113,5 +113,5 @@ def prepare_project(change: Change, just_turned_on: bool = True) -> None:
     _ignore_signer_file(change, subject.project)
     if just_turned_on and gated_contracts(subject) and not subject.settings.deploys:
         change.left.append("CHAIN deploys nothing; to deploy, set `chainValidation.deploy.commands`")
-    if just_turned_on and not has_burner_wallet(subject.project, app_package(subject.project)):
+    if just_turned_on and not has_burner_wallet(subject.project, subject.project.app):
         change.left.append("the test signer needs a burner wallet and none is in sight, so the PRD asks for one")

@@ -6,7 +6,6 @@ import re
 
 from ..project.programs import purpose
 from ..project.sources import contracts_file, has_burner_wallet
-from ..project.toolchain import app_package
 from ..rulebook.subject import Subject
 from .markup import span
 
@@ -39,7 +38,7 @@ def _deploy_lines(subject: Subject) -> list[str]:
 
 
 def chain_lines(subject: Subject) -> list[str]:
-    settings, project, app = subject.settings, subject.project, app_package(subject.project)
+    settings, project, app = subject.settings, subject.project, subject.project.app
     lines = []
     if settings.deploys:
         lines += _deploy_lines(subject)

@@ -2,29 +2,38 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
+
 from ..project.app import Project
 from ..project.scripts import created_by_install
-from ..project.toolchain import app_package, contract_workspaces, gate_commands
-from ..recipe.routes import parse_route
+from ..project.toolchain import contract_workspaces, gate_commands
+from ..recipe.routes import RouteSet, parse_route, routes_of_files
 from ..rulebook.subject import Subject
-from .drafts import Data, openable
+from .drafts import Data
 from .time_limits import Measured, timed
 
 
-def page_files(subject: Subject, journeys: list[Data]) -> list[str]:
-    """Where the App Router would have the journeys' new pages."""
-    app = app_package(subject.project)
-    homes = (app.path(f"{top}/page.{ending}") for top in ("app", "src/app") for ending in ("tsx", "jsx", "js"))
+def with_page_files(subject: Subject, owner: Data, journeys: list[Data]) -> Data:
+    """`owner` with an App Router file for each new page that it names none for. Without SMOKE, only that gates it."""
+    homes = (
+        subject.project.app.path(f"{top}/page.{end}") for top in ("app", "src/app") for end in ("tsx", "jsx", "js")
+    )
     folder, _, name = next(filter(subject.project.files.kind, homes), "").rpartition("/")
-    routes = [route for route in (parse_route(each["route"]) for each in journeys) if not subject.app_has(route)]
-    return ["/".join([folder, *segments, name]) for segments in openable(routes)] if folder else []
+    files = list(owner.get("files") or ())
+    for route in (parse_route(each["route"]) for each in journeys):
+        named = RouteSet(routes_of_files("\n".join([*files, *(owner.get("contains") or ())])))
+        spelt_as_folders = not re.search(r"[:{<*?#%]|/\.", route.text)
+        if folder and route.is_page and spelt_as_folders and not subject.app_has(route) and not named.matches(route):
+            files.append(posixpath.normpath(f"{folder}{route.text}/{name}"))
+    return {**owner, "files": files}
 
 
 def project_settings(brief: Data, project: Project, measured: Measured) -> tuple[Data, Data, Data]:
     """The recipe file's share, the static validator and the command validator."""
     contracts, first = brief.get("contracts") or "none", brief["increments"][0]
     commands = [timed(name, line, measured) for name, line in gate_commands(project, contracts).items()]
-    created, app = created_by_install(project), app_package(project)
+    created, app = created_by_install(project), project.app
     in_scope = dict.fromkeys([app, contract_workspaces(project).get(contracts, app)])
     workspaces = [each.folder for each in in_scope if each is not project.root and each.path(".env") not in created]
     forbidden = [path for path in (".env", *(f"{folder}/.env" for folder in workspaces)) if path not in created]

@@ -18,6 +18,7 @@ from .change import Change
 from .checklists import ChecklistWriter, is_repeated, routes_of
 from .commented import side_files_named
 from .drafts import Data
+from .first_gates import with_page_files
 from .in_step import editable, follow, numbered
 from .increments import one_checklist_only
 from .journey_text import append_journey, blocks_of, cut_journey
@@ -71,6 +72,8 @@ def _add(change: Change, brief: Document, number: int | None, graded: bool) -> N
             "give each PRD its own checklist, or add the journey to the first one that it grades"
         )
 
+    if increment.number == 1 and not settings.smoke_on:
+        journey = with_page_files(before, journey, [journey])
     append_journey(PrdEditor(change, increment.prd.path), increment.journeys, journey)
     _add_deliverables(change, before, increment, journey)
     change.done.append(f"added {code(title.string)} to {increment.prd.path}")

@@ -26,7 +26,7 @@ from .change import Change
 from .checklists import ChecklistWriter
 from .drafts import Data
 from .editor.fragments import dumped, quoted, round_trip
-from .first_gates import page_files, project_settings
+from .first_gates import project_settings, with_page_files
 from .markup import trimmed
 from .one_step import as_one
 from .prd_text import PrdWriter
@@ -102,9 +102,7 @@ def _fitted(change: Change, subject: Subject, brief: Data, stages: tuple[str, ..
         )
         increments = [as_one(increments)]
     first, *later = increments
-    if "SMOKE" not in stages and not first.get("files") and not first.get("contains"):
-        first = {**first, "files": page_files(subject, first["journeys"])}
-    return [first, *later]
+    return [first if "SMOKE" in stages else with_page_files(subject, first, first["journeys"]), *later]
 
 
 def _make_room(change: Change, subject: Subject, paths: list[str], force: bool) -> list[str]:

@@ -6,7 +6,6 @@ import re
 from functools import cached_property
 
 from ..project.sources import guide, menu_file
-from ..project.toolchain import app_package
 from ..recipe.prd import Prd
 from ..recipe.routes import Route, RouteSet, parse_route
 from ..rulebook.subject import Subject
@@ -70,7 +69,7 @@ class PrdWriter:
 
     @cached_property
     def _menu(self) -> str:
-        path = menu_file(self._project, app_package(self._project))
+        path = menu_file(self._project, self._project.app)
         return f"the menu (`{path}`)" if path else "the app's menu or home page"
 
     def route_lines(self, journeys: list[Data], earlier: list[Prd]) -> list[str]:

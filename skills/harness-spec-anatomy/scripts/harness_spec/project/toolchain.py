@@ -84,10 +84,6 @@ def command_for(project: Project, package: Package, wanted: str, name: str = "")
     return min(choices)[1] if choices else ""
 
 
-def app_package(project: Project) -> Package:
-    return next(iter(project.next_apps), project.root)
-
-
 def _hardhat_config(project: Project, package: Package) -> str:
     config = "".join(project.files.content(package.path(f"hardhat.config.{end}")) for end in ("ts", "js", "cjs"))
     return re.sub(r"(?m)^\s*//.*", "", config)
@@ -111,7 +107,7 @@ def gate_commands(project: Project, contracts: str) -> dict[str, str]:
 
     The build comes before the type check, since it renews the types that an abandoned run leaves in `.next`.
     """
-    app = app_package(project)
+    app = project.app
     found = {"install": f"{project.manager} install"}
     if package := contract_workspaces(project).get(contracts):
         for step in ("compile",) if tests_fork(project, contracts) else ("compile", "test"):
@@ -123,7 +119,7 @@ def gate_commands(project: Project, contracts: str) -> dict[str, str]:
 
 def dev_server(project: Project) -> tuple[str, str]:
     """Its command and address. The command is "" where the project has none."""
-    app = app_package(project)
+    app = project.app
     command = command_for(project, app, "dev", "dev")
     words = " ".join(word for program in resolve(project, command).programs for word in program.words)
     port = re.search(r"(?:-p|--port)[ =](\d{2,5})", words)

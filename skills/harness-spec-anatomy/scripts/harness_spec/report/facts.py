@@ -15,7 +15,7 @@ from ..project.harness import harness_command, pin_command
 from ..project.programs import purpose
 from ..project.scripts import created_by_install, resolve_script
 from ..project.sources import commit_hooks, guide, has_burner_wallet, menu_file, variables_read
-from ..project.toolchain import app_package, contract_workspaces, dev_server, release_to_write
+from ..project.toolchain import contract_workspaces, dev_server, release_to_write
 from ..recipe.skeleton import is_untouched_skeleton
 from ..releases.table import CURRENT, SUCCESSOR_FILE
 from ..rulebook.subject import Subject
@@ -72,7 +72,7 @@ def _harness(subject: Subject) -> dict[str, Any]:
 
 
 def _from_sources(project: Project) -> dict[str, Any]:
-    app = app_package(project)
+    app = project.app
     variables = {package.folder: variables_read(project, package) for package in project.packages[:_MOST_PACKAGES]}
     return {
         "guide": guide(project) or None,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...documents.nodes import Document
 from ...project.app import Project
-from ...project.toolchain import app_package, command_for, dev_server, gate_commands
+from ...project.toolchain import command_for, dev_server, gate_commands
 from ...releases.table import SPECS, SUCCESSOR_FILE
 from ...rulebook.subject import Subject
 from .. import hand_off
@@ -21,7 +21,7 @@ from .spec_text import builder_notes, claim_lines, sections_text, usual_states
 def _commands(project: Project, brief: Data) -> dict[str, str]:
     gates = gate_commands(project, brief.get("contracts") or "none")
     builds = [gates.get("contracts-compile"), gates.get("build") or gates.get("types")]
-    tests = [gates.get("contracts-test"), command_for(project, app_package(project), "test", "test")]
+    tests = [gates.get("contracts-test"), command_for(project, project.app, "test", "test")]
     return {
         "install": gates["install"],
         "build": " && ".join(filter(None, builds)),
