@@ -55,6 +55,11 @@ def test_a_brief_with_every_field_is_clean_and_each_field_arrives(app):
     assert [each["id"] for each in last] == ["E1", "E3", "E4", "E6", "E7", "E8", "E9"]  # E2 and E5 are starting states
 
 
+def test_the_example_that_the_skill_shows_is_clean(app):
+    example = run("explain", "brief").out.split("```yaml\n")[1].partition("```")[0]
+    assert (app.brief("new", example).status, app.check().findings) == (0, [])
+
+
 def test_every_prd_says_what_the_gates_demand_and_a_later_one_stands_alone(app):
     data = full_brief(2)
     data["increments"][0]["given"] = ["Topic 0.0.777 holds the tips."]

@@ -68,8 +68,10 @@ def pages_in_use(increment: Increment) -> list[Route]:
 
 def _gated(recipe: Recipe) -> _Gated:
     first = recipe.increments[0]
-    items = (delivered(block.text) for block in recap.under(first.prd, DELIVERABLES))
-    files = {path: needles for path, needles in items if path and not path.startswith("/")}
+    files: dict[str, list[str]] = {}
+    for path, needles in (delivered(block.text) for block in recap.under(first.prd, DELIVERABLES)):
+        if path and not path.startswith("/"):
+            files.setdefault(path, []).extend(needles)
     return _Gated(drafts.openable([*pages_in_use(first), *kept_pages(first.prd)]), files)
 
 

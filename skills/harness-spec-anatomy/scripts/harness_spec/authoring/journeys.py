@@ -72,7 +72,8 @@ def _add(change: Change, brief: Document, number: int | None, graded: bool) -> N
             "give each PRD its own checklist, or add the journey to the first one that it grades"
         )
 
-    if increment.number == 1 and not settings.smoke_on:
+    is_new = not increment.prd.routes.matches(parse_route(journey["route"]))
+    if is_new and increment.number == 1 and not settings.smoke_on:
         journey = with_page_files(before, journey, [journey])
     append_journey(PrdEditor(change, increment.prd.path), increment.journeys, journey)
     _add_deliverables(change, before, increment, journey)
