@@ -30,6 +30,11 @@ def finding_of(rule: Rule, hit: Hit) -> Finding:
     return finding.having(guess=guess, traits=rule.traits | hit.traits)
 
 
+def _reason(skip: Skip) -> str:
+    """Only that of a broken input names something of the user's."""
+    return redact(skip.reason) if skip.broken else skip.reason
+
+
 def run_rules(subject: Subject, rules: Iterable[Rule] = RULES.values()) -> RuleOutput:
     hits: dict[Finding, Hit] = {}
     skips: list[tuple[str, Skip]] = []
@@ -48,5 +53,5 @@ def run_rules(subject: Subject, rules: Iterable[Rule] = RULES.values()) -> RuleO
             else:
                 hits[finding_of(rule, hit)] = hit
     first = dict(reversed(skips))
-    skipped = [Skipped(name, redact(first[name].reason), first[name].broken) for name in dict(skips)]
-    return RuleOutput(hits, skipped, list(dict.fromkeys(redact(skip.reason) for _, skip in skips if skip.partial)))
+    skipped = [Skipped(name, _reason(first[name]), first[name].broken) for name in dict(skips)]
+    return RuleOutput(hits, skipped, list(dict.fromkeys(_reason(skip) for _, skip in skips if skip.partial)))

@@ -67,6 +67,9 @@ def _verdict(doctor: Doctor, recipe: Recipe, versions: Versions) -> Verdict:
 def survey(recipe: Recipe, project: Project, versions: Versions, doctor: Doctor, judge: PatternJudge) -> Facts:
     """`doctor` and `judge` are already at work, and are waited for last."""
     files = recipe.files
+    present = [gate.path for gate in recipe.gates if gate.kind == "forbidden" and files.kind(gate.path)]
+    ignorable = [*present, *[SIGNER_FILE] * recipe.settings.chain_on]
+    probe = None if files.pending else git.IgnoreProbe(files.root, ignorable)
     recipe.read_all()
     project.read_all()
     lines = {line: resolve(project, line) for line in {command.line for command in recipe.commands}}
@@ -75,13 +78,11 @@ def survey(recipe: Recipe, project: Project, versions: Versions, doctor: Doctor,
     asked_for = (path for prd in recipe.prds for path in prd.deliverables)
     for path in (*_ALWAYS_LOOKED_AT, *recipe.settings.default_forbidden_files, *allowed, *asked_for):
         files.kind(path)
-    gates = gate_results(files, recipe.gates)
-    present = [gate.path for gate in recipe.gates if gate.kind == "forbidden" and files.kind(gate.path)]
     return Facts(
         commands=commands,
         created_by_install=created_by_install(project),
-        gates=gates,
-        ignored=git.ignored(files, [*present, *[SIGNER_FILE] * recipe.settings.chain_on]),
+        gates=gate_results(files, recipe.gates),
+        ignored=probe.ignored() if probe else git.ignored(files, ignorable),
         burner_wallet=recipe.settings.chain_on and has_burner_wallet(project, project.app),
         gitignore_is_link=os.path.islink(files.locate(".gitignore")),
         wrapper_sources=_wrapper_sources(project, commands),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 
 from .commands import COMMANDS, VERSION
 
@@ -18,7 +19,7 @@ exit status: 0 clean, 1 findings, 2 bad usage or a refused request, 3 partial (i
 
 def parser(wanted: str = "") -> argparse.ArgumentParser:
     """Where `wanted` is a command, the others are not set up: every check would pay for them."""
-    raw = argparse.RawDescriptionHelpFormatter
+    raw = partial(argparse.RawDescriptionHelpFormatter, width=100)  # asking for the width would import shutil
     description = "Create, check and review hedera-harness recipes."
     top = argparse.ArgumentParser(prog="harness-spec", description=description, epilog=_EPILOG, formatter_class=raw)
     top.add_argument(VERSION[0], **VERSION[1])

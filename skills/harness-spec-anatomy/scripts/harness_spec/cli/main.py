@@ -9,8 +9,6 @@ import sys
 from argparse import Namespace
 from importlib import import_module
 
-from ..checking.gather import locate
-from ..recipe.spec_keys import JOURNAL
 from . import terminal
 from .arguments import parser
 from .commands import COMMANDS
@@ -18,6 +16,9 @@ from .commands import COMMANDS
 
 def _settle(arguments: Namespace) -> None:
     """Whichever command comes after one that was killed undoes its half-written change."""
+    from ..checking.gather import locate  # not at the top, where it would load before the collector is tuned
+    from ..recipe.spec_keys import JOURNAL
+
     for root in getattr(arguments, "roots", None) or filter(None, [getattr(arguments, "root", None)]):
         project = locate(root).project
         if os.path.lexists(os.path.join(project, JOURNAL)):

@@ -23,32 +23,47 @@ _LABEL_ENDS = (
 )
 _PHRASE = r"(?:mnemonic(?:[ _-]?phrase)?s?|(?:seed|recovery)[ _-]?(?:phrase|words)|ニーモニック|シードフレーズ)"
 _SCHEME = r"(?:bearer|basic|token) "
+_VALUE = rf"{_NO_SECRET}(?:{_QUOTED}|{_BARE})"
+_BETWEEN_WORDS = r"(?:,?[ \t\r\n]{1,20}(?:\d\d?[.)] )?|,)"
 _COMMON_WORD = r"(?:the|and|for|with|from|each|are|not|has|its|was|but|their|which|does|must)\b"
 _RANDOM = r"(?=[\w-]{0,200}?(?:[A-Za-z]\d[A-Za-z0-9]{10}|[A-Za-z0-9]{10}\d[A-Za-z]|[A-Za-z0-9]{16}))[\w-]{20,}"
 
-# Each pattern's first group is kept, and the rest of its match is hidden.
+# By the signs of which a text must hold one, in lower case, for the pattern to be compiled and tried. Each pattern's
+# first group is kept, and the rest of its match is hidden.
 _SECRETS = (
-    r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?s:.{1,10000}?)(?=-----END|\Z)",
-    rf"(?i)({_PHRASE}(?:[*`\"']{{0,3}}[ \t]?[:=\uff1a][*]{{0,2}}|(?<=-mnemonic)|(?<=-phrase))"
-    rf"{_GAP}(?:[|>]-?|```\w*)?{_GAP})"
-    rf"{_NO_SECRET}(?:{_QUOTED}|`[^`]{{1,400}}`"
-    r"|\w+(?:(?:[ \t,\u3000]|\\?\r?\n(?![ \t]*\r?\n)){1,40}\w+\b(?![:=])){0,48})",
-    rf"()(?<![\w-])(?:(?!{_COMMON_WORD})[a-z]{{3,8}}(?:,?[ \t\r\n]{{1,20}}(?:\d\d?[.)] )?|,)){{11,23}}[a-z]{{3,8}}\b",
-    rf"(?i)({_NAME_ENDS}[ \t]?=(?![=>])(?:[ \t]|(?=\\\r?\n){_GAP})?){_NO_SECRET}(?:{_QUOTED}|{_BARE})",
-    rf"(?i)({_LABEL_ENDS}[\"'*`]{{0,3}}:[*]{{0,2}}[ \t](?:[|>]-?{_GAP})?[ \t]*`?){_NO_SECRET}(?:{_QUOTED}|{_BARE})",
-    rf"(?i)((?<![\w-])--[\w-]{{0,40}}{_NAME_ENDS}s?(?=[\s\\]){_GAP})(?!-){_NO_SECRET}(?:{_QUOTED}|{_BARE})",
-    rf"(?i)(authorization[\"']?: ?[\"']?(?:{_SCHEME}|(?!{_SCHEME}))|\bbearer (?=\S{{0,60}}\d)){_NO_SECRET}{_BARE}",
-    r"""((?<!\S)(?:-u|--user) ["']?[^\s:]{1,100}:)(?!\$)[^\s"']+""",
-    r"""(privateKeyEnv["']?:[ \t]+)(?![ \t]|\[hidden|["']?[A-Z_][A-Z0-9_]*["']?(?:[\s,}]|$))[^\r\n#,}]+""",
-    r"(://)[^\s/]{1,400}(?=@)",
-    rf"(://[^\s/]{{1,200}}/(?:[^\s/]{{0,100}}[/=]){{0,8}}?)(?!0x|[0-9a-f]{{40}}){_RANDOM}",
-    r"()(?:\beyJ[\w-]{10,}\.[\w.-]{10,}|\b(?:sk|gh[pousr]|github_pat|glpat|npm|xox[abp])[-_](?=[\w-]{0,60}\d)[\w-]{20,})",
+    (["private key-"], r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?s:.{1,10000}?)(?=-----END|\Z)"),
+    (
+        ["mnemonic", "seed", "recovery", "ニーモニック", "シードフレーズ"],
+        rf"(?i)({_PHRASE}(?:[*`\"']{{0,3}}[ \t]?[:=\uff1a][*]{{0,2}}|(?<=-mnemonic)|(?<=-phrase))"
+        rf"{_GAP}(?:[|>]-?|```\w*)?{_GAP})"
+        rf"{_NO_SECRET}(?:{_QUOTED}|`[^`]{{1,400}}`"
+        r"|\w+(?:(?:[ \t,\u3000]|\\?\r?\n(?![ \t]*\r?\n)){1,40}\w+\b(?![:=])){0,48})",
+    ),
+    ([" ", ",", "\n"], rf"()(?<![\w-])(?:(?!{_COMMON_WORD})[a-z]{{3,8}}{_BETWEEN_WORDS}){{11,23}}[a-z]{{3,8}}\b"),
+    (["="], rf"(?i)({_NAME_ENDS}[ \t]?=(?![=>])(?:[ \t]|(?=\\\r?\n){_GAP})?){_VALUE}"),
+    ([":"], rf"(?i)({_LABEL_ENDS}[\"'*`]{{0,3}}:[*]{{0,2}}[ \t](?:[|>]-?{_GAP})?[ \t]*`?){_VALUE}"),
+    (["--"], rf"(?i)((?<![\w-])--[\w-]{{0,40}}{_NAME_ENDS}s?(?=[\s\\]){_GAP})(?!-){_VALUE}"),
+    (
+        ["authorization", "bearer"],
+        rf"(?i)(authorization[\"']?: ?[\"']?(?:{_SCHEME}|(?!{_SCHEME}))|\bbearer (?=\S{{0,60}}\d)){_NO_SECRET}{_BARE}",
+    ),
+    (["-u ", "--user "], r"""((?<!\S)(?:-u|--user) ["']?[^\s:]{1,100}:)(?!\$)[^\s"']+"""),
+    (
+        ["privatekeyenv"],
+        r"""(privateKeyEnv["']?:[ \t]+)(?![ \t]|\[hidden|["']?[A-Z_][A-Z0-9_]*["']?(?:[\s,}]|$))[^\r\n#,}]+""",
+    ),
+    (["://"], r"(://)[^\s/]{1,400}(?=@)"),
+    (["://"], rf"(://[^\s/]{{1,200}}/(?:[^\s/]{{0,100}}[/=]){{0,8}}?)(?!0x|[0-9a-f]{{40}}){_RANDOM}"),
+    (["eyj"], r"()\beyJ[\w-]{10,}\.[\w.-]{10,}"),
+    (
+        ["sk-", "sk_", "gh", "github_pat", "glpat", "npm_", "npm-", "xox"],
+        r"()\b(?:sk|gh[pousr]|github_pat|glpat|npm|xox[abp])[-_](?=[\w-]{0,60}\d)[\w-]{20,}",
+    ),
 )
 _HEX = r"(?<![0-9a-fA-F])[0-9a-fA-F]{32,}"
 _CALLED_A_HASH = (
     r"(?i)(?:sha-?\d*|md5|hash(?:es)?|checksum|integrity|digest|commit|\btx|transactions?|results)(?![a-z])"
 )
-_MAY_HOLD_ONE = r"[=:\uff1a]|-u|--|[\w-]{20}|(?s:.{47})"
 
 
 def _hidden(found: re.Match[str]) -> str:
@@ -66,10 +81,10 @@ def _hidden_hex(found: re.Match[str]) -> str:
 
 
 def redact(text: str) -> str:
-    if not re.search(_MAY_HOLD_ONE, text):
-        return text
-    for pattern in _SECRETS:
-        text = re.sub(pattern, _hidden, text)
+    folded = text.lower()
+    for signs, pattern in _SECRETS:
+        if any(sign in folded for sign in signs):
+            text = re.sub(pattern, _hidden, text)
     return re.sub(_HEX, _hidden_hex, text)
 
 

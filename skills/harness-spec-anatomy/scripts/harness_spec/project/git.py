@@ -10,6 +10,7 @@ from ..documents.files import Files
 from .process import Child, Outcome, host_environment
 
 _SECONDS = 30
+_NO_REPOSITORY = os.path.join(os.path.dirname(os.path.abspath(__file__)), "no-repository")
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
 # What the harness's clean-tree check overlooks, at the top of the repository.
 _EXEMPT = (
@@ -64,27 +65,40 @@ def repository_top(folder: str) -> str:
     return folder
 
 
-def ignored(files: Files, paths: Iterable[str]) -> set[str] | None:
-    """Those of `paths` that git ignores, or would once this is a repository. None where git gave no answer."""
-    names = "".join(f"./{path}\0" for path in paths if "\0" not in path and not path.startswith("../"))
-    if not names:
-        return set()
-    question, unwritten = ("check-ignore", "-z", "--stdin"), files.pending.get(".gitignore")
-    answer = None
-    if repository_top(files.root) and unwritten is None:
-        answer = ask(files.root, *question, stdin=names)
-    if not answer or answer.code not in (0, 1):
-        from tempfile import TemporaryDirectory
+class IgnoreProbe:
+    """Which of `paths` git ignores, or would once this is a repository. Starts at once, and `ignored` waits for it."""
 
-        with TemporaryDirectory() as scratch:  # the least that git takes for a repository, and holds no settings
-            for name in ("objects", "refs"):
-                os.mkdir(os.path.join(scratch, name))
-            for name, text in (("HEAD", "ref: refs/heads/main\n"), (".gitignore", unwritten or "")):
-                with open(os.path.join(scratch, name), "w", encoding="utf-8", newline="") as file:
-                    file.write(text)
-            tree = files.root if unwritten is None else scratch
-            answer = ask(tree, f"--git-dir={scratch}", "--work-tree=.", *question, stdin=names)
-    return {name[2:] for name in answer.out.split("\0") if name} if answer.code in (0, 1) else None
+    def __init__(self, root: str, paths: Iterable[str]) -> None:
+        self._root = root
+        self._names = "".join(f"./{path}\0" for path in paths if "\0" not in path and not path.startswith("../"))
+        self._child = self._start(own=bool(repository_top(root))) if self._names else None
+
+    def _start(self, own: bool) -> Child | None:
+        stand_in = () if own else (f"--git-dir={_NO_REPOSITORY}", "--work-tree=.")
+        return start(self._root, *stand_in, "check-ignore", "-z", "--stdin", stdin=self._names)
+
+    def ignored(self) -> set[str] | None:
+        """None where git gave no answer."""
+        answer = self._child and self._child.finish()
+        if answer and answer.code not in (0, 1):  # it may refuse the repository, as one of another owner
+            again = self._start(own=False)
+            answer = again and again.finish()
+        if answer and answer.code in (0, 1):
+            return {name[2:] for name in answer.out.split("\0") if name}
+        return None if self._names else set()
+
+
+def ignored(files: Files, paths: Iterable[str]) -> set[str] | None:
+    """A .gitignore that is not yet written is tried in a folder of its own."""
+    unwritten = files.pending.get(".gitignore")
+    if unwritten is None:
+        return IgnoreProbe(files.root, paths).ignored()
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as scratch:
+        with open(os.path.join(scratch, ".gitignore"), "w", encoding="utf-8", newline="") as file:
+            file.write(unwritten)
+        return IgnoreProbe(scratch, paths).ignored()
 
 
 def may_track(root: str, paths: Iterable[str]) -> bool:

@@ -142,15 +142,15 @@ def forbidden_text_asked_for(subject: Subject) -> Hits:
 
     SMOKE looks for it in any case, inside longer words too, so `NaN` is found in "finance".
     """
-    shown = []
-    for each in subject.recipe.increments:
+    forbidden, shown = subject.recipe.smoke.root["forbidden"]["visibleText"].strings[:50], []
+    for each in subject.recipe.increments if forbidden else ():
         in_journeys = "\n".join(journey.text for journey in each.journeys)
         titles = [block.text for block in each.prd.markdown.blocks[:1] if block.kind == "heading"]
         shown += [(text, True) for text in re.findall(_QUOTED, in_journeys)]
         shown += [
             (text, False) for text in (*re.findall(_QUOTED, each.prd.text), *titles, *re.findall(r"\w+", in_journeys))
         ]
-    for node in subject.recipe.smoke.root["forbidden"]["visibleText"].strings[:50]:
+    for node in forbidden:
         banned = node.string.casefold()
         # Outside a journey, the very same words are more likely the PRD's own ban.
         holders = (text for text, whole in shown if banned in text.casefold() and (whole or banned != text.casefold()))
