@@ -160,3 +160,11 @@ def test_without_git_the_records_still_answer(recorded, monkeypatch):
     monkeypatch.setenv("PATH", "")
 
     assert project.blames() == ["host"]
+
+
+def test_a_run_is_found_with_its_line_numbers_behind_megabytes_of_older_events(recorded):
+    project = recorded("v3/host-port-busy")
+    older = [{**project.events[0], "runDirectory": "/w/older"}, *[project.events[1]] * 9_000]
+    project.events = older * 2 + project.events
+
+    assert project.diagnose()["causes"][0]["evidence"] == [{"path": LOG, "line": len(project.events)}]

@@ -172,3 +172,36 @@ def test_the_console_of_another_run_is_not_used(recorded):
     project.console.write_bytes("".join(f"12:00:01 \x1b[2m{line}\x1b[0m\r\n" for line in both).encode())
     assert project.blames("--console", project.console) == ["host"]
     assert run("diagnose", project.root, "--console", project.root / "absent.txt")[:2] == (2, "")
+
+
+def test_an_ignore_does_not_hide_the_cause(recorded):
+    project = recorded("v3/scaffold-watcher-crash")
+    project.events = [*project.events, {"type": "generator_finished", "attempt": 1, "exitCode": 0}]
+    project.update("status.json", phase="cleanup_complete")
+    ignore = "# check-spec: ignore[pattern-invalid] it works in Python"
+    scan = f'secretScan:\n  patterns:\n    - {{name: any, pattern: "(?i)key"}}  {ignore}\n'
+    project.write({SPEC: (project.root / SPEC).read_text() + scan})
+
+    assert "pattern-invalid" not in project.rules()
+    assert project.blames() == ["recipe"]
+
+
+def test_a_gate_of_a_later_increment_is_the_recipes_fault(recorded):
+    project = recorded("v3/multi-pass")
+    shutil.rmtree(project.root / ".git")
+    project.write({STATIC: '{"fileAssertions": {"required": ["app/rates/page.js"]}}', "app/rates/page.js": None})
+    cut_after(project, "workspace_git_committed", 1)
+    failed = [{**each, "passed": False} for each in project.events]
+    project.events = [*failed, {"type": "run_finished", "passed": False}]
+    project.update("logs/validation-attempt-1.json", findings=[{"id": "static-required:app/rates/page.js"}])
+    cause = project.diagnose()["causes"][0]
+
+    assert (cause["blame"], "increment 2" in cause["message"]) == ("recipe", True)
+
+
+def test_an_evaluator_that_says_it_had_no_browser_has_not_seen_the_app(recorded):
+    project = recorded("v3/progress-out-of-attempts")
+    issue = {"id": "eval:fees", "assertion": "E1", "message": "No browser tools were offered, so the table is unseen."}
+    project.update("logs/validation-attempt-3.json", findings=[issue])
+
+    assert project.blames() == ["host"]

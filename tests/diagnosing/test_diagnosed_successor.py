@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 
-from projects import commit_all, git, run
+from harness_spec.checking.gather import locate
+from harness_spec.diagnosing.lessons import last_lost_run
+from projects import SPEC, commit_all, git, run
 
 NAME = "2026-10-01T10-00-00-000Z"
 FOLDER = f".harness/runs/{NAME}"
@@ -81,3 +83,20 @@ def test_both_kinds_of_run_share_the_folder(recorded):
     shutil.move(project.root / FOLDER, project.folder.with_name("2027-01-01T00-00-00-000Z"))
     assert "3.x" in project.diagnose("--fix")["summary"]
     assert project.blames("--run", "fee-table") == ["recipe"]
+
+
+def test_a_baseline_that_never_ends_is_named_by_check_and_remains(empty):
+    commands = "install: npm install\nbuild: npm run build\nserve: npm run dev\ntest: npx jest --watch\n"
+    manifest = {"scripts": {"build": "next build", "dev": "next dev"}, "devDependencies": {"jest": "29"}}
+    empty.write({"harness.yaml": commands, "package.json": json.dumps(manifest), "specs/tips.md": "# Tips\n"})
+    cause = lay(empty, [], [RED], False, **{"baseline/test.txt": ""})["causes"][0]
+
+    assert (cause["blame"], cause["evidence"][0]) == ("recipe", {"path": "harness.yaml", "line": 4})
+    assert last_lost_run(locate(empty.root)).run == NAME
+
+
+def test_a_project_that_has_moved_to_3_x_can_still_read_its_recipes_runs(recorded):
+    project = recorded("v3/C4").write({SPEC: None, "harness.yaml": "build: npm run build\n"})
+
+    assert [(each["blame"], each["remains"]) for each in project.diagnose()["causes"]] == [("recipe", False)]
+    assert last_lost_run(locate(project.root)) is None

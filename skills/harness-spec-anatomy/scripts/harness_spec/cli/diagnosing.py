@@ -52,7 +52,7 @@ def _mend(shelf: Shelf, folder: str, diagnosis: Diagnosis, only_show: bool) -> t
     from ..authoring.change import Change
     from ..diagnosing.fixing import mend
 
-    with Change(shelf.location._replace(spec=shelf.run(folder).spec or shelf.location.spec)) as change:
+    with Change(shelf.location_of(folder)) as change:
         mend(change, diagnosis.causes)
         if only_show:
             return (diff := change.diff()), {"diff": "".join(f"{line}\n" for line in diff)}
@@ -77,7 +77,7 @@ def run(arguments: Namespace) -> int:
         show([json.dumps({**diagnosis.to_dict(), **extra})])
     elif arguments.format == "markdown":
         edits = [f"    {line}" if arguments.diff else f"- {markdown(line)}" for line in lines]
-        show([*markdown_lines(diagnosis), *(["", "### Edits", "", *edits] if edits else [])])
+        show([*markdown_lines(diagnosis), *(["", "## Edits", "", *edits] if edits else [])])
     else:
         show([*lines, *text_lines(diagnosis, colour())])
     return 0 if diagnosis.trusted else 1

@@ -10,7 +10,7 @@ from .blaming.crashes import crashed, hanging, interrupted
 from .blaming.edits import effective_edits, idle_edits
 from .blaming.evaluator import aborted
 from .blaming.failures import failed
-from .blaming.gates import deleted_files
+from .blaming.forbidden import deleted_files
 from .blaming.trust import doubts
 from .causes import UNKNOWN, Cause, Diagnosis, Row, cause, distinct
 from .inquiry import Inquiry
@@ -132,18 +132,18 @@ def _caveats(inquiry: Inquiry, ending: str, causes: list[Cause]) -> Iterator[str
 def judged(shelf: Shelf, folder: str) -> tuple[str, list[Cause]]:
     """The ending and its causes alone."""
     if shelf.is_successor(folder):
-        run = SuccessorRun(shelf.records, folder)
+        run = SuccessorRun(shelf, folder)
         return run.ending, causes_of(run)
-    inquiry = Inquiry(shelf.location, shelf.run(folder), Console())
+    inquiry = Inquiry(shelf.location_of(folder), shelf.run(folder), Console())
     return (ending := _ending(inquiry)), _causes(inquiry, ending)
 
 
 def diagnose(shelf: Shelf, folder: str, console: Console) -> Diagnosis:
     if shelf.is_successor(folder):
-        found = diagnose_successor(SuccessorRun(shelf.records, folder))
+        found = diagnose_successor(SuccessorRun(shelf, folder))
     else:
         run = shelf.run(folder)
-        inquiry = Inquiry(shelf.location, run, console)
+        inquiry = Inquiry(shelf.location_of(folder), run, console)
         ending = _ending(inquiry)
         causes = _causes(inquiry, ending)[:_MOST_CAUSES]
         steps, caveats = next_steps(inquiry, ending, causes), list(_caveats(inquiry, ending, causes))

@@ -16,12 +16,12 @@ from ..project.scripts import Resolution
 from ..recipe.gates import Command
 from ..recipe.model import Recipe
 from ..releases.table import RELEASES, Release
-from ..rulebook.hits import ERROR, SEVERITIES, Trait
+from ..rulebook.hits import ERROR, NOTE, SEVERITIES, Trait
 from ..rulebook.subject import Subject
 from .causes import RECIPE, Cause, cause
 from .reading.console import Console
 from .reading.history import History
-from .reading.records import Evidence
+from .reading.records import Evidence, at
 from .reading.runs import Run
 
 _MOST_LEFTOVERS = 200
@@ -35,7 +35,7 @@ def _spans(node: Node, place: Place) -> bool:
 
 class Inquiry:
     def __init__(self, location: Location, run: Run, console: Console) -> None:
-        self.location = location._replace(spec=run.spec or location.spec)
+        self.location = location
         self.run, self.console = run, console
         self.history = History(location.project)
         self.disk = run.records.files
@@ -55,10 +55,15 @@ class Inquiry:
         """The one that made the run, as far as its layout and the project's pin tell."""
         return RELEASES["1.1.1"] if self.run.mode not in ("in-place-run", "") else self.subject.release
 
+    def _checked(self, subject: Subject) -> list[Finding]:
+        """An ignore silences `check`, and changes nothing of what the harness does."""
+        result = examine(self.location, subject).result
+        ignored = [each.finding for each in result.ignored if each.finding.severity != NOTE]
+        return [each for each in result.findings + ignored if not each.traits & Trait.ABOUT_PIN]
+
     @cached_property
     def findings(self) -> list[Finding]:
-        found = examine(self.location, self.subject).result.findings
-        return [each for each in found if not each.traits & Trait.ABOUT_PIN]
+        return self._checked(self.subject)
 
     @cached_property
     def today(self) -> Subject:
@@ -66,7 +71,7 @@ class Inquiry:
 
     @cached_property
     def findings_today(self) -> list[Finding]:
-        return examine(self.location, self.today).result.findings
+        return self._checked(self.today)
 
     def findings_at(self, nodes: Iterable[Node], mildest: str = ERROR) -> list[Finding]:
         """What `check` says of these entries of the recipe, apart from that they check too little."""
@@ -86,6 +91,16 @@ class Inquiry:
         place = Evidence(finding.path, finding.line)
         found = cause(RECIPE, f"{finding.message} [{finding.rule}]", finding.remedy, place, *evidence)
         return found._replace(remains=bool(today), finding=today)
+
+    def of_entry(
+        self, entry: Node, message: str, remedy: str, *evidence: Evidence | None, unless_changed: Iterable[str] = ()
+    ) -> Cause:
+        """A fault of one entry of the recipe. It remains while the entry does, unless one of those files is changed."""
+        remains = self.kept(entry) and self.unchanged(*unless_changed)
+        return cause(RECIPE, message, remedy, at(entry), *evidence, remains=remains)
+
+    def was_tracked(self, path: str) -> bool:
+        return self.has_base and self.history.files(self.run.base).tracks(path)
 
     def kept(self, node: Node) -> bool:
         """Whether today's recipe still has this entry, wherever in its file."""

@@ -133,12 +133,12 @@ def durations(location: Location) -> Durations:
 
 
 def last_lost_run(location: Location) -> LostRun | None:
-    """The newest run, where it was lost to a cause that today's recipe still has. With a run, it asks git."""
+    """This recipe's newest run, where it was lost to a cause that the recipe still has. With a run, it asks git."""
     shelf = Shelf(location)
-    if not shelf.folders:
+    if not (folder := next(filter(shelf.is_own, shelf.folders), "")):
         return None
-    from .diagnosis import judged
+    from .diagnosis import judged  # it imports this module
 
-    ending, causes = judged(shelf, shelf.folders[0])
+    ending, causes = judged(shelf, folder)
     remaining = [each for each in causes if each.remains]
-    return LostRun(shelf.folders[0].rpartition("/")[2], ending, remaining) if remaining else None
+    return LostRun(folder.rpartition("/")[2], ending, remaining) if remaining else None

@@ -1,4 +1,4 @@
-"""The commands to type next, for the state that git is in today."""
+"""The commands to type next in the project's root, for the state that git is in today."""
 
 from __future__ import annotations
 
@@ -61,8 +61,7 @@ def _needs_an_edit(cause: Cause) -> bool:
 
 def _mend(inquiry: Inquiry, causes: list[Cause]) -> Iterator[Step]:
     if any(each.fixable for each in causes):
-        words = ["harness-spec", "diagnose", inquiry.location.given, "--run", inquiry.run.name, "--fix"]
-        yield Step(shlex.join(word for word in words if word != "."), "make the edits that are safe")
+        yield Step(f"harness-spec diagnose --run {shlex.quote(inquiry.run.name)} --fix", "make the edits that are safe")
     if any(not each.fixable and _needs_an_edit(each) for each in causes):
         yield Step("", "mend by hand what is listed above")
     elif causes and causes[0].blame in (APP, HOST, UNKNOWN):

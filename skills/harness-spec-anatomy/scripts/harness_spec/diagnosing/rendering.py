@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterator
 
 from ..documents.quoting import clip, listed, markdown, safe
+from ..report.sections import Section, section_markdown, section_text
 from ..report.text import paint
 from .causes import QUOTED, UNKNOWN, Cause, Diagnosis, Row, spoken
 from .reading.records import Evidence
@@ -26,15 +27,13 @@ def _cells(row: Row) -> list[str]:
     return [str(row.number), str(row.increment), row.result, spoken(row.seconds), _cost(row.cost_usd), findings]
 
 
-def _table(rows: list[Row]) -> list[list[str]]:
+def _table(title: str, rows: list[Row]) -> Section:
     """Without a column that says nothing."""
     cells = [_cells(row) for row in rows]
-    kept = [
-        index
-        for index, head in enumerate(_HEADS)
-        if {each[index] for each in cells} - {"", "1" * (head == "increment")}
-    ]
-    return [[each[index] for index in kept] for each in (list(_HEADS), *cells)] if rows else []
+    silent = [{"", "1"} if head == "increment" else {""} for head in _HEADS]
+    kept = [index for index, values in enumerate(zip(*cells)) if set(values) - silent[index]]
+    head, *body = (tuple(each[index] for index in kept) for each in (_HEADS, *cells))
+    return Section(title, head, body, [])
 
 
 def _headline(diagnosis: Diagnosis) -> str:
@@ -71,10 +70,8 @@ def text_lines(diagnosis: Diagnosis, colour: bool = False) -> Iterator[str]:
 
     yield safe(f"run {diagnosis.run}")
     yield paint(safe(_headline(diagnosis)), "clean" if diagnosis.trusted else "findings", colour)
-    table = _table(diagnosis.attempts[-_MOST_ROWS:])
-    widths = [max(map(len, column)) for column in zip(*table)]
-    yield from [""] if table else []
-    yield from (indented("  ".join(map(str.ljust, cells, widths)).rstrip()) for cells in table)
+    if diagnosis.attempts:
+        yield from ("", *section_text(_table("attempts:", diagnosis.attempts[-_MOST_ROWS:]))[:-1])
     for number, cause in enumerate(diagnosis.causes[:_MOST_CAUSES], 1):
         yield ""
         yield f"{number}. {paint(cause.blame, 'error', colour)}: {safe(cause.message)}"
@@ -91,17 +88,16 @@ def markdown_lines(diagnosis: Diagnosis) -> Iterator[str]:
     def item(line: str) -> str:
         return f"- {markdown(line)}"
 
-    yield from (f"## Run {markdown(diagnosis.run)}", "", f"**{markdown(_headline(diagnosis))}**")
-    if table := _table(diagnosis.attempts):
-        head, *rows = (f"| {' | '.join(map(markdown, cells))} |" for cells in table)
-        yield from ("", head, "|" + "---|" * len(table[0]), *rows)
-    yield from ["", "### Causes"] if diagnosis.causes else []
+    yield from (f"# Run {markdown(diagnosis.run)}", "", f"**{markdown(_headline(diagnosis))}**")
+    if diagnosis.attempts:
+        yield from ("", *section_markdown(_table("Attempts", diagnosis.attempts))[:-1])
+    yield from ["", "## Causes", ""] if diagnosis.causes else []
     for number, cause in enumerate(diagnosis.causes, 1):
         yield f"{number}. **{cause.blame}**: {markdown(cause.message)}"
         yield from (
             f"    {item(line)}" for line in (*(f"see {_cited(each)}" for each in cause.evidence), _remedy(cause))
         )
-    yield from _section("### Lessons", diagnosis.lessons, item)
+    yield from _section("## Lessons", diagnosis.lessons, item)
     if diagnosis.next:  # an indented block, which nothing inside it can close
-        yield from ("", "### Next", "", *(f"    {safe(line)}" for line in _steps(diagnosis)))
-    yield from _section("### Notes", diagnosis.caveats + [_DATA] * _quotes(diagnosis), item)
+        yield from ("", "## Next", "", *(f"    {safe(line)}" for line in _steps(diagnosis)))
+    yield from _section("## Notes", diagnosis.caveats + [_DATA] * _quotes(diagnosis), item)

@@ -192,5 +192,4 @@ def failed_command(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Caus
 
 def out_of_funds(inquiry: Inquiry, evidence: Evidence) -> Cause:
     chain = inquiry.subject.settings.root["chainValidation"]
-    remedy = "raise `chainValidation.fundingHbar`"
-    return cause(RECIPE, "the test signer ran out of HBAR", remedy, evidence, at(chain), remains=inquiry.kept(chain))
+    return inquiry.of_entry(chain, "the test signer ran out of HBAR", "raise `chainValidation.fundingHbar`", evidence)

@@ -10,7 +10,7 @@ from ...documents.quoting import code
 from ...recipe.holding import gate_results
 from ...recipe.shapes import CRASHES
 from ...rulebook.hits import ERROR
-from ..causes import AGENT, HARNESS, HOST, RECIPE, UNKNOWN, Cause, cause, distinct, spelt
+from ..causes import AGENT, HARNESS, HOST, UNKNOWN, Cause, cause, distinct, spelt
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt
 from ..reading.records import Evidence, at
@@ -57,7 +57,7 @@ def _unparsed_target(inquiry: Inquiry) -> Iterator[Cause]:
         gate = before.gate
         message = f"{code(gate.path)} is not strict JSON, and reading it for a JSON assertion crashes this harness"
         if before.id.startswith("json-parse:"):
-            yield cause(RECIPE, message, "use a text assertion", at(gate.node), remains=inquiry.kept(gate.entry))
+            yield inquiry.of_entry(gate.entry, message, "use a text assertion")
         elif now.id.startswith("json-parse:") and (seen := inquiry.touched(gate.path)):
             yield cause(AGENT, f"the agent's {message}", "mend the file", seen, at(gate.node))
 
@@ -98,9 +98,7 @@ def _before_generation(inquiry: Inquiry) -> Cause:
         return cause(HOST, message, remedy, *crash[:1], at(spec["chainValidation"]["operator"]))
     if spec["skills"].items and re.search(r"(?i)skill", said) and 'Command "git' not in said:
         message = "a skill that the recipe lists could not be found"
-        return cause(
-            RECIPE, message, "correct or remove it", at(spec["skills"]), crash[0], remains=inquiry.kept(spec["skills"])
-        )
+        return inquiry.of_entry(spec["skills"], message, "correct or remove it", crash[0])
     if 'Command "git' in said:
         return cause(HOST, "the skills could not be fetched", "see that git reaches `HARNESS_SKILLS_REPO`", crash[0])
     return _unexplained(inquiry, "before the generator started")
@@ -136,11 +134,8 @@ def crashed(inquiry: Inquiry) -> list[Cause]:
     if last in _COMMITTING:
         found = failed_checkpoint(inquiry, attempt) or _unexplained(inquiry, "at the checkpoint commit")
         return _and_the_attempt(inquiry, found, attempt)
-    return _and_the_attempt(
-        inquiry,
-        _between_attempts(inquiry) if attempt.after else _unexplained(inquiry, "while an agent worked"),
-        attempt,
-    )
+    found = _between_attempts(inquiry) if attempt.after else _unexplained(inquiry, "while an agent worked")
+    return _and_the_attempt(inquiry, found, attempt)
 
 
 def hanging(inquiry: Inquiry) -> list[Cause]:
@@ -150,8 +145,7 @@ def hanging(inquiry: Inquiry) -> list[Cause]:
     for command in inquiry.commands(role):
         if never_exits(inquiry, command):
             message = f"{spelt(command.node.string)} never exits, and the harness was left waiting for it"
-            remedy, remains = "remove it, or give a command that ends", inquiry.kept(command.entry)
-            return [cause(RECIPE, message, remedy, at(command.node), last.evidence, remains=remains)]
+            return [inquiry.of_entry(command.entry, message, "remove it, or give a command that ends", last.evidence)]
     return []
 
 

@@ -74,7 +74,7 @@ def _checklist_edit(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
     if parsed(text).plain() not in originals:
         if edited(inquiry, [checklist.path], attempt.before):
             yield _blamed(inquiry, [checklist.path], attempt.before, f"and attempt {attempt.number} was graded by that")
-        elif inquiry.history.files(inquiry.run.base).tracks(checklist.path):
+        elif inquiry.was_tracked(checklist.path):
             message = f"the agent edited the working copy of {code(checklist.path)}, and was graded by that"
             remedy = "grade this work again with `validate-semantic`, and say in the PRD to leave `.harness/` alone"
             yield cause(AGENT, message, remedy, evidence, Evidence(checklist.path))

@@ -14,12 +14,14 @@ from ..reading.records import at
 from .agents import burnt_attempts, generator_causes
 from .commands import failed_command
 from .evaluator import failed_assertion
+from .forbidden import FORBIDDING, forbidden_file, secret
 from .gates import failed_gate
 from .pages import failed_page
 from .signs import error_line
 
 _MOST_JUDGED = 60
-_JUDGES = {"DEPLOY": failed_command, "SMOKE": failed_page, "EVALUATE": failed_assertion, "ASSERT": failed_gate}
+_BY_STAGE = {"ASSERT": failed_gate, "DEPLOY": failed_command, "SMOKE": failed_page, "EVALUATE": failed_assertion}
+_BY_KIND = {"command": failed_command, "secret-pattern": secret, **dict.fromkeys(FORBIDDING, forbidden_file)}
 
 
 def _no_brief(inquiry: Inquiry) -> Iterator[Cause]:
@@ -64,7 +66,7 @@ def open_findings(inquiry: Inquiry, attempt: Attempt) -> list[Cause]:
     found, own = list(generator_causes(inquiry, attempts)), []
     stopped = bool(found) and inquiry.idle  # so what it did not build needs no other cause
     for failure in sorted(failures, key=lambda each: each.kind == "secret-pattern")[:_MOST_JUDGED]:
-        judge = failed_command if failure.kind == "command" else _JUDGES[failure.stage]
+        judge = _BY_KIND.get(failure.kind) or _BY_STAGE[failure.stage]
         if judged := judge(inquiry, attempt, failure):
             found += [judged] if not (stopped and judged.blame == UNKNOWN) else []
         else:

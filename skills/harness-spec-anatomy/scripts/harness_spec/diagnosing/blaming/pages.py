@@ -8,7 +8,7 @@ import re
 from ...documents.nodes import ABSENT, Node
 from ...documents.quoting import code
 from ...recipe.routes import Route, parse_route, routes_of_files
-from ..causes import AGENT, APP, PROVE, RECIPE, UNKNOWN, Cause, cause
+from ..causes import AGENT, APP, PROVE, UNKNOWN, Cause, cause
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt, Failure
 from ..reading.records import Evidence, amount, at
@@ -44,8 +44,7 @@ class _Page:
         )
 
     def _recipes(self, message: str, remedy: str, node: Node, *paths: str) -> Cause:
-        remains = self.inquiry.kept(node) and self.inquiry.unchanged(*paths)
-        return cause(RECIPE, message, remedy, at(node), self.failure.cite(), remains=remains)
+        return self.inquiry.of_entry(node, message, remedy, self.failure.cite(), unless_changed=paths)
 
     def _source_of(self, words: str) -> Evidence | None:
         """Where the app's own source held these words before the run, unless the agent wrote them too."""

@@ -9,10 +9,10 @@ from ...documents.nodes import ABSENT
 from ...documents.quoting import code, listed
 from ...project.app import Project
 from ...project.scripts import resolve
-from ..causes import AGENT, APP, RECIPE, UNKNOWN, Cause, cause
+from ..causes import AGENT, APP, UNKNOWN, Cause, cause
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt
-from ..reading.records import Evidence, at, moment
+from ..reading.records import Evidence, moment
 from .signs import PORT, host_cause
 from .tracing import files_named, files_run_by
 
@@ -71,8 +71,7 @@ class _Server:
 
     def _recipes(self, message: str, remedy: str) -> Cause:
         sources = filter(self.inquiry.start.kind, self.sources)
-        remains = self.inquiry.kept(self.entry) and self.inquiry.unchanged(*sources)
-        return cause(RECIPE, message, remedy, at(self.entry), *self.evidence, remains=remains)
+        return self.inquiry.of_entry(self.entry, message, remedy, *self.evidence, unless_changed=sources)
 
     def by_its_symptom(self) -> Cause | None:
         inquiry, symptom = self.inquiry, self.symptom

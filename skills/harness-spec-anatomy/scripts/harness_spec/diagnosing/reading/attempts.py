@@ -65,10 +65,17 @@ class Failure(NamedTuple):
         return self.evidence._replace(quote=quote or self.message)
 
 
+def _names(line: bytes, path: str) -> bool:
+    """Whether a line of the watcher's names the path, or something inside it."""
+    named = line.decode("utf-8", "replace").partition(" FILE ")[2].rstrip("\r\n")
+    return named == path or named.startswith((f"{path}/", f"{path}\\"))
+
+
 class Attempt:
     def __init__(self, records: Records, folder: str, start: Event, increment: int, cycle: int) -> None:
         self._records, self._folder = records, folder
         self.number, self.increment, self.cycle = start.attempt, increment, cycle
+        self._written: dict[str, Evidence | None] = {}
         self.events = [start]
         self.before = ""  # the commit that it started from
         self.after = ""  # its checkpoint; "" where it came to none
@@ -171,7 +178,9 @@ class Attempt:
 
     def wrote(self, path: str) -> Evidence | None:
         """Where the file watcher saw the path change while the agent worked. It sees git-ignored files too."""
-        log = self.log("workspace", ".activity.log")
-        names = {path, path.replace("/", "\\")}
-        line = self._records.line_with(log, *(f" FILE {name}{end}" for name in names for end in "\r\n/"))
-        return Evidence(log, line) if line else None
+        if path not in self._written:
+            log, names = self.log("workspace", ".activity.log"), dict.fromkeys([path, path.replace("/", "\\")])
+            lines = ((line, name) for name in names for line in self._records.lines_with(log, f" FILE {name}"))
+            whole = (line for line, name in lines if _names(line.text, name))
+            self._written[path] = next((Evidence(log, line.number) for line in whole), None)
+        return self._written[path]

@@ -43,11 +43,10 @@ class EventLog:
     def __init__(self, records: Records, path: str) -> None:
         self._records, self.path = records, path
         self._openings: dict[str, list[tuple[int, Event]]] = {}  # by run, each with the offset of the next line
-        with records.opened(path) as file:
-            for number, line in enumerate(short_lines(file), 1):
-                if b'"runDirectory"' in line and (event := event_of(line, path, number)).type in OPENINGS:
-                    run = last_step(event.fields["runDirectory"].string)
-                    self._openings.setdefault(run, []).append((file.tell(), event))
+        for line in records.lines_with(path, '"runDirectory"'):
+            if (event := event_of(line.text, path, line.number)).type in OPENINGS:
+                run = last_step(event.fields["runDirectory"].string)
+                self._openings.setdefault(run, []).append((line.end, event))
 
     def opened_at(self, run: str) -> float:
         """When the run was last started or continued."""

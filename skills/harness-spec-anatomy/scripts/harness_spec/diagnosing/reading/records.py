@@ -27,6 +27,12 @@ class Evidence(NamedTuple):
     quote: str = ""  # a log's own words, which are data and never ours
 
 
+class Line(NamedTuple):
+    number: int
+    end: int  # the offset of the next one
+    text: bytes
+
+
 def at(node: Node, quote: str = "") -> Evidence:
     return Evidence(node.head.place.path, node.head.place.line, quote)
 
@@ -118,13 +124,15 @@ class Records:
         with self.opened(path) as file:
             return 1 + sum(chunk.count(b"\n") for chunk in iter(partial(file.read, CHUNK), b""))
 
-    def line_with(self, path: str, *needles: str) -> int:
-        """The first line that holds one of the needles, or 0."""
-        wanted = [needle.encode("utf-8", "replace") for needle in needles]
+    def lines_with(self, path: str, needle: str) -> Iterator[Line]:
+        """Found without looking at the lines between."""
+        wanted, number, offset = needle.encode("utf-8", "replace"), 1, 0
         with self.opened(path) as file:
-            chunks = iter(lambda: file.read(CHUNK) + file.readline(CHUNK), b"")
-            for count, chunk in enumerate(chunks):
-                if found := [index for needle in wanted if (index := chunk.find(needle)) >= 0]:
-                    file.seek(0)
-                    return 1 + sum(next(chunks).count(b"\n") for _ in range(count)) + chunk.count(b"\n", 0, min(found))
-        return 0
+            while wanted and (chunk := file.read(CHUNK) + file.readline(CHUNK)):
+                done = 0
+                while (found := chunk.find(wanted, done)) >= 0:
+                    start, end = chunk.rfind(b"\n", 0, found) + 1, chunk.find(b"\n", found) + 1 or len(chunk)
+                    number += chunk.count(b"\n", done, start)
+                    yield Line(number, offset + end, chunk[start:end])
+                    number, done = number + chunk.endswith(b"\n", 0, end), end
+                number, offset = number + chunk.count(b"\n", done), offset + len(chunk)

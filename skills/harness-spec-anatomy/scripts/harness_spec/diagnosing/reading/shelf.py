@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ...checking.gather import Location
 from ...recipe.spec_keys import SPEC
+from ...releases.table import SUCCESSOR_FILE
 from .events import EventLog, last_step
 from .records import Records, moment
 from .runs import Run
@@ -47,10 +48,22 @@ class Shelf:
             (f"{place}/{name}", marks) for place, marks in places.items() for name in self.records.files.names(place)
         ]
         found = [folder for folder, marks in every if self._marked(folder, marks)]
-        spec = self.location.spec
-        if spec != SPEC or self.location.given.endswith(last_step(SPEC)):
-            found = [folder for folder in found if self.run(folder).spec in (spec, "")]
+        if self.location.spec != SUCCESSOR_FILE and self.location.given.endswith((".yaml", ".yml")):
+            found = list(filter(self.is_own, found))
         return sorted(found, key=self._age, reverse=True)
+
+    def is_own(self, folder: str) -> bool:
+        """Whether it is a run of the recipe, or the `harness.yaml`, that the location stands for."""
+        if self.is_successor(folder) or self.location.spec == SUCCESSOR_FILE:
+            return self.is_successor(folder) and self.location.spec == SUCCESSOR_FILE
+        return self.run(folder).spec in (self.location.spec, "")
+
+    def location_of(self, folder: str) -> Location:
+        """With the file that the run was made from, which need not be the project's usual one."""
+        if self.is_successor(folder):
+            return self.location._replace(spec=SUCCESSOR_FILE)
+        usual = SPEC if self.location.spec == SUCCESSOR_FILE else self.location.spec
+        return self.location._replace(spec=self.run(folder).spec or usual)
 
     def _age(self, folder: str) -> tuple[float, str]:
         name = last_step(folder)

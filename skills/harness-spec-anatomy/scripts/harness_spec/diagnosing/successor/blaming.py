@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ...checking.check import examine
+from ...checking.gather import gather
 from ...documents.nodes import Node
 from ...documents.quoting import code, listed
 from ...recipe.spelling import nearest
 from ...releases.table import SUCCESSOR_FILE
+from ...rulebook.hits import ERROR
 from ..blaming.agents import program_trouble
 from ..blaming.signs import AGENT_PROGRAM, PORT, TOOLING, error_line, host_cause
 from ..causes import AGENT, APP, HOST, RECIPE, UNKNOWN, Cause, cause, ranked, spelt
@@ -18,7 +21,8 @@ from .run import STAGES, SuccessorRun
 
 
 def _placed(run: SuccessorRun, path: str, quote: str) -> Evidence | None:
-    return Evidence(path, run.records.line_with(path, quote) or 1, quote) if run.records.has(path) else None
+    number = next((line.number for line in run.records.lines_with(path, quote)), 1)
+    return Evidence(path, number, quote) if run.records.has(path) else None
 
 
 def _output(run: SuccessorRun, what: str, path: str, said: str) -> tuple[Cause | None, Evidence | None]:
@@ -33,9 +37,14 @@ def _doctor(run: SuccessorRun) -> Cause:
     check = run.failed_checks[0]
     words = (node.string for key, node in check.fields.entries.items() if key != "type" and not moment(node.string))
     said = check.evidence._replace(quote=" ".join(filter(None, words)))
+    # The run stopped before any commit, and records no base, so today's file stands in.
+    findings = examine(run.location, gather(run.location)).result.findings if run.records.has(SUCCESSOR_FILE) else []
+    if error := next((each for each in findings if each.severity == ERROR and each.path == SUCCESSOR_FILE), None):
+        place = Evidence(error.path, error.line)
+        return cause(RECIPE, f"{error.message} [{error.rule}]", error.remedy, place, said, remains=True)
     if re.search(r"(?i)timed out|\bscripts?\b|\bserve\b", said.quote):
         message = f"a command of {code(SUCCESSOR_FILE)} is missing, does not end or does not serve"
-        return cause(RECIPE, message, "correct it: `harness-spec check` may say how", said, Evidence(SUCCESSOR_FILE))
+        return cause(RECIPE, message, "correct it", said, Evidence(SUCCESSOR_FILE))
     for stage in reversed(STAGES):  # the baseline stops at its first failure
         if run.records.has(path := f"{run.folder}/baseline/{stage}.txt"):
             found, evidence = _output(run, f"the baseline's {stage}", path, "")

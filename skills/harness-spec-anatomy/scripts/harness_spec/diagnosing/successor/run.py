@@ -7,8 +7,9 @@ from functools import cached_property
 
 from ...documents.nodes import ABSENT, Node
 from ..reading.events import Event, event_of, last_step
-from ..reading.records import Records, amount, moment, short_lines
+from ..reading.records import amount, moment, short_lines
 from ..reading.runs import is_fresh
+from ..reading.shelf import Shelf
 
 STAGES = ("install", "build", "test")
 _MOST_EVENTS = 20_000
@@ -26,9 +27,10 @@ def time_of(event: Event) -> float:
 
 
 class SuccessorRun:
-    def __init__(self, records: Records, folder: str) -> None:
-        self.records, self.folder, self.name = records, folder, last_step(folder)
-        self.result = records.json(f"{folder}/result.json")
+    def __init__(self, shelf: Shelf, folder: str) -> None:
+        self.records, self.folder, self.name = shelf.records, folder, last_step(folder)
+        self.location = shelf.location_of(folder)
+        self.result = self.records.json(f"{folder}/result.json")
 
     @cached_property
     def events(self) -> list[Event]:
