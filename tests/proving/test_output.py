@@ -66,8 +66,8 @@ def test_the_commands_are_printed_before_the_first_starts_and_steps_are_plain_li
 
     assert log.splitlines()[:4] == [
         "prove runs these commands in a temporary copy:",
-        "  BASELINE  echo one  (limit 600 s)",
-        "  ASSERT    echo two  (limit 600 s)",
+        "  BASELINE  echo one  (.harness/spec.yaml:7, limit 600 s)",
+        "  ASSERT    echo two  (.harness/validators/yarn.json:5, limit 600 s)",
         "  SMOKE     node server.js",
     ]
     assert "today: command:build ...\ntoday: command:build: pass in " in log

@@ -129,7 +129,8 @@ class _Proving:
         trials, say = self.trials, self._progress.say
         say(f"prove runs these commands in {'the project itself' if self._request.in_place else 'a temporary copy'}:")
         for command in (*trials.baseline, *trials.commands):
-            say(f"  {command.gate.stage:8}  {command.gate.target}  (limit {command.limit:g} s)")
+            gate = command.gate
+            say(f"  {gate.stage:8}  {gate.target}  ({gate.at.path}:{gate.at.line}, limit {command.limit:g} s)")
         if trials.server:
             say(f"  {'SMOKE':8}  {outline(trials.server)}")
         if reference:

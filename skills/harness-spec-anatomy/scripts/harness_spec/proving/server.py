@@ -17,6 +17,7 @@ from ..rulebook.evidence import FAIL, PASS, Outcome, Timing, Trial
 from .output import without_escapes
 from .runner import Runner, shell
 
+_FETCH_SECONDS = 300  # after which Node's `fetch` gives up
 _LOOPBACK = {"localhost": ("127.0.0.1", "::1"), "0.0.0.0": ("127.0.0.1",), "127.0.0.1": ("127.0.0.1",), "::1": ("::1",)}
 
 
@@ -116,7 +117,7 @@ class Server:
             return failure
         start, answer, pause = time.monotonic(), Answer(None, "no answer"), 0.05
         while (spent := time.monotonic() - start) < seconds:
-            answer = ask(self.origin, "/", 2 * seconds - spent)
+            answer = ask(self.origin, "/", min(_FETCH_SECONDS, 2 * seconds - spent))
             if answer.status and (answer.status < 400 or self.manners.lenient):
                 self.ready_seconds = time.monotonic() - start
                 return None
