@@ -13,7 +13,7 @@ Measured = Mapping[str, float]  # seconds that earlier runs took, by command lin
 # Scaffold HBAR on two busy cores: a cold install, a build, the first answer from `/`, and a new page's first load.
 _USUAL_SECONDS = {"install": 900, "build": 256, "server": 100, "route": 19}
 _MARGIN = {"install": 2}
-_USUAL_MARGIN = 5  # the same build took 422 s beside other work
+_USUAL_MARGIN = 5  # the same build has taken 672 s beside other work
 
 
 def time_limit(step: str, measured: Measured, line: str = "") -> int:
