@@ -6,11 +6,12 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..documents.edits import Edit, edited
 from ..documents.nodes import Document, Text, Trail, Unusable
 from ..documents.yaml_reader import read_yaml
+from ..records import NamedTuple
 from .change import Change
 from .editor.fragments import inline
 from .editor.layout import Layout

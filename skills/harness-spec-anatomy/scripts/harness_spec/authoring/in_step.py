@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from ..documents.edits import Edit
 from ..documents.nodes import Node
 from ..recipe.gates import asserted_path
 from ..recipe.model import Increment, Recipe
 from ..recipe.routes import Route, RouteSet, parse_route
+from ..records import NamedTuple
 from ..rulebook.subject import Subject
 from . import chain, drafts, lists, recap
 from .change import Change

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 from ..documents.edits import Edit
 from ..documents.nodes import Place
 from ..documents.quoting import redact, redacted
+from ..records import NamedTuple
 from ..rulebook.hits import SEVERITIES, WARNING, Hit, Trait
 from ..rulebook.ignores import Ignore, ignores_of, unused
 from ..rulebook.registry import Rule

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from ..recipe.model import Increment
 from ..recipe.routes import Route, RouteSet
 from ..recipe.tracing import ROUTE
+from ..records import NamedTuple
 from ..rulebook.subject import Subject
 
 _MOST_ROUTES = 200

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import NamedTuple
 
 from ..documents.quoting import redact
+from ..records import NamedTuple
 from ..rulebook.hits import NOTE, Hit, Skip
 from ..rulebook.needs import Need, lack
 from ..rulebook.registry import Rule

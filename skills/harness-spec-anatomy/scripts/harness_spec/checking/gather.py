@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
 from ..documents import limits
 from ..documents.files import Files, from_system
@@ -14,6 +13,7 @@ from ..project.harness import find_harness
 from ..project.javascript import PatternJudge
 from ..recipe.model import Recipe
 from ..recipe.spec_keys import DEFAULT_PATTERN, SPEC
+from ..records import NamedTuple
 from ..releases.table import SPECS, SUCCESSOR, SUCCESSOR_FILE
 from ..rulebook.subject import Subject
 from ..rulebook.versions import Versions

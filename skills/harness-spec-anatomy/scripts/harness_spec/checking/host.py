@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..documents.quoting import code, outline
 from ..project.process import Child, which
 from ..project.programs import HOST_TOOLS
 from ..recipe.spec_keys import AGENT_PROGRAMS
+from ..records import NamedTuple
 from ..releases.ranges import rules_out
 from ..rulebook.names import is_variable_name
 from ..rulebook.subject import Subject

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..documents.quoting import outline, redacted
 from ..project.git import Tree, TreeProbe
 from ..project.harness import harness_command
 from ..recipe.model import Increment
+from ..records import NamedTuple
 from ..rulebook.gate_sets import nothing_fails_today, ungated_deliverables
 from ..rulebook.hits import Trait
 from ..rulebook.subject import Subject

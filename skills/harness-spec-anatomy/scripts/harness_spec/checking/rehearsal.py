@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..documents.quoting import code, listed, outline
 from ..project.programs import forks_live_network
@@ -11,6 +10,7 @@ from ..project.sources import commit_hooks
 from ..recipe.gates import Command
 from ..recipe.routes import routes_of_files
 from ..recipe.spec_keys import STAGES
+from ..records import NamedTuple
 from ..rulebook.subject import Subject
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from itertools import groupby
-from typing import NamedTuple
 
 from ..recipe.holding import FAILS, UNKNOWN, GateResult
+from ..records import NamedTuple
 from ..rulebook.subject import Subject
 
 

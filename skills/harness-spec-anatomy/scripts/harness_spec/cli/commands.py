@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from .. import __version__
+from ..records import NamedTuple
 
 Argument = tuple[str, dict[str, Any]]
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..checking.result import Finding
 from ..documents.edits import Edit
 from ..documents.quoting import clip, code, outline, redacted
+from ..records import NamedTuple
 from .reading.records import Evidence
 
 RECIPE, APP, AGENT, HOST, HARNESS, UNKNOWN = "recipe", "app", "agent", "host", "harness", "unknown"

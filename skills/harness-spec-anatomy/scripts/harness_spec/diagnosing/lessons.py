@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..checking.gather import Location
 from ..documents.nodes import Node
 from ..documents.quoting import code, safe
+from ..records import NamedTuple
 from .blaming.signs import MISSING_TOOL, NETWORK
 from .causes import Cause, spelt, spoken
 from .reading.records import amount

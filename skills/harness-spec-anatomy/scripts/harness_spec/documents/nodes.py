@@ -6,7 +6,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple, Union
+from typing import Any, Union
+
+from ..records import NamedTuple
 
 Trail = tuple[Union[str, int], ...]
 

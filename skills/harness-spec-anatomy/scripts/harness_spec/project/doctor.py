@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from . import git
 from .app import Project
 from .harness import NAME

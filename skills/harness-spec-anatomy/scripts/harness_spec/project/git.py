@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from ..documents.files import Files
+from ..records import NamedTuple
 from .process import Child, Outcome, host_environment
 
 _SECONDS = 30

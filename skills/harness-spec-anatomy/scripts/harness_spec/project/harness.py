@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from ..documents.nodes import ABSENT, Node, Unusable
+from ..records import NamedTuple
 from ..releases.ranges import Choice, choose, rules_out
 from ..releases.table import RELEASES, Release, release_of
 from .app import Project

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from .process import Child
 
 PATTERN_SECONDS = 2  # for one pattern on about 2 MB of text

@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from .app import Package
 from .dialects import PNPM, Dialect
 from .selection import glob_matches

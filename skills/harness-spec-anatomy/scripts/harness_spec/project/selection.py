@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from .app import Package, Project
 from .dialects import NPM, PNPM, YARN_1, Dialect
 from .managers import Call

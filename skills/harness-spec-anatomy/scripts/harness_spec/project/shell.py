@@ -7,9 +7,9 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..documents import limits
+from ..records import NamedTuple
 
 _SYNTAX = re.compile(r"[ \t\r]+|#.*|(?P<redirection>\d?[<>]+&?|&>+)|(?P<operator>&&|\|\||[;&|()\n])")
 _VARIABLE = re.compile(r"\\.|\$\{?(\w+)\b(?!:?[-=+][^{}]*\})")  # not one that is given a fallback

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import shlex
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from ..releases.table import CURRENT, Release, newest_reading
 from .app import Package, Project
 from .harness import Harness

@@ -8,9 +8,10 @@ import queue
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..project.process import which
+from ..records import NamedTuple
 from .runner import Runner
 from .server import Server, ask
 

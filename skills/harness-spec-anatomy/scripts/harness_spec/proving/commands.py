@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from ..documents.nodes import ABSENT, Place
 from ..documents.quoting import outline
 from ..recipe.model import Recipe
+from ..records import NamedTuple
 from ..rulebook.evidence import ASSERT, BASELINE, FAIL, PASS, Outcome, Timing, Trial
 from .runner import Runner
 from .values import label, timer_seconds

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import tempfile
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 from ..checking.check import examine
 from ..checking.gather import Location, gather
@@ -14,6 +14,7 @@ from ..documents.files import Files, from_system
 from ..documents.quoting import code, listed, outline, redact, redacted, safe
 from ..project import git
 from ..project.app import Project
+from ..records import NamedTuple
 from ..rulebook.evidence import NOT_RUN, Evidence, Outcome, Trial
 from ..rulebook.hits import ERROR, Hit
 from ..rulebook.proof_rules import JUDGES

@@ -6,11 +6,11 @@ import contextlib
 import filecmp
 import os
 import shutil
-from typing import NamedTuple
 
 from ..documents.files import from_system
 from ..documents.quoting import code
 from ..project import git
+from ..records import NamedTuple
 from .copying import Copy, is_within, remove
 
 

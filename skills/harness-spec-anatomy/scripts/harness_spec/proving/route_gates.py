@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from ..documents.nodes import Node
 from ..recipe.routes import parse_route
+from ..records import NamedTuple
 from ..rulebook.evidence import FAIL, PASS, SMOKE, Outcome
 from ..rulebook.subject import Subject
 from .browser import Demands, Visit

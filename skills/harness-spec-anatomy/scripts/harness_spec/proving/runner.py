@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 from ..documents.files import Files
 from ..documents.quoting import clip
 from ..project.process_tree import ProcessTree
+from ..records import NamedTuple
 from .output import LONGEST_LINE, Transcript
 from .progress import Progress
 

@@ -10,9 +10,9 @@ import time
 import urllib.error
 import urllib.parse
 import urllib.request
-from typing import NamedTuple
 
 from ..documents.nodes import Place
+from ..records import NamedTuple
 from ..rulebook.evidence import FAIL, PASS, Outcome, Timing, Trial
 from .output import without_escapes
 from .runner import Runner, shell

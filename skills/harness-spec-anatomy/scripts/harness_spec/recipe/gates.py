@@ -6,9 +6,10 @@ import json
 import math
 import posixpath
 import shlex
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..documents.nodes import ABSENT, Node
+from ..records import NamedTuple
 from .loader import Settings
 from .spec_keys import DEFAULT_PATTERN, DEFAULT_PATTERN_NAME
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..documents.markdown import Block, Markdown, cells
 from ..documents.nodes import Place
+from ..records import NamedTuple
 from .routes import Route, routes_in
 
 _JOURNEY_WORDS = (

@@ -6,9 +6,10 @@ import math
 import os
 import posixpath
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..documents.nodes import ABSENT, Node, Trail, dotted, trim
+from ..records import NamedTuple
 from ..releases.table import RELEASES, Release, newest_reading
 from .shapes import REFUSED, Deviation, Field, deviations
 from .spec_keys import JS_MEMBERS, MANAGERS, PRD, RETIRED, is_declared, spec_shape

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import NamedTuple
 
 from ..documents import limits
 from ..documents.files import Files
 from ..documents.markdown import Markdown
 from ..documents.nodes import ABSENT, Document, Node, Text, Unusable
+from ..records import NamedTuple
 from ..releases.table import Release
 from .checklist import Checklist
 from .gates import Command, Gate, Pattern, commands_of, gates_of, patterns_of

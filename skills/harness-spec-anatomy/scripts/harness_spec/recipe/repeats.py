@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from ..records import NamedTuple
 from .checklist import Assertion
 from .model import Increment, Recipe
 from .tracing import JourneyIndex

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..documents.page_files import app_route, pages_route
+from ..records import NamedTuple
 
 ONE, REST, ANY_REST = "/one", "/rest", "/any"  # with a slash, so that no real segment equals them
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..documents import limits
 from ..documents.nodes import Node, Trail, trim
+from ..records import NamedTuple
 from .spelling import Near, nearest
 
 # What the harness does about a wrong or missing value.

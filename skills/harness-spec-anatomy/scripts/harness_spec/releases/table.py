@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from ..records import NamedTuple
 
 PLAYWRIGHT, SDK = "playwright", "@hiero-ledger/sdk"
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import unicodedata
-from typing import NamedTuple
 
 from ..checking.result import Result
 from ..documents.quoting import clip, inert, markdown, safe
+from ..records import NamedTuple
 from .text import caveats
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from ..documents.nodes import Place
+from ..records import NamedTuple
 
 PASS, FAIL, NOT_RUN = "pass", "fail", "not-run"
 BASELINE, ASSERT, SMOKE = "BASELINE", "ASSERT", "SMOKE"

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Flag, auto
-from typing import NamedTuple, Union
+from typing import Union
 
 from ..documents.edits import Edit
 from ..documents.nodes import Node, Place
+from ..records import NamedTuple
 
 ERROR, WARNING, NOTE = "error", "warning", "note"
 SEVERITIES = (ERROR, WARNING, NOTE)

@@ -6,7 +6,6 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..documents.nodes import Document, Place
 from ..documents.quoting import code
@@ -14,6 +13,7 @@ from ..recipe.model import Recipe
 from ..recipe.shapes import deviations
 from ..recipe.side_keys import IGNORES_SHAPE
 from ..recipe.spelling import nearest
+from ..records import NamedTuple
 from .hits import Hit, Trait
 from .registry import RULES
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, Optional
+from typing import Optional
 
+from ..records import NamedTuple
 from ..releases.table import Release
 from .hits import Hits, Trait
 from .needs import Need, parse_needs

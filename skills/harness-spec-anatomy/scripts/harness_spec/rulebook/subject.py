@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 from ..project.app import Package, Project
 from ..project.doctor import Verdict
@@ -14,6 +13,7 @@ from ..recipe.gates import Command
 from ..recipe.holding import GateResult
 from ..recipe.model import Recipe
 from ..recipe.routes import Route, RouteSet, parse_route, routes_of_files
+from ..records import NamedTuple
 from ..releases.table import SUCCESSOR
 from .versions import Versions
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from ..documents.nodes import Node
 from ..project.harness import Harness
 from ..recipe.loader import own_release, written_schema
+from ..records import NamedTuple
 from ..releases.table import CURRENT, Release, newest_reading
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import io
 import json
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
 from ...documents.yaml_reader import scalar
+from ...records import NamedTuple
 
 
 class Indents(NamedTuple):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from typing import NamedTuple
 
 from ...documents.nodes import ABSENT, Node
 from ...documents.quoting import code, listed
@@ -12,6 +11,7 @@ from ...project.process import which
 from ...project.programs import HOST_TOOLS
 from ...recipe.gates import Command
 from ...recipe.routes import parse_route
+from ...records import NamedTuple
 from ..causes import APP, HOST, PROVE, RECIPE, UNKNOWN, Cause, cause, spelt
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt, Failure

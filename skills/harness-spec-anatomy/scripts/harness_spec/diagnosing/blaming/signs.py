@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from ...records import NamedTuple
 from ..causes import HOST, QUOTED, Cause, cause
 from ..reading.records import Evidence
 

@@ -9,11 +9,12 @@ from contextlib import contextmanager
 from datetime import datetime, timezone
 from functools import partial
 from io import BytesIO
-from typing import IO, NamedTuple
+from typing import IO
 
 from ...documents.files import Files
 from ...documents.json_reader import read_json
 from ...documents.nodes import ABSENT, Node, Text, Unusable
+from ...records import NamedTuple
 
 SIGNER_FILE = "chain-signer.json"
 CHUNK = 1 << 20
