@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from copy import copy
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..documents.nodes import Place
 from ..project.doctor import UNUSABLE
-from ..records import NamedTuple
 from ..rulebook.hits import NOTE, SEVERITIES, WARNING, Trait
 
 _Self = TypeVar("_Self")

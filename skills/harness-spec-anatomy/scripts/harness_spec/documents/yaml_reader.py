@@ -53,6 +53,8 @@ def scalar(word: str, legacy: bool = False) -> Any:
     if word[0] not in "0123456789+-.":
         return word
     digits = word.replace("_", "") if legacy else word
+    if word.isdecimal() and word.isascii() and not legacy:
+        return number(float(word))
     if re.fullmatch(r"0x[0-9a-fA-F]{1,200}|" + ("0b[01]{1,200}" if legacy else "0o[0-7]{1,200}"), digits):
         return number(float(int(digits, 0)))
     if legacy and re.fullmatch(r"[-+]?0[0-7]{1,200}", digits):

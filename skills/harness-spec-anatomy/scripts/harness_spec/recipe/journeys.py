@@ -26,6 +26,7 @@ _JOURNEY_WORDS = (
     ),
     *("recorrido", "historias de usuario", "parcours", "jornada", "percors", "nutzerreise", "сценари"),
 )
+_WIDE_NUMBER = "^[\uff10-\uff19]+[\uff0e\u3001\uff1a]?"
 _LABEL = (
     r"(?i)^(?:(?:user )?(?:journey|flow|story|scenario)|ジャーニー|J)? ?#?(\d{1,6})"
     r"(?:[.):]| [-\u2013\u2014]|$| (?=\D)) *"
@@ -76,8 +77,9 @@ class _Draft:
 
 def _unlabelled(lead: str) -> tuple[int | None, str]:
     """Take "Journey 2:" or "2." off the front of a title."""
-    lead = re.sub("^[\uff10-\uff19]+[\uff0e\u3001\uff1a]?", lambda m: unicodedata.normalize("NFKC", m[0]) + " ", lead)
-    label = re.match(_LABEL, re.sub("[\uff1a\uff0e\u3001]", ":", lead))
+    if not lead.isascii():
+        lead = re.sub(_WIDE_NUMBER, lambda m: unicodedata.normalize("NFKC", m[0]) + " ", lead)
+    label = re.match(_LABEL, lead.translate(str.maketrans("\uff1a\uff0e\u3001", ":::")))
     if label and not re.fullmatch(r"\d+ +", label[0]):
         return int(label[1]), lead[label.end() :]
     return None, re.sub(r"(?i)^(?:user )?(?:journey|ジャーニー) ?[:\uff1a] *", "", lead)
