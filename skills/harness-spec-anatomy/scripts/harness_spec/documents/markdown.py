@@ -33,7 +33,10 @@ def cells(row: Block) -> list[str]:
 def _without_hidden_parts(content: str) -> str:
     """Front matter would parse as a heading, and what is commented out is not structure. Line numbers stay."""
     hidden = r"\A---\n(?=\w+:)(?s:.*?)\n---$|^ {0,3}<!--(?s:.*?)(?:-->|\Z)"
-    return re.sub(hidden, lambda m: "\n" * m.group().count("\n"), re.sub(r"\r\n?", "\n", content), flags=re.M)
+    content = content.replace("\r\n", "\n").replace("\r", "\n")
+    if not content.startswith("---") and "<!--" not in content:
+        return content
+    return re.sub(hidden, lambda m: "\n" * m.group().count("\n"), content, flags=re.M)
 
 
 def _table(paragraph: str, line: int) -> list[Block]:

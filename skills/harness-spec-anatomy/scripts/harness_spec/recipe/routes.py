@@ -62,7 +62,7 @@ def parse_route(written: str) -> Route:
 def routes_of_files(text: str) -> list[Route]:
     """The routes of the Next.js page files that `text` names."""
     routes = [app_route(steps.split("/")) for steps in re.findall(_PAGE_FILE, text)]
-    routes += [pages_route(steps.split("/")) for steps in re.findall(_PAGES_FILE, text)]
+    routes += [pages_route(steps.split("/")) for steps in re.findall(_PAGES_FILE, text)] if "pages/" in text else []
     return [parse_route(route) for route in routes if route]
 
 

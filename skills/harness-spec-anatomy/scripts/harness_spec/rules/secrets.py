@@ -150,9 +150,9 @@ def secret_in_recipe(subject: Subject) -> Hits:
     The recipe must be committed before a run, and the harness's scan skips `.harness/`.
     """
     recipe = subject.recipe
-    assigned = re.compile(DEFAULT_PATTERN.replace(r"\s*=\s*", r"""["']?\s{0,9}[=:]\s{0,9}\\?["']?"""))
+    assigned = DEFAULT_PATTERN.replace(r"\s*=\s*", r"""["']?\s{0,9}[=:]\s{0,9}\\?["']?""")
     for text in {file.path: file.text for file in (recipe.spec, *(part.file for part in recipe.parts))}.values():
-        if "_KEY" in text.content and (found := assigned.search(text.content)):
+        if "_KEY" in text.content and (found := re.search(assigned, text.content)):
             message = "this looks like a private key, and the recipe is committed unscanned"
             yield Hit(
                 text.place(found.start()),
