@@ -105,10 +105,10 @@ class Project:
         """Byte for byte. None removes a file."""
         for name, text in files.items():
             path = self.root / name
-            path.parent.mkdir(parents=True, exist_ok=True)
             if text is None:
                 path.unlink(missing_ok=True)
             else:
+                path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return self
 

@@ -153,7 +153,7 @@ def test_migrate_carries_a_recipe_over_deletes_nothing_and_lists_the_rest(empty)
     assert (ran.status, {path: after[path] for path in before}) == (0, before)
     assert yaml.safe_load(empty.read(FILE)) == {
         "install": "yarn install",
-        "build": "yarn hardhat:compile && yarn next:lint && yarn next:build",
+        "build": "yarn hardhat:compile && yarn hardhat:test && yarn next:lint && yarn next:build",
         "test": "yarn next:check-types",
         "serve": "yarn next:dev",
     }

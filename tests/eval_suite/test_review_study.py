@@ -34,7 +34,7 @@ def test_right_answers_score_in_full_and_no_task_gives_its_case_away(study, step
         blockers = [blocker(file=str(files[place])) if place in files else blocker(place) for place in places]
         answer(study.prompt(task), ready=not blockers, blockers=blockers, blame=case.get("blame"))
 
-    assert " ".join(step("score").split()).endswith("| control | 8 of 8 | 8 of 8 | 3 of 3 | 0 |")
+    assert " ".join(step("score").split()).endswith("| control | 9 of 9 | 9 of 9 | 3 of 3 | 0 |")
 
 
 @pytest.mark.parametrize(

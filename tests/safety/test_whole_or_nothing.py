@@ -22,7 +22,8 @@ OLD = (
     | samples.pinned("1.2.2")
 )
 # Runs a command, and sends itself a signal at the Nth call that changes the disk.
-STOPPED = """import os, sys
+STOPPED = """import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 sys.path.insert(0, sys.argv[1])
 from harness_spec.cli.main import main
 left = int(sys.argv[3])
