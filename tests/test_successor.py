@@ -162,5 +162,6 @@ def test_migrate_carries_a_recipe_over_deletes_nothing_and_lists_the_rest(empty)
     assert all(
         lost in ran.out for lost in ("required files", "`chainValidation`", "`cursor`", "`deploy`", "secret scan")
     )
+    assert f"specs/tip-jar.md:{empty.read(PRD).splitlines().index('## Checks') + 1} lists the recipe's gates" in ran.out
     assert run("check", empty.root / FILE).status == 0
     assert run("migrate", empty.root, "--to", "3.x").status == 0 and empty.snapshot() == after

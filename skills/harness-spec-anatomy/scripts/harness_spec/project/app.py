@@ -143,7 +143,7 @@ class Project:
             return ""
         for entry in self.absent_workspaces:
             if not self.workspaces or fnmatchcase(f"{path}/", f"{entry}/*"):
-                return f"the workspace {entry} is declared, but absent"
+                return f"the workspace {entry} is declared and absent"
         return ""
 
     def lacks(self, path: str) -> bool:

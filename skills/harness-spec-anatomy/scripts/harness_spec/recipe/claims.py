@@ -9,7 +9,7 @@ from .journeys import sections
 from .prd import Prd
 
 NOTES, STATES, OUT_OF_SCOPE = "Notes for the builder", "States", "Out of scope"
-_NO_CLAIMS = rf"(?i)^(?:{NOTES}|{STATES}|context|background|notes?|known data|deliverables|hedera services)\b"
+_NO_CLAIMS = rf"(?i)^(?:{NOTES}|{STATES}|context|background|notes?|known data|deliverables|checks|hedera services)\b"
 
 
 def claims_of(spec: Prd) -> list[Block]:

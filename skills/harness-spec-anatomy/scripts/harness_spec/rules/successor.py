@@ -197,7 +197,7 @@ def claim_misread(subject: Subject) -> Hits:
         for found in re.finditer(r"\(\?i\)", spec.markdown.text.content):
             at = spec.markdown.text.place(found.start())
             yield Hit(at, "JavaScript has no `(?i)`, so the check will not compile", "write `[Aa]` for each letter")
-    for at, words in _claims(subject, r"(?i)\b(?:balance|amount|price|fee|cost)s?\b", unless=_UNIT):
+    for at, words in _claims(subject, r"(?i)(?<![\w/#-])(?:balance|amount|price|fee|cost)s?\b", unless=_UNIT):
         yield Hit(at, f"{words} has no unit here, and the mirror node gives tinybars", "name the unit")
 
 

@@ -16,6 +16,7 @@ from ...rulebook.subject import Subject
 from ..change import Change
 from ..drafts import slug
 from ..markup import span
+from ..prd_text import CHECKS
 from ..refusal import Refused, located
 from .files import put_commands, put_specs
 from .spec_text import builder_notes, claim_lines, sections_text, usual_states
@@ -115,6 +116,10 @@ def carry_over(change: Change) -> None:
     put_commands(change, commands)
     put_specs(change, specs, False, "move it away first")
     change.left += [f"3.x has no counterpart of {each}" for each in _without_counterpart(subject, commands)]
+    for path, each in zip(specs, increments):  # a spec starts with its PRD, so the lines are the same
+        for block in each.prd.markdown.blocks:
+            if block.kind == "heading" and block.text == CHECKS:
+                change.left.append(f"{path}:{block.line} lists the recipe's gates; drop those that you do not keep")
     if not subject.on_successor:
         change.left.append(
             f"move to hedera-harness 3.x; until then, `harness-spec check {SUCCESSOR_FILE}` checks these"
