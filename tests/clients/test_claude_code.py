@@ -12,6 +12,9 @@ from clients.git_server import served
 from clients.mock_api import bash, say, use
 from clients.sandbox import REPO, SKILLS, client
 
+BRIEF_PAGE = (REPO / "skills" / "create-harness-spec" / "references" / "brief.md").read_text(encoding="utf-8")
+BRIEF = re.search(r"(?s)```yaml\n(.*?)```", BRIEF_PAGE)[1]
+
 
 def commands_in(text):
     """The commands of a page's bash blocks. One with a here-document is a whole block."""
@@ -30,7 +33,7 @@ def follow(name):
         def reply(request):
             command = written.replace("${CLAUDE_SKILL_DIR}", request.skill_folder)
             assert command in commands_in(request.text)
-            return bash(command)
+            return bash(command.replace("\n...\n", f"\n{BRIEF}"))
 
         return reply
 
@@ -56,7 +59,7 @@ def plugin(request, claude, published, tmp_path):
 
 @pytest.fixture
 def app(sandbox, tmp_path):
-    return sandbox.commit(apps.install_harness(apps.scaffold(tmp_path / "app")))
+    return apps.install_harness(sandbox.commit(apps.scaffold(tmp_path / "app")))
 
 
 @pytest.fixture
@@ -79,9 +82,9 @@ def test_create_writes_and_checks_a_recipe_with_no_approval(plugin, claude, api,
 
     printed = outputs(api, "create-harness-spec")
     assert result["permission_denials"] == []
-    assert json.loads(printed["inspect"])["is_app"] is True
+    assert json.loads(printed["inspect --short"])["is_app"] is True
     assert printed["explain brief"].startswith("# The brief")
-    assert printed["plan"].endswith("check-spec: OK")
+    assert printed["plan --short"].endswith("check-spec: OK")
     assert harness_spec.check(app).resolved["name"] == "tip-jar"
     assert [stray for stray in api.strays if stray.startswith("CONNECT")] == []
 
