@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 import os
 import sys
 from argparse import Namespace
 from importlib import import_module
 
-from . import terminal
+from . import start_up, terminal
 from .arguments import parser
 from .commands import COMMANDS
 
 
 def _settle(arguments: Namespace) -> None:
     """Whichever command comes after one that was killed undoes its half-written change."""
-    from ..checking.gather import locate  # not at the top, where it would load before the collector is tuned
+    from ..checking.gather import locate  # not at the top, where it would load before `tune`
     from ..recipe.spec_keys import JOURNAL
 
     for root in getattr(arguments, "roots", None) or filter(None, [getattr(arguments, "root", None)]):
@@ -31,9 +29,7 @@ def _settle(arguments: Namespace) -> None:
 
 def main(argv: list[str] | None = None) -> int:
     if argv is None:
-        # The process is ours and short. Most of its objects come from imports, which are not worth collecting.
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
+        start_up.tune()
         argv = sys.argv[1:]
     terminal.prepare()
     try:
