@@ -44,7 +44,7 @@ class Figure(NamedTuple):
     detail: str = ""
 
 
-def medians(rounds: int, *commands: list[str]) -> list[float]:
+def timings(rounds: int, *commands: list[str]) -> list[list[float]]:
     """Wall-clock seconds of fresh processes, run in turn. The first round only warms the caches."""
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(rounds + 1):
@@ -53,7 +53,11 @@ def medians(rounds: int, *commands: list[str]) -> list[float]:
             status = subprocess.run(command, stdout=subprocess.DEVNULL).returncode
             own.append(time.perf_counter() - start)
             assert status in (0, 1), command
-    return [statistics.median(own[1:]) for own in times]
+    return [own[1:] for own in times]
+
+
+def medians(rounds: int, *commands: list[str]) -> list[float]:
+    return [statistics.median(own) for own in timings(rounds, *commands)]
 
 
 def peak_mib(command: list[str]) -> float:
@@ -84,9 +88,13 @@ def project(root: Path, journeys: int) -> str:
 
 def start_up(scratch: Path) -> list[Figure]:
     root = project(scratch / "usual", 5)
-    imports, one, twenty = medians(31, IMPORT, [*CHECK, root], [*CHECK, *[root] * 20])
+    # A shared machine changes speed from second to second, so each check is held against the import just before it.
+    imports, checks = timings(101, IMPORT, [*CHECK, root])
+    paired = statistics.median(check / base for base, check in zip(imports, checks))
+    usual = ratio("check / importing its libraries", statistics.median(checks), statistics.median(imports), 1.4)
+    one, twenty = medians(15, [*CHECK, root], [*CHECK, *[root] * 20])
     return [
-        ratio("check / importing its libraries", one, imports, 1.4),
+        usual._replace(value=paired),
         Figure("check, peak MiB", peak_mib([*CHECK, root]), 40),
         ratio("20 roots in one call / 1 root", twenty, one, 5),
     ]
