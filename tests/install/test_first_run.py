@@ -1,6 +1,7 @@
 """How the launcher gets its three libraries."""
 
 import shutil
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -56,6 +57,7 @@ def test_pip_that_is_set_to_install_for_the_user_still_fills_the_cache(machine, 
 
 
 def test_ctrl_c_during_the_first_run_is_one_line_and_leaves_nothing(machine, check):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass it on as ignored
     fake_uv(machine, "kill -INT $PPID; sleep 5")
 
     assert check(status=130).splitlines()[1:] == ["harness-spec: interrupted"]
