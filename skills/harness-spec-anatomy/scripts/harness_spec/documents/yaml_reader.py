@@ -28,9 +28,9 @@ _DECIMAL = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 
 # npm takes these as ordinary text, where PyYAML refuses them or breaks the line. Each is swapped for one
 # private-use character while parsing, which keeps every offset. So is the backslash of a surrogate escape.
-_AWKWARD = r"\\\\|\\(?=u[dD][89a-fA-F])|[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff]|\r(?!\n)"
+_AWKWARD = re.compile(r"\\\\|\\(?=u[dD][89a-fA-F])|[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff]|\r(?!\n)")
 _MASK = 0x100000
-_LONE_CR = r"\r(?!\n|$)"
+_LONE_CR = re.compile(r"\r(?!\n|$)")
 _LINE_ENDS = "save the file with LF or CRLF line ends, since a lone CR ends no line"
 
 _HINTS = {
@@ -96,10 +96,7 @@ class _Builder:
 
     def build(self) -> Document:
         event: Any
-        content = self.text.content
-        if "\\" in content or not content.replace("\n", "").isprintable():
-            content = re.sub(_AWKWARD, self._mask, content)
-        for event in yaml.parse(content, Loader=_LOADER):
+        for event in yaml.parse(_AWKWARD.sub(self._mask, self.text.content), Loader=_LOADER):
             start, end = event.start_mark.index, event.end_mark.index
             if isinstance(event, yaml.ScalarEvent):
                 self._scalar(event, start, end)
@@ -113,7 +110,7 @@ class _Builder:
                 if self.started:
                     raise self._syntax(start, "a second document starts here", "remove this `---` line")
                 self.started, self.legacy = True, event.version == (1, 1)
-        if not self.started and (lone := re.search(_LONE_CR, self.text.content)):
+        if not self.started and (lone := _LONE_CR.search(self.text.content)):
             raise self._syntax(lone.start(), "the whole file is one comment", _LINE_ENDS)
         return self.document
 
@@ -272,7 +269,7 @@ def _cause(text: Text, offset: int) -> str:
     """A remedy for the faults that cannot be seen in an editor."""
     before = text.content[:offset].rsplit("\n", 2)[-2:]
     nearby = "\n".join(before) + text.content[offset:].partition("\n")[0]
-    if re.search(_LONE_CR, nearby):
+    if _LONE_CR.search(nearby):
         return _LINE_ENDS
     if text.content.startswith("```", offset):
         return "remove the Markdown code fence"

@@ -115,13 +115,12 @@ def needs_a_shell(subject: Subject) -> Hits:
     attempt, whatever its severity.
     """
     tools = r"(?:yarn|npm|npx|pnpm|forge|cast|hardhat|curl|git|node|bash|make)"
-    running = (
+    running = re.compile(
         rf"(?i)\b(?:run|execute)\b[^.\n]{{0,60}}?`{tools} |\b(?:run|execute) {tools}\b"
         r"|\b(?:in|open) (?:a|the) (?:terminal|shell)\b"
     )
     for each in _assertions(subject):
-        steps = "\n".join(each.steps)
-        if any(word in steps.lower() for word in ("run", "execute", "terminal", "shell")) and re.search(running, steps):
+        if running.search("\n".join(each.steps)):
             message = f"{code(each.id)} seems to need a shell, which the evaluator does not have"
             yield Hit(each.node["howToVerify"], message, "move the command to the command validator")
 
