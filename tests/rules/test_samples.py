@@ -14,32 +14,34 @@ from harness_spec.checking.gather import gather, locate
 from harness_spec.rulebook import samples
 from harness_spec.rulebook.registry import rule
 from harness_spec.rules import RULES
-from projects import UNGRADED, no_input_or_output
+from projects import UNGRADED, graded, no_input_or_output
 
 LINES = [line for file in Path(__file__).with_name("places").iterdir() for line in file.read_text("utf-8").splitlines()]
 PLACES = {line.split()[0]: line for line in LINES}
 # Those of `prove` are found by running a project, and have tests of their own.
-READ = [name for name, each in RULES.items() if not each.check.__module__.endswith(".proof")]
+READ = [name for name in RULES if not RULES[name].check.__module__.endswith(".proof")]
 
 
-def gathered(empty, sample):
-    """A blank line opens each file, so that a rule which always says line 1 fails."""
+def needs_scan(name, sample):
+    """Tell whether the secret scan matters for this sample. The scan starts node, which is slow."""
+    rule_reads_scan = any(need.name in ("scan", "node") for need in RULES[name].needs)
+    return rule_reads_scan or "secretScan" in str(sample)
+
+
+def gathered(empty, name, sample):
+    """Write the sample and read it. A blank line opens each file, so that a rule which always says line 1 fails."""
     location = locate(empty.lay(sample).root)
     for file in empty.root.rglob("*"):
         if file.suffix in (".yaml", ".json", ".md") and not file.read_bytes().startswith(b"\xef"):
             file.write_bytes(b"\n" + file.read_bytes())
-    subject = gather(location, doctor=samples.DOCTOR in sample, scan=True)
+    subject = gather(location, doctor=samples.DOCTOR in sample, scan=needs_scan(name, sample))
     subject.facts = subject.facts._replace(windows=samples.HOST in sample)
     return location, subject
 
 
-def findings(empty, sample):
-    return examine(*gathered(empty, sample)).result.findings
-
-
 def others(found, name):
     """A schema 2 sample cannot help the note about its schema."""
-    return [each.rule for each in found if each.rule == name or each.rule not in ("old-schema", *UNGRADED)]
+    return [hit.rule for hit in found if hit.rule == name or hit.rule not in ("old-schema", *UNGRADED)]
 
 
 def described(empty, finding):
@@ -53,12 +55,22 @@ def test_the_project_under_the_samples_has_no_finding(project):
     assert project.rules() == []
 
 
-@pytest.mark.parametrize("name", READ)
-def test_bad_sample_gives_its_finding_at_its_place_and_no_other(empty, name):
-    found = findings(empty, RULES[name].bad)
+def test_the_secret_scan_finds_nothing_in_the_project_under_the_samples(project):
+    location = locate(project.root)
 
+    assert graded(examine(location, gather(location, scan=True)).result) == []
+
+
+@pytest.mark.parametrize("name", READ)
+def test_bad_sample_gives_its_finding_at_its_place_and_no_other_and_no_rule_touches_the_system(empty, name):
+    location, subject = gathered(empty, name, RULES[name].bad)
+    with no_input_or_output():
+        hits = run_rules(subject).hits
+    found = examine(location, subject).result.findings
+
+    assert name == "ignore-unused" or name in {finding.rule for finding in hits}
     assert others(found, name) == [name]
-    (finding,) = (each for each in found if each.rule == name)
+    (finding,) = (hit for hit in found if hit.rule == name)
     assert described(empty, finding) == PLACES.get(name)
     assert (finding.severity, finding.guess) == (RULES[name].severity, RULES[name].guess)
     assert finding.message and finding.remedy
@@ -66,16 +78,9 @@ def test_bad_sample_gives_its_finding_at_its_place_and_no_other(empty, name):
 
 @pytest.mark.parametrize("name", READ)
 def test_good_sample_gives_no_finding(empty, name):
-    assert others(findings(empty, RULES[name].good), name) == []
+    found = examine(*gathered(empty, name, RULES[name].good)).result.findings
 
-
-@pytest.mark.parametrize("name", READ)
-def test_rules_run_with_all_input_and_output_forbidden(empty, name):
-    _, subject = gathered(empty, RULES[name].bad)
-    with no_input_or_output():
-        hits = run_rules(subject).hits
-
-    assert name == "ignore-unused" or name in {finding.rule for finding in hits}
+    assert others(found, name) == []
 
 
 @pytest.mark.parametrize("name", RULES)
