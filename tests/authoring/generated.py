@@ -1,9 +1,14 @@
-"""Seeded recipes in many layouts, with comments wherever YAML allows one."""
+"""Generated recipes in many layouts, with comments wherever YAML allows one."""
 
 import json
 import re
 
 WORDS = ["tips", "チップを見る", "a: b", "no", "café", "x # y", "1e3", "it's", "[x], {y}", "🙂"]
+
+
+def chance(rng, percent):
+    """Return True in about `percent` of 100 calls. `rng.random()` would not do: Hypothesis prefers tiny floats."""
+    return rng.randrange(100) >= 100 - percent
 
 
 def recipe_data(rng):
@@ -34,7 +39,7 @@ class Writer:
 
     def comment(self, before=" "):
         self.count += 1
-        return f"{before}# note{self.count} {self.rng.choice(WORDS)}" if self.rng.random() < 0.4 else ""
+        return f"{before}# note{self.count} {self.rng.choice(WORDS)}" if chance(self.rng, 40) else ""
 
     def scalar(self, value):
         if not isinstance(value, str):
@@ -48,7 +53,7 @@ class Writer:
         labels = [f"{key}: " for key in value] if isinstance(value, dict) else [""] * len(value)
         children = value.values() if isinstance(value, dict) else value
         entries = [
-            label + self.flow(child, indent + 2, spread and self.rng.random() < 0.5)
+            label + self.flow(child, indent + 2, spread and chance(self.rng, 50))
             for label, child in zip(labels, children)
         ]
         opening, closing = "{}" if isinstance(value, dict) else "[]"
@@ -61,10 +66,10 @@ class Writer:
 
     def value(self, value, indent):
         """What follows a key's colon."""
-        if isinstance(value, str) and value in WORDS and self.rng.random() < 0.2:
+        if isinstance(value, str) and value in WORDS and chance(self.rng, 20):
             return f" {self.rng.choice(['>-', '|-'])}{self.comment()}\n{' ' * (indent + 8)}{value}"
-        if not isinstance(value, (dict, list)) or self.rng.random() < 0.3:
-            return " " + self.flow(value, indent, self.rng.random() < 0.5) + self.comment()
+        if not isinstance(value, (dict, list)) or chance(self.rng, 30):
+            return " " + self.flow(value, indent, chance(self.rng, 50)) + self.comment()
         return self.comment() + self.block(value, indent + (self.step if isinstance(value, dict) else self.dash))
 
     def block(self, value, indent):
@@ -73,7 +78,7 @@ class Writer:
             text += self.rng.choice(["", "", "\n"]) + self.comment(margin) + margin
             if isinstance(step, str):
                 text += f"{step}:{self.value(child, indent)}"
-            elif isinstance(child, dict) and self.rng.random() < 0.7:
+            elif isinstance(child, dict) and chance(self.rng, 70):
                 text += "- " + re.sub(r"\A(?:\s*#.*)*\s*", "", self.block(child, indent + 2))
             else:
                 text += "- " + self.flow(child, indent, False) + self.comment()
@@ -81,7 +86,7 @@ class Writer:
 
     def file(self, data):
         rng = self.rng
-        body = self.flow(data, 0, True) if rng.random() < 0.15 else self.block(data, 0).lstrip("\n")
+        body = self.flow(data, 0, True) if chance(rng, 15) else self.block(data, 0).lstrip("\n")
         text = (
             rng.choice(["", "", "# head\n\n", "# head\n---\n"])
             + body

@@ -1,21 +1,21 @@
-"""Seeded sequences of edits on generated recipes. ruamel.yaml, which also reads YAML 1.2, judges the data."""
+"""Random sequences of edits on generated recipes. ruamel.yaml, which also reads YAML 1.2, judges the data."""
 
 import copy
 import difflib
-import random
 
-import pytest
+from hypothesis import given, strategies
 from ruamel.yaml import YAML
 
-from generated import WORDS, Writer, notes, recipe_data
+from generated import WORDS, Writer, chance, notes, recipe_data
 from harness_spec.authoring.change import Change
 from harness_spec.authoring.fix import fix
 from harness_spec.authoring.keys import set_key, unset_key
 from harness_spec.authoring.migration import migrate
 from harness_spec.checking.gather import locate
 from harness_spec.recipe.spec_keys import SPEC
+from projects import Project
 
-SEEDS = range(120)
+RANDOM = strategies.randoms(use_true_random=False)  # Hypothesis makes each choice, so it can shrink a failure
 
 
 def data_of(text):
@@ -29,13 +29,17 @@ def apply(project, command, *words):
     return change
 
 
-def start(project, seed):
-    rng = random.Random(seed)
+def new_project(tmp_path_factory):
+    """Make a project for one example. The `project` fixture would be shared by all the examples of a test."""
+    return Project(tmp_path_factory.mktemp("app")).lay({})
+
+
+def start(project, rng):
     data = recipe_data(rng)
     text = Writer(rng).file(data)
     assert data_of(text) == data
     project.write({SPEC: text})
-    return rng, data, text
+    return data, text
 
 
 def choices(rng, data):
@@ -84,12 +88,13 @@ def assert_same_conventions(before, after):
     assert after.count("\r\n") == (after.count("\n") if "\r\n" in before else 0)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_edit_sequence_gives_the_intended_data_and_keeps_every_comment(project, seed):
-    rng, data, original = start(project, seed)
+@given(rng=RANDOM)
+def test_edit_sequence_gives_the_intended_data_and_keeps_every_comment(tmp_path_factory, rng):
+    project = new_project(tmp_path_factory)
+    data, original = start(project, rng)
     for _ in range(8):
         trail, value = rng.choice(list(choices(rng, data).items()))
-        if rng.random() < 0.55:
+        if chance(rng, 55):
             apply(project, set_key, ".".join(map(str, trail)), Writer(rng).flow(value, 0, False))
             put(data, trail, copy.deepcopy(value))
         else:
@@ -99,9 +104,10 @@ def test_edit_sequence_gives_the_intended_data_and_keeps_every_comment(project, 
         assert_same_conventions(original, project.read())
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_set_of_a_scalar_changes_one_line_and_unset_undoes_a_new_key(project, seed):
-    _, _, original = start(project, seed)
+@given(rng=RANDOM)
+def test_set_of_a_scalar_changes_one_line_and_unset_undoes_a_new_key(tmp_path_factory, rng):
+    project = new_project(tmp_path_factory)
+    _, original = start(project, rng)
     for key, value in [
         ("forbiddenFiles", "[.env, 鍵.pem]"),
         ("secretScan.failOnFiles", "[.env]"),
@@ -119,9 +125,9 @@ def test_set_of_a_scalar_changes_one_line_and_unset_undoes_a_new_key(project, se
     assert sorted(changed) == ["+", "-"]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_fix_is_idempotent_and_adds_no_finding(project, seed):
-    rng = random.Random(seed)
+@given(rng=RANDOM)
+def test_fix_is_idempotent_and_adds_no_finding(tmp_path_factory, rng):
+    project = new_project(tmp_path_factory)
     meant = {**recipe_data(rng), "maxAttempts": 5, "requiredFiles": ["README.md"], "validator": {"enabled": False}}
     slips = {
         "maxAttempts": rng.choice([("maxAttempts", "5"), ("maxAttempt", 5)]),
@@ -131,7 +137,7 @@ def test_fix_is_idempotent_and_adds_no_finding(project, seed):
     }
     slips = dict(rng.sample(list(slips.items()), rng.randint(1, len(slips))))
     original = Writer(rng).file(dict(slips.get(key, (key, value)) for key, value in meant.items()))
-    before = {each.rule for each in project.write({SPEC: original}).check().problems}
+    before = {finding.rule for finding in project.write({SPEC: original}).check().problems}
 
     apply(project, fix)
 
@@ -142,9 +148,9 @@ def test_fix_is_idempotent_and_adds_no_finding(project, seed):
     assert apply(project, fix).pending == {}
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_migration_keeps_or_prints_every_comment(project, seed):
-    rng = random.Random(seed)
+@given(rng=RANDOM)
+def test_migration_keeps_or_prints_every_comment(tmp_path_factory, rng):
+    project = new_project(tmp_path_factory)
     meant = {**recipe_data(rng), "agent": "cursor"}
     old = {key: value for key, value in meant.items() if key not in ("schemaVersion", "baseline", "agent")}
     old.update(rng.choice([{"schemaVersion": 2}, {}]), skills=["hts", "hcs"], logging={"notes": "notes.md"})
