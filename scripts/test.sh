@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Sets up .venv and runs the quick tests. Arguments go to pytest.
+# Sets up .venv and runs the quick tests. Arguments go to pytest: `-m slow` runs the slow tests, `-m ''` all.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+unset PYTHONDONTWRITEBYTECODE # or each child process compiles the package again
 [ -x .venv/bin/python ] || python3 -m venv .venv
 .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[test]'
-exec .venv/bin/python -m pytest --numprocesses auto "$@"
+exec .venv/bin/python -m pytest --numprocesses auto -m 'not slow' "$@"

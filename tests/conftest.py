@@ -37,6 +37,14 @@ def programs_on_path(monkeypatch, python_folder):
     monkeypatch.setenv("PATH", os.pathsep.join([python_folder, *folders]))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_extra_certificates():
+    """Keep node from reading certificates at each start, which more than doubles its cost. No test needs them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("NODE_EXTRA_CA_CERTS", raising=False)
+        yield
+
+
 @pytest.fixture
 def empty(tmp_path):
     return Project(tmp_path / "app")

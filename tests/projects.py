@@ -83,7 +83,8 @@ def no_input_or_output():
 
 def git(root, *words):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    return subprocess.run(["git", *identity, *words], cwd=root, check=True, capture_output=True, text=True).stdout
+    command = ["git", *identity, "-c", "maintenance.auto=false", *words]  # or each commit starts a second git
+    return subprocess.run(command, cwd=root, check=True, capture_output=True, text=True).stdout
 
 
 def commit_all(root):

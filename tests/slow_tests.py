@@ -1,1 +1,38 @@
-def add_marks(item): pass
+"""Which folders, files and tests are slow. A single test can also carry `@pytest.mark.slow` itself.
+
+An entry is the start of a test's id, without `tests/`.
+"""
+
+import pytest
+
+SLOW = (
+    "authoring/test_changing_ones_mind.py::test_a_full_recipe_stays_clean_through_any_order_of_edits",
+    "authoring/test_new.py::test_new_then_check_is_clean_without_even_a_note",
+    "diagnosing/test_diagnosed_bad_input.py::test_any_",
+    "eval_suite/",
+    "hosts/test_action",
+    "proving/",
+    "robustness/",
+    "safety/test_whole_or_nothing.py",
+)
+
+# Cheap tests that stay quick although SLOW covers them, so that the quick tests touch every area.
+QUICK = (
+    "eval_suite/test_eval_trials.py::test_grades_are_kept_and_summed_up",
+    "hosts/test_action.py::test_a_sound_recipe_passes_and_its_plan_is_the_summary",
+    "proving/test_reference.py::test_an_honest_build_passes_every_gate_and_the_baseline_runs_once",
+    "robustness/test_bad_input.py::test_bytes_that_are_not_utf8_name_the_cause",
+    "safety/test_whole_or_nothing.py::test_a_read_only_file_is_refused",
+)
+
+# Slow tests that CI also runs on the oldest Python with the oldest libraries.
+EVERY_PYTHON = ("robustness/test_bad_input.py",)
+
+
+def add_marks(item):
+    """Mark a collected test as the lists above say."""
+    name = item.nodeid.removeprefix("tests/")
+    if name.startswith(SLOW) and not name.startswith(QUICK):
+        item.add_marker(pytest.mark.slow)
+    if name.startswith(EVERY_PYTHON):
+        item.add_marker(pytest.mark.every_python)
