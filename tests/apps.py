@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 REPO = Path(__file__).resolve().parents[1]
@@ -40,10 +41,12 @@ def scaffold(root, manager="yarn"):
 
 
 def install_harness(root, version="2.0.0-rc.4"):
-    """The stand-in, where a package manager would put the real one."""
+    """The stand-in, where a package manager would put the real one. It is run only in a git repository."""
     modules = root / "node_modules"
     for folder in (".bin", "hedera-harness"):
         (modules / folder).mkdir(parents=True, exist_ok=True)
     shutil.copy(REPO / "tests" / "stand_in" / "hedera-harness", modules / ".bin")
     (modules / "hedera-harness" / "package.json").write_text(json.dumps({"version": version}))
+    if not any((folder / ".git").exists() for folder in (root, *root.parents)):
+        subprocess.run(["git", "init", "-q", root], check=True)
     return root

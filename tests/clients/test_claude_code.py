@@ -150,6 +150,21 @@ def test_the_anatomy_skill_needs_no_approval(claude, api, app):
 
 
 @pytest.mark.usefixtures("plugin")
+@pytest.mark.parametrize("skill", ["review-harness-spec", "harness-spec-anatomy"])
+def test_a_skill_that_only_reads_must_ask_before_it_writes(claude, example, skill):
+    app = example("broken")
+
+    def launch(words):
+        return lambda request: bash(f'python3 "{request.skill_folder}/scripts/run.py" {words}')
+
+    script = [launch(words) for words in ("check --fix", "diagnose --fix", "set maxAttempts 9", "migrate")]
+    result = claude.ask(f"/{skill}", script, cwd=app)
+
+    assert len(result["permission_denials"]) == len(script)
+    assert claude.sandbox.run("git", "status", "--porcelain", cwd=app).stdout == ""
+
+
+@pytest.mark.usefixtures("plugin")
 def test_the_grant_covers_nothing_but_the_launcher(claude, example):
     app = example("sound")
 

@@ -97,7 +97,7 @@ def test_the_body_works_where_nothing_is_substituted(skill):
 def test_the_only_grant_is_the_skills_own_launcher_and_never_for_prove(skill):
     front, body = read(skill)
     launcher = "${CLAUDE_SKILL_DIR}/scripts/run.py"
-    grant = rf'Bash\(python3 "?{re.escape(launcher)}"? ([a-z-]+)\*\) ?'
+    grant = rf'Bash\(python3 "?{re.escape(launcher)}"? ([a-z-]+)(?:\*|(?: --[a-z]+)*)\) ?'
 
     assert re.sub(grant, "", front["allowed-tools"]) == ""
     assert not any("prove".startswith(start) for start in re.findall(grant, front["allowed-tools"]))

@@ -36,6 +36,24 @@ def test_a_doctor_that_git_tracks_is_not_run(project, trap, linked):
     assert (result.doctor, result.exit_code) == ("untrusted", 3)
 
 
+@pytest.mark.parametrize("inside_a_repository", [False, True])
+def test_a_doctor_that_came_with_a_download_is_not_run(project, trap, inside_a_repository):
+    trap(project.root / samples.DOCTOR)
+    if inside_a_repository:
+        git(project.root.parent, "init", "-q")
+    result = project.check(doctor=True)
+
+    assert (result.doctor, result.exit_code) == ("untrusted", 3)
+
+
+def test_outside_git_the_users_own_doctor_is_run(project, trap, tmp_path, monkeypatch):
+    trap(project.root / samples.DOCTOR)
+    own = apps.install_harness(tmp_path / "global") / "node_modules" / ".bin"
+    monkeypatch.setenv("PATH", f"{own}{os.pathsep}{os.environ['PATH']}")
+
+    assert project.check(doctor=True).doctor == "ok"
+
+
 def test_a_doctor_that_was_installed_is_run(project):
     commit_all(project.root)
     assert apps.install_harness(project.root) and project.check(doctor=True).doctor == "ok"

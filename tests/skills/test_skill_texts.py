@@ -173,6 +173,36 @@ def test_the_create_skill_is_granted_its_commands_but_not_prove():
     }
 
 
+def is_granted(skill, words):
+    """Whether Claude Code runs this without asking. It matches a grant as text, and `*` stands for anything."""
+    front = yaml.safe_load(read(SKILLS / skill / "SKILL.md").split("---\n")[1])
+    grants = re.findall(r"Bash\(([^)]*)\)", front["allowed-tools"])
+    launcher = "${CLAUDE_SKILL_DIR}/scripts/run.py"
+    calls = (f'python3 "{launcher}" {words}', f"python3 {launcher} {words}")
+    return any(fnmatchcase(call, grant) for call in calls for grant in grants)
+
+
+@pytest.mark.parametrize("skill", ["review-harness-spec", "harness-spec-anatomy"])
+def test_a_skill_that_only_reads_is_granted_nothing_that_writes(skill):
+    flags = {name: {flag for flag, _ in command.arguments} for name, command in COMMANDS.items()}
+    writers = [name for name in COMMANDS if "--diff" in flags[name] and "--fix" not in flags[name]]
+    calls = [f"{name}{rest}" for name in (*writers, "prove") for rest in ("", " x", " x y")]
+    calls += [
+        f"{name} {rest}" for name in COMMANDS if "--fix" in flags[name] for rest in ("--fix", ". --fix", "--fix .")
+    ]
+
+    assert {"set x y", "migrate", "check --fix", "diagnose . --fix"} <= set(calls)
+    assert [words for words in calls if is_granted(skill, words)] == []
+
+
+@pytest.mark.parametrize("skill", ["review-harness-spec", "harness-spec-anatomy"])
+def test_a_skill_is_granted_the_commands_of_its_code_blocks(skill):
+    shown = re.findall(r'(?m)^python3 "\S+" (.+)', read(SKILLS / skill / "SKILL.md"))
+
+    assert shown
+    assert [words for words in shown if not is_granted(skill, words)] == []
+
+
 def test_the_package_itself_holds_the_action_skills_pages(monkeypatch):
     monkeypatch.delenv(SKILL_VARIABLE, raising=False)
 

@@ -7,9 +7,28 @@ import sys
 from argparse import Namespace
 from importlib import import_module
 
+from ..documents.secret_values import forget_secrets
 from . import start_up, terminal
 from .arguments import parser
 from .commands import COMMANDS
+
+
+def _roots(arguments: Namespace) -> list[str]:
+    if hasattr(arguments, "roots"):
+        return list(arguments.roots)
+    return [arguments.root] if hasattr(arguments, "root") else []
+
+
+def _remember_secrets(arguments: Namespace) -> None:
+    """Collect the secrets of each project that the command names, before the command prints anything."""
+    from ..checking.gather import locate  # not at the top, where they would load before `tune`
+    from ..documents.files import Files
+    from ..project.app import Project
+    from ..project.secret_sources import remember_project_secrets
+
+    for location in map(locate, _roots(arguments)):
+        files = Files(location.project)
+        remember_project_secrets(Project(files), files.yaml(location.spec).root)
 
 
 def _settle(arguments: Namespace) -> None:
@@ -17,7 +36,7 @@ def _settle(arguments: Namespace) -> None:
     from ..checking.gather import locate  # not at the top, where it would load before `tune`
     from ..recipe.spec_keys import JOURNAL
 
-    for root in getattr(arguments, "roots", None) or filter(None, [getattr(arguments, "root", None)]):
+    for root in _roots(arguments):
         project = locate(root).project
         if os.path.lexists(os.path.join(project, JOURNAL)):
             from ..authoring.transaction import locked, settle
@@ -38,6 +57,7 @@ def main(argv: list[str] | None = None) -> int:
         except SystemExit:
             terminal.show([])  # flushes the help, while a failure can still be told
             raise
+        _remember_secrets(arguments)
         _settle(arguments)
         module, _, name = COMMANDS[arguments.command].handler.partition(":")
         status: int = getattr(import_module(f".{module}", __package__), name)(arguments)
@@ -47,6 +67,8 @@ def main(argv: list[str] | None = None) -> int:
     except OSError as error:  # of the surroundings, such as a full disk or a current folder that is gone
         about = f"{error.filename}: " if error.filename else ""
         return terminal.refuse(f"{about}{error.strerror or error}")
+    finally:
+        forget_secrets()
     return status
 
 

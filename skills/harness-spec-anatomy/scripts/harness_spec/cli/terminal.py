@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import io
+import json
 import os
 import sys
 import time
 from collections.abc import Iterable
 
-from ..documents.quoting import safe
+from ..documents.quoting import redacted, safe
+from ..documents.secret_values import hide_known_secrets
 
 USAGE = 2
 
@@ -26,10 +28,19 @@ def colour() -> bool:
     )
 
 
+def _without_known_secrets(line: str) -> str:
+    """Hide a known secret that reached the output without `redact`. JSON stays valid."""
+    hidden = hide_known_secrets(line)
+    if hidden != line and line.startswith("{"):
+        with contextlib.suppress(ValueError):
+            return json.dumps(redacted(json.loads(line)))
+    return hidden
+
+
 def show(lines: Iterable[str]) -> None:
     """A reader that has gone away, as `head` does, changes neither the work nor the exit status."""
     try:
-        print("".join(f"{line}\n" for line in lines), end="", flush=True)
+        print("".join(f"{_without_known_secrets(line)}\n" for line in lines), end="", flush=True)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
         if not isinstance(error, BrokenPipeError):

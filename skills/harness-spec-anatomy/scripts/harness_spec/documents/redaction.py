@@ -1,7 +1,8 @@
 """Keeping secrets out of our output.
 
-A command line is shown as an outline, which leaves out every value that is not known to be harmless. Other text has to
-be shown as it is, so there a secret is told by its label or its form. Checksums, addresses and transaction hashes stay.
+The values of secret variables are hidden everywhere (see `secret_values.py`). Other secrets are found by their label or
+their form. Checksums, addresses and transaction hashes stay. A command line is shown as an outline, which leaves out
+every value that is not known to be harmless.
 """
 
 from __future__ import annotations
@@ -9,23 +10,34 @@ from __future__ import annotations
 import re
 from typing import Any
 
-HIDDEN = "[hidden]"
+from .secret_values import HIDDEN, hide_known_secrets
+
+__all__ = ["HIDDEN", "outline", "redact", "redacted"]
 
 _GAP = r"(?:[ \t]|\\?\r?\n|\\n){0,40}"  # also a continued line
 _QUOTED = r"""\\?"[^"]{1,4000}"|'[^']{1,4000}'"""
 _BARE = r"""[^\s"'`,;\\]+"""
-_NO_SECRET = r"""(?!\\?["']?(?:[$<{]|\[hidden|\d+\.\d+\.\d+\b|0x[0-9a-fA-F]{40}\b|process\.env)|""|'')"""
-_NAME_ENDS = r"(?:key|secret|token|pass(?:word|wd|phrase)?|pwd|credentials?|[_-](?:pk|pat|auth|seed))"
+_REFERENCE_OR_ID = r"[$<{]|\[hidden|\d+\.\d+\.\d+\b|0x[0-9a-fA-F]{40}\b|process\.env"
+# After a label, these words say something about the secret, as in "API_KEY: not set". They are not its value.
+_STATE_WORD = (
+    r"(?i:missing|wrong|found|set|unset|not|no|none|null|undefined|empty|invalid|expired|required|optional|true|false"
+    r"|string|never|must|please|expected|the|an?)(?=[.,;:!]?(?:[\s\"'`)]|$))"
+)
+_NO_SECRET = rf"""(?!\\?["']?(?:{_REFERENCE_OR_ID})|{_STATE_WORD}|""|'')"""
+_KEY = r"(?<!public_)(?<!public)(?<!storage_)(?<!storage)key"
+_NAME_ENDS = rf"(?:{_KEY}|secret|token|pass(?:word|wd|phrase)?|pwd|credentials?|[_-](?:pk|pat|auth|seed))"
 # In prose and in YAML a plain "token:" or "key:" is seldom followed by a secret.
 _LABEL_ENDS = (
     r"(?:(?-i:KEY|TOKEN|_PK|_PASS)|secret|pass(?:word|wd|phrase)|cookie"
     r"|(?:private|secret|operator|deployer|signer|signing|api|access|auth|bearer|session|license)[ _-]?(?:key|token))"
 )
 _PHRASE = r"(?:mnemonic(?:[ _-]?phrase)?s?|(?:seed|recovery)[ _-]?(?:phrase|words)|ニーモニック|シードフレーズ)"
+_TICKER = r"token=(?-i:[A-Z]{2,5})\b"  # as in /swap?token=USDC
 _SCHEME = r"(?:bearer|basic|token) "
 _VALUE = rf"{_NO_SECRET}(?:{_QUOTED}|{_BARE})"
 _BETWEEN_WORDS = r"(?:,?[ \t\r\n]{1,20}(?:\d\d?[.)] )?|,)"
-_COMMON_WORD = r"(?:the|and|for|with|from|each|are|not|has|its|was|but|their|which|does|must)\b"
+_MIN_PHRASE_WORDS = 12
+_SHORT_WORDS = rf"(?<![A-Za-z0-9])(?:[a-z]{{3,8}}{_BETWEEN_WORDS}){{{_MIN_PHRASE_WORDS - 1},}}[a-z]{{3,8}}\b"
 _RANDOM = r"(?=[\w-]{0,200}?(?:[A-Za-z]\d[A-Za-z0-9]{10}|[A-Za-z0-9]{10}\d[A-Za-z]|[A-Za-z0-9]{16}))[\w-]{20,}"
 
 # By the signs of which a text must hold one, in lower case, for the pattern to be compiled and tried. Each pattern's
@@ -39,8 +51,7 @@ _SECRETS = (
         rf"{_NO_SECRET}(?:{_QUOTED}|`[^`]{{1,400}}`"
         r"|\w+(?:(?:[ \t,\u3000]|\\?\r?\n(?![ \t]*\r?\n)){1,40}\w+\b(?![:=])){0,48})",
     ),
-    ([" ", ",", "\n"], rf"()(?<![\w-])(?:(?!{_COMMON_WORD})[a-z]{{3,8}}{_BETWEEN_WORDS}){{11,23}}[a-z]{{3,8}}\b"),
-    (["="], rf"(?i)({_NAME_ENDS}[ \t]?=(?![=>])(?:[ \t]|(?=\\\r?\n){_GAP})?){_VALUE}"),
+    (["="], rf"(?i)((?!{_TICKER}){_NAME_ENDS}[ \t]?=(?![=>])(?:[ \t]|(?=\\\r?\n){_GAP})?){_VALUE}"),
     ([":"], rf"(?i)({_LABEL_ENDS}[\"'*`]{{0,3}}:[*]{{0,2}}[ \t](?:[|>]-?{_GAP})?[ \t]*`?){_VALUE}"),
     (["--"], rf"(?i)((?<![\w-])--[\w-]{{0,40}}{_NAME_ENDS}s?(?=[\s\\]){_GAP})(?!-){_VALUE}"),
     (
@@ -80,11 +91,36 @@ def _hidden_hex(found: re.Match[str]) -> str:
     return digits if harmless and not is_der_key else HIDDEN
 
 
+def _hide_recovery_phrase(found: re.Match[str]) -> str:
+    """Hide the wallet's recovery phrase in a run of short words, if it has one.
+
+    A phrase has twelve or more words of the BIP-39 list in a row, of which one may be mistyped. A sentence does not:
+    the list lacks plurals, past tenses and most small words.
+    """
+    from .bip39_words import WORDS
+
+    text = found[0]
+    words = list(re.finditer(r"[a-z]+", text))
+    listed = [word[0] in WORDS for word in words]
+    starts = [
+        start
+        for start in range(len(words) - _MIN_PHRASE_WORDS + 1)
+        if sum(listed[start : start + _MIN_PHRASE_WORDS]) >= _MIN_PHRASE_WORDS - 1
+    ]
+    if not starts:
+        return text
+    begin, end = words[starts[0]].start(), words[starts[-1] + _MIN_PHRASE_WORDS - 1].end()
+    return text[:begin] + re.sub(r"\S[^\r\n]*", HIDDEN, text[begin:end]) + text[end:]
+
+
 def redact(text: str) -> str:
+    """Hide every secret in `text`: first the values that we know, then whatever has a secret's label or form."""
+    text = hide_known_secrets(text)
     folded = text.lower()
     for signs, pattern in _SECRETS:
         if any(sign in folded for sign in signs):
             text = re.sub(pattern, _hidden, text)
+    text = re.sub(_SHORT_WORDS, _hide_recovery_phrase, text)
     return re.sub(_HEX, _hidden_hex, text)
 
 

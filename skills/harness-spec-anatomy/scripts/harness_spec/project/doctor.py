@@ -15,7 +15,7 @@ from .process import Child, Outcome, which
 SECONDS = 10
 UNUSABLE = {
     "missing": "hedera-harness was not found",
-    "untrusted": "the hedera-harness here came with the repository, so it was not run",
+    "untrusted": "the hedera-harness here was not run: git tracks it, or the project is not in git",
     "too-old": "the hedera-harness that was found is too old",
     "other-version": "the hedera-harness that was found reads another schema",
     "hung": f"hedera-harness gave no answer in {SECONDS} s",
@@ -54,9 +54,24 @@ def read_verdict(outcome: Outcome, spec: str) -> Verdict:
     return Verdict("ok") if report[1] == "✔" else Verdict("warned", warnings or ("it loads with a warning",))
 
 
+def _is_in_git(folder: str) -> bool:
+    """Return whether `folder` is a repository or a tracked part of one, and not just unpacked inside one."""
+    top = git.repository_top(folder)
+    return top == folder or (bool(top) and bool(git.ask(folder, "ls-files", "-z").out))
+
+
 def _is_trusted(project: Project, program: str) -> bool:
-    """Not if git tracks it, what it leads to, or any package that it could load."""
+    """Return whether the user installed `program`, so that it did not come with the project.
+
+    It came with the project if git tracks it, what it links to, or any package that it could load. Without git nothing
+    tells an install from a download, so no program in the project's folder is trusted.
+    """
     folder, name = os.path.split(program)
+    top = os.path.realpath(project.top.files.root)
+    homes = (os.path.join(top, ""), os.path.join(os.path.abspath(project.top.files.root), ""))
+    paths = (os.path.abspath(program), os.path.realpath(program))
+    if any(path.startswith(homes) for path in paths) and not _is_in_git(top):
+        return False
     modules = [os.path.join(os.path.realpath(home.files.root), "node_modules") for home in (project, project.top)]
     own = [os.path.join(os.path.realpath(folder), name), os.path.realpath(program)]
     if os.path.basename(folder) == ".bin":
