@@ -126,6 +126,7 @@ class Project:
         self.write({**{path: text for path, text in WHEN_NAMED.items() if path in (files[SPEC] or "")}, **files})
         if samples.DOCTOR in files:
             (self.root / samples.DOCTOR).chmod(0o755)
+            git(self.root, "init", "-q")  # outside git, a project's own doctor is not run
         return self
 
     def read(self, name=SPEC):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from ..documents.edits import Edit
 from ..documents.nodes import Place
 from ..documents.quoting import redact, redacted
+from ..project.secret_sources import remember_project_secrets
 from ..records import NamedTuple
 from ..rulebook.hits import SEVERITIES, WARNING, Hit, Trait
 from ..rulebook.ignores import Ignore, ignores_of, unused
@@ -100,4 +101,6 @@ def check(
     if fail_on not in SEVERITIES:
         raise ValueError("fail_on must be error, warning or note")
     location = locate(root)
-    return examine(location, gather(location, doctor=doctor, schema=schema)).result.having(fail_on=fail_on)
+    subject = gather(location, doctor=doctor, schema=schema)
+    remember_project_secrets(subject.project, subject.settings.root)
+    return examine(location, subject).result.having(fail_on=fail_on)
