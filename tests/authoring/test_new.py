@@ -130,7 +130,7 @@ def test_later_increments_are_not_gated_and_repeat_critical_assertions(app):
         ["E1", "E3", "E5", "E6"],
     ]
     assert "leaders" not in app.read(STATIC) + app.read(SMOKE)
-    assert app.plan().increments[1]["not_gated"] == ["app/leaders/page.tsx"]
+    assert app.plan().increments[1]["not_gated"] == ["packages/nextjs/app/leaders/page.tsx"]
 
 
 def test_a_root_env_that_the_install_creates_is_not_forbidden(empty):

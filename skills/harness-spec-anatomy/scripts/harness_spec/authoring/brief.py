@@ -44,7 +44,9 @@ _ASSERTION = mapping(
         "signer": _flag("The evaluator makes the transaction with the test signer. Needs the chain stage."),
         "route": _text("The page, where it is not the journey's."),
         "repeat": Field("boolean", "Whether later checklists repeat it. False for what later work changes.", BAD),
-        "spends_hbar": Field("number", "What the test signer pays in it, beside fees.", BAD, positive=True),
+        "spends_hbar": Field(
+            "number", "What the test signer pays in it. Count 15 for a new token.", BAD, positive=True
+        ),
         **_FOR_SUCCESSOR,
     },
 )
@@ -127,7 +129,7 @@ _KEYS = {
                 "number", "HBAR for the test signer. By default, enough for every attempt.", BAD, positive=True
             ),
             "deploy": Field("list", "Commands that deploy, on every attempt.", BAD, item=_DEPLOY),
-            "tags": _texts("The hardhat-deploy tags to run. By default the slug, which the PRD asks for."),
+            "tags": _texts("The hardhat-deploy tags to run. By default the slug, unless that would drop a contract."),
             "env_vars": _texts("Variables of those commands. Every one receives the private key."),
         },
         nullable=True,

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 import os
+import posixpath
 import re
 
 from ..documents.nodes import Unusable
+from ..documents.quoting import listed
 from ..project.app import Project
 from ..project.git import ignored
 from ..project.sources import has_burner_wallet
-from ..project.toolchain import Deploy
+from ..project.toolchain import Deploy, has_deploy_records
 from ..recipe.spec_keys import SIGNER_FILE
 from ..rulebook.subject import Subject
+from .chain_contracts import listed_contracts, redeployed_contracts
 from .chain_text import gated_contracts
 from .change import Change
 from .checklists import SPENDS
@@ -27,8 +30,8 @@ _HBAR_FOR_A_CONTRACT, _HBAR_FOR_FEES = 5, 2
 
 def chain_block(wanted: Data, deploy: Deploy | None) -> Data:
     """`wanted` is the brief's `chain`. `deploy` is the project's own way to deploy."""
-    listed = wanted.get("deploy", [deploy.command] if deploy else [])
-    commands = [each if isinstance(each, dict) else {"command": each} for each in listed]
+    given = wanted.get("deploy", [deploy.command] if deploy else [])
+    commands = [each if isinstance(each, dict) else {"command": each} for each in given]
     named = [
         {"name": each.get("name") or f"deploy-{number}".removesuffix("-1"), "command": each["command"]}
         for number, each in enumerate(commands, 1)
@@ -51,7 +54,14 @@ def contracts_among(files: list[str]) -> set[str]:
 
 
 def deploy_tags(change: Change, name: str, files: list[list[str]]) -> list[str]:
-    """`files` has each increment's. The deploy runs from the first one on, and fails when it deploys nothing."""
+    """Return the tags of the scripts to run, or none to run them all. `files` has each increment's.
+
+    A deploy drops from the app each contract that has no record and whose script did not run. It also fails when
+    it deploys nothing, and it runs from the first increment on.
+    """
+    project = Project(change.files)
+    if listed_contracts(project) and not has_deploy_records(project):
+        return []
     if contracts_among(files[0]) or not any(map(contracts_among, files)):
         return [slug(name, "feature")]
     change.left.append(
@@ -63,15 +73,26 @@ def deploy_tags(change: Change, name: str, files: list[list[str]]) -> list[str]:
 
 def _hbar_needed(subject: Subject) -> int:
     """The signer is funded once, for every attempt of every increment."""
-    contracts, each_attempt = set[str](), 0.0
+    contracts, each_attempt = set(redeployed_contracts(subject)), 0.0
     for increment in subject.recipe.increments:
-        contracts |= contracts_among(increment.prd.deliverables)
+        contracts |= {posixpath.basename(path)[: -len(".sol")] for path in contracts_among(increment.prd.deliverables)}
         each_attempt += _HBAR_FOR_A_CONTRACT * max(len(contracts), 1) if subject.settings.deploys else 0
         for assertion in increment.checklist.assertions if increment.checklist else ():
             spends = assertion.node[SPENDS]
             each_attempt += _HBAR_FOR_FEES + (spends.value if spends.type == "number" else 0) if assertion.signer else 0
     needed = each_attempt * subject.settings.attempts
     return math.ceil(needed) if math.isfinite(needed) else 0
+
+
+def _ask_about_spending(change: Change, subject: Subject, amount: float) -> None:
+    """Name the signed assertions that do not say what they spend. Only the user knows if they cost more than a fee."""
+    assertions = [assertion for checklist in subject.recipe.checklists for assertion in checklist.assertions]
+    if ids := [assertion.id for assertion in assertions if assertion.signer and not assertion.node[SPENDS]]:
+        change.left.append(
+            f"the test signer gets {amount} HBAR, and only fees were counted for {listed(dict.fromkeys(ids))}. If one "
+            "pays more, add that for every attempt: creating a token costs 1 USD, for which Hedera's tutorials send "
+            f"15 HBAR. Use `spends_hbar` in the brief, or `harness-spec set {_FUNDING} N`"
+        )
 
 
 def fund_signer(change: Change, chosen: float | None = None, before: Subject | None = None) -> None:
@@ -91,6 +112,8 @@ def fund_signer(change: Change, chosen: float | None = None, before: Subject | N
             f"every attempt's deploys and spending may take {needed} HBAR, and the test signer gets {amount}; "
             f"run `harness-spec set {_FUNDING} {needed}`"
         )
+    if not chosen:
+        _ask_about_spending(change, subject, amount)
 
 
 def _ignore_signer_file(change: Change, project: Project) -> None:
@@ -108,9 +131,19 @@ def _ignore_signer_file(change: Change, project: Project) -> None:
     change.done.append(f"added {SIGNER_FILE}, which will hold the test signer's key, to .gitignore")
 
 
+def _say_what_is_redeployed(change: Change, subject: Subject) -> None:
+    if names := redeployed_contracts(subject):
+        change.left.append(
+            f"each attempt also deploys {listed(names)} again, at new addresses, so that the app keeps them. To keep "
+            "today's addresses instead, give `chain: {tags: [YOUR-TAG]}` in the brief"
+        )
+
+
 def prepare_project(change: Change, just_turned_on: bool = True) -> None:
     subject = change.subject()
     _ignore_signer_file(change, subject.project)
+    if just_turned_on:
+        _say_what_is_redeployed(change, subject)
     if just_turned_on and gated_contracts(subject) and not subject.settings.deploys:
         change.left.append("CHAIN deploys nothing; to deploy, set `chainValidation.deploy.commands`")
     if just_turned_on and not has_burner_wallet(subject.project, subject.project.app):

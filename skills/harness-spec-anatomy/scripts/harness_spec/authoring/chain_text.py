@@ -7,9 +7,14 @@ import re
 from ..project.programs import purpose
 from ..project.sources import contracts_file, has_burner_wallet
 from ..rulebook.subject import Subject
+from .chain_contracts import deploy_commands, listed_contracts, redeployed_contracts
 from .markup import span
 
 CHAIN_HEADING = "Deploying and signing"
+_HBAR_UNITS = (
+    "One HBAR is 10^18 in the value that a wallet or script sends through the JSON-RPC relay. It is 10^8 in Solidity "
+    "(msg.value, balances, amounts passed as arguments) and on the mirror node."
+)
 
 
 def gated_contracts(subject: Subject) -> list[str]:
@@ -19,7 +24,7 @@ def gated_contracts(subject: Subject) -> list[str]:
 
 
 def _deploy_lines(subject: Subject) -> list[str]:
-    commands = [each.node.string for each in subject.recipe.commands if each.role == "deploy"]
+    commands = deploy_commands(subject)
     lines = [
         "Do not deploy. In each attempt the harness does, on testnet, after the commands under Checks have passed "
         f"and before any page is opened. It runs {', then '.join(map(span, commands))}.",
@@ -30,11 +35,31 @@ def _deploy_lines(subject: Subject) -> list[str]:
     if tags := re.search(r"--tags[ =]'?([^\s']+)", words):
         lines.append(
             f"Only deploy scripts tagged {' or '.join(map(span, tags[1].split(',')))} run. Give that tag to the "
-            "script of every contract that the app uses, and let at least one script have it."
+            "script of every contract that you add or change, and let at least one script have it."
         )
     if "--reset" in words:
         lines.append("Every attempt gets fresh contracts, so no address may be hard-coded and no state carries over.")
+    elif "hardhat deploy" in words:
+        lines.append(
+            "Hardhat reuses an unchanged contract, with its state. So for each contract that you add or change, call "
+            "`deployments.delete(NAME)` in its script before `deploy`. Leave the other records in `deployments/` alone."
+        )
     return lines
+
+
+def _existing_contract_lines(subject: Subject) -> list[str]:
+    """Return what the generator must do so that a deploy drops none of the app's contracts."""
+    project = subject.project
+    names = ", ".join(map(span, listed_contracts(project)))
+    if not names or not subject.settings.deploys:
+        return []
+    external = project.app.path("contracts/externalContracts.ts")
+    keep = " Keep their deploy scripts, which run again in each attempt." if redeployed_contracts(subject) else ""
+    return [
+        f"The app has these contracts already, and each must stay available to its pages: {names}.{keep} A deploy "
+        "drops each entry that it neither deploys nor finds among its own records. Copy every such entry, on any "
+        f"chain, to `{external}`. Copy no other, because an entry there hides a deployed one."
+    ]
 
 
 def chain_lines(subject: Subject) -> list[str]:
@@ -50,6 +75,7 @@ def chain_lines(subject: Subject) -> list[str]:
             "when you add or change a contract, write its entry there yourself, under the target chain, with the "
             "compiled ABI and the zero address. A deploy rewrites that file."
         )
+    lines += _existing_contract_lines(subject)
     if settings.chain_on:
         if not settings.deploys:
             lines.append("One funded testnet account tries the app, and it is the only account that can sign.")
@@ -60,4 +86,6 @@ def chain_lines(subject: Subject) -> list[str]:
             else "The app has no burner wallet, and the test account can use no other. Unless an earlier increment "
             f"did, add one for testnet: it signs with the ECDSA key that it finds in localStorage under {key}."
         )
+    if lines:
+        lines.append(_HBAR_UNITS)
     return [f"- {line}" for line in lines]

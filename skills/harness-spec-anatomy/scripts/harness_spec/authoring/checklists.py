@@ -7,15 +7,13 @@ from itertools import count
 
 from ..recipe.model import Recipe
 from ..recipe.repeats import copies
+from ..rulebook.subject import Subject
+from .checklist_rules import evaluation_rules
 from .drafts import Data, json_file, page_of
 from .markup import one_line, trimmed
 
 # Keys of our own, which keep what a brief said. To the evaluator they are only text.
 REPEAT, SPENDS = "repeatInLaterChecklists", "spendsHbar"
-_EVALUATION_RULES = {
-    "posture": "Judge only what you see in the running app.",
-    "failOnUncertainty": "An assertion that you cannot confirm has failed.",
-}
 
 
 def is_repeated(assertion: Data) -> bool:
@@ -66,9 +64,10 @@ class ChecklistWriter:
                 taken = str(each.get("id")).upper() in (str(it.get("id")).upper() for it in self._repeated)
                 self._repeated.append({**each, "id": next(self._ids)} if taken else each)
 
-    def text(self, number: int, journeys: list[Data]) -> str:
+    def text(self, subject: Subject, number: int, journeys: list[Data]) -> str:
+        """Return the checklist of increment `number`."""
         self._take_up(number)
         assertions = [*self._repeated, *self.assertions(journeys)]
         self._repeated = list(filter(is_repeated, assertions))
         members = {"name": self._name, "routes": routes_of(assertions), "assertions": assertions}
-        return json_file({**members, "evaluationRules": _EVALUATION_RULES})
+        return json_file({**members, "evaluationRules": evaluation_rules(subject)})

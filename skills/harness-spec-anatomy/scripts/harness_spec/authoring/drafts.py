@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..recipe.journeys import words
-from ..recipe.routes import Route, is_app_route, parse_route
+from ..recipe.routes import Route, parse_route
 from ..recipe.spec_keys import PRD
 from ..releases.table import Release
 from .editor.fragments import USUAL, block
@@ -47,7 +47,7 @@ def openable(routes: Iterable[Route]) -> dict[tuple[str, ...], str]:
     """By their segments, the routes that a browser can open, each as first written."""
     found: dict[tuple[str, ...], str] = {}
     for route in routes:
-        if route.text and route.is_page and is_app_route(route) and not route.is_pattern:
+        if route.text and route.is_page and not route.is_pattern:
             found.setdefault(route.segments, route.text)
     return found
 

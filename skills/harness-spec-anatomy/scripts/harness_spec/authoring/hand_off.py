@@ -17,8 +17,12 @@ from .known_ids import confirmations
 
 def confirm_ids(change: Change, increments: list[Data]) -> None:
     given = [text for each in increments for text in each.get("given") or ()]
-    for name, addresses in confirmations(given).items():
-        change.left.append(f"confirm {name} at {' or '.join(addresses)}")
+    found = confirmations(given)
+    for entity, addresses in found.items():
+        condition = "" if entity.network_is_certain else f", if it is on {entity.network},"
+        change.left.append(f"confirm {entity.name}{condition} at {' or '.join(addresses)}")
+    if found:
+        change.left.append('a deleted id still has a record, so also look for `"deleted": true` in the answer')
 
 
 def _variables(change: Change, subject: Subject) -> None:

@@ -22,6 +22,7 @@ from ..rulebook.subject import Subject
 from . import chain, drafts, hand_off
 from .brief import BRIEF_SHAPE, default_of
 from .brief_faults import caused_faults, files_of, increment_faults, path_faults, refuse_any, shape_faults
+from .brief_pages import with_pages_in_app
 from .change import Change
 from .checklists import ChecklistWriter
 from .drafts import Data
@@ -93,7 +94,7 @@ def _choices(brief: Data, release: Release) -> Data:
 
 def _fitted(change: Change, subject: Subject, brief: Data, stages: tuple[str, ...], release: Release) -> list[Data]:
     """The increments, as this release can grade them and with something that fails before the work is done."""
-    increments: list[Data] = brief["increments"]
+    increments = [with_pages_in_app(change, subject.project, step, step["journeys"]) for step in brief["increments"]]
     if len(increments) > 1 and "EVALUATE" in stages and not release.lists_checklists:
         change.done.append(
             f"made the {len(increments)} increments one, without assertions that only hold on the way, since on "
@@ -173,7 +174,7 @@ def _write(
         change.put(path, prd_writer.text(increment, earlier))
         earlier.append(Prd(change.files.markdown(path)))
     for number, (path, increment) in enumerate(zip(checklists, increments), 1):
-        change.put(path, checklist_writer.text(number, increment["journeys"]))
+        change.put(path, checklist_writer.text(gated, number, increment["journeys"]))
 
 
 def _paths(increments: list[Data], stages: tuple[str, ...], release: Release) -> tuple[list[str], list[str]]:

@@ -12,11 +12,16 @@ from ..rulebook.subject import Subject
 from . import recap
 from .brief import STATES
 from .chain_text import CHAIN_HEADING, chain_lines
+from .checklist_rules import connects_burner_wallet
 from .drafts import Data
 from .markup import bold, passage, prose, span, spans_in
 
 DELIVERABLES, CHECKS = "Deliverables", "Checks"
 _ROUTE, _CONTAINS, KEPT = "The route ", ", with the exact text ", "These pages keep working: "
+_NO_CONSOLE_ERROR = (
+    " It logs no console error while it loads. The browser itself logs each failed request as an error, so on load a"
+    " page requests only what is known to exist."
+)
 
 
 def journey_lead(journey: Data) -> str:
@@ -93,6 +98,11 @@ class PrdWriter:
             sentences.append(
                 f"The project uses {manager}: use it for every command, even where you are told to use Yarn."
             )
+        if connects_burner_wallet(self._project):
+            sentences.append(
+                "The app may connect its burner wallet by itself on each page load. Leave that as it is: a visitor "
+                "without a wallet is one who has disconnected it."
+            )
         return " ".join(sentences)
 
     def _checks(self, keep: list[str]) -> list[str]:
@@ -105,8 +115,7 @@ class PrdWriter:
             lines.append(f"- {KEPT}{', '.join(map(span, kept))}.")
         if subject.settings.smoke_on:
             strict = recipe.smoke.root["defaults"]["failOnConsoleError"].value is not False
-            quiet = ", and logs no console error, even when a request fails" if strict else ""
-            lines.append(f"- Every page opens without a wallet and shows text{quiet}.")
+            lines.append(f"- Every page opens without a wallet and shows text.{_NO_CONSOLE_ERROR if strict else ''}")
         if present := dict.fromkeys(g.path for g in recipe.gates if g.kind == "required" and subject.kind(g.path)):
             lines.append(f"- These files stay: {', '.join(map(span, present))}.")
         for gate in (gate for gate in recipe.gates if gate.kind == "json" and gate.entry["equals"].string):

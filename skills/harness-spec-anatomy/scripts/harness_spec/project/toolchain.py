@@ -128,19 +128,34 @@ def dev_server(project: Project) -> tuple[str, str]:
     return command, f"http://localhost:{port[1] if port else 3000}"
 
 
-def hardhat_deploy(project: Project, tags: list[str]) -> Deploy | None:
-    """Straight to `hardhat deploy`, past the scaffold's password wrapper, with the names that the config uses.
+def _hardhat_testnet(project: Project, package: Package) -> str:
+    """Return the name that Hardhat's config gives to testnet, or ""."""
+    found = re.search(r"""(?i)["']?\b((?:hedera[_-]?)?testnet)["']?\s*:\s*\{""", _hardhat_config(project, package))
+    return found[1] if found else ""
 
-    Left to itself it would reuse an unchanged contract, state and all, and pay for every script in the workspace.
+
+def has_deploy_records(project: Project) -> bool:
+    """Return whether hardhat-deploy has records of testnet contracts here. Git usually ignores them."""
+    package = contract_workspaces(project).get("hardhat")
+    if not package:
+        return False
+    names = project.files.names(package.path(f"deployments/{_hardhat_testnet(project, package)}"))
+    return any(name.endswith(".json") for name in names)
+
+
+def hardhat_deploy(project: Project, tags: list[str]) -> Deploy | None:
+    """Return a command that calls `hardhat deploy` directly, past the scaffold's password wrapper.
+
+    `--reset` gives each attempt fresh contracts. It is left out if it would delete the user's own records.
     """
     package = contract_workspaces(project).get("hardhat")
     if not package:
         return None
-    config = _hardhat_config(project, package)
-    network = re.search(r"""(?i)["']?\b((?:hedera[_-]?)?testnet)["']?\s*:\s*\{""", config)
+    config, network = _hardhat_config(project, package), _hardhat_testnet(project, package)
     names = re.findall(r"""process\.env(?:\.|\[["'])(\w*(?:PRIVATE|OPERATOR|DEPLOYER)_KEY)\b""", config)
     if not network or not names:
         return None
+    reset = "" if has_deploy_records(project) else " --reset"
     only = f" --tags {shlex.quote(','.join(tags))}" if tags else ""
-    words = f"hardhat deploy --network {network[1]} --reset{only}"
+    words = f"hardhat deploy --network {network}{reset}{only}"
     return Deploy(_in_package(project, package, words, script=False), names[0])

@@ -60,7 +60,7 @@ def _spec(subject: Subject, increment: Increment) -> str:
     claims += [f"- {span(route.text)} answers with status 200." for _, route in subject.recipe.smoke_visits]
     stated = {name for name, word in (("loading", "loading"), ("failure", "fail")) if word in prd.folded}
     outside = [] if prd.excluded else ["- Anything that this spec does not ask for."]
-    rest = sections_text(claims, usual_states(stated), builder_notes(subject.project, []), outside)
+    rest = sections_text(subject.project, claims, usual_states(stated), builder_notes(subject.project, []), outside)
     text = prd.markdown.text
     return f"{text.content.rstrip()}\n\n{rest}".replace("\r\n", "\n").replace("\n", text.newline)
 

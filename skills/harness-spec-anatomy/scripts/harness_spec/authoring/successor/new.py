@@ -10,6 +10,7 @@ from ...rulebook.subject import Subject
 from .. import hand_off
 from ..brief import STATES
 from ..brief_faults import caused_faults, increment_faults, refuse_any
+from ..brief_pages import with_pages_in_app
 from ..change import Change
 from ..drafts import Data, page_of, slug
 from ..markup import passage, prose, span
@@ -71,6 +72,7 @@ def _spec(project: Project, brief: Data, increment: Data, earlier: list[Data]) -
     opening = [f"# {prose(increment['title'])}", prose(brief["description"]), passage(increment["goal"])]
     opening += ["## Known data", "\n".join(known)] if known else []
     rest = sections_text(
+        project,
         claims,
         states + usual_states(given),
         builder_notes(project, notes),
@@ -91,7 +93,8 @@ def _say_what_is_lost(change: Change, brief: Data) -> None:
 def new_for_successor(change: Change, subject: Subject, brief: Document, force: bool) -> None:
     refuse_any(increment_faults(brief.root["increments"].items, subject, [], False, True))
     data = brief.root.plain()
-    increments, name = data["increments"], slug(data["name"], "feature")
+    increments = [with_pages_in_app(change, subject.project, step, step["journeys"]) for step in data["increments"]]
+    name = slug(data["name"], "feature")
     names = [f"{name}-{n:02}-{slug(each['title'], 'increment')}" for n, each in enumerate(increments, 1)]
     specs = {
         f"{SPECS}/{each if increments[1:] else name}.md": _spec(

@@ -6,6 +6,7 @@ import re
 
 from ...project.app import Project
 from ...recipe.claims import NOTES, OUT_OF_SCOPE, STATES
+from ..checklist_rules import MIRROR_NODE, NO_WALLET, connects_burner_wallet
 from ..markup import one_line, prose
 
 _USUAL_STATES = {
@@ -40,7 +41,20 @@ def builder_notes(project: Project, lines: list[str]) -> list[str]:
     ]
 
 
-def sections_text(claims: list[str], states: list[str], notes: list[str], out_of_scope: list[str]) -> str:
-    sections = {"Claims": claims, STATES: states, NOTES: notes, OUT_OF_SCOPE: out_of_scope}
+def _judge_notes(project: Project) -> list[str]:
+    """Return paragraphs, since a bullet would be a claim."""
+    return [MIRROR_NODE, "", NO_WALLET] if connects_burner_wallet(project) else [MIRROR_NODE]
+
+
+def sections_text(
+    project: Project, claims: list[str], states: list[str], notes: list[str], out_of_scope: list[str]
+) -> str:
+    sections = {
+        "Claims": claims,
+        STATES: states,
+        "Notes for the judge": _judge_notes(project),
+        NOTES: notes,
+        OUT_OF_SCOPE: out_of_scope,
+    }
     parts = [f"## {heading}\n\n" + "\n".join(lines).rstrip("\n") for heading, lines in sections.items() if lines]
     return "\n\n".join(parts) + "\n"
