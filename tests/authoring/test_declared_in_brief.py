@@ -54,3 +54,24 @@ def test_other_files_stay_where_the_brief_puts_them(empty, files):
     empty.brief("new", brief(files=files))
 
     assert empty.json(STATIC)["fileAssertions"]["required"][1:] == files
+
+
+@pytest.mark.parametrize("title", ["Voters must not vote twice", "Out of scope requests", "Abuse cases"])
+def test_a_title_hides_no_journey(empty, title):
+    apps.plain(empty.root)
+    assert empty.brief("new", brief(title=title)).status == 0
+
+    assert [(row.route, row.assertions) for row in empty.plan().coverage] == [("/prices", ["E1"])]
+    assert empty.check().problems == []
+
+
+@pytest.mark.parametrize("command", ["add-journey", "add-increment"])
+def test_a_page_that_is_added_later_is_asked_for_inside_the_app_too(empty, command):
+    apps.scaffold(empty.root)
+    empty.brief("new", brief())
+    increment = brief("/offers", "Offers", files=["app/offers/page.tsx"])["increments"][0]
+    journey = {**increment["journeys"][0], "files": increment["files"]}
+    ran = empty.brief(command, journey if command == "add-journey" else increment)
+
+    assert "asked for packages/nextjs/app/offers/page.tsx in place of" in ran.out
+    assert "`packages/nextjs/app/offers/page.tsx`" in empty.read(empty.check().resolved["prd"][-1])
