@@ -26,7 +26,9 @@ def test_the_brief_gives_the_same_settings_and_checklists_and_loses_no_words(app
         assert now.yaml("spec.yaml").root[key].plain() == then.yaml("spec.yaml").root[key].plain()
     assert now.yaml("spec.yaml").root["chainValidation"]["fundingHbar"].value == 80
     for name in ("01-tip-jar", "02-sending"):
-        assert now.content(f"evals/{name}.json") == then.content(f"evals/{name}.json")
+        old, new = (files.json(f"evals/{name}.json").root.plain() for files in (then, now))
+        assert old.pop("evaluationRules").items() <= new.pop("evaluationRules").items()
+        assert new == old
         lines = [line for line in then.content(f"prds/{name}.md").splitlines() if not line.startswith("This changes")]
         assert [line for line in lines if line not in now.content(f"prds/{name}.md")] == []
     assert app.check().problems == []

@@ -15,6 +15,7 @@ from ..rulebook.subject import Subject
 from . import chain, drafts, hand_off
 from .brief import INCREMENT_SHAPE, INCREMENTS_SHAPE
 from .brief_faults import caused_faults, increment_faults, refuse_any, shape_faults
+from .brief_pages import with_pages_in_app
 from .change import Change
 from .checklists import ChecklistWriter
 from .commented import side_files_named
@@ -63,7 +64,8 @@ def _add(change: Change, brief: Document) -> None:
     built = [route for prd in recipe.prds for route in prd.route_list]
     refuse_any(increment_faults(nodes, before, built, bool(settings.checklists), settings.chain_on))
 
-    increments, earlier = [node.plain() for node in nodes], list(recipe.prds)
+    increments = [with_pages_in_app(change, before.project, node.plain(), node["journeys"].plain()) for node in nodes]
+    earlier = list(recipe.prds)
     prd_writer, checklist_writer = PrdWriter(before), ChecklistWriter(recipe)
     for count, increment in enumerate(increments, 1):
         path = drafts.prd_path(_last_file_number(settings.prds) + count, increment["title"])
@@ -73,7 +75,7 @@ def _add(change: Change, brief: Document) -> None:
         earlier.append(Prd(change.files.markdown(path)))
         if settings.checklists:
             path = drafts.checklist_path(path, release)
-            _create(change, path, checklist_writer.text(number, increment["journeys"]))
+            _create(change, path, checklist_writer.text(before, number, increment["journeys"]))
             _append(change, settings.checklist_key, settings.checklists * len(settings.prds), path)
         change.done.append(f"added increment {number} to {recipe.spec.path}")
     kept = (parse_route(path) for each in increments for path in each.get("keep") or ())

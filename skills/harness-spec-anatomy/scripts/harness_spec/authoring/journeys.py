@@ -14,6 +14,7 @@ from ..rulebook.subject import Subject
 from . import lists, recap
 from .brief import ADDED_JOURNEY_SHAPE
 from .brief_faults import caused_faults, file_faults, journey_faults, refuse_any, shape_faults
+from .brief_pages import with_pages_in_app
 from .change import Change
 from .checklists import ChecklistWriter, is_repeated, routes_of
 from .commented import side_files_named
@@ -72,6 +73,7 @@ def _add(change: Change, brief: Document, number: int | None, graded: bool) -> N
             "give each PRD its own checklist, or add the journey to the first one that it grades"
         )
 
+    journey = with_pages_in_app(change, before.project, journey, [journey])
     is_new = not increment.prd.routes.matches(parse_route(journey["route"]))
     if is_new and increment.number == 1 and not settings.smoke_on:
         journey = with_page_files(before, journey, [journey])

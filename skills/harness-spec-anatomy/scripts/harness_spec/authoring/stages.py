@@ -147,7 +147,7 @@ def _enable_evaluate(change: Change, subject: Subject, signer: bool) -> None:
         if increment.checklist and not change.files.kind(increment.checklist.path):
             journeys = _journeys(increment)
             journeys[-1]["assertions"][0]["signer"] = signer and increment.checklist is recipe.checklists[-1]
-            change.create(increment.checklist.path, writer.text(increment.number, journeys))
+            change.create(increment.checklist.path, writer.text(subject, increment.number, journeys))
 
 
 def _write_chain_block(change: Change, subject: Subject) -> None:
