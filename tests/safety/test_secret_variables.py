@@ -93,6 +93,14 @@ def test_a_clipped_password_is_hidden_but_the_same_words_elsewhere_stay():
     assert markdown("\x1b[31mgarden").endswith("hidden\\]")
 
 
+def test_the_python_api_hides_values_too(project, monkeypatch):
+    monkeypatch.setenv("DB_PASS", VALUE)
+    result = project.write({SPEC: f"{BASE_SPEC}{VALUE}: 1\n"}).check()
+
+    assert "[hidden]" in result.problems[0].message
+    assert "Meadow" not in json.dumps(result.to_dict())
+
+
 def test_only_the_credentials_of_a_url_are_hidden():
     remember_variables([("DATABASE_URL", "postgres://me:tea%40Four@db.example.com/app")])
     remember_variables([("RPC_URL", "https://rpc.example.com/v2/Zk3vQ8mW1xT7bN5cR2yH9jL4")])
@@ -171,6 +179,10 @@ def test_prove_hides_what_a_command_prints(project, monkeypatch, form):
         "HEDERA_OPERATOR_KEY: MISSING (exported in the shell)",
         "API_KEY: not set. PRIVATE_KEY=undefined",
         "Password: the one that the visitor chose",
+        "pattern: 'API_KEY='\nname: 'key'",
+        '{"pattern": "OPERATOR_KEY=[0-9a-f]{64}"}, {"pattern": "302e020100300506032b657004220420[0-9a-f]{64}"}',
+        "export HEDERA_OPERATOR_KEY=0x...",
+        "Send `Authorization: Bearer` with each call",
         "Open /swap?token=USDC with STORAGE_KEY=burnerWallet.pk",
     ],
 )

@@ -15,15 +15,17 @@ from .secret_values import HIDDEN, hide_known_secrets
 __all__ = ["HIDDEN", "outline", "redact", "redacted"]
 
 _GAP = r"(?:[ \t]|\\?\r?\n|\\n){0,40}"  # also a continued line
-_QUOTED = r"""\\?"[^"]{1,4000}"|'[^']{1,4000}'"""
+_OPENING = r"(?![\s,}\])])"  # a quote before one of these closes a string, as in `pattern: 'API_KEY='`
+_QUOTED = rf"""\\?"{_OPENING}[^"]{{1,4000}}"|'{_OPENING}[^']{{1,4000}}'"""
 _BARE = r"""[^\s"'`,;\\]+"""
 _REFERENCE_OR_ID = r"[$<{]|\[hidden|\d+\.\d+\.\d+\b|0x[0-9a-fA-F]{40}\b|process\.env"
+_PLACEHOLDER = r"(?:0x)?(?:\.\.\.|…|\[\w-\w)"  # an ellipsis, or the start of a pattern such as [0-9a-f]
 # After a label, these words say something about the secret, as in "API_KEY: not set". They are not its value.
 _STATE_WORD = (
     r"(?i:missing|wrong|found|set|unset|not|no|none|null|undefined|empty|invalid|expired|required|optional|true|false"
     r"|string|never|must|please|expected|the|an?)(?=[.,;:!]?(?:[\s\"'`)]|$))"
 )
-_NO_SECRET = rf"""(?!\\?["']?(?:{_REFERENCE_OR_ID})|{_STATE_WORD}|""|'')"""
+_NO_SECRET = rf"""(?!\\?["']?(?:{_REFERENCE_OR_ID}|{_PLACEHOLDER})|{_STATE_WORD}|""|'')"""
 _KEY = r"(?<!public_)(?<!public)(?<!storage_)(?<!storage)key"
 _NAME_ENDS = rf"(?:{_KEY}|secret|token|pass(?:word|wd|phrase)?|pwd|credentials?|[_-](?:pk|pat|auth|seed))"
 # In prose and in YAML a plain "token:" or "key:" is seldom followed by a secret.
@@ -33,7 +35,7 @@ _LABEL_ENDS = (
 )
 _PHRASE = r"(?:mnemonic(?:[ _-]?phrase)?s?|(?:seed|recovery)[ _-]?(?:phrase|words)|ニーモニック|シードフレーズ)"
 _TICKER = r"token=(?-i:[A-Z]{2,5})\b"  # as in /swap?token=USDC
-_SCHEME = r"(?:bearer|basic|token) "
+_SCHEME = r"(?:bearer|basic|token)"
 _VALUE = rf"{_NO_SECRET}(?:{_QUOTED}|{_BARE})"
 _BETWEEN_WORDS = r"(?:,?[ \t\r\n]{1,20}(?:\d\d?[.)] )?|,)"
 _MIN_PHRASE_WORDS = 12
@@ -56,7 +58,8 @@ _SECRETS = (
     (["--"], rf"(?i)((?<![\w-])--[\w-]{{0,40}}{_NAME_ENDS}s?(?=[\s\\]){_GAP})(?!-){_VALUE}"),
     (
         ["authorization", "bearer"],
-        rf"(?i)(authorization[\"']?: ?[\"']?(?:{_SCHEME}|(?!{_SCHEME}))|\bbearer (?=\S{{0,60}}\d)){_NO_SECRET}{_BARE}",
+        rf"(?i)(authorization[\"']?: ?[\"']?(?:{_SCHEME} |(?!{_SCHEME}[ `\"']))|\bbearer (?=\S{{0,60}}\d))"
+        rf"{_NO_SECRET}{_BARE}",
     ),
     (["-u ", "--user "], r"""((?<!\S)(?:-u|--user) ["']?[^\s:]{1,100}:)(?!\$)[^\s"']+"""),
     (
@@ -72,6 +75,8 @@ _SECRETS = (
     ),
 )
 _HEX = r"(?<![0-9a-fA-F])[0-9a-fA-F]{32,}"
+# What every ED25519 or ECDSA key starts with. Secret patterns hold these, without a key after them.
+_DER_HEADERS = ("302e020100300506032b657004220420", "3030020100300706052b8104000a04220420")
 _CALLED_A_HASH = (
     r"(?i)(?:sha-?\d*|md5|hash(?:es)?|checksum|integrity|digest|commit|\btx|transactions?|results)(?![a-z])"
 )
@@ -85,6 +90,8 @@ def _hidden(found: re.Match[str]) -> str:
 def _hidden_hex(found: re.Match[str]) -> str:
     """A key looks like a hash, so one of a key's length stays only where the words before it call it a hash."""
     digits, before = found[0], found.string[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
+    if digits.lower() in _DER_HEADERS:
+        return digits
     labels = re.findall(rf"{_CALLED_A_HASH}|key", before)
     is_der_key = re.match("30[0-9a-f]{2}0201", digits.lower())
     harmless = len(digits) in (40, 96) or (labels and labels[-1].lower() != "key")

@@ -30,7 +30,9 @@ def remember_secret(value: str) -> None:
     for spelling in _spellings_of(value) - _spellings:
         _spellings.add(spelling)
         for position in range(len(spelling) - _MIN_PIECE + 1):
-            _pieces.setdefault(spelling[position : position + _MIN_PIECE], {}).setdefault(spelling, position)
+            piece = spelling[position : position + _MIN_PIECE]
+            if len(set(piece)) > 2:  # a run of zeros is in many addresses too
+                _pieces.setdefault(piece, {}).setdefault(spelling, position)
 
 
 def forget_secrets() -> None:
