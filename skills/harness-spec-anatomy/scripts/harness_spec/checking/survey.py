@@ -8,11 +8,12 @@ from ..project import git
 from ..project.app import Project
 from ..project.doctor import Doctor, Verdict
 from ..project.javascript import PatternJudge
-from ..project.programs import is_password_wrapper
+from ..project.programs import is_password_wrapper, script_file
 from ..project.scripts import Resolution, created_by_install, resolve
+from ..project.solutions import find_solutions
 from ..project.sources import has_burner_wallet
 from ..recipe.gates import Command
-from ..recipe.holding import gate_results
+from ..recipe.holding import FAILS, GateResult, gate_results, needle_text
 from ..recipe.loader import is_recipe
 from ..recipe.model import Recipe
 from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SIGNER_FILE, SMOKE, SPEC
@@ -43,14 +44,29 @@ def _wrapper_sources(project: Project, commands: list[tuple[Command, Resolution]
 
 
 def _other_recipes(recipe: Recipe, project: Project) -> list[str]:
-    """Those that lie beside the recipe file, and those that a script runs."""
+    """Those that lie beside the recipe file, those that a script runs and, if it is missing, those in other folders."""
     files, folder = recipe.files, recipe.spec.path.rpartition("/")[0]
     named = [word for line in project.root.scripts.values() if "harness" in line for word in line.split()]
     paths = [*(f"{folder}/{name}" for name in files.names(folder)), *(w.strip("\"'").removeprefix("./") for w in named)]
+    if not files.kind(recipe.spec.path):
+        paths += [f"harness/{name}" for name in files.names("harness")]
+        paths += filter(files.kind, (f"{name}/spec.yaml" for name in files.names(".")))
     others = [path for path in dict.fromkeys(paths) if path.endswith((".yaml", ".yml")) and path != recipe.spec.path]
     return [
         path for path in others[:_MOST_RECIPES] if files.yaml(path).root["name"] and is_recipe(files.yaml(path).root)
     ]
+
+
+def _undelivered(recipe: Recipe, gates: list[GateResult]) -> dict[str, list[str]]:
+    """Return the files that the feature must add or change, each with the needles that it lacks today."""
+    asked_for = [path for prd in recipe.prds for path in prd.deliverables if "/" in path]
+    wanted: dict[str, list[str]] = {path: [] for path in asked_for if not recipe.files.kind(path)}
+    for result in gates:
+        if result.state == FAILS and result.gate.kind in ("required", "text"):
+            needles = wanted.setdefault(result.gate.path, [])
+            if result.needle:
+                needles.append(needle_text(result.needle))
+    return wanted
 
 
 def _verdict(doctor: Doctor, recipe: Recipe, versions: Versions) -> Verdict:
@@ -78,10 +94,15 @@ def survey(recipe: Recipe, project: Project, versions: Versions, doctor: Doctor,
     asked_for = (path for prd in recipe.prds for path in prd.deliverables)
     for path in (*_ALWAYS_LOOKED_AT, *recipe.settings.default_forbidden_files, *allowed, *asked_for):
         files.kind(path)
+    scripts = (script_file(program) for _, found in commands for program in found.programs)
+    for path in filter(None, (*scripts, recipe.settings.root["seed"]["repo"].string)):
+        files.kind(path)
+    gates = gate_results(files, recipe.gates)
     return Facts(
         commands=commands,
         created_by_install=created_by_install(project),
-        gates=gate_results(files, recipe.gates),
+        gates=gates,
+        solutions=find_solutions(files, _undelivered(recipe, gates)),
         ignored=probe.ignored() if probe else git.ignored(files, ignorable),
         burner_wallet=recipe.settings.chain_on and has_burner_wallet(project, project.app),
         gitignore_is_link=os.path.islink(files.locate(".gitignore")),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 
 from ..documents.files import Files
@@ -111,6 +112,33 @@ def may_track(root: str, paths: Iterable[str]) -> bool:
     return answer.code != 0 or bool(answer.out)
 
 
+def _sha256(path: str) -> str:
+    from hashlib import sha256
+
+    digest = sha256()
+    try:
+        with open(path, "rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    except OSError:
+        return ""
+    return digest.hexdigest()
+
+
+def _intact_lfs_files(root: str, modified: set[str]) -> set[str]:
+    """Return the paths that match their Git LFS pointer. With its filters off, git reports those as modified."""
+    if not modified:
+        return set()
+    options = ("--cached", "--null", "--full-name", "--no-line-number", "--no-column", "--no-color")
+    pointers = ask(root, "grep", *options, "-e", "^oid sha256:", "--", ":(top,attr:filter=lfs)").out
+    top = repository_top(os.path.realpath(root))
+    return {
+        path
+        for path, digest in re.findall(r"([^\0]+)\0oid sha256:(\w+)\n", pointers)
+        if path in modified and _sha256(Files(top).locate(path)) == digest
+    }
+
+
 class TreeProbe:
     """Starts at once, and is waited for only when `tree` is called."""
 
@@ -134,12 +162,18 @@ class TreeProbe:
         if status.code != 0:
             return Tree(False, "git gave no answer" if status.code is None else "this is not a usable git repository")
         branch, *entries = status.out.split("\0")
-        changed = tuple(entry[3:] for entry in entries if entry and not is_exempt(entry[3:]))
+        intact = _intact_lfs_files(self._root, {entry[3:] for entry in entries if entry.startswith(" M")})
+        changed = tuple(
+            entry[3:] for entry in entries if entry and entry[3:] not in intact and not is_exempt(entry[3:])
+        )
         git_dir = os.path.join(self._root, ask(self._root, "rev-parse", "--git-dir").out.strip())
         if "No commits yet" in branch:
             return Tree(False, "the repository has no commit", changed)
         if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):
             return Tree(False, "a merge, rebase, cherry-pick, revert or bisect is under way", changed)
+        if os.path.exists(os.path.join(git_dir, "REBASE_HEAD")):
+            leftover = "a finished rebase left REBASE_HEAD, which the harness refuses"
+            return Tree(False, f"{leftover}; run `git update-ref -d REBASE_HEAD`", changed)
         if "(no branch)" in branch:
             return Tree(False, "HEAD is on no branch", changed)
         if changed:

@@ -18,11 +18,15 @@ class Pages:
     def __init__(self, files: Files, apps: list[str]) -> None:
         self._files = files
         found: set[str] = set()
+        self.routers: list[str] = []  # the folders that hold pages
         for app in apps:
             for router in ("app", "src/app", "pages", "src/pages"):
                 top = posixpath.normpath(posixpath.join(app, router))
                 routes = app_route if router.endswith("app") else pages_route
-                found.update(filter(None, (routes(steps) for steps in self._sources(top))))
+                served = set(filter(None, (routes(steps) for steps in self._sources(top))))
+                found |= served
+                if served:
+                    self.routers.append(top)
         self.routes = sorted(found)
         tops = [posixpath.normpath(f"{app}/public") for app in apps]
         self._public = {name for top in tops for name in files.names(top)}

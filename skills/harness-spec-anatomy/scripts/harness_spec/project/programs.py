@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 
 from .resolution import Program, Resolution
@@ -33,6 +34,12 @@ _FORK_FLAGS: dict[tuple[str, ...], tuple[str, ...]] = {
     ("forge", "script"): (),  # there it names the network to deploy to
     ("hardhat", "node"): ("--fork",),
 }
+_CHECKERS = ("vitest", "jest", "mocha", "playwright", "cypress", "tsc", "pytest", "solhint", "slither")
+_HOUSEKEEPING = (
+    "true : echo printf exit set unset source . sleep rm rimraf shx mkdir cp mv ln touch chmod kill pkill ls pwd "
+    "tail head tee cat sort uniq wc cut tr sed"
+)
+_INTERPRETERS = ("node", "tsx", "ts-node", "sh", "bash", "zsh", "python", "python3")
 # Programs that no package install provides.
 HOST_TOOLS = ("forge", "cast", "anvil", "docker", "cargo", "go", "python", "python3", "slither", "solc", "bash", "jq")
 
@@ -51,6 +58,32 @@ def surely_never_exits(program: Program) -> bool:
         and purpose(program) in ENDLESS
         and (purpose(program) != "watch" or program.words[0] in _WATCHERS.split())
     )
+
+
+def is_check(program: Program) -> bool:
+    """Tell whether a program is known to build, lint or test."""
+    is_runner = program.words[0] in _CHECKERS and "install" not in program.words
+    return is_runner or program.words[:2] == ("node", "--test") or purpose(program) not in ("", "rewrite", *ENDLESS)
+
+
+def is_housekeeping(program: Program) -> bool:
+    """Tell whether a program only prepares files or passes output on."""
+    return program.words[0] in _HOUSEKEEPING.split()
+
+
+def script_file(program: Program) -> str:
+    """Return the project's script file that a program runs, or "" if there is none or it is not certain."""
+    name, *arguments = program.words
+    if name in _INTERPRETERS:
+        while arguments and re.fullmatch(r"-[eux]+|--test|--[\w-]+=.*", arguments[0]):
+            if arguments.pop(0) == "-e" and not name.endswith("sh"):
+                return ""  # the next word is code
+        name = arguments[0] if arguments else ""
+    elif "/" not in name:
+        return ""
+    path = posixpath.normpath(posixpath.join(program.folder, name))
+    is_plain = re.fullmatch(r"[\w.@][\w.@/ -]*\.(?:[cm]?[jt]s|tsx|sh|bash|py)", path) and not name.startswith("-")
+    return path if is_plain and not path.startswith("..") else ""
 
 
 def may_build(program: Program) -> bool:

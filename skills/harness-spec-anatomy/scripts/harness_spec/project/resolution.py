@@ -21,6 +21,7 @@ class Context(NamedTuple):
     sure: bool = True
     settings: Mapping[str, str] = MappingProxyType({})
     dialect: Dialect = NPM  # of the manager that led here
+    failure_lost: bool = False
 
 
 class Program(NamedTuple):
@@ -31,6 +32,7 @@ class Program(NamedTuple):
     silenced: bool  # its standard output goes to a file
     sure: bool = True  # False where the way to it is only partly understood
     settings: Mapping[str, str] = MappingProxyType({})  # variables that are set on the way to it
+    failure_lost: bool = False  # the command can succeed although this program failed
 
 
 class Missing(NamedTuple):
@@ -82,6 +84,7 @@ class Resolution:
         self.uses: list[Use] = []
         self.workspaces: list[Package] = []  # that it could have named
         self.scripts: list[str] = []  # that the line itself names
+        self.unheeded_scripts: list[str] = []  # that do not exist yet, and whose failure would be lost
         self.tools: list[str] = []  # package managers and make, wherever they are reached
         self.complete = True  # every part could be followed
         self.absent = ""  # why a workspace that it needs could not be read
@@ -93,6 +96,8 @@ class Resolution:
     def lacks(self, kind: str, name: str, package: Package | None, context: Context, sure: bool = True) -> None:
         sure = sure and context.sure
         self.complete &= sure and not context.optional
+        if kind == "script" and context.failure_lost:
+            self.unheeded_scripts.append(name)
         if not context.optional:
             self.missing.append(Missing(kind, name, package, context.dialect.tool, sure, bool(context.chain)))
 

@@ -54,6 +54,7 @@ class Resolver:
                 optional=outer.optional or step.optional,
                 bounded=outer.bounded or timed or detached,
                 silenced=outer.silenced or step.silenced,
+                failure_lost=outer.failure_lost or step.failure_lost,
                 sure=outer.sure and understood,
                 settings={**exported, **settings},
             )
@@ -78,8 +79,10 @@ class Resolver:
         elif name in RUNNERS and (package := package_above(self.project, context.folder)):
             self.tasks(words, package, context)
         else:
-            folder, _, optional, bounded, silenced, sure, settings, _ = context
-            self.result.programs.append(Program(words, folder, optional, bounded, silenced, sure, settings))
+            folder, _, optional, bounded, silenced, sure, settings, _, failure_lost = context
+            self.result.programs.append(
+                Program(words, folder, optional, bounded, silenced, sure, settings, failure_lost)
+            )
 
     def call(self, call: Call, outer: Context) -> None:
         result, dialect = self.result, outer.dialect
@@ -120,6 +123,8 @@ class Resolver:
                     self.result.idles("if-present" if call.has("--if-present") else "script", name, context)
             elif dialect is PNPM and chosen:
                 return self.result.lacks("script", name, packages[0] if len(packages) == 1 else None, context)
+        if call.has("-T", "--top-level") and dialect.modern_yarn and packages:
+            packages = [self.project.root]
         at_home = call.action == "script" and not call.has("-T", "--top-level")
         for package in packages:
             inner = context._replace(folder=package.folder) if chosen or at_home else context

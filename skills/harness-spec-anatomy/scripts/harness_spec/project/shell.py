@@ -10,10 +10,12 @@ from collections.abc import Iterator
 
 from ..documents import limits
 from ..records import NamedTuple
+from .exit_status import Item, commands_with_lost_failure
 
 _SYNTAX = re.compile(r"[ \t\r]+|#.*|(?P<redirection>\d?[<>]+&?|&>+)|(?P<operator>&&|\|\||[;&|()\n])")
 _VARIABLE = re.compile(r"\\.|\$\{?(\w+)\b(?!:?[-=+][^{}]*\})")  # not one that is given a fallback
 _SINGLE_QUOTED = re.compile(r"""("(?:\\.|[^"\\])*"|\\.)|'[^']*'""")
+_MAX_ITEMS = 200
 _BRANCHES = ("if", "while", "until", "for", "case", "!")
 _KEYWORDS = (*_BRANCHES, "then", "else", "elif", "do", "fi", "done", "esac", "{", "}")
 
@@ -25,6 +27,7 @@ class Step(NamedTuple):
     then: str  # the operator after it
     optional: bool  # it may not run, or its failure may be caught
     silenced: bool  # its standard output goes to a file
+    failure_lost: bool = False  # the line can succeed although this step failed
 
 
 class Line(NamedTuple):
@@ -49,6 +52,28 @@ def _tokens(text: str) -> Iterator[tuple[str, str]]:
             names = _VARIABLE.findall(_SINGLE_QUOTED.sub(r"\1", text[start:at]))
             yield from (("variable", name) for name in names if name)
     yield "operator", "\n"
+
+
+def _with_lost_failures(steps: list[Step], text: str, tokens: list[tuple[str, str]]) -> list[Step]:
+    """Mark the steps whose failure is lost. A line that branches, or that reads an exit status, is left as it is."""
+    items: list[Item] = []
+    words: list[str] = []
+    unread = iter(tokens)
+    for kind, token in unread:
+        if kind == "redirection":
+            next(unread, None)
+        elif kind == "word":
+            words.append(token)
+        elif kind == "operator" and words:
+            items += [tuple(words), token]
+            words = []
+        elif kind == "operator" and (token != "\n" or items[-1:] == [")"]):
+            items.append(token)
+    branches = any(item[0] in _KEYWORDS for item in items)
+    if branches or len(items) > _MAX_ITEMS or re.search(r"`|\$[?(]|PIPESTATUS", text):
+        return steps
+    lost = commands_with_lost_failure(items)
+    return [step._replace(failure_lost=step.words in lost) for step in steps]
 
 
 def read_line(text: str) -> Line:
@@ -85,4 +110,4 @@ def read_line(text: str) -> Line:
             folders = [*folders, folders[-1]] if token == "(" else folders[:-1] or folders if token == ")" else folders
             words, reads, silenced = [], [], False
     last = joints.pop() if joints else "\n"
-    return Line(steps, understood and last in ";\n" and set(joints) <= {"&&"})
+    return Line(_with_lost_failures(steps, text, tokens), understood and last in ";\n" and set(joints) <= {"&&"})

@@ -9,23 +9,9 @@ from collections.abc import Iterator
 from ..documents.markdown import Block, Markdown, cells
 from ..documents.nodes import Place
 from ..records import NamedTuple
+from .headings import is_journeys_heading, mentions_journeys
 from .routes import Route, routes_in
 
-_JOURNEY_WORDS = (
-    *("journey", "user flow", "user stor", "user scenario", "use case", "what the app must do", "what users can do"),
-    *(
-        "ジャーニー",
-        "ユーザーフロー",
-        "ユーザーストーリー",
-        "シナリオ",
-        "ユースケース",
-        "旅程",
-        "用户故事",
-        "用户流程",
-        "여정",
-    ),
-    *("recorrido", "historias de usuario", "parcours", "jornada", "percors", "nutzerreise", "сценари"),
-)
 _WIDE_NUMBER = "^[\uff10-\uff19]+[\uff0e\u3001\uff1a]?"
 _LABEL = (
     r"(?i)^(?:(?:user )?(?:journey|flow|story|scenario)|ジャーニー|J)? ?#?(\d{1,6})"
@@ -40,6 +26,7 @@ class Journey(NamedTuple):
     place: Place
     routes: list[Route]
     text: str
+    unclear_heading: int = 0  # the line of its heading, if that only mentions journeys
 
     @property
     def page(self) -> Route | None:
@@ -57,6 +44,7 @@ def words(text: str) -> tuple[str, ...]:
 class _Draft:
     def __init__(self, block: Block, lead: str) -> None:
         self.block, self.lead, self.parts = block, lead, [block.text]
+        self.unclear_heading = 0
 
     def journey(self, path: str, position: int) -> Journey:
         lead = self.lead[:2000].strip()
@@ -70,9 +58,8 @@ class _Draft:
             lead = re.split(r"[:.](?:\s|$)|[\uff1a\u3002]| [-\u2013\u2014] | ?[(\uff08]`?/", " ".join(lead.split()))[0]
         title = re.sub(r"\\([^\w\s])", r"\1", " ".join(lead.split())).rstrip(".:\u3002\uff1a")
         text = "\n".join(self.parts)
-        return Journey(
-            title, number or self.block.number or position, Place(path, self.block.line), routes_in(text), text
-        )
+        number = number or self.block.number or position
+        return Journey(title, number, Place(path, self.block.line), routes_in(text), text, self.unclear_heading)
 
 
 def _unlabelled(lead: str) -> tuple[int | None, str]:
@@ -111,7 +98,7 @@ def _grouped(body: list[Block], leads: dict[int, str], nested_only: bool = False
 
 
 def _title_cell(header: list[str], row: list[str]) -> str:
-    named = [i for i, name in enumerate(header) if _names_journeys(name) or name.casefold() in ("title", "name")]
+    named = [i for i, name in enumerate(header) if mentions_journeys(name) or name.casefold() in ("title", "name")]
     choices = [row[i] for i in named if i < len(row)] + row
     return next((cell for cell in choices if not re.fullmatch(r"\W*[A-Z]?\d*\W*|`?/\S*", cell)), row[0])
 
@@ -125,7 +112,7 @@ def _layouts(body: list[Block]) -> Iterator[list[_Draft]]:
     rank = min((b.level for b in body if b.kind == "heading"), default=0)
     headings = {i: b.text for i, b in enumerate(body) if b.kind == "heading" and b.level == rank}
     if any(re.match(_NAMED_JOURNEY, text) for text in headings.values()):  # then "Notes" beside them is not one
-        headings = {i: text for i, text in headings.items() if _names_journeys(text) or _unlabelled(text)[0]}
+        headings = {i: text for i, text in headings.items() if mentions_journeys(text) or _unlabelled(text)[0]}
     if headings and items and (min(items) < min(headings) or _numbered_across(items, bold_items)):
         yield listed  # the headings group the journeys, or follow them
     yield _grouped(body, headings)
@@ -153,11 +140,6 @@ def _numbered_across(items: dict[int, Block], bold_items: dict[int, Block]) -> b
     return len(bold_items) == len(items) > 1 and numbers == list(range(1, len(numbers) + 1))
 
 
-def _names_journeys(heading: str) -> bool:
-    folded = heading.casefold()
-    return any(word in folded for word in _JOURNEY_WORDS) or folded.strip("0123456789. ") in ("flows", "scenarios")
-
-
 def _journeys(path: str, drafts: list[_Draft]) -> list[Journey]:
     return [draft.journey(path, position) for position, draft in enumerate(drafts, 1)]
 
@@ -166,7 +148,7 @@ def find_journeys(prd: Markdown, excluded: set[int]) -> list[Journey]:
     """The journeys under headings that say so. `excluded` holds the lines of what is out of scope."""
     drafts: list[_Draft] = []
     taken_to = 0
-    found = [(h, body) for h, body in sections(prd.blocks) if _names_journeys(h.text) and h.line not in excluded]
+    found = [(h, body) for h, body in sections(prd.blocks) if mentions_journeys(h.text) and h.line not in excluded]
     for heading, body in found:
         is_title = heading is prd.blocks[0] and heading.level == 1 and (len(words(heading.text)) > 2 or len(found) > 1)
         if heading.line <= taken_to or is_title:
@@ -174,7 +156,10 @@ def find_journeys(prd: Markdown, excluded: set[int]) -> list[Journey]:
         if re.match(_NAMED_JOURNEY, heading.text):
             drafts += _grouped([heading, *body], {0: heading.text})
         else:
-            drafts += next(filter(None, _layouts(body)), [])
+            listed: list[_Draft] = next(filter(None, _layouts(body)), [])
+            for draft in listed:
+                draft.unclear_heading = 0 if is_journeys_heading(heading.text) else heading.line
+            drafts += listed
         taken_to = body[-1].line if body else heading.line
     return _journeys(prd.path, drafts)
 

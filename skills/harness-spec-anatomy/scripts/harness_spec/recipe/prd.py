@@ -8,13 +8,9 @@ from functools import cached_property
 from ..documents.markdown import Block, Markdown
 from ..documents.nodes import Place
 from .file_trees import tree_files
+from .headings import is_out_of_scope_heading
 from .journeys import Journey, find_journeys, sections
-from .routes import Route, RouteSet, is_app_route, routes_in, routes_of_files
-
-_OUT_OF_SCOPE = (
-    r"(?i)non[- ]?goals?|out[- ]of[- ]scope|not in (?:scope|this increment)|must not"
-    r"|^(?:future|later) (?:user )?(?:journeys|work|increments)|非目標|対象外|スコープ外|やらないこと"
-)
+from .routes import Route, RouteSet, is_app_route, looks_like_folder, paths_in, routes_in, routes_of_files
 
 
 class Prd:
@@ -25,8 +21,13 @@ class Prd:
     @cached_property
     def excluded(self) -> set[int]:
         """Lines of the blocks under "Non-goals": what is named there is not asked for."""
-        found = sections(self.markdown.blocks)
-        return {b.line for head, body in found if re.search(_OUT_OF_SCOPE, head.text) for b in (head, *body)}
+        blocks = self.markdown.blocks
+        lines: set[int] = set()
+        for heading, body in sections(blocks):
+            is_title = heading.level == 1 and len(body) + 1 == len(blocks)
+            if not is_title and is_out_of_scope_heading(heading.text):
+                lines.update(block.line for block in (heading, *body))
+        return lines
 
     @cached_property
     def _asked(self) -> list[Block]:
@@ -59,7 +60,20 @@ class Prd:
 
     @cached_property
     def routes(self) -> RouteSet:
-        return RouteSet(self.route_list)
+        """Also holds paths that look like files, such as `/feed.xml`: whoever asks has declared it as a route."""
+        unusual = [route for route in paths_in(self.text) if not is_app_route(route) or looks_like_folder(route)]
+        return RouteSet([*self.route_list, *unusual, *routes_of_files(self.text)])
+
+    @cached_property
+    def mentioned_paths(self) -> RouteSet:
+        """Every path that it names, even after words such as "mirror node"."""
+        return RouteSet(paths_in(self.text))
+
+    def marks_as_name(self, name: str) -> bool:
+        """Tell whether the PRD has `name` in quotes or code marks, or as a step of a path, and not only as a word."""
+        escaped = re.escape(name)
+        quoted = rf"[`\"'\u201c\u300c]{escaped}[`\"'\u201d\u300d]"
+        return bool(re.search(rf"{quoted}|/{escaped}(?![\w-])|(?<![\w-]){escaped}/", self.text))
 
     @cached_property
     def _names(self) -> set[str]:
@@ -72,7 +86,9 @@ class Prd:
         steps = path.split("/")[-20:]
         generic = steps[-1].partition(".")[0] in ("page", "route", "index", "layout", "package") and len(steps) > 1
         endings = ("/".join(steps[start:]) for start in range(len(steps) - generic))
-        if "." not in steps[-1]:  # a bare word such as "docs" is only prose
+        if path.isalpha() and path.islower():  # a bare word such as "docs" is only prose
+            return self.marks_as_name(path)
+        if "." not in steps[-1]:
             return path in self._names or f"{path}/" in self.text
         return any(ending in self._names for ending in endings) or (" " in path and path in self.text)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..documents.page_files import app_route, pages_route
@@ -17,7 +17,8 @@ _IN_PROSE = re.compile(
     rf"|(?:\b({_METHOD}) |(?<![^\s(\[|*\"'\u201c\u3000-\u309f\uff00-\uff1f]))"
     r"(/[a-z0-9_\[{:][A-Za-z0-9_\-\[\]{}<>:.*%?=&/~@]*|(?<=\()/(?=\))|(?<=\| )/(?= +\|))"
 )
-_FILE_ROOTS = ("packages", "src", "node_modules", "usr", "etc", "tmp", "var", "opt", "Users", ".harness")
+_FILE_ROOTS = ("node_modules", ".harness")
+_USUAL_FOLDERS = r"(?:src|usr|etc|tmp|var|opt|Users)/.+|packages/(?:nextjs|hardhat|foundry)(?:/.*)?"
 _MIRROR_ROOTS = ("accounts", "balances", "blocks", "contracts", "network", "tokens", "topics", "transactions")
 _AFTER_MIRROR = r"(?i)(?:mirror(?:[- ]node)?(?:'s)?(?: REST| API| at| via| endpoint| path)*|ミラーノードの)[ :(]*$"
 _PAGE_FILE = r"\bapp/((?:[^\s/`]{1,100}/){1,20}?(?:page|route))\.[jt]sx?"
@@ -76,17 +77,31 @@ def is_app_route(route: Route, context: str = "") -> bool:
     return not re.search(r"\.[A-Za-z]{1,5}$", last)
 
 
-def routes_in(prose: str) -> list[Route]:
-    found = []
+def looks_like_folder(route: Route) -> bool:
+    """Guess whether a path in prose is a folder on disk, such as `/tmp/build` or `/packages/nextjs`."""
+    return bool(re.fullmatch(_USUAL_FOLDERS, "/".join(route.segments)))
+
+
+def _paths_with_context(prose: str) -> Iterator[tuple[Route, str]]:
     for match in _IN_PROSE.finditer(prose) if "/" in prose else ():
         text = match[2]
         if not text:
             text = re.sub(r"(?<!/)\*+$|\]$(?<!\w\])", "", match[4].rstrip(".:?"))
             text = text.partition("]")[0] if "[" not in text else text
-        route = parse_route(text)._replace(method=match[1] or match[3] or "")
-        if is_app_route(route, prose[max(0, match.start() - 40) : match.start()]):
-            found.append(route)
-    return found
+        if not text.startswith("//"):
+            route = parse_route(text)._replace(method=match[1] or match[3] or "")
+            yield route, prose[max(0, match.start() - 40) : match.start()]
+
+
+def paths_in(prose: str) -> list[Route]:
+    """Return everything that is written like a route, including files and paths of the mirror node."""
+    return [route for route, _ in _paths_with_context(prose)]
+
+
+def routes_in(prose: str) -> list[Route]:
+    """Return the paths that seem to be routes of the app."""
+    found = _paths_with_context(prose)
+    return [route for route, context in found if is_app_route(route, context) and not looks_like_folder(route)]
 
 
 class RouteSet:

@@ -98,9 +98,11 @@ def journeys_of(prd: Prd, checklist: Checklist | None) -> list[Journey]:
     """Under a heading that we cannot read, the journeys are the group that the assertions name."""
     names = list(dict.fromkeys(a.journey for a in checklist.assertions if a.journey))[:_FEW] if checklist else []
     names = [name for name in names if not name.isdigit()]
-    if prd.journeys or not names:
+    known = JourneyIndex(prd.journeys)
+    is_clear = any(not journey.unclear_heading for journey in prd.journeys)
+    if is_clear or not names or any(known.titled(name) or known.resembling(name) for name in names):
         return prd.journeys
-    best: list[Journey] = []
+    best = prd.journeys
     best_score = 0
     for journeys, is_outline in candidate_journeys(prd.markdown, prd.excluded):
         index = JourneyIndex(journeys)

@@ -9,6 +9,7 @@ from ..checking.coverage import Coverage
 from ..checking.plan import Plan
 from ..documents.quoting import markdown, mermaid, safe
 from ..recipe.tracing import TITLE
+from ..rulebook.hits import ERROR
 from .sections import Section, findings_section, section_markdown, section_text
 from .text import finding_lines, last_line, stages_line
 
@@ -140,6 +141,8 @@ def _short(plan: Plan) -> list[Section]:
 
 
 def _start(plan: Plan) -> str:
+    if plan.next and any(finding.severity == ERROR for finding in plan.result.findings):
+        return "Do not start a run yet: fix the errors above first."
     if plan.next or not plan.settings:
         return plan.next and f"To start the run: `{plan.next}`"
     return f"The run cannot start: {plan.result.obstacle or 'see the findings'}."

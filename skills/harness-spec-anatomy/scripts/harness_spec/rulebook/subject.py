@@ -9,6 +9,7 @@ from ..project.app import Package, Project
 from ..project.doctor import Verdict
 from ..project.javascript import Judgement
 from ..project.scripts import Resolution
+from ..project.solutions import Solution
 from ..recipe.gates import Command
 from ..recipe.holding import GateResult
 from ..recipe.model import Recipe
@@ -29,6 +30,7 @@ class Facts(NamedTuple):
     gitignore_is_link: bool
     wrapper_sources: Mapping[str, str]  # of a deploy's password wrapper, by the folder that it runs in
     other_recipes: list[str]  # recipe files beside this one
+    solutions: list[Solution]
     judgement: Judgement
     doctor: Verdict
     windows: bool

@@ -18,6 +18,7 @@ TOPICS = {
     "secrets": "Secrets",
     "scripts": "Scripts and package managers",
     "commands": "Commands",
+    "weak_gates": "Gates that prove too little",
     "prose": "PRDs and prompts",
     "assertions": "Assertions",
     "coverage": "Journeys",

@@ -8,7 +8,7 @@ from ..documents.edits import Edit
 from ..documents.nodes import Node
 from ..documents.quoting import code, listed
 from ..project.programs import is_password_wrapper
-from ..recipe.spec_keys import SIGNER_FILE
+from ..recipe.spec_keys import CHECKLIST, SIGNER_FILE
 from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
 from ..rulebook.names import is_variable_name
 from ..rulebook.registry import rule
@@ -107,6 +107,42 @@ def chain_without_signer(subject: Subject) -> Hits:
             message,
             "set it on the assertion that makes one, or run `harness-spec disable chain`",
         )
+
+
+def _spending(hbar: int) -> dict[str, str | None]:
+    signed = assertion(executableWithTestSigner=True).removesuffix("}")
+    return chain() | {CHECKLIST: checklist(f'{signed}, "spendsHbar": {hbar}}}')[CHECKLIST]}
+
+
+@rule(
+    "signer-underfunded",
+    ERROR,
+    "checklist chainValidation.enabled",
+    bad=_spending(40),
+    good=_spending(4),
+    traits=Trait.ABOUT_PROJECT,
+)
+def signer_underfunded(subject: Subject) -> Hits:
+    """The assertions' `spendsHbar` uses up the test signer's funding.
+
+    The signer is funded once for the whole run, and pays fees too. It is an error if one assertion costs too much. If
+    only the sum does, with one attempt for each increment, it is a warning, because a step may pay HBAR back.
+    """
+    if not subject.settings.chain_on:
+        return
+    key = "chainValidation.fundingHbar"
+    funding = subject.settings.value(key)
+    checklists = [increment.checklist for increment in subject.recipe.increments if increment.checklist]
+    amounts = [claim.node["spendsHbar"] for graded in checklists for claim in graded.assertions if claim.signer]
+    amounts = [amount for amount in amounts if amount.type == "number" and amount.value > 0]
+    total = sum(amount.value for amount in amounts)
+    if amounts and total >= funding:
+        largest = max(amounts, key=lambda amount: amount.value)
+        message = (
+            f"a run with no failed attempt spends {total} HBAR and fees, but the signer's funding is {funding} HBAR"
+        )
+        remedy = f"raise `{key}` with `harness-spec set`, or spend less"
+        yield Hit(largest, message, remedy, ERROR if largest.value >= funding else WARNING)
 
 
 @rule(

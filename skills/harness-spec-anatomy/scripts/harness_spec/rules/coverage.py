@@ -83,7 +83,8 @@ def journey_without_assertion(subject: Subject) -> Hits:
     """A journey has no assertion in its increment's checklist.
 
     The evaluator never sees the PRD, so the run can pass without that journey. This is a fact where most assertions
-    carry a journey's exact title. Otherwise they are traced by likeness and by route, and it is a guess.
+    carry a journey's exact title. Otherwise they are traced by likeness and by route, and it is a guess. So it is
+    under a heading such as "Unsupported use cases", if no assertion names an item of that section.
     """
     for increment, links in _graded(subject):
         if not increment.checklist or not _traceable(increment, links):
@@ -91,9 +92,11 @@ def journey_without_assertion(subject: Subject) -> Hits:
             continue
         covered = {journey.title for link in links for journey in link.journeys}
         covered.update(_misspelt(links, increment.journeys).values())
-        sure, path = _by_title(subject, increment), increment.checklist.path
+        by_title, path = _by_title(subject, increment), increment.checklist.path
+        confirmed_headings = {journey.unclear_heading for journey in increment.journeys if journey.title in covered}
         for journey in increment.journeys:
             if journey.title not in covered:
+                sure = by_title and (not journey.unclear_heading or journey.unclear_heading in confirmed_headings)
                 ending = "so it is never graded" if sure else "as far as labels and routes show"
                 message = f"no assertion in {path} belongs to {code(journey.title)}, {ending}"
                 remedy = "add one whose `journey` is that title"

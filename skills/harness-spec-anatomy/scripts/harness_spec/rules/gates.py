@@ -180,7 +180,7 @@ def needle_is_a_pattern(subject: Subject) -> Hits:
     for _, needles in absent_needles(subject):
         for needle in _unquoted(subject, needles):
             if re.search(_PATTERN_SIGNS, needle.string[:500]):
-                message = f"{code(needle.string)} is searched for letter for letter, not as a pattern"
+                message = f"{code(needle.string)} is searched for as literal text, not as a regular expression"
                 yield Hit(needle, message, "write the exact text, or match it in a validator command")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ..documents.quoting import code
@@ -33,7 +34,10 @@ def _later_content(subject: Subject) -> Iterator[Hit]:
             continue  # the file itself is the finding
         for node, increment in [each for each in contents if each[1] > 1][:1]:
             message = f"{code(node.string)} is first asked for in increment {increment}, but gates increment 1 too"
-            yield Hit(node, message, _REMEDY, WARNING)
+            later = subject.recipe.increments[increment - 1].prd
+            is_plain_prose = node.string.replace(" ", "").isalpha() and not later.marks_as_name(node.string)
+            is_plain_prose = is_plain_prose and not re.search("[a-z][A-Z]", node.string)
+            yield Hit(node, message, _REMEDY, WARNING, guess=is_plain_prose)
 
 
 @rule(

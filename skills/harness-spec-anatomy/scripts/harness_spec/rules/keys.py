@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from ..documents.nodes import Document, Node, Trail, dotted
 from ..documents.quoting import code, listed
-from ..recipe.shapes import CRASHES, DROPPED, FAILS, SKIPS, STAYS_ON, Deviation
+from ..recipe.shapes import CRASHES, DROPPED, FAILS, SKIPS, STAYS_ON, Deviation, Field
 from ..recipe.spec_keys import COMMANDS
+from ..recipe.spelling import nearest
 from ..rulebook.deviations import describe, edit_at, key_name, meant_switch
 from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rulebook.registry import rule
@@ -49,6 +50,13 @@ def _was_a_gate(subject: Subject, document: Document, trail: Trail, home: str) -
     return (document is recipe.static or in_route) and not home.endswith((".name", "allowIn"))
 
 
+def _fits(node: Node, field: Field, similar_name: bool) -> bool:
+    """Tell whether a value was meant for `field`: the names are alike, and a mapping has one of the field's keys."""
+    keys = field.keys or {}
+    has_known_key = any(key in keys or f"{key}d" in keys for key in node.entries)  # `enable` is a usual slip
+    return similar_name and (has_known_key or not node.entries)
+
+
 def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
     _, trail, node, field, _, meant = deviation
     known, in_spec = field.keys or {}, document is subject.recipe.spec
@@ -73,8 +81,11 @@ def _unknown(subject: Subject, document: Document, deviation: Deviation) -> Hit:
         remedy = f"did you mean `{home}`?"
     elif not trail[:-1] and in_spec:
         remedy = "remove it, or make it a comment"
-    if in_spec and home in _PAID_KEYS and meant and not meant.sure and home == meant.name:
+    if in_spec and home in _PAID_KEYS and meant and home == meant.name and not _fits(node, known[home], meant.sure):
+        fix = None
         home, remedy = "", "remove it, or make it a comment"  # a mere likeness is no reason to turn on a paid stage
+        if node["commands"]:
+            remedy = f"move its commands to the command validator, `{COMMANDS}`"
     elif in_spec and home in _PAID_KEYS and node["enabled"].value is not False:
         remedy += " That key is for a paid stage"
     elif in_spec and home in ("forbiddenFiles", "secretScan.failOnFiles", "secretScan.patterns"):

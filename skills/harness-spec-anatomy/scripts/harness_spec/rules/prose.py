@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..documents.markdown import Markdown
+from ..documents.markdown import Block, Markdown
 from ..documents.nodes import Node, Place
 from ..documents.quoting import code, listed
 from ..recipe.journeys import words
@@ -39,6 +39,11 @@ def empty_prd(subject: Subject) -> Hits:
             )
 
 
+def _is_among_items(markdown: Markdown, block: Block) -> bool:
+    neighbours = (other for other in markdown.blocks if abs(other.line - block.line) == 1)
+    return block.kind == "item" and any(other.kind == "item" for other in neighbours)
+
+
 @rule(
     "placeholder",
     WARNING,
@@ -62,7 +67,8 @@ def placeholder(subject: Subject) -> Hits:
                 words_left = code(found[0].strip(".#*-> "))
                 message = f"the PRD still has the placeholder {words_left}, so the generator gets no real brief"
                 alone = re.fullmatch(r"\W*\w+\W*", block.text[found.start() :].partition("\n")[0])
-                sure = bool(alone or re.search(f"REPLACE_ME|{_UNWRITTEN}", found[0]))
+                is_label = block.kind == "heading" or _is_among_items(each.markdown, block)  # as on a task board
+                sure = bool((alone and not is_label) or re.search(f"REPLACE_ME|{_UNWRITTEN}", found[0]))
                 yield Hit(
                     place,
                     message,
@@ -148,8 +154,8 @@ def blind_leak(subject: Subject) -> Hits:
     """A PRD gives away the checklist.
 
     Assertion ids, `howToVerify`, its steps and severities stay out of the PRD, so that the generator builds the
-    feature and not the test. An id counts only when a checklist of this recipe has it. One sentence of longer steps is
-    a guess.
+    feature and not the test. An id counts only when a checklist of this recipe has it. A severity by itself, or one
+    sentence of longer steps, is a guess.
     """
     ids = {each.id for checklist in subject.recipe.checklists for each in checklist.assertions}
     labels = r"howToVerify|executableWithTestSigner|(?i:severity\W{1,6}(?:critical|major|minor)\b)"
@@ -166,7 +172,8 @@ def blind_leak(subject: Subject) -> Hits:
         for line in leaks.values():
             names = listed(found[0] for found in line)
             message = f"the PRD names {names} from the checklist, so the generator can build to the test"
-            guess = all(found[0][0] in "([" for found in line)  # such a word may rank the feature itself
+            # A severity may rank something in the feature itself.
+            guess = not any(found[0] in (*ids, "howToVerify", "executableWithTestSigner") for found in line)
             remedy = "state the outcome here, and keep the rest in the checklist"
             yield Hit(text.place(line[0].start()), message, remedy, guess=guess, cause=each.path)
         if sentences:

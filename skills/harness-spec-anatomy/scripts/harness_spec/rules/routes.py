@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from ..documents.quoting import code, listed
-from ..recipe.routes import Route, RouteSet
+from ..recipe.model import Increment
+from ..recipe.routes import Route, RouteSet, routes_of_files
 from ..recipe.spec_keys import CHECKLIST, SMOKE
 from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip
 from ..rulebook.registry import rule
@@ -35,6 +36,11 @@ def _is_unknown(subject: Subject, route: Route) -> bool:
     return not subject.first_with_route(route) and not subject.app_has(route)
 
 
+def _is_mentioned(subject: Subject, route: Route) -> bool:
+    """Tell whether a PRD has the path in a sentence that seems to be about the mirror node."""
+    return any(brief.mentioned_paths.matches(route) for brief in subject.recipe.prds)
+
+
 def _unseen_app(subject: Subject) -> Skip | None:
     return (
         None if subject.project.pages.routes else Skip(subject.project.unknown("app") or "no Next.js pages were found")
@@ -56,7 +62,7 @@ def smoke_route_unknown(subject: Subject) -> Hits:
             return
         message = f"neither the app nor a PRD has {code(route.text)}, so SMOKE will find a 404"
         for at in (node, *(other for other, same in in_checklists if same.segments == route.segments)):
-            yield Hit(at, message, _ASK, cause=route.segments)
+            yield Hit(at, message, _ASK, guess=_is_mentioned(subject, route), cause=route.segments)
 
 
 def _listing(route: str) -> dict[str, str | None]:
@@ -80,13 +86,30 @@ def checklist_route_unknown(subject: Subject) -> Hits:
                 yield unseen
             elif route.segments not in smoked or route.is_pattern:
                 message = f"neither the app nor a PRD has {code(route.text)}"
-                yield Hit(node, message, _ASK, guess=route.segments not in declared, cause=route.segments)
+                guess = route.segments not in declared or _is_mentioned(subject, route)
+                yield Hit(node, message, _ASK, guess=guess, cause=route.segments)
 
 
 def _needs_a_visit(subject: Subject, route: Route) -> bool:
     known = (subject.recipe.increments[0].prd.routes, subject.app_routes)
     is_example = any(routes.has_pattern_for(route) for routes in known)
     return route.is_page and not (route.is_pattern or is_example or subject.recipe.smoke_routes.matches(route))
+
+
+def _maybe_meant_missing(subject: Subject, increment: Increment) -> set[tuple[str, ...]]:
+    """Return the routes that have no page file, and whose every assertion speaks of a 404. SMOKE would fail there."""
+    statements: dict[Route, list[str]] = {}
+    for claim in increment.checklist.assertions if increment.checklist else ():
+        for _, route in claim.routes:
+            statements.setdefault(route, []).append(claim.node["statement"].string)
+    page_files = [increment.prd.text, *(gate.path for gate in subject.recipe.gates if gate.kind != "forbidden")]
+    delivered = RouteSet(routes_of_files("\n".join(page_files)))
+    return {
+        route.segments
+        for route, texts in statements.items()
+        if all(re.search(r"\b404\b", text) for text in texts)
+        and not (delivered.matches(route) or subject.app_has(route))
+    }
 
 
 @rule(
@@ -109,15 +132,15 @@ def route_not_smoked(subject: Subject) -> Hits:
         yield Skip("the smoke file's routes are broken")
         return
     for first in recipe.increments[:1]:
-        assertions = first.checklist.assertions if first.checklist else []
-        # A page that is meant to be missing would fail SMOKE.
-        missing = {r.segments for a in assertions if "404" in a.node["statement"].string for _, r in a.routes}
+        missing = _maybe_meant_missing(subject, first)
         graded = [route for _, route in first.checklist.routes] if first.checklist else []
         both = {route.segments: route for route in graded if first.prd.routes.matches(route)}
         in_journeys = {each.page.segments: each.page for each in first.journeys if each.page}
         own = RouteSet(first.prd.own_routes)
         facts = [route for key, route in both.items() if key not in missing]
-        guesses = [route for key, route in in_journeys.items() if key not in both and own.matches(route)]
+        guesses = [
+            route for key, route in in_journeys.items() if (key not in both or key in missing) and own.matches(route)
+        ]
         for routes, guess in ((facts, False), (guesses, True)):
             if unvisited := [route.text for route in routes if _needs_a_visit(subject, route)]:
                 namer = "a journey names" if guess else "the PRD and the checklist both name"

@@ -42,6 +42,18 @@ def _is_asked_for(subject: Subject, each: Command, kind: str, name: str, resolut
     return bool(named) and not (kind in ("workspace", "filter") and _workspaces_like(name, resolution))
 
 
+def _unasked(subject: Subject, gate: Command, found: list[Missing], resolution: Resolution) -> list[Missing]:
+    """Return what no PRD asks for. A workspace or folder whose name is only a word of a sentence stays, as a guess."""
+    unasked = []
+    for missing in found:
+        is_word = missing.kind in ("workspace", "folder") and missing.name.isalpha()
+        if not _is_asked_for(subject, gate, missing.kind, missing.name, resolution):
+            unasked.append(missing)
+        elif is_word and not any(brief.marks_as_name(missing.name) for brief in subject.recipe.prds):
+            unasked.append(missing._replace(sure=False))
+    return unasked
+
+
 def _letters(name: str) -> list[str]:
     return sorted(filter(str.isalnum, name.lower()))
 
@@ -103,7 +115,7 @@ def missing_script(subject: Subject) -> Hits:
         if resolution.absent:
             yield Skip(resolution.absent, partial=True)
         found = [] if foreign_uses(subject, resolution) else list(filter(_is_misnamed, resolution.missing))
-        unasked = [one for one in found if not _is_asked_for(subject, each, one.kind, one.name, resolution)]
+        unasked = _unasked(subject, each, found, resolution)
         if unasked:
             first = max(unasked, key=lambda one: one.sure)
             settled = each.role == "baseline" or first.kind == "command"

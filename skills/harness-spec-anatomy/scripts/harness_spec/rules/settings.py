@@ -9,11 +9,11 @@ from ..documents.nodes import Node, dotted, trim
 from ..documents.quoting import code, listed
 from ..documents.yaml_reader import scalar
 from ..recipe.gates import asserted_path
-from ..recipe.spec_keys import DEFAULT_PATTERN, DEFAULT_PATTERN_NAME, PRD
+from ..recipe.spec_keys import COMMANDS, DEFAULT_PATTERN, DEFAULT_PATTERN_NAME, PRD, SPEC, STATIC
 from ..rulebook.deviations import edit_at
 from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rulebook.registry import rule
-from ..rulebook.samples import JOURNEY, TWO_PRDS, command, package, prd, spec, static
+from ..rulebook.samples import JOURNEY, TWO_PRDS, command, package, pinned, prd, spec, static
 from ..rulebook.subject import Subject
 
 
@@ -26,6 +26,35 @@ def seed_ignored(subject: Subject) -> Hits:
     if subject.settings.root["seed"] and not subject.release.clones_seed:
         message = "the harness ignores `seed`, clones nothing and works in this project"
         yield Hit(subject.recipe.at("seed"), message, "remove it, and keep the recipe in the app's own .harness/")
+
+
+_SEEDED_SPEC = f"""schemaVersion: 1
+prd: {PRD}
+seed:
+  repo: %s
+  ref: main
+generator: {{provider: command, command: agent}}
+validators: {{static: {STATIC}, commands: {COMMANDS}}}
+requiredFiles: []
+forbiddenFiles: [.env]
+logging: {{jsonl: runs/log.jsonl, notes: runs/notes.md}}"""
+
+
+def _seeded(repository: str) -> dict[str, str | None]:
+    return pinned("1.1.1") | {SPEC: _SEEDED_SPEC % repository}
+
+
+@rule("seed-not-cloneable", ERROR, bad=_seeded("acme/shop"), good=_seeded("https://github.com/acme/shop.git"))
+def seed_not_cloneable(subject: Subject) -> Hits:
+    """`seed.repo` is neither an address nor a folder.
+
+    hedera-harness 1.1.x gives the value to `git clone` as it is. Git does not know the short form `OWNER/NAME`.
+    """
+    repository = subject.settings.root["seed"]["repo"]
+    is_short_form = re.fullmatch(r"\w[\w.-]*(?:/[\w.-]+){1,2}", repository.string)
+    if subject.settings.seeded and is_short_form and not subject.kind(repository.string):
+        message = f"git cannot clone {code(repository.string)}, so the run stops at once"
+        yield Hit(repository, message, "write the repository's full address, or a folder's absolute path")
 
 
 @rule("generator-override", WARNING, bad=spec("generator:\n  command: agent"), good=spec("agent: cursor"))

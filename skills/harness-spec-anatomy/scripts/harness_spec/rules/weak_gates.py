@@ -1,0 +1,177 @@
+"""Gates that a build without the feature can pass, or that test something other than the feature."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from ..documents.nodes import Place
+from ..documents.quoting import code
+from ..project.programs import is_check, is_housekeeping, script_file
+from ..project.resolution import Resolution
+from ..project.scripts import created_by
+from ..project.shell import read_line
+from ..recipe.gates import Command
+from ..rulebook.command_hits import cost
+from ..rulebook.gate_sets import needed_gates
+from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
+from ..rulebook.registry import rule
+from ..rulebook.samples import JOURNEY, command, prd, required
+from ..rulebook.subject import Subject
+
+_BUILD_FOLDERS = {"dist", "build", "out", ".next", ".output", "node_modules"}
+_TEST_FILE = r"[._](?:test|spec|t)\.\w+$|(?:^|/)(?:tests?|__tests__)/"
+_PAGE_FILE = r"(?:(.*?)/)??((?:src/)?app(?=/(?:.*/)?(?:page|route)\.[jt]sx?$)|(?:src/)?pages(?=/.*\.[jt]sx$))/.*"
+
+
+def _gate_commands(subject: Subject) -> list[tuple[Command, Resolution]]:
+    """Return the commands that grade an attempt. On 3.x those are `build` and `test`."""
+    return [
+        (gate, found) for gate, found in subject.commands if gate.role == "validator" or gate.label in ("build", "test")
+    ]
+
+
+def _unheeded_check(resolution: Resolution) -> str:
+    """Return the name of a check whose failure is lost, or "". A preparing step may fail if a real check follows."""
+    working = [program for program in resolution.programs if not is_housekeeping(program)]
+    nothing_counts = all(program.failure_lost for program in working)
+    names = [program.words[0] for program in working if program.failure_lost and (nothing_counts or is_check(program))]
+    if nothing_counts:
+        names += resolution.unheeded_scripts
+    return names[0] if names else ""
+
+
+@rule(
+    "gate-cannot-fail",
+    WARNING,
+    "commands?",
+    bad=command("yarn build | tail -20"),
+    good=command("yarn build"),
+    traits=Trait.ANY_HARNESS | Trait.SKIPS_GRADING,
+)
+def gate_cannot_fail(subject: Subject) -> Hits:
+    """A gate's command exits 0 even when its check fails.
+
+    The harness reads only the exit status. In `A | tail`, `A || true` and `A; B`, that is the status of the last
+    command. Scripts are followed, so the cause may be in `package.json`.
+    """
+    for gate, resolution in _gate_commands(subject):
+        if name := _unheeded_check(resolution):
+            in_own_line = any(step.failure_lost for step in read_line(gate.line).steps)
+            where = "this command" if in_own_line else "a script that this command runs"
+            message = f"{where} drops the exit status of {code(name)}, so the gate passes when that fails"
+            remedy = "remove the pipe or the `||` part, and join commands with `&&`"
+            yield Hit(gate.node, message, remedy, traits=Trait.NONE if in_own_line else Trait.ABOUT_PROJECT)
+
+
+_ASKS_FOR_TESTS = prd(f"{JOURNEY}\nAdd unit tests.")
+
+
+@rule(
+    "passes-without-tests",
+    NOTE,
+    "commands static PRD",
+    bad=_ASKS_FOR_TESTS | command("npx vitest run --passWithNoTests"),
+    good=_ASKS_FOR_TESTS | command("npx vitest run"),
+    guess=True,
+)
+def passes_without_tests(subject: Subject) -> Hits:
+    """A PRD speaks of tests, but the test gate passes when there are none.
+
+    With `--passWithNoTests` and no required test file, an agent that writes no test passes.
+    """
+    mentioned = any(re.search(r"\btests\b|テスト(?!ネット)", brief.folded) for brief in subject.recipe.prds)
+    if not mentioned or any(re.search(_TEST_FILE, gate.path) for gate in needed_gates(subject)):
+        return
+    flags = {"--passWithNoTests", "--passWithNoTests=true", "--pass-with-no-tests"}
+    for gate, resolution in _gate_commands(subject):
+        for flag in sorted(flags.intersection(word for program in resolution.programs for word in program.words)):
+            message = f"this runs with {code(flag)} and no test file is required, so it passes if none is written"
+            yield Hit(gate.node, message, "require the test file, or remove the flag")
+
+
+@rule(
+    "gate-script-missing",
+    ERROR,
+    "commands PRD app",
+    bad=command("bash .harness/accept.sh"),
+    good=command("bash .harness/accept.sh") | {".harness/accept.sh": "test -d app"},
+)
+def gate_script_missing(subject: Subject) -> Hits:
+    """A validator command runs a script file that does not exist, and that no PRD asks for.
+
+    Every attempt fails, or the generator writes the script and so grades itself. It is a guess where an earlier
+    command may write the file.
+    """
+    expected = {gate.path for gate in needed_gates(subject)} | set(subject.facts.created_by_install)
+    expected |= created_by([program for _, found in subject.commands for program in found.programs])
+    for gate, resolution in _gate_commands(subject):
+        for position, program in enumerate(resolution.programs):
+            path = script_file(program)
+            if not path or program.optional or subject.kind(path) or path in expected or subject.first_with_file(path):
+                continue
+            if unknown := subject.project.unknown(path):
+                yield Skip(unknown)
+            elif _BUILD_FOLDERS.isdisjoint(path.split("/")):
+                may_be_compiled = position > 0 and path.endswith("js") and not path.startswith(".harness/")
+                certain = program.sure and not may_be_compiled
+                message = f"{code(path)} does not exist and no PRD asks for it, so {cost(gate, certain)}"
+                traits = Trait.NONE if posixpath.basename(path) in gate.line else Trait.ABOUT_PROJECT
+                remedy = "add the script, or correct the path"
+                yield Hit(gate.node, message, remedy, guess=not certain, cause=path, traits=traits)
+
+
+_PAGE = required("app/tips/page.tsx")
+
+
+@rule(
+    "solution-in-project",
+    WARNING,
+    "static app",
+    bad=_PAGE | {".harness/tips.patch": "--- /dev/null\n+++ b/app/tips/page.tsx\n@@ -0,0 +1 @@\n+export default Tips;"},
+    good=_PAGE,
+    traits=Trait.ABOUT_PROJECT | Trait.ABOUT_WHOLE_FILE,
+)
+def solution_in_project(subject: Subject) -> Hits:
+    """The project holds a patch, or a copy of a file, that delivers what a gate asks for.
+
+    The generator can read and apply it, so a pass does not show that the PRD is enough. A loose patch outside
+    `.harness/` is a note, because a run does not start until you move or commit it.
+    """
+    for path, delivers, stays_for_run in subject.facts.solutions:
+        message = f"{code(path)} holds a finished {code(delivers)}, and the generator can read it"
+        remedy = "move it out of the project before the run; `prove --patch` takes a file anywhere"
+        yield Hit(Place(path), message, remedy, WARNING if stays_for_run else NOTE)
+
+
+def _is_another_app(subject: Subject, folder: str) -> bool:
+    """Tell whether a folder is a package that is not the Next.js app, or one that the feature adds."""
+    project, manifest = subject.project, f"{folder}/package.json"
+    if folder == "." or any(app.folder == folder for app in project.next_apps):
+        return False
+    gated = any(gate.path == manifest for gate in needed_gates(subject))
+    return gated or bool(subject.first_with_file(manifest)) or any(p.folder == folder for p in project.workspaces)
+
+
+@rule("page-outside-app", WARNING, "static? package", bad=required("web/app/tips/page.tsx"), good=_PAGE)
+def page_outside_app(subject: Subject) -> Hits:
+    """A gate requires a page file in a folder that Next.js does not serve.
+
+    A correct build puts the page inside the app and fails the gate. A file at the gate's path passes it and is never
+    shown.
+    """
+    project = subject.project
+    routers = project.pages.routers
+    if not project.next_apps or not routers or project.absent_workspaces:
+        return
+    for gate in needed_gates(subject):
+        page = re.fullmatch(_PAGE_FILE, gate.path[:1000])
+        if not page or subject.kind(gate.path) or _is_another_app(subject, page[1] or "."):
+            continue
+        parent, kind = posixpath.split(gate.path[: page.end(2)])
+        same_kind = [router for router in routers if posixpath.basename(router) == kind]
+        served = parent in map(posixpath.dirname, routers) or gate.path.startswith(tuple(f"{r}/" for r in routers))
+        if same_kind and not served:
+            message = f"Next.js serves {code(same_kind[0])}, so {code(gate.path)} would never be a page"
+            remedy = f"write {code(same_kind[0] + gate.path[page.end(2) :])}, here and in the PRD"
+            yield Hit(gate.node, message, remedy)
