@@ -28,16 +28,17 @@ def seed_ignored(subject: Subject) -> Hits:
         yield Hit(subject.recipe.at("seed"), message, "remove it, and keep the recipe in the app's own .harness/")
 
 
-_SEEDED_SPEC = f"""schemaVersion: 1
-prd: {PRD}
-seed:
-  repo: %s
-  ref: main
-generator: {{provider: command, command: agent}}
-validators: {{static: {STATIC}, commands: {COMMANDS}}}
-requiredFiles: []
-forbiddenFiles: [.env]
-logging: {{jsonl: runs/log.jsonl, notes: runs/notes.md}}"""
+_SEEDED_SPEC = f"""{{
+  name: tip-jar,
+  description: Let visitors see tips.,
+  prd: {PRD},
+  seed: {{repo: "%s", ref: main}},
+  generator: {{provider: command, command: agent}},
+  validators: {{static: {STATIC}, commands: {COMMANDS}}},
+  requiredFiles: [],
+  forbiddenFiles: [.env],
+  logging: {{jsonl: runs/log.jsonl, notes: runs/notes.md}}
+}}"""
 
 
 def _seeded(repository: str) -> dict[str, str | None]:
