@@ -17,7 +17,7 @@ def gates(*lines):
 
 def scaffold(empty, manager):
     apps.scaffold(empty.root, manager)
-    empty.brief("new", brief(STAGE_SETS[0], contracts="hardhat"))
+    empty.brief("new", brief(STAGE_SETS[0], app="packages/nextjs/app", contracts="hardhat"))
     return empty
 
 
@@ -33,16 +33,16 @@ def scripts(**lines):
         ("yarn", "yarn workspace @sh/nextjs tsc --noEmit", ""),
         ("yarn", "yarn workspace @sh/hardhat hardhat compile", ""),
         ("yarn", "cd packages/nextjs && yarn build", ""),
-        ("yarn", "yarn nope || true", ""),
+        ("yarn", "yarn nope || true", "warning gate-cannot-fail"),
         ("yarn", "if [ -d x ]; then yarn x:test; else yarn hardhat:compile; fi", ""),
         ("yarn", 'yarn "$SCRIPT"', ""),
-        ("yarn", "./scripts/check.sh", ""),
+        ("yarn", "./scripts/check.sh", "error gate-script-missing"),
         ("yarn", "timeout 5 yarn next:dev", ""),
         ("yarn", "yarn next:dev | tee dev.log | grep -m1 Ready", ""),
-        ("yarn", "timeout 20 yarn next:dev | tee dev.log", ""),
+        ("yarn", "timeout 20 yarn next:dev | tee dev.log", "warning gate-cannot-fail"),
         ("yarn", "yarn build", "error missing-script"),
         ("yarn", "yarn next:lint && NODE_ENV=test yarn next:biuld", "error missing-script"),
-        ("yarn", "yarn next:lint; yarn next:biuld", "note missing-script"),
+        ("yarn", "yarn next:lint; yarn next:biuld", "warning gate-cannot-fail, note missing-script"),
         ("yarn", "yarn workspace @sh/nextjs test", "error missing-script"),
         ("yarn", "yarn workspace @sh/web build", "error missing-script"),
         ("yarn", "cd web && yarn build", "error missing-script"),
@@ -53,7 +53,7 @@ def scripts(**lines):
         ("yarn", "yarn next:start", "error gate-never-exits"),
         ("yarn", "yarn hardhat:chain", "error gate-never-exits"),
         ("yarn", "yarn next:check-types --watch", "error gate-never-exits"),
-        ("yarn", "yarn next:dev 2>&1 | tee dev.log", "note gate-never-exits"),
+        ("yarn", "yarn next:dev 2>&1 | tee dev.log", "warning gate-cannot-fail, note gate-never-exits"),
         ("yarn", "kubectl rollout status --watch", "note gate-never-exits"),
         ("yarn", "npx vite --mode test build", ""),
         ("yarn", "yarn foundry:test --match-test tips", "note filtered-forge-test"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from ..documents.nodes import Document, Node
-from .routes import ANY_REST, Route, is_app_route, parse_route, routes_in
+from .routes import ANY_REST, Route, parse_route, routes_in
 
 
 def _routes_at(node: Node) -> list[tuple[Node, Route]]:
@@ -14,7 +14,9 @@ def _routes_at(node: Node) -> list[tuple[Node, Route]]:
     for item in node.items or [node]:
         text = (item["path"] or item).string.strip()
         if len(text.split()) == 1 and text.startswith(("/", "http://localhost", "http://127.0.0.1")):
-            found += [(item, route) for route in [parse_route(text)] if is_app_route(route)]
+            route = parse_route(text)
+            if route.segments[:2] != ("api", "v1"):  # the mirror node's
+                found.append((item, route))
         else:
             found += [(item, route) for route in routes_in(text)]
     return found

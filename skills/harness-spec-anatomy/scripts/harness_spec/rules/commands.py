@@ -131,8 +131,8 @@ def server_address_coloured(subject: Subject) -> Hits:
     "signer-variable-unset",
     WARNING,
     ALL_COMMANDS,
-    bad=command("node check.js $HARNESS_SIGNER_ACCOUNT_ID"),
-    good=command("node check.js $HOME"),
+    bad=command("yarn build $HARNESS_SIGNER_ACCOUNT_ID"),
+    good=command("yarn build $HOME"),
 )
 def signer_variable_unset(subject: Subject) -> Hits:
     """One of the test signer's variables is used where the harness does not set it.

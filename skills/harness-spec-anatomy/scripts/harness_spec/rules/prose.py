@@ -154,7 +154,7 @@ def blind_leak(subject: Subject) -> Hits:
     """A PRD gives away the checklist.
 
     Assertion ids, `howToVerify`, its steps and severities stay out of the PRD, so that the generator builds the
-    feature and not the test. An id counts only when a checklist of this recipe has it. A severity by itself, or one
+    feature and not the test. An id counts only when a checklist of this recipe has it. A severity inside a sentence, or one
     sentence of longer steps, is a guess.
     """
     ids = {each.id for checklist in subject.recipe.checklists for each in checklist.assertions}
@@ -169,11 +169,15 @@ def blind_leak(subject: Subject) -> Hits:
         for found in signs.finditer(text.content):
             if found[1] or found[0] in ids:
                 leaks.setdefault(text.place(found.start()).line, []).append(found)
-        for line in leaks.values():
+        lines = text.content.split("\n")
+        for number, line in leaks.items():
             names = listed(found[0] for found in line)
             message = f"the PRD names {names} from the checklist, so the generator can build to the test"
-            # A severity may rank something in the feature itself.
-            guess = not any(found[0] in (*ids, "howToVerify", "executableWithTestSigner") for found in line)
+            # A severity inside a sentence may rank something in the feature itself.
+            is_field = re.fullmatch(r"(?i)\W*severity\W+\w+\W*", "".join(lines[number - 1 : number]))
+            guess = not is_field and not any(
+                found[0] in (*ids, "howToVerify", "executableWithTestSigner") for found in line
+            )
             remedy = "state the outcome here, and keep the rest in the checklist"
             yield Hit(text.place(line[0].start()), message, remedy, guess=guess, cause=each.path)
         if sentences:
