@@ -98,7 +98,7 @@ def test_single_safe_remedy_is_applied(empty, manager, line, fixed):
     assert app.rules() == []
 
 
-@pytest.mark.parametrize("line", ["yarn next:test", "npm ci", "yarn next:lint; yarn next:biuld"])
+@pytest.mark.parametrize("line", ["yarn next:test", "npm ci", "yarn next:lint & yarn next:biuld"])
 def test_doubtful_remedy_is_left_to_the_author(empty, line):
     (finding,) = scaffold(empty, "yarn").write(gates(line)).findings()
     assert not finding.fixable

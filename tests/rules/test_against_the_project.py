@@ -10,7 +10,7 @@ from harness_spec.recipe.spec_keys import COMMANDS, PRD
 
 def made(empty, manager="yarn", stages=STAGE_SETS[0]):
     apps.scaffold(empty.root, manager)
-    empty.brief("new", brief(stages, contracts="hardhat"))
+    empty.brief("new", brief(stages, app="packages/nextjs/app", contracts="hardhat"))
     return empty
 
 

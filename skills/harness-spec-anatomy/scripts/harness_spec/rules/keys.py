@@ -8,7 +8,6 @@ from ..documents.nodes import Document, Node, Trail, dotted
 from ..documents.quoting import code, listed
 from ..recipe.shapes import CRASHES, DROPPED, FAILS, SKIPS, STAYS_ON, Deviation, Field
 from ..recipe.spec_keys import COMMANDS
-from ..recipe.spelling import nearest
 from ..rulebook.deviations import describe, edit_at, key_name, meant_switch
 from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rulebook.registry import rule

@@ -154,8 +154,8 @@ def blind_leak(subject: Subject) -> Hits:
     """A PRD gives away the checklist.
 
     Assertion ids, `howToVerify`, its steps and severities stay out of the PRD, so that the generator builds the
-    feature and not the test. An id counts only when a checklist of this recipe has it. A severity inside a sentence, or one
-    sentence of longer steps, is a guess.
+    feature and not the test. An id counts only when a checklist of this recipe has it. A severity inside a
+    sentence, or one sentence of longer steps, is a guess.
     """
     ids = {each.id for checklist in subject.recipe.checklists for each in checklist.assertions}
     labels = r"howToVerify|executableWithTestSigner|(?i:severity\W{1,6}(?:critical|major|minor)\b)"
