@@ -218,6 +218,7 @@ def test_no_agent_or_deploy_starts_and_no_child_gets_the_operators_variables(app
     )
     app.write({samples.DOCTOR: f"#!/bin/sh\nenv >{tmp_path}/doctor\n"})
     (app.root / samples.DOCTOR).chmod(0o755)
+    git(app.root, "init", "-q")  # outside git, the project's doctor is not run
 
     run("prove", app.root)
 
