@@ -94,13 +94,14 @@ def test_a_renamed_route_takes_what_is_below_it_and_leaves_its_neighbours(app):
     said = app.edit("rename-route", "/a/b", "/z").out
 
     assert smoked(app) == ["/", "/z", "/z/c", "/a", "/a/bc", "/x/a/b"]
-    assert "/zを開く。 See http://localhost:3000/z?x=1, https://x.test/a/b, /a/b-c, /z." in app.read(PRD)
+    assert "/a/bを開く。 See http://localhost:3000/z?x=1, https://x.test/a/b, /a/b-c, /a/b." in app.read(PRD)
     assert [each["howToVerify"] for each in app.json(CHECKLIST)["assertions"]] == [
         f"Open {path}." for path in smoked(app)[1:]
     ]
     assert app.json(STATIC)["fileAssertions"]["required"][-1] == f"{PAGES}/z/page.tsx"
     assert [line for line in said.splitlines() if "left to you" in line] == [
-        f"left to you: {SMOKE}:{app.read(SMOKE).count(chr(10))}: this still names `/a/b`"
+        f"left to you: {PRD}:11: this still names `/a/b`",
+        f"left to you: {SMOKE}:{app.read(SMOKE).count(chr(10))}: this still names `/a/b`",
     ]
     assert app.rules() == []
 
@@ -223,9 +224,8 @@ def test_an_assertion_reworded_in_one_checklist_is_noted_and_carried(app, count,
 
     [finding] = app.check().findings
     assert (finding.rule, finding.severity, "`E1`" in finding.message) == ("repeated-assertion-differs", "note", True)
-    if count == 2:  # two copies do not show which is the new one
-        assert "`--from 1`, `--from 2`" in app.edit("carry-assertion", "E1").err
-    assert app.edit("carry-assertion", "e1", *(["--from", 1] if count == 2 else [])).status == 0
+    assert "`--from 1`, `--from 2`" in app.edit("carry-assertion", "E1").err
+    assert app.edit("carry-assertion", "e1", "--from", changed + 1).status == 0
 
     assert {app.json(path)["assertions"][0]["statement"] for path in paths} == {"The list has 'first'."}
     assert app.rules() == []

@@ -24,6 +24,7 @@ from ..releases.table import SUCCESSOR_FILE
 from ..rulebook.subject import Subject
 from .diff import FileChange, unified_diff
 from .editor import edited_text
+from .lost_words import drops_words, is_committed
 from .refusal import Refused, located
 from .transaction import is_read_only, locked, settle, write_all
 
@@ -39,6 +40,7 @@ class Change:
         self.pending: dict[str, str | None] = {}
         self.done: list[str] = []  # what it does, for the user
         self.left: list[str] = []  # what the user must still do, or should know
+        self.kept: dict[str, str] = {}  # for each file whose old text is kept, the path of the copy
         self._on_disk = self.files = Files(location.project)
         self._moved_from: dict[str, str] = {}
         self._checked: Result | None = None  # until the next `put`
@@ -141,42 +143,63 @@ class Change:
             raise Refused(located(problem.place, problem.message, problem.remedy)) from None
 
     def keep_copies(self, paths: Iterable[str]) -> None:
-        """Of those files that this change replaces or removes, and that git could not bring back."""
-        stamp = time.strftime("%Y%m%d-%H%M%S")
+        """Keep the old text of these files, if this change alters them and git could not bring it back.
+
+        `writable` does this for every file that loses words. Call it for a file that is replaced as a whole.
+        """
         for path in paths:
             old = self._read(path)
-            if not old or path not in self.pending or old == _encoded(self.pending[path]):
+            if not old or path in self.kept or path not in self.pending or old == _encoded(self.pending[path]):
                 continue
             if len(old) > _MOST_REPLACED_BYTES:
                 raise Refused(f"{code(path)} is too large to keep a copy of; move it away")
-            real = os.path.relpath(os.path.realpath(self._on_disk.locate(path)), self._real_root)
-            committed = git.ask(self._real_root, "cat-file", "blob", f"HEAD:./{real}")
-            if committed.code == 0 and committed.out.encode() == old:
-                continue
-            name = path.removeprefix(".harness/").replace("/", "-")
-            names = (f"{RUNS}/{_COPY_PREFIX}{stamp}-{f'{n}-' * (n > 1)}{name}" for n in count(1))
-            copy = next(each for each in names if not self._on_disk.kind(each) and each not in self._copies)
-            self._copies[copy], self._moved_from[copy] = old, path
-            self.done.append(f"kept a copy of {path} as {copy}")
+            if not is_committed(self._real_root, self._on_disk.locate(path), _decoded(old)):
+                self._add_copy(path, old)
         # The harness overlooks this folder only at the top of a repository, and a copy is nothing to commit.
         hiding = f"{RUNS}/.gitignore"
-        if self._copies and not self._on_disk.kind(hiding) and not git.ignored(self._on_disk, self._copies):
+        if self._copies and not self._on_disk.kind(hiding) and not git.ignored(self._on_disk, self.kept.values()):
             self._copies[hiding] = f"/.gitignore\n/{_COPY_PREFIX}*\n".encode()
+
+    def _add_copy(self, path: str, old: bytes) -> None:
+        stamp = time.strftime("%Y%m%d-%H%M%S")
+        name = path.removeprefix(".harness/").replace("/", "-")
+        names = (f"{RUNS}/{_COPY_PREFIX}{stamp}-{f'{n}-' if n > 1 else ''}{name}" for n in count(1))
+        copy = next(free for free in names if not self._on_disk.kind(free) and free not in self._copies)
+        try:
+            self._target(copy)
+        except Refused:
+            raise Refused(
+                f"{code(path)} would lose words that are not committed, and no copy can be kept because "
+                f"{code(RUNS)} leads outside the project; commit the file first"
+            ) from None
+        self._copies[copy], self._moved_from[copy], self.kept[path] = old, path, copy
+
+    def _loses_words(self, path: str) -> bool:
+        """Compare a file's old text with its new one. A file that is moved has its new text under its new name."""
+        moved_to = (new for new, old in self._moved_from.items() if old == path and new in self.pending)
+        new_text = self.pending[next(moved_to, path)]
+        return drops_words(_decoded(self._read(path) or b""), new_text or "")
+
+    def keep_lost_words(self) -> None:
+        """Keep a copy of every file from which this change drops words that git could not bring back."""
+        self.keep_copies([path for path in self.pending if self._loses_words(path)])
+
+    @property
+    def copy_lines(self) -> list[str]:
+        """Tell the user where each copy is."""
+        return [f"kept a copy of {path} as {copy}" for path, copy in self.kept.items()]
 
     def diff(self) -> list[str]:
         """A linked file is named by where it really is."""
         changes = []
         for path, text in self.pending.items():
             old, real = self._read(path), from_system(os.path.relpath(self._target(path), self._real_root))
-            changes.append(
-                FileChange(
-                    real.replace(os.sep, "/"), None if old is None else old.decode("utf-8", "surrogateescape"), text
-                )
-            )
+            changes.append(FileChange(real.replace(os.sep, "/"), None if old is None else _decoded(old), text))
         return unified_diff(changes)
 
     def writable(self) -> dict[str, bytes | None]:
         """What there is to write, by real path. Raises Refused where a file is read-only."""
+        self.keep_lost_words()
         wanted = {**self._copies, **{path: _encoded(text) for path, text in self.pending.items()}}
         contents = {self._target(path): new for path, new in wanted.items() if new != self._read(path)}
         for target in contents:
@@ -192,6 +215,10 @@ class Change:
                 write_all(self.location.project, contents, models)
         except OSError as error:
             raise Refused(f"the change could not be written ({error.strerror})") from None
+
+
+def _decoded(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
 
 
 def _encoded(text: str | None) -> bytes | None:

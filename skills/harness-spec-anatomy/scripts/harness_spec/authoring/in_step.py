@@ -133,7 +133,7 @@ def _follow_with_recaps(change: Change, before: Recipe, after: Recipe) -> None:
         if prd.path in paths and not prd.markdown.problem:
             old, new = recap.lines(before.prds[: paths.index(prd.path)]), recap.lines(after.prds[:position])
             editor = PrdEditor(change, prd.path)
-            editor.revise_section(recap.HEADING, old, new)
+            editor.revise_section(recap.HEADING, *recap.without_edited_lines(old, new, set(editor.lines)))
             if [block.text for block in editor.section(recap.HEADING)[1:]] == [recap.OPENING]:
                 heading, opening = editor.section(recap.HEADING)
                 editor.remove(heading.line, opening.last_line)

@@ -112,7 +112,6 @@ def _remove(change: Change, number: int) -> None:
     change.done.append(f"removed increment {number}" + (f", with {listed(unused)}" if unused else ""))
     for path in filter(change.files.kind, unused):
         change.put(path, None)
-    change.keep_copies(unused)
     follow(change, before)
     list_leftovers(change, before, increment.journeys, unused)
 

@@ -7,12 +7,14 @@ import re
 from ..documents.markdown import Block, cells
 from ..recipe.journeys import Journey
 from ..recipe.prd import Prd
+from .brief import STATES
 from .drafts import Data
 from .markup import bold, prose
 from .prd_edits import PrdEditor
 from .prd_text import journey_item, journey_lead, state_lines
 
 _MARKER = r"( {0,3})(?:(\d{1,9})([.)])|([-+*]))( +)"
+_RULE = r" {0,3}([-*_])(?: *\1){2,} *"
 
 
 def blocks_of(prd: Prd, journeys: list[Journey], journey: Journey) -> list[Block]:
@@ -31,6 +33,55 @@ def blocks_of(prd: Prd, journeys: list[Journey], journey: Journey) -> list[Block
             break
         found.append(block)
     return found
+
+
+def _certain_blocks(editor: PrdEditor, journeys: list[Journey], blocks: list[Block]) -> list[Block]:
+    """Return the first of a journey's `blocks`: those that the layout ties to this journey and to no other.
+
+    A list item holds its own text, and so does a heading up to the next journey. Nothing marks where a paragraph's
+    journey ends, or where the text for all journeys starts after the last heading.
+    """
+    lead, lines = blocks[0], editor.lines
+    following = next((block.line for block in editor.prd.markdown.blocks if block.line > blocks[-1].line), None)
+    is_last = following not in {journey.place.line for journey in journeys}
+    if lead.kind in ("item", "row") or (lead.kind == "heading" and not is_last):
+        return blocks
+    certain = [lead]
+    for block in blocks[1:]:
+        previous = certain[-1]
+        after_rule = any(re.fullmatch(_RULE, line) for line in lines[previous.last_line : block.line - 1])
+        if after_rule or not _continues(previous, block, closed=not is_last or lead.kind == "heading"):
+            break
+        certain.append(block)
+    if lead.kind == "heading":  # the closing text can only come after its last sub-heading
+        inner = [index for index, block in enumerate(blocks) if block.kind == "heading"][-1]
+        return blocks[: max(len(certain), inner + 2)]
+    return certain
+
+
+def _continues(previous: Block, block: Block, closed: bool) -> bool:
+    """Return whether `block` goes on from `previous`. If the journey is `closed`, any list after its text does."""
+    if previous.kind == "heading" or previous.text.endswith((":", "\uff1a")) or block.line == previous.last_line + 1:
+        return True
+    if block.kind == "paragraph" and not block.level:
+        return False
+    return closed or previous.level > 0 or block.text.startswith(tuple(f"{words}: " for words in STATES.values()))
+
+
+def _certain_end(editor: PrdEditor, journeys: list[Journey], blocks: list[Block]) -> int:
+    """Return the last line that is certainly this journey's. In a paragraph, a line in bold may start another."""
+    lead, lines = blocks[0], editor.lines
+    if lead.kind == "paragraph":
+        for number in range(lead.line + 1, lead.last_line + 1):
+            if lines[number - 1].startswith(("**", "__")):
+                return number - 1
+    return _last_line(editor, _certain_blocks(editor, journeys, blocks))
+
+
+def _doubtful_text(editor: PrdEditor, journeys: list[Journey], blocks: list[Block]) -> int | None:
+    """Return the line where text starts that may be this journey's, or may be for all journeys."""
+    lines, numbers = editor.lines, range(_certain_end(editor, journeys, blocks) + 1, _last_line(editor, blocks) + 1)
+    return next((n for n in numbers if lines[n - 1].strip() and not re.fullmatch(_RULE, lines[n - 1])), None)
 
 
 def _row(model: Block, last: Journey, journey: Data) -> str:
@@ -77,6 +128,8 @@ def append_journey(editor: PrdEditor, journeys: list[Journey], journey: Data) ->
         lines = [""] * spaced + journey_item(f"{marker[1]}{sign}{marker[5]}", journey)
     else:
         lines = ["", f"{bold(journey['title'])} {body[0]}", *body[1:]]
+    if doubtful := _doubtful_text(editor, journeys, blocks):
+        editor.leave(doubtful, "if this text is for all journeys, move it below the new one")
     editor.insert(_last_line(editor, blocks), lines)
 
 
@@ -88,8 +141,11 @@ def _last_line(editor: PrdEditor, blocks: list[Block]) -> int:
     return last
 
 
-def cut_journey(editor: PrdEditor, journeys: list[Journey], journey: Journey) -> None:
-    """The items after it in a numbered list move up by one."""
+def cut_journey(editor: PrdEditor, journeys: list[Journey], journey: Journey) -> int | None:
+    """Remove the lines that are certainly the journey's. The items after it in a numbered list move up by one.
+
+    Return the line at which text now starts that may have been the journey's too.
+    """
     blocks = blocks_of(editor.prd, journeys, journey)
     lines, number = editor.lines, blocks[0].number
     for later in journeys[journeys.index(journey) + 1 :] if number is not None else ():
@@ -99,8 +155,10 @@ def cut_journey(editor: PrdEditor, journeys: list[Journey], journey: Journey) ->
             break
         editor.replace(later.place.line, later.place.line, [line.replace(marker[2], str(number), 1)])
         number += 1
-    editor.remove(blocks[0].line, _last_line(editor, blocks))
+    doubtful = _doubtful_text(editor, journeys, blocks)
+    editor.remove(blocks[0].line, _certain_end(editor, journeys, blocks))
     if len(journeys) == 1:
         above = [block for block in editor.prd.markdown.blocks if block.line < blocks[0].line][-1:]
         for heading in (block for block in above if block.kind == "heading" and block.level > 1):
             editor.remove_if_empty(heading.text)
+    return doubtful - (len(lines) - len(editor.lines)) if doubtful else None

@@ -26,7 +26,7 @@ from .journey_text import append_journey, blocks_of, cut_journey
 from .prd_edits import PrdEditor
 from .prd_text import DELIVERABLES, PrdWriter, delivered, file_lines
 from .refusal import Refused
-from .retiring import list_leftovers, remove_assertions, remove_deliverables
+from .retiring import list_leftovers, names_by_number, remove_assertions, remove_deliverables
 
 
 def _add_deliverables(change: Change, before: Subject, increment: Increment, journey: Data) -> None:
@@ -115,7 +115,7 @@ def _name_by_title(change: Change, recipe: Recipe, increment: Increment, gone: J
     later = increment.journeys[increment.journeys.index(gone) + 1 :]
     for checklist in recipe.checklists:
         for link in recipe.links.get(checklist.path, ()):
-            by_number = link.how == LIKENESS and any(map(str.isdigit, link.assertion.journey))
+            by_number = link.how == LIKENESS and names_by_number(link, increment)
             if by_number and len(link.journeys) == 1 and link.journeys[0] in later:
                 trail = (
                     "assertions",
@@ -134,6 +134,12 @@ def _is_all_there_is(increment: Increment) -> bool:
     return not others and (not texts or any(text.startswith(recap.SETTING) for text in texts))
 
 
+def _line_now(number: int, old: list[str], new: list[str]) -> int:
+    """Return where a line of `old` is in `new`, which lacks some other lines."""
+    same = [index for index, line in enumerate(new, 1) if line == old[number - 1]]
+    return min(same, key=lambda index: abs(index - number), default=number)
+
+
 def remove_journey(change: Change, title: str, number: int | None) -> None:
     with side_files_named(change):
         before = editable(change)
@@ -143,10 +149,15 @@ def remove_journey(change: Change, title: str, number: int | None) -> None:
                 f"run `remove-increment {increment.number}`" if before.recipe.increments[1:] else "add another first"
             )
             raise Refused(f"this is the only journey of {increment.prd.path}; {remedy}")
-        cut_journey(PrdEditor(change, increment.prd.path), increment.journeys, journey)
+        editor = PrdEditor(change, increment.prd.path)
+        doubtful = cut_journey(editor, increment.journeys, journey)
+        lines = editor.lines
         change.done.append(f"removed {code(journey.title)} from {increment.prd.path}")
         _name_by_title(change, before.recipe, increment, journey)
         remove_assertions(change, before.recipe, increment, [journey])
         remove_deliverables(change, increment.number, journey)
         follow(change, before)
+        if doubtful:
+            task = f"this text came after {code(journey.title)} and was kept; remove it if it was only for that journey"
+            editor.leave(_line_now(doubtful, lines, editor.lines), task)
         list_leftovers(change, before, [journey])

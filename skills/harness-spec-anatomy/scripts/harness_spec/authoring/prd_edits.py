@@ -50,6 +50,10 @@ class PrdEditor:
         gap_left = not comments and first > 1 and not lines[first - 1].strip() and not lines[last + 1].strip()
         self.replace(first - gap_left, last, [line for comment in comments for line in comment.split("\n")])
 
+    def leave(self, line: int, task: str) -> None:
+        """Tell the user what to do about a line."""
+        self._change.left.append(f"{self.path}:{line}: {task}")
+
     def section(self, heading: str) -> list[Block]:
         """Its heading and its body, or nothing."""
         found = sections(self.prd.markdown.blocks)
@@ -85,4 +89,5 @@ class PrdEditor:
                 position = position or len(lines)
                 lines[position:position] = new[new_start:new_end]
                 position += new_end - new_start
-        self.replace(first, last, lines)
+        outdated = set(old) - set(new) - {""}  # a line may stand there twice
+        self.replace(first, last, [line for line in lines if line not in outdated])

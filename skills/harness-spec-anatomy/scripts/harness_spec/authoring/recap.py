@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from ..documents.markdown import Block
 from ..recipe.journeys import sections
@@ -44,3 +45,20 @@ def lines(earlier: list[Prd]) -> list[str]:
             facts = dict.fromkeys(map(one_line, _facts(prd)))
             found += [f"- From `{prd.path}`:", *(f"  - {fact}" for fact in list(facts)[:_MOST_LINES])]
     return found
+
+
+def without_edited_lines(old: list[str], new: list[str], present: set[str]) -> tuple[list[str], list[str]]:
+    """Return `old` and `new` without each changed line that the user has reworded or removed in the later PRD.
+
+    Otherwise its new form would be added beside the user's own.
+    """
+    skipped: set[tuple[int, int]] = set()
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag == "replace" and end - start == new_end - new_start:
+            pairs = zip(range(start, end), range(new_start, new_end))
+            skipped.update(pair for pair in pairs if old[pair[0]] not in present)
+    old_skipped, new_skipped = {pair[0] for pair in skipped}, {pair[1] for pair in skipped}
+    return (
+        [line for index, line in enumerate(old) if index not in old_skipped],
+        [line for index, line in enumerate(new) if index not in new_skipped],
+    )

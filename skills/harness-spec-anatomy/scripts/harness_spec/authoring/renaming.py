@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..documents.edits import Edit
 from ..documents.nodes import Document, Node, Trail
 from ..documents.quoting import code, listed
 from ..recipe.gates import asserted_path
+from ..recipe.model import Recipe
+from ..recipe.prd import Prd
 from ..recipe.routes import Route, is_app_route, parse_route, routes_of_files
 from ..rulebook.subject import Subject
-from . import drafts, lists
+from . import drafts, lists, recap
 from .brief_faults import is_route
 from .change import Change
 from .commented import side_files_named
 from .in_step import editable, follow, list_mentions, pages_in_use
-from .prd_edits import COMMENT, PrdEditor
+from .page_mentions import PageMentions
+from .prd_edits import PrdEditor
 from .prd_text import KEPT
 from .refusal import Refused
-from .route_text import Renaming, variable_parts
+from .route_text import Renaming, replaced, variable_parts
 
 
 def _routes(subject: Subject) -> list[Route]:
@@ -61,26 +64,38 @@ def _strings(node: Node, trail: Trail) -> Iterator[tuple[Trail, Node]]:
         yield from _strings(child, (*trail, step))
 
 
-def _in_document(change: Change, document: Document, renaming: Renaming, trails: list[Trail]) -> None:
+def _in_document(change: Change, document: Document, rename: Callable[[str], str], trails: list[Trail]) -> None:
     strings = (pair for trail in trails for pair in _strings(document.root.follow(trail), trail))
-    renamed = ((trail, node, renaming.in_text(node.string)) for trail, node in strings)
+    renamed = ((trail, node, rename(node.string)) for trail, node in strings)
     if edits := [Edit(document.path, "set", trail, text) for trail, node, text in renamed if text != node.string]:
         change.edit(lists.current(change, document), *edits)
+
+
+def _in_checklist(change: Change, document: Document, finder: PageMentions) -> None:
+    """Rename the fields that hold routes, and the steps that open the page."""
+    assertions = [("assertions", index) for index in range(len(document.root["assertions"].items))]
+    routes = enumerate(document.root["routes"].items)
+    listed_routes = [("routes", index, "path") if node.entries else ("routes", index) for index, node in routes]
+    fields: list[Trail] = [*(listed_routes or [("routes",)]), *((*at, "route") for at in assertions)]
+    _in_document(change, document, finder.renaming.in_text, fields)
+    _in_document(change, document, finder.renamed_step, [(*at, "howToVerify") for at in assertions])
 
 
 def _is_existing_page(change: Change, path: str) -> bool:
     return bool(routes_of_files(path) and change.files.kind(asserted_path(path)))
 
 
-def _in_prd(change: Change, path: str, renaming: Renaming, app_has_it: bool) -> None:
-    """A comment is the user's own. A page that the app has must still work, and its file keeps its name."""
-    text = PrdEditor(change, path).prd.markdown.text
+def _in_prd(change: Change, recipe: Recipe, prd: Prd, finder: PageMentions, app_has_it: bool) -> None:
+    """A page that the app has must still work, and its file keeps its name. `follow` renews "Already built"."""
+    text = PrdEditor(change, prd.path).prd.markdown.text
     pages = [name for name in re.findall(r"`([^`\n]+)`", text.content) if _is_existing_page(change, name)]
-    spared = [COMMENT, *([rf"^- {KEPT}.*"] if app_has_it else []), *(re.escape(f"`{name}`") for name in pages)]
-    pieces = re.split(f"({'|'.join(spared)})", text.content, flags=re.M)
-    pieces[::2] = map(renaming.in_text, pieces[::2])
-    if "".join(pieces) != text.content:
-        change.put(path, text.bom + "".join(pieces))
+    repeated = recap.lines(recipe.prds[: recipe.prds.index(prd)])
+    spared = [re.escape(f"`{name}`") for name in pages] + [rf"^{re.escape(line)}\r?$" for line in repeated]
+    if app_has_it:
+        spared.append(rf"^- {KEPT}.*")
+    journeys = next(increment.journeys for increment in recipe.increments if increment.prd.path == prd.path)
+    if mentions := finder.in_prd(prd, journeys, spared):
+        change.put(prd.path, text.bom + replaced(text.content, mentions))
 
 
 def _in_smoke(change: Change, subject: Subject, renaming: Renaming) -> None:
@@ -96,16 +111,17 @@ def _in_smoke(change: Change, subject: Subject, renaming: Renaming) -> None:
 
 
 def _in_gates(change: Change, subject: Subject, renaming: Renaming) -> None:
-    """A gate on a page that exists is about that file, wherever the feature goes."""
+    """Rename the files that gates name. A gate on a page that exists is about that file, and a needle is code."""
 
-    def free(document: Document, trail: Trail) -> list[Trail]:
-        paths = [(node["file"] or node).string for node in document.root.follow(trail).items]
-        return [(*trail, index) for index, path in enumerate(paths) if not _is_existing_page(change, path)]
+    def file_names(document: Document, trail: Trail) -> Iterator[Trail]:
+        for index, node in enumerate(document.root.follow(trail).items):
+            if not _is_existing_page(change, (node["file"] or node).string):
+                yield (*trail, index, "file") if node.entries else (*trail, index)
 
     spec, static = subject.recipe.spec, subject.recipe.static
-    _in_document(change, spec, renaming, [("description",), *free(spec, ("requiredFiles",))])
-    gates = [*free(static, ("fileAssertions", "required")), *free(static, ("textAssertions",))]
-    _in_document(change, static, renaming, gates)
+    _in_document(change, spec, renaming.in_text, [*file_names(spec, ("requiredFiles",))])
+    gates = [*file_names(static, ("fileAssertions", "required")), *file_names(static, ("textAssertions",))]
+    _in_document(change, static, renaming.in_text, gates)
 
 
 def rename_route(change: Change, old_text: str, new_text: str) -> None:
@@ -118,19 +134,19 @@ def rename_route(change: Change, old_text: str, new_text: str) -> None:
         staying = [page for page in existing if page.segments not in used]
         renaming = Renaming(old, new, [*existing, *_own_pages(before)], staying)
         untouched = dict(change.pending)
+        finder = PageMentions(renaming, before.recipe)
         for prd in before.recipe.prds:
-            _in_prd(change, prd.path, renaming, app_has_it)
+            _in_prd(change, before.recipe, prd, finder, app_has_it)
         for checklist in before.recipe.checklists:
-            _in_document(change, checklist.document, renaming, [()])
+            _in_checklist(change, checklist.document, finder)
         _in_smoke(change, before, renaming)
         _in_gates(change, before, renaming)
-        if changed := [path for path, text in change.pending.items() if untouched.get(path) != text]:
-            change.done.append(f"renamed {code(old.text)} to {code(new.text)} in {listed(changed, 12)}")
         follow(change, before)
+        if changed := [path for path, text in change.pending.items() if untouched.get(path) != text]:
+            change.done.insert(0, f"renamed {code(old.text)} to {code(new.text)} in {listed(changed, 12)}")
         if app_has_it:
             change.left.append(
                 f"the app's own {code(old.text)} is as it was; if that page is to move, say so in the PRD"
             )
-        if old.segments != new.segments[: len(old.segments) or None]:
-            kept = f"- {KEPT}"
-            list_mentions(change, lambda line: renaming.may_be_in(line) and not line.startswith(kept), code(old.text))
+        kept = f"- {KEPT}"
+        list_mentions(change, lambda line: renaming.may_be_in(line) and not line.startswith(kept), code(old.text))

@@ -12,13 +12,15 @@ from ..recipe.journeys import Journey
 from ..recipe.model import Increment, Recipe
 from ..recipe.repeats import copies
 from ..recipe.routes import Route, parse_route, routes_in, routes_of_files
-from ..recipe.tracing import ROUTE
+from ..recipe.tracing import LIKENESS, TITLE, JourneyIndex, Link
 from ..rulebook.subject import Subject
 from . import lists
 from .change import Change
 from .in_step import list_mentions, pages_in_use
 from .prd_edits import PrdEditor
 from .prd_text import DELIVERABLES, delivered
+
+_ROUTE_AS_WRITTEN = r"The route `[^`]*`(?:, with a link in the (?:menu \(`[^`]*`\)|app's menu or home page))?\.?"
 
 
 def _take_out(change: Change, checklist: Checklist, gone: list[Assertion]) -> None:
@@ -32,14 +34,30 @@ def _take_out(change: Change, checklist: Checklist, gone: list[Assertion]) -> No
     change.done.append(f"took {listed((each.id for each in gone), 12)} out of {document.path}")
 
 
+def names_by_number(link: Link, increment: Increment) -> bool:
+    """Return whether the assertion's `journey` gives the number of the journey that it is traced to."""
+    label = link.assertion.journey
+    numbers = [str(journey.number) for journey in JourneyIndex(increment.journeys).resembling(label)]
+    return len(numbers) == 1 and re.findall(r"\d+", label)[:1] == numbers
+
+
+def _is_certain(link: Link, increment: Increment) -> bool:
+    """Return whether the assertion names its journey: by title, by number, or by a short title on the same page."""
+    if link.how != LIKENESS:
+        return link.how == TITLE
+    index = JourneyIndex(increment.journeys)
+    named = index.resembling(link.assertion.journey)
+    return names_by_number(link, increment) or (len(named) == 1 and named[0] in index.on_route(link.assertion))
+
+
 def remove_assertions(change: Change, recipe: Recipe, increment: Increment, journeys: list[Journey]) -> None:
-    """From every checklist that is still in use. One that only its route ties to a journey may be another's."""
+    """From every checklist that is still in use. One that does not name the journey may be another's, and is listed."""
     in_use = {checklist.path for checklist in change.subject().recipe.checklists}
     gone, undecided = set[Assertion](), set[Assertion]()
     for checklist in recipe.checklists:
         for link in recipe.links.get(checklist.path, ()):
             own = [each in journeys and link.increment + 1 == increment.number for each in link.journeys]
-            if checklist.path not in in_use or (own and all(own) and link.how != ROUTE):
+            if checklist.path not in in_use or (own and all(own) and _is_certain(link, increment)):
                 gone.update([link.assertion] if link.increment + 1 == increment.number else [])
             elif any(own):
                 undecided.add(link.assertion)
@@ -60,14 +78,22 @@ def _unused(routes: list[Route], increments: list[Increment]) -> list[Route]:
 
 
 def remove_deliverables(change: Change, number: int, journey: Journey) -> None:
-    """The journey's route and its page, unless something else of that increment needs them."""
+    """The journey's route and its page, unless something else of that increment needs them.
+
+    An item to which the user has added words or sub-items stays, and `list_leftovers` lists it.
+    """
     increment = change.subject().recipe.increments[number - 1]
     unused = {route.segments for route in _unused(journey.routes, [increment])}
     editor = PrdEditor(change, increment.prd.path)
-    for block in reversed(editor.section(DELIVERABLES)):
+    blocks = editor.section(DELIVERABLES)
+    parents = {block for block, after in zip(blocks, blocks[1:]) if after.level >= block.level + (after.kind == "item")}
+    for block in reversed(blocks):
         name, _ = delivered(block.text)
         routes = [parse_route(name)] if name.startswith("/") else routes_of_files(name)
-        if block.kind == "item" and routes and routes[0].segments in unused:
+        if block.kind != "item" or not routes or routes[0].segments not in unused:
+            continue
+        says_more = name.startswith("/") and not re.fullmatch(_ROUTE_AS_WRITTEN, block.text)
+        if block not in parents and not says_more:
             editor.remove(block.line, block.last_line)
     editor.remove_if_empty(DELIVERABLES)
 
@@ -80,7 +106,9 @@ def list_leftovers(change: Change, before: Subject, journeys: list[Journey], pat
         list_mentions(change, re.compile(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])").search, code(name))
     unused = _unused([route for each in journeys for route in each.routes], increments)
     gone = {route.segments: route.text for route in unused if not before.app_has(route)}
+
+    def names_gone_page(line: str) -> bool:
+        return any(route.segments in gone for route in (*routes_in(line), *routes_of_files(line)))
+
     if gone:
-        list_mentions(
-            change, lambda line: any(route.segments in gone for route in routes_in(line)), listed(gone.values())
-        )
+        list_mentions(change, names_gone_page, listed(gone.values()))

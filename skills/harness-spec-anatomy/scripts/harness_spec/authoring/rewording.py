@@ -2,18 +2,49 @@
 
 from __future__ import annotations
 
+import json
+
 from ..documents.quoting import code, listed
 from ..recipe.model import Recipe
-from ..recipe.repeats import Copy, changed_copy, copies
+from ..recipe.repeats import Copy, copies
 from . import lists
 from .change import Change
 from .commented import side_files_named
 from .editor import steps_to
 from .in_step import editable, follow, numbered
+from .lost_words import committed_text
 from .refusal import Refused
 
 
-def _source(recipe: Recipe, name: str, number: int | None) -> tuple[Copy, list[Copy]]:
+def _committed_assertion(change: Change, copy: Copy) -> object:
+    """Return the assertion as the last commit has it, or None."""
+    path = change.files.locate(copy.assertion.node.place.path)
+    text = committed_text(change.location.project, path) or ""
+    try:
+        assertions = json.loads(text.removeprefix("\ufeff"))["assertions"]
+        return next(entry for entry in assertions if entry["id"] == copy.assertion.node["id"].value)
+    except (ValueError, LookupError, TypeError, StopIteration, RecursionError):
+        return None
+
+
+def _reworded_copy(change: Change, group: list[Copy]) -> Copy | None:
+    """Return a copy with the new wording, if all copies agreed in the last commit and only one wording is new.
+
+    The files alone cannot show this: one changed copy of three looks the same as two changed copies.
+    """
+    old, *others = [_committed_assertion(change, copy) for copy in group]
+    if old is None or any(other != old for other in others):
+        return None
+    reworded = [copy for copy in group if copy.assertion.node.plain() != old]
+    return reworded[0] if reworded and _all_agree(reworded) else None
+
+
+def _all_agree(group: list[Copy]) -> bool:
+    return all(copy.assertion.node.plain() == group[0].assertion.node.plain() for copy in group)
+
+
+def _source(change: Change, recipe: Recipe, name: str, number: int | None) -> tuple[Copy, list[Copy]]:
+    """Return the copy whose wording is carried, and all the copies of that assertion."""
     groups = [group for group in copies(recipe) if group[0].assertion.id.upper() == name.upper() and group[1:]]
     if not groups:
         raise Refused(f"no checklist repeats an assertion {code(name)}")
@@ -23,17 +54,29 @@ def _source(recipe: Recipe, name: str, number: int | None) -> tuple[Copy, list[C
         if not found:
             raise Refused(f"the checklist of increment {number} has no copy of {code(name)}")
         return found[0]
-    group = next((group for group in groups if len({copy.wording for copy in group}) > 1), groups[0][:1])
-    if source := changed_copy(group) if group[1:] else group[0]:
-        return source, group
-    choices = listed((f"--from {copy.increment.number}" for copy in group), 12)
+    differing = [group for group in groups if not _all_agree(group)]
+    if not differing:
+        return groups[0][0], groups[0]
+    if len(differing) == 1 and (source := _reworded_copy(change, differing[0])):
+        return source, differing[0]
+    choices = listed((f"--from {copy.increment.number}" for group in differing for copy in group), 12)
     raise Refused(f"the files do not show which wording of {code(name)} is the new one; pass one of {choices}")
+
+
+def _list_namesakes(change: Change, recipe: Recipe, group: list[Copy]) -> None:
+    """List the assertions that have the same id, but differ too much to be taken for copies."""
+    carried, name = {copy.assertion for copy in group}, group[0].assertion.id
+    for checklist in recipe.checklists:
+        for assertion in checklist.assertions:
+            if assertion.id.upper() == name.upper() and assertion not in carried:
+                place = f"{checklist.path}:{assertion.node.place.line}"
+                change.left.append(f"{place}: this {code(name)} reads like another assertion, so it was not changed")
 
 
 def carry_assertion(change: Change, name: str, number: int | None) -> None:
     with side_files_named(change):
         before = editable(change)
-        source, group = _source(before.recipe, name, number)
+        source, group = _source(change, before.recipe, name, number)
         wanted = source.assertion.node.plain()
         for increment, assertion in group:
             if increment.checklist and assertion.node.plain() != wanted:
@@ -44,4 +87,5 @@ def carry_assertion(change: Change, name: str, number: int | None) -> None:
                 change.done.append(
                     f"gave {code(name)} in {document.path} the wording of increment {source.increment.number}"
                 )
+        _list_namesakes(change, before.recipe, group)
         follow(change, before)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from ..recipe.routes import Route, is_app_route, parse_route
+from ..recipe.routes import ONE, Route, is_app_route, parse_route
+from ..records import NamedTuple
 
 _LETTER = r"A-Za-z0-9_\u00c0-\u02af"
 _VARIABLE = r"\[\[?[.\w-]+\]\]?|\$?\{[\w-]+\}|<[\w-]+>|:[A-Za-z_]\w*[*+]?"
 _STEP = rf"(?:{_VARIABLE}|[{_LETTER}%~@-]+(?:\.[{_LETTER}-]+)*)"
 _ENDS = rf"(?![{_LETTER}%~@]|[-.][{_LETTER}])"
 _IN_PROSE = rf"(?:(?<=localhost)|(?<=127\.0\.0\.1))(?::\d+)?|(?<![{_LETTER}/.~@\])}}>-])"
-_IN_FILE_NAME = rf"(?<![{_LETTER}-])app(?:/\([\w-]+\))*"
+_IN_FILE_NAME = rf"(?<![{_LETTER}.-])app(?:/\([\w-]+\))*"
 
 
 def _steps(route: Route) -> list[str]:
@@ -22,6 +23,23 @@ def _steps(route: Route) -> list[str]:
 
 def variable_parts(route: Route) -> int:
     return sum(segment.startswith("/") for segment in route.segments)
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    renamed: str  # what takes the place of the text from `start` to `end`
+    path: str  # as written, with what lies below it
+    in_file_name: bool
+
+
+def replaced(text: str, mentions: Iterable[Mention]) -> str:
+    """Return the text with these mentions renamed."""
+    pieces, position = [], 0
+    for mention in sorted(set(mentions)):
+        pieces += [text[position : mention.start], mention.renamed]
+        position = mention.end
+    return "".join([*pieces, text[position:]])
 
 
 class Renaming:
@@ -61,13 +79,33 @@ class Renaming:
         path = "".join(f"/{step}" for step in steps) or ("" if found["below"] else "/")
         return found[0][: found.start("path") - found.start()] + path
 
+    def mentions(self, text: str) -> list[Mention]:
+        """Return each place where the text has the old path, whoever that path belongs to."""
+        mentions = []
+        for found in re.finditer(rf"(?:(?P<folder>{_IN_FILE_NAME})|{_IN_PROSE}){self._path}", text):
+            in_file_name = bool(found["folder"])
+            in_address = in_file_name and re.search(r"://[^\s`]*$", text[max(found.start() - 200, 0) : found.start()])
+            renamed = self._renamed(found, in_file_name)
+            if renamed != found[0] and not in_address:
+                path = found["path"] + found["below"]
+                mentions.append(Mention(found.start(), found.end(), renamed, path, in_file_name))
+        return mentions
+
     def in_text(self, text: str) -> str:
-        either = rf"(?:(?P<folder>{_IN_FILE_NAME})|{_IN_PROSE}){self._path}"
-        return re.sub(either, lambda found: self._renamed(found, bool(found["folder"])), text)
+        """Return the text with the new path at every mention."""
+        return replaced(text, self.mentions(text))
 
     def may_be_in(self, text: str) -> bool:
-        """Wider than what is renamed: a path that is someone else's, or a bare slash."""
+        """Return whether a line may still name the old route. This is wider than `mentions`."""
+        text = re.sub(r"\\[nt]", " ", text)  # as JSON writes a line break or a tab
         if not self._old.segments:
-            return bool(re.search(r"(?<![^\s(\"'])/(?![^\s),.\"'])", text))
-        found = re.finditer(rf"(?:{_IN_FILE_NAME}|{_IN_PROSE}|\bpages){self._path}", text)
-        return any(parse_route(each["path"]).segments == self._old.segments for each in found)
+            return bool(re.search(r"(?<![^\s(\"'`])/(?![^\s),.\"'`])", text))
+        found = re.finditer(rf"(?:{_IN_FILE_NAME}|{_IN_PROSE}|\bpages|\}}){self._path}", text)
+        return any(self._is_old(match["path"], match["below"]) for match in found)
+
+    def _is_old(self, path: str, below: str) -> bool:
+        """Return False for another page that only fits the old pattern, and for the new route below the old one."""
+        own, whole, new = parse_route(path).segments, parse_route(path + below).segments, self._new.segments
+        is_new = len(new) >= len(own) and len(whole) >= len(new)
+        is_new = is_new and all(wanted in (step, ONE) for wanted, step in zip(new, whole))
+        return not is_new and (own == self._old.segments or own not in self._pages)

@@ -20,7 +20,9 @@ from .terminal import colour, refuse, show
 
 def _account(change: Change, hidden: Trait) -> list[str]:
     """What was done, what is left, and the findings that the change brings."""
-    said = (*(change.done or ["nothing to change"]), *(f"left to you: {each}" for each in change.left))
+    change.keep_lost_words()
+    left = [f"left to you: {task}" for task in change.left]
+    said = [*(change.done or ["nothing to change"]), *change.copy_lines, *left]
     lines = list(map(safe, said))
     if change.pending:
         result, findings = change.outcome()
