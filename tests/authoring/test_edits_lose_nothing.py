@@ -224,11 +224,11 @@ def test_uncommitted_words_that_an_edit_drops_are_kept_as_a_copy(shop, path, old
 
 
 def test_a_fix_and_a_migration_keep_a_copy(project):
-    project.write({SPEC: project.read() + "logging:\n  notes: my own words\n"})
+    project.write({SPEC: project.read() + "templateMetadata:\n  frontnd: next\n"})
     text = project.read()
     assert "kept a copy of" in run("check", project.root, "--no-doctor", "--fix").out and copies(project) == [text]
 
-    project.write({SPEC: text.replace("schemaVersion: 3", "schemaVersion: 2")})
+    project.write({SPEC: project.read().replace("schemaVersion: 3", "schemaVersion: 2")})
     text = project.read()
     assert "kept a copy of" in project.edit("migrate").out and text in copies(project)
 

@@ -16,9 +16,9 @@ from .change import Change
 from .editor.fragments import inline
 from .editor.layout import Layout
 from .keys import remove_key
+from .lost_words import PUT_AWAY_MARK
 
 SMOKE_KEY: Trail = ("validators", "playwright")
-_MARK = "# Put away by `harness-spec disable`. `enable` brings it back."
 
 
 class Commented(NamedTuple):
@@ -76,7 +76,7 @@ def _found(spec: Document, trail: Trail) -> Iterator[Commented]:
         lines, depth = _entry_lines([each.text.lstrip("#") for each in comments[index : last + 1]]), trail.index(key[1])
         entry = _read(spec, "\n".join(lines))
         if entry and (node := entry.root.follow(trail[depth:])):
-            marked = index > 0 and comments[index - 1].text == _MARK
+            marked = index > 0 and comments[index - 1].text == PUT_AWAY_MARK
             end = layout.line_end(starts[index + len(lines) - 1])
             yield Commented(starts[index - marked], end, lines, depth, node.plain(), marked)
 
@@ -106,12 +106,12 @@ def put_away(change: Change, trail: Trail) -> None:
     start, end = layout.line_start(node.head.start), layout.line_end(node.end)
     lines = [f"# {line}".rstrip(" ") for line in re.split(r"\r?\n", layout.content[start:end])]
     alone = layout.opens_line(node.head.start) and not any(each.shared for each in node.walk())
-    if not alone or not _splice(change, start, end, [_MARK, *lines], Edit(spec.path, "remove", own)):
+    if not alone or not _splice(change, start, end, [PUT_AWAY_MARK, *lines], Edit(spec.path, "remove", own)):
         line = f"# {trail[-1]}: {inline(spec.root.follow(trail).plain())}"
         remove_key(change, trail)
         text = change.spec.text
         ending = "" if text.content.endswith("\n") else text.newline
-        change.put(spec.path, text.bom + text.content + ending + layout.lines([_MARK, line], ""))
+        change.put(spec.path, text.bom + text.content + ending + layout.lines([PUT_AWAY_MARK, line], ""))
 
 
 @contextmanager

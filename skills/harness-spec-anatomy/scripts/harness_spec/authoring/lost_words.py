@@ -9,12 +9,18 @@ from ..project import git
 
 # A word or a sign. The signs that only lay out YAML, JSON and Markdown are left out, since any edit moves them.
 _WORD = r"""\w+|[^\s\w\[\]{},"'#:-]"""
+PUT_AWAY_MARK = "# Put away by `harness-spec disable`. `enable` brings it back."
+
+
+def _words(text: str) -> list[str]:
+    """Leave out our own mark, and `true` and `false`: a switch that was flipped can be flipped back."""
+    return [word for word in re.findall(_WORD, text.replace(PUT_AWAY_MARK, "")) if word not in ("true", "false")]
 
 
 def drops_words(old: str, new: str) -> bool:
     """Return False if `new` has every word of `old`, in the same order."""
-    remaining = iter(re.findall(_WORD, new))
-    return not all(word in remaining for word in re.findall(_WORD, old))
+    remaining = iter(_words(new))
+    return not all(word in remaining for word in _words(old))
 
 
 def committed_text(root: str, path: str) -> str | None:

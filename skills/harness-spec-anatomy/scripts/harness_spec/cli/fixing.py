@@ -23,7 +23,8 @@ def _fix_root(root: str, arguments: Namespace, rehearsal: bool = False) -> Fixed
             change.writable()
         else:
             change.write()
-    return [inert(line) for line in (*change.done, *change.copy_lines)], {"fixed": change.done}
+    copies = {"copies": change.kept} if change.kept else {}
+    return [inert(line) for line in (*change.done, *change.copy_lines)], {"fixed": change.done, **copies}
 
 
 def fix_roots(arguments: Namespace) -> tuple[list[Fixed], bool]:
