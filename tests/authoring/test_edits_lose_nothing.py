@@ -230,7 +230,7 @@ def test_a_fix_and_a_migration_keep_a_copy(project):
 
     project.write({SPEC: project.read().replace("schemaVersion: 3", "schemaVersion: 2")})
     text = project.read()
-    assert "kept a copy of" in project.edit("migrate").out and text in copies(project)
+    assert "kept a copy of" in run("migrate", project.root).out and text in copies(project)
 
 
 def test_an_edit_that_only_adds_words_makes_no_copy(shop):

@@ -75,7 +75,9 @@ def _in_checklist(change: Change, document: Document, finder: PageMentions) -> N
     """Rename the fields that hold routes, and the steps that open the page."""
     assertions = [("assertions", index) for index in range(len(document.root["assertions"].items))]
     routes = enumerate(document.root["routes"].items)
-    listed_routes = [("routes", index, "path") if node.entries else ("routes", index) for index, node in routes]
+    listed_routes: list[Trail] = [
+        ("routes", index, "path") if node.entries else ("routes", index) for index, node in routes
+    ]
     fields: list[Trail] = [*(listed_routes or [("routes",)]), *((*at, "route") for at in assertions)]
     _in_document(change, document, finder.renaming.in_text, fields)
     _in_document(change, document, finder.renamed_step, [(*at, "howToVerify") for at in assertions])
