@@ -148,10 +148,9 @@ def test_a_copy_is_kept_of_what_git_could_not_bring_back_and_blocks_no_run(tmp_p
     with Change(locate(app.root)) as change:
         change.put(PRD, samples.JOURNEY)
         change.put(SPEC, BASE_SPEC + "agent: cursor\n")
-        change.keep_copies([PRD, SPEC])
         change.write()
     git(app.root, "commit", "-qam", "replace")
 
-    [said] = change.done
+    [said] = change.copy_lines
     assert (app.root / said.split()[-1]).read_bytes() == b"My own words \xff"
     assert git(app.root, "status", "--porcelain") == ""

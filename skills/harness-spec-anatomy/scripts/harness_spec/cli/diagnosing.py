@@ -57,7 +57,9 @@ def _mend(shelf: Shelf, folder: str, diagnosis: Diagnosis, only_show: bool) -> t
         if only_show:
             return (diff := change.diff()), {"diff": "".join(f"{line}\n" for line in diff)}
         change.write()
-    return list(map(safe, change.done or ["no remedy could be made safely"])), {"fixed": redacted(change.done)}
+    lines = [*(change.done or ["no remedy could be made safely"]), *change.copy_lines]
+    copies = {"copies": change.kept} if change.kept else {}
+    return list(map(safe, lines)), {"fixed": redacted(change.done), **copies}
 
 
 def run(arguments: Namespace) -> int:

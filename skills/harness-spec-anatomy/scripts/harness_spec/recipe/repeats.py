@@ -47,7 +47,7 @@ def copies(recipe: Recipe) -> list[list[Copy]]:
 
 
 def changed_copy(group: list[Copy]) -> Copy | None:
-    """The one that differs, where all the others agree and so show which was changed."""
+    """Return the copy that differs, if all the others agree. It may have the new wording or the old one."""
     wordings = [copy.wording for copy in group]
     alone = [copy for copy, wording in zip(group, wordings) if wordings.count(wording) == 1]
     return alone[0] if len(alone) == 1 and len(set(wordings)) == 2 else None

@@ -36,14 +36,13 @@ def repeated_assertion_differs(subject: Subject) -> Hits:
     """
     for group in copies(subject.recipe) if len(subject.recipe.checklists) > 1 else ():
         if others := [copy for copy in group if copy.wording != group[0].wording]:
-            changed = changed_copy(group)
-            odd = changed or others[0]
+            odd = changed_copy(group) or others[0]
             usual = next(copy for copy in group if copy.wording != odd.wording)
             node, name = odd.assertion.node, odd.assertion.id
             keys = [key for key in WORDING if node[key].plain() != usual.assertion.node[key].plain()]
-            command = code(f"harness-spec carry-assertion {name} --from {odd.increment.number if changed else 'N'}")
+            command = code(f"harness-spec carry-assertion {name} --from N")
             yield Hit(
                 node[keys[0]] or node,
                 f"{code(name)} has another {listed(keys)} here than in {usual.assertion.node.place.path}",
-                f"run {command}" + ("" if changed else ", where N is the increment with the right words"),
+                f"run {command}, where N is the increment with the right words",
             )
