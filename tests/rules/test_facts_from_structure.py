@@ -175,6 +175,8 @@ def test_a_failure_is_lost_exactly_when_bash_loses_it(line):
         (required("pages/tips.tsx"), ""),
         (required("app/app/tips/page.tsx") | prd(f"{JOURNEY}\nAdd `app/app/tips/page.tsx`."), ""),
         (required("admin/app/tips/page.tsx") | prd(f"{JOURNEY}\nAdd `admin/package.json`."), ""),
+        (required("components/pages/Tips.tsx") | {"pages/index.tsx": ""}, "note only-validator-knows"),
+        (PAGE | {"app/page.tsx": None, "src/pages/index.tsx": ""}, "warning page-outside-app"),
         (spending(10), "error signer-underfunded"),
         (spending(6, 6), "warning signer-underfunded"),
         (spending(3, 3), ""),

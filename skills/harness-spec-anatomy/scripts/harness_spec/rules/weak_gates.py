@@ -153,6 +153,20 @@ def _is_another_app(subject: Subject, folder: str) -> bool:
     return gated or bool(subject.first_with_file(manifest)) or any(p.folder == folder for p in project.workspaces)
 
 
+def _served_path(subject: Subject, path: str) -> str:
+    """Return where a misplaced page file belongs, or "" if `path` is no page or is in the right place."""
+    routers = subject.project.pages.routers
+    page = re.fullmatch(_PAGE_FILE, path[:1000])
+    if not page or _is_another_app(subject, page[1] or "."):
+        return ""
+    parent, kind = posixpath.split(path[: page.end(2)])
+    if parent in map(posixpath.dirname, routers) or path.startswith(tuple(f"{router}/" for router in routers)):
+        return ""
+    if kind == "pages" and page[1]:  # a folder such as `components/pages` holds no routes
+        return ""
+    return posixpath.join(posixpath.dirname(routers[0]), kind) + path[page.end(2) :]
+
+
 @rule("page-outside-app", WARNING, "static? package", bad=required("web/app/tips/page.tsx"), good=_PAGE)
 def page_outside_app(subject: Subject) -> Hits:
     """A gate requires a page file in a folder that Next.js does not serve.
@@ -161,17 +175,9 @@ def page_outside_app(subject: Subject) -> Hits:
     shown.
     """
     project = subject.project
-    routers = project.pages.routers
-    if not project.next_apps or not routers or project.absent_workspaces:
+    if not project.next_apps or not project.pages.routers or project.absent_workspaces:
         return
     for gate in needed_gates(subject):
-        page = re.fullmatch(_PAGE_FILE, gate.path[:1000])
-        if not page or subject.kind(gate.path) or _is_another_app(subject, page[1] or "."):
-            continue
-        parent, kind = posixpath.split(gate.path[: page.end(2)])
-        same_kind = [router for router in routers if posixpath.basename(router) == kind]
-        served = parent in map(posixpath.dirname, routers) or gate.path.startswith(tuple(f"{r}/" for r in routers))
-        if same_kind and not served:
-            message = f"Next.js serves {code(same_kind[0])}, so {code(gate.path)} would never be a page"
-            remedy = f"write {code(same_kind[0] + gate.path[page.end(2) :])}, here and in the PRD"
-            yield Hit(gate.node, message, remedy)
+        if not subject.kind(gate.path) and (served := _served_path(subject, gate.path)):
+            message = f"Next.js does not serve that folder, so {code(gate.path)} would never be a page"
+            yield Hit(gate.node, message, f"write {code(served)}, here and in the PRD")
