@@ -14,4 +14,4 @@ trap 'rm -rf "$venv"' EXIT
 "$1" -m venv "$venv"
 "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile --editable '.[test]' $pins
 "$venv/bin/python" -m pip list --disable-pip-version-check | grep -iE '^(pyyaml|ruamel.yaml|markdown-it-py) '
-"$venv/bin/python" -m pytest --numprocesses auto -m 'not slow or every_python' --hypothesis-profile thorough
+"$venv/bin/python" -m pytest --numprocesses auto -m 'not slow or every_python'

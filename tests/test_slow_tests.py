@@ -11,7 +11,7 @@ TESTS = Path(__file__).parent
 
 @pytest.mark.parametrize("entry", sorted({*SLOW, *QUICK, *EVERY_PYTHON}))
 def test_entry_names_a_test(entry):
-    path, _, name = entry.partition("::")
+    path, _, name = entry.partition("[")[0].partition("::")
     files = [file for file in TESTS.rglob("test_*.py") if file.relative_to(TESTS).as_posix().startswith(path)]
 
     assert any(f"def {name or 'test_'}" in file.read_text("utf-8") for file in files)
