@@ -28,14 +28,22 @@ def isolated(request, monkeypatch, scratch):
 
 
 @pytest.fixture
-def browser(monkeypatch):
-    """Gives Playwright's folder. Without it or Chromium the test is skipped, unless BROWSER_TESTS is set."""
+def browser(monkeypatch, tmp_path_factory):
+    """Gives Playwright's folder, with the system's Chromium as its own.
+
+    Without it or Chromium the test is skipped, unless BROWSER_TESTS is set.
+    """
     folders = [str(PLAYWRIGHT), *filter(None, [os.environ.get("NODE_PATH")])]
     monkeypatch.setenv("NODE_PATH", os.pathsep.join(folders))
-    found = subprocess.run(["node", "-p", "require.resolve('playwright')"], capture_output=True, text=True).stdout
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path_factory.mktemp("browsers")))
+    script = "require.resolve('playwright') + '\\n' + require('playwright').chromium.executablePath()"
+    found = subprocess.run(["node", "-p", script], capture_output=True, text=True).stdout.splitlines()
     if not (found and shutil.which("chromium")):
         (pytest.fail if os.environ.get("BROWSER_TESTS") else pytest.skip)("run tests/proving/install-browser.sh first")
-    return os.path.dirname(found.strip())
+    module, own_browser = found
+    os.makedirs(os.path.dirname(own_browser))
+    os.symlink(shutil.which("chromium"), own_browser)
+    return os.path.dirname(module)
 
 
 @pytest.fixture

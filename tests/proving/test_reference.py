@@ -79,15 +79,6 @@ def test_it_applies_although_the_install_rewrites_the_same_file(app, given):
     assert app.prove(*given(app, {**FEATURE, "lock": "two\n"})).having("fail", "reference") == []
 
 
-def test_uncommitted_work_stays_in_the_files_that_the_commit_leaves_alone(app):
-    flags = app.write({"mine": "old", "both": "old"}).branch({**FEATURE, "both": "theirs"})
-    app.write({"mine": "edited", "both": "edited", "untracked": "x"})
-
-    proved = app.commands(test="grep edited mine && grep theirs both && test -f untracked").prove(*flags)
-
-    assert (proved.reported, "command:test" in proved.having("pass", "reference")) == ([], True)
-
-
 @BOTH_WAYS
 def test_todays_recipe_grades_a_reference_that_loosens_it(app, given):
     app.write({".harness/test.sh": "test -f site/tips.html"}).commands(test="sh .harness/test.sh")
@@ -140,7 +131,8 @@ def test_an_app_in_a_monorepo_gets_the_whole_repository(tmp_path, way):
         ("--ref", "--all", "is not a commit"),
         ("--ref", "main:server.js", "is not a commit"),
         ("--patch", None, "cannot be read"),
-        ("--patch", b"", "is not a patch"),
+        ("--patch", b"", "leaves out untracked files"),
+        ("--patch", b"some words\n", "is not a patch (No valid patches in input)"),
         ("--patch", "--- a/x\n".encode("utf-16"), "is UTF-16"),
         ("--patch", b"--- a/server.js\n+++ b/server.js\n@@ -1 +1 @@\n-other\n+text\n", "does not apply"),
         ("--patch", b"--- /dev/null\n+++ b/../out\n@@ -0,0 +1 @@\n+x\n", "not a file of the project"),

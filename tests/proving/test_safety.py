@@ -78,7 +78,7 @@ def test_a_link_out_of_the_project_still_works_and_is_named(app, tmp_path):
 
     proved = app.baseline("sh link").prove()
 
-    assert (proved.status, "still do in the copy: `link`" in proved.log) == (0, True)
+    assert (proved.status, "as links lead there: `../tool`" in proved.log) == (0, True)
 
 
 _COMMITS = "git config a.b c && touch new && git add -A && git -c user.name=a -c user.email=a@example.com commit -m x"

@@ -15,6 +15,7 @@ PROVE = [sys.executable, str(REPO / "skills/harness-spec-anatomy/scripts/run.py"
 FEATURE = {"site/tips.html": "<h1>The latest tips, newest first</h1>\n"}
 SERVER = """const fs = require("fs");
 const server = require("http").createServer((request, response) => {
+  if (request.url === "/favicon.ico") return response.end();
   const file = `site${request.url === "/" ? "/index" : decodeURI(request.url)}.html`;
   const page = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
   if (page === "crash") process.exit(1);

@@ -60,8 +60,12 @@ def _reap(command: int, report: int) -> None:
             if pid == command:
                 with contextlib.suppress(OSError):
                     os.write(report, b"%d\n" % os.waitstatus_to_exitcode(status))
-    if sys.platform == "linux":  # with no child, nothing is left below us
-        os._exit(0)
+    # On Linux, no child means that nothing is left. On macOS orphans leave us, but they stay in the command's group.
+    with contextlib.suppress(OSError):
+        while True:
+            os.killpg(command, 0)
+            time.sleep(0.1)
+    os._exit(0)
 
 
 def main(report: int, argv: list[str]) -> None:

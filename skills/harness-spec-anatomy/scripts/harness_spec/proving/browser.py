@@ -12,6 +12,7 @@ from typing import Any
 
 from ..project.process import which
 from ..records import NamedTuple
+from ..releases.table import Release
 from .runner import Runner
 from .server import Server, ask
 
@@ -42,6 +43,7 @@ class Visit(NamedTuple):
     characters: int = 0
     errors: Sequence[Sequence[str]] = ()  # each console error, with the outside host that it is about or ""
     forbidden: Sequence[str] = ()
+    icon_status: int = 0  # of `/favicon.ico`, where the harness's browser would ask for it and get an error
     load_seconds: float = 0
     render_seconds: float = 0
 
@@ -50,19 +52,26 @@ class BrowserFailed(Exception):
     """The browser started, but did not get through the routes."""
 
 
-def _homes_of_playwright(root: str) -> list[str]:
-    """The project first, then the installed harness, which bundles its own."""
+def _homes_of_playwright(root: str, release: Release) -> list[str]:
+    """Returns the folders to look from: the project first, unless the harness bundles its own Playwright."""
     nearby = [str(folder / "node_modules" / "hedera-harness") for folder in (Path(root), *Path(root).parents)]
-    installs = [*nearby, which("hedera-harness")]
-    return [root, *(os.path.realpath(path) for path in installs if path and os.path.exists(path))]
+    installs = [os.path.realpath(path) for path in (*nearby, which("hedera-harness")) if path and os.path.exists(path)]
+    return [root, *installs] if "SMOKE" in release.peers else [*installs, root]
+
+
+def _has_playwright(home: str) -> bool:
+    """Returns whether an `import` in this folder finds Playwright. Unlike `require`, it does not read NODE_PATH."""
+    return any((folder / "node_modules" / "playwright").exists() for folder in (Path(home), *Path(home).parents))
 
 
 class Visitor:
     """After `open`, either `lacks` says what is missing ("node", "playwright" or "browser"), or pages really load."""
 
-    def __init__(self, runner: Runner, server: Server, demands: Demands, paths: list[str]) -> None:
+    def __init__(self, runner: Runner, server: Server, demands: Demands, paths: list[str], release: Release) -> None:
+        self._release = release
+        self.harness_lacks: list[str] = []  # what stood in for something that the harness needs, and how to get it
         self.lacks = ""
-        self.system_browser = ""  # its path, where Playwright had none of its own
+        self.system_browser = ""  # its path, where the harness would have found none
         self._runner, self._server, self._demands, self._paths = runner, server, demands, paths
         self._said: queue.Queue[dict[str, Any]] = queue.Queue()
         self._unfinished = b""
@@ -88,8 +97,10 @@ class Visitor:
         if not (node := which("node")):
             self.lacks = "node"
             return
+        homes = _homes_of_playwright(self._runner.root, self._release)
         job = {
-            "folders": _homes_of_playwright(self._runner.root),
+            "folders": homes,
+            "fullBrowser": self._release.full_browser,
             "browsers": list(filter(None, map(which, _SYSTEM_BROWSERS))),
             "scratch": scratch,
             "server": self._server.tree.pid,
@@ -107,6 +118,16 @@ class Visitor:
         said = self._next(_LAUNCH_SECONDS)
         self.system_browser = said.get("browser", "")
         self.lacks = "" if "browser" in said else said.get("lacks", "browser")
+        if self.system_browser:
+            chrome = ", or install Google Chrome" if self._release.full_browser else ""
+            self.harness_lacks.append(
+                f"SMOKE used {self.system_browser}, which the harness would not find; "
+                f"run `npx playwright install chromium`{chrome}"
+            )
+        if not self.lacks and "SMOKE" in self._release.peers and not any(map(_has_playwright, homes)):
+            self.harness_lacks.append(
+                "SMOKE used a Playwright that the harness would not find; install `playwright` in the project"
+            )
 
     def visits(self) -> Iterator[Visit]:
         """One for each path, in order."""

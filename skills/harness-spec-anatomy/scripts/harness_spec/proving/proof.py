@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import tempfile
 from typing import Any, TextIO
 
 from ..checking.check import examine
@@ -15,18 +14,21 @@ from ..documents.quoting import code, listed, outline, redact, redacted, safe
 from ..project import git
 from ..project.app import Project
 from ..records import NamedTuple
-from ..rulebook.evidence import NOT_RUN, Evidence, Outcome, Trial
+from ..rulebook.evidence import NOT_RUN, Evidence, Outcome, Surroundings, Trial
 from ..rulebook.hits import ERROR, Hit
 from ..rulebook.proof_rules import JUDGES
 from ..rulebook.subject import Subject
 from ..rules import RULES
 from ..rules.ungraded import nothing_fails
 from .copying import Copy, remove
-from .environment import Secrets, environment_in, withholding
+from .environment import environment_in, withholding
 from .interrupts import cleaning_up
+from .operator_key import Operator
 from .progress import Progress
-from .reference import CannotProve, Reference, from_commit, from_patch, lay, recipe_changes, remove_from
+from .reference import CannotProve, Reference, from_commit, from_patch, lay, recipe_changes, undoing_uncommitted
 from .runner import Runner
+from .scratch import require_executable, require_room, scratch_folder
+from .snapshot import Snapshot
 from .successor import SuccessorTrials
 from .trials import NO_BASELINE, Trials
 
@@ -34,8 +36,9 @@ _GETTING_A_BROWSER = {
     "node": "install Node.js 20 or newer",
     "playwright": "run `npm install --global playwright && playwright install chromium`, "
     "and set NODE_PATH to what `npm root --global` prints",
-    "browser": "run `npx playwright install chromium`, or install the system's Chromium",
+    "browser": "run `npx playwright install chromium`",
 }
+_PAID_STAGES = ("EVALUATE", "CHAIN")
 
 
 class Request(NamedTuple):
@@ -49,11 +52,21 @@ class Request(NamedTuple):
 class Proof(NamedTuple):
     result: Result
     trials: list[Trial]
-    system_browser: str  # its path, where Playwright had none of its own
+    system_browser: str  # its path, where the harness would have found none
+
+    @property
+    def not_tried(self) -> list[str]:
+        """Returns the stages that a run has and a proof never starts."""
+        return [stage for stage in _PAID_STAGES if stage in self.result.stages]
 
     def to_dict(self) -> dict[str, Any]:
         trials = [{"tree": trial.tree, "gates": list(map(_gate_dict, trial.gates))} for trial in self.trials]
-        return {**self.result.to_dict(), "trials": redacted(trials), "system_browser": self.system_browser or None}
+        return {
+            **self.result.to_dict(),
+            "trials": redacted(trials),
+            "system_browser": self.system_browser or None,
+            "not_tried": self.not_tried,
+        }
 
 
 def _gate_dict(gate: Outcome) -> dict[str, Any]:
@@ -79,34 +92,39 @@ class _Proving:
     """Whatever it starts or creates is put on `stack`."""
 
     def __init__(
-        self, request: Request, subject: Subject, secrets: Secrets, log: TextIO, stack: contextlib.ExitStack
+        self,
+        request: Request,
+        subject: Subject,
+        operator: Operator,
+        log: TextIO,
+        stack: contextlib.ExitStack,
     ) -> None:
-        self._request, self._subject, self._secrets, self._stack = request, subject, secrets, stack
-        self._progress = Progress(log, lambda line: safe(secrets.hide(line)))
+        self._request, self._subject, self._stack = request, subject, stack
+        self._progress = Progress(log, safe)
         self._root = os.path.realpath(request.location.project)
         self._top = tree_top(self._root)
-        self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="harness-spec-"))
+        self._scratch = stack.enter_context(scratch_folder(self._progress))
         stack.callback(self._clear_away)
-        self._copy = Copy(self._top, os.path.join(self._scratch, "copy"))
+        self._copy = Copy(self._top, os.path.join(self._scratch, "copy"), operator)
         self.trials = (Trials if subject.release.has_recipes else SuccessorTrials)(subject, self._scratch)
 
     def _clear_away(self) -> None:
         if os.path.exists(self._copy.mirror):
             with self._progress.step("removing the copy"):
                 remove(self._copy.mirror)
-        remove(self._scratch)
 
     def _scrub(self, text: str) -> str:
-        text = self._secrets.hide(text).replace(self._copy.mirror, "")
-        return redact(text.replace(f"file://{self._root}/", "").replace(f"{self._root}/", ""))
+        text = redact(text.replace(self._copy.mirror, ""))
+        return text.replace(f"file://{self._root}/", "").replace(f"{self._root}/", "")
 
     def _runner(self, copied: bool) -> Runner:
         if copied:
+            require_executable(self._scratch)
             with self._progress.step(f"copying {from_system(self._top)}"):
                 self._copy.make()
             for paths, remark in (
                 (self._copy.unread, "not copied, as they cannot be read"),
-                (self._copy.leading_out, "links that lead out of the project, and still do in the copy"),
+                (self._copy.roots[1:], "also copied, as links lead there"),
             ):
                 if paths:
                     self._progress.say(f"{remark}: {listed(os.path.relpath(path, self._root) for path in paths)}")
@@ -121,10 +139,13 @@ class _Proving:
             return from_commit(self._top, self._request.ref, stage)
         return None if self._request.patch is None else from_patch(self._top, self._root, self._request.patch, stage)
 
-    def _recipe_changes(self, reference: Reference) -> list[str]:
+    def _recipe_paths(self) -> list[str]:
         recipe = self._subject.recipe
         named = [".harness", recipe.spec.path, *(part.reference.path for part in recipe.parts)]
-        return recipe_changes(reference, self._top, [os.path.normpath(os.path.join(self._root, p)) for p in named])
+        return [os.path.normpath(os.path.join(self._root, path)) for path in named]
+
+    def _shown(self, paths: list[str]) -> tuple[str, ...]:
+        return tuple(from_system(os.path.relpath(os.path.join(self._top, path), self._root)) for path in paths)
 
     def _announce(self, reference: Reference | None) -> None:
         trials, say = self.trials, self._progress.say
@@ -137,25 +158,63 @@ class _Proving:
         if reference:
             say(f"and then the checks again, in a copy with the reference's {len(reference.paths)} file(s)")
 
-    def evidence(self) -> Evidence:
-        in_place, trials = self._request.in_place, self.trials
-        reference = self._reference()
-        changes = self._recipe_changes(reference) if reference else []
+    def _finish_today(self, runner: Runner, today: Trial) -> Surroundings:
+        surroundings = self.trials.finish_today(runner, today) if self.trials.healthy else Surroundings()
+        if not self._request.in_place:
+            require_room(self._scratch, today)
+        return surroundings
+
+    def _today_in_place(self, undo: Reference) -> tuple[Trial, Surroundings, Runner]:
+        """Runs today's trial in the project. The runner that it returns is for a copy made just after the baseline."""
+        runner = for_reference = self._runner(copied=False)
+        today = self.trials.run_baseline(runner)
+        if self.trials.healthy:
+            for_reference = self._runner(copied=True)
+            lay(undo, self._copy, [])
+        return today, self._finish_today(runner, today), for_reference
+
+    def _today_in_copy(self, undo: Reference) -> tuple[Trial, Surroundings, Runner]:
+        """Runs today's trial in the copy, and then puts the copy back as the baseline left it."""
+        runner = self._runner(copied=True)
+        snapshot = Snapshot(self._copy, os.path.join(self._scratch, "after-baseline"))
+        lay(undo, self._copy, [])
+        today = self.trials.run_baseline(runner)
+        if not self.trials.healthy:
+            return today, self._finish_today(runner, today), runner
+        with self._progress.step("saving what the baseline wrote"):
+            snapshot.take()
+        surroundings = self._finish_today(runner, today)
+        with self._progress.step("undoing what today's checks wrote"):
+            snapshot.restore()
+        return today, surroundings, runner
+
+    def _with_reference(self, reference: Reference) -> Evidence:
+        """Grades the reference on what a first attempt finds: committed files, ignored ones and the baseline's."""
+        recipe, is_patch = self._recipe_paths(), self._request.patch is not None
+        changes = recipe_changes(reference, self._top, recipe)
         kept = [path for path in changes if os.path.lexists(path)]
+        undo = undoing_uncommitted(self._top, recipe, os.path.join(self._scratch, "committed"), only_untracked=is_patch)
+        patch_file = os.path.realpath(self._request.patch or self._top)
+        left_out = self._shown([path for path in undo.paths if os.path.join(self._top, path) != patch_file])
         self._announce(reference)
-        runner = self._runner(copied=not in_place)
-        today, surroundings, created = trials.today(runner)
-        if not reference:
-            return Evidence(today, None, surroundings)
-        if trials.healthy:
-            runner = self._runner(copied=True) if in_place else runner  # a reference never touches the user's files
-            for path in created:
-                remove_from(self._copy.of(self._top), os.path.join(runner.root, path))
+        if left_out:
+            self._progress.say(f"left out of the copy, as a run starts from committed files: {listed(left_out)}")
+        today, surroundings, runner = (self._today_in_place if self._request.in_place else self._today_in_copy)(undo)
+        if self.trials.healthy:
             lay(reference, self._copy, kept)
-            graded = trials.reference(runner)
+            graded = self.trials.reference(runner)
+            require_room(self._scratch, graded)
         else:
-            graded = Trial("reference", trials.not_run("reference", NO_BASELINE), [])
-        return Evidence(today, graded, surroundings, tuple(os.path.relpath(path, self._root) for path in changes))
+            graded = Trial("reference", self.trials.not_run("reference", NO_BASELINE), [])
+        return Evidence(today, graded, surroundings, self._shown(changes), left_out, is_patch)
+
+    def evidence(self) -> Evidence:
+        if reference := self._reference():
+            return self._with_reference(reference)
+        self._announce(None)
+        runner = self._runner(copied=not self._request.in_place)
+        today = self.trials.run_baseline(runner)
+        return Evidence(today, None, self._finish_today(runner, today))
 
 
 def _judged(location: Location, subject: Subject, evidence: Evidence) -> Result:
@@ -174,7 +233,8 @@ def _judged(location: Location, subject: Subject, evidence: Evidence) -> Result:
 def prove(request: Request, log: TextIO) -> Proof:
     """Raises CannotProve, and Stopped on a signal. Either way nothing is left running, and the copy is gone."""
     location = request.location
-    with withholding(Files(location.project).yaml(location.spec).root) as operator, cleaning_up() as stack:
+    operator = Operator(Files(location.project).yaml(location.spec).root)
+    with withholding(operator), cleaning_up() as stack:
         subject = gather(location, doctor=request.doctor)
         if not subject.recipe.usable or subject.settings.seeded:
             trees = ["today", *["reference"] * (request.ref is not None or request.patch is not None)]
@@ -182,13 +242,14 @@ def prove(request: Request, log: TextIO) -> Proof:
         if any("\0" in command.node.string for command in subject.recipe.commands):
             raise CannotProve("a command of the recipe holds a NUL character, which no shell can be given")
         try:
-            proving = _Proving(request, subject, Secrets(operator, subject.project), log, stack)
+            proving = _Proving(request, subject, operator, log, stack)
             evidence = proving.evidence()
         except OSError as error:
             advice = "set TMPDIR to a folder with room for the project, or pass --in-place"
             raise CannotProve(f"the proof broke off ({error}); {advice}") from None
     result, smoke = _judged(location, subject, evidence), proving.trials.smoke
     unseen = [f"SMOKE had no browser; {_GETTING_A_BROWSER[smoke.lacks]}"] if smoke.lacks else []
+    unseen += smoke.harness_lacks
     scans = [gate for gate in evidence.today.gates if gate.kind == "secret" and proving.trials.healthy]
     unseen += [f"the secret scan did not finish ({gate.reason})" for gate in scans if gate.result == NOT_RUN][:1]
     result = result._replace(skipped=[skipped for skipped in result.skipped if skipped.rule not in JUDGES])

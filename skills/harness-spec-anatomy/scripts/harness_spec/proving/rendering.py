@@ -32,11 +32,8 @@ def _section(trial: Trial) -> Section:
 
 def _remarks(proof: Proof) -> list[str]:
     found = [f"Not proved: {reason}." for reason in proof.result.unseen]
-    if proof.system_browser:
-        found.append(
-            f"SMOKE used {proof.system_browser}, as Playwright has no browser of its own. "
-            "Before a run, give the harness one with `npx playwright install chromium`."
-        )
+    if proof.not_tried:
+        found.append(f"Not tried: {' and '.join(proof.not_tried)}. A proof starts no agent and deploys nothing.")
     if len(proof.trials) == 1 and proof.trials[0].gates:
         found.append("No reference was given. With --patch or --ref, a proof also shows that an honest build passes.")
     return found

@@ -69,6 +69,8 @@ def _failures(visit: Visit, demands: Demands) -> Iterator[_Failure]:
         yield _Failure("render", f"shows {visit.characters} character(s) of the {demands.least_text:g} needed")
     if visit.errors and demands.quiet:
         yield _console(visit)
+    elif visit.icon_status and demands.quiet:
+        yield _Failure("console", f"logs a console error, as `/favicon.ico` answers {visit.icon_status}", "icon")
     for text in visit.forbidden:
         yield _Failure(_forbidden(text), f'shows the forbidden text "{text}"')
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import http.client
 import re
 import socket
@@ -10,15 +9,16 @@ import time
 import urllib.error
 import urllib.parse
 import urllib.request
+from typing import IO
 
 from ..documents.nodes import Place
 from ..records import NamedTuple
 from ..rulebook.evidence import FAIL, PASS, Outcome, Timing, Trial
 from .output import without_escapes
+from .ports import listeners
 from .runner import Runner, shell
 
 _FETCH_SECONDS = 300  # after which Node's `fetch` gives up
-_LOOPBACK = {"localhost": ("127.0.0.1", "::1"), "0.0.0.0": ("127.0.0.1",), "127.0.0.1": ("127.0.0.1",), "::1": ("::1",)}
 
 
 class Manners(NamedTuple):
@@ -41,11 +41,26 @@ class Failure(NamedTuple):
     reason: str
 
 
+class _Redirects(urllib.request.HTTPRedirectHandler):
+    """Follows a 308 as a 307. Python does so by itself only from 3.11."""
+
+    def http_error_308(
+        self,
+        req: urllib.request.Request,
+        fp: IO[bytes],
+        code: int,
+        msg: str,
+        headers: http.client.HTTPMessage,
+    ) -> object:
+        return self.http_error_307(req, fp, 307, msg, headers)
+
+
 def ask(origin: str, path: str, seconds: float) -> Answer:
     """Like Node's `fetch`, it follows redirects and takes no notice of proxy variables."""
     address = f"{origin}/{urllib.parse.quote(path.removeprefix('/'), safe='%/:?#&=@+,;[]', errors='replace')}"
     try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address, timeout=seconds) as response:
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), _Redirects)
+        with opener.open(address, timeout=seconds) as response:
             return Answer(response.status)
     except urllib.error.HTTPError as error:
         with error:
@@ -55,24 +70,12 @@ def ask(origin: str, path: str, seconds: float) -> Answer:
         return Answer(None, getattr(reason, "strerror", None) or str(reason), isinstance(reason, socket.timeout))
 
 
-def _host_and_port(url: str) -> tuple[str, int]:
+def _port(url: str) -> int:
     try:
         parts = urllib.parse.urlsplit(url)
-        return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
+        return parts.port or {"http": 80, "https": 443}.get(parts.scheme, 0)
     except ValueError:
-        return "", 0
-
-
-def _taken_port(url: str) -> int:
-    """The port of a local address, if something listens there. It is tested by binding, so nothing is sent to it."""
-    host, port = _host_and_port(url)
-    for address in _LOOPBACK.get(host, ()):
-        try:
-            socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET).close()
-        except OSError as error:
-            if error.errno == errno.EADDRINUSE:
-                return port
-    return 0
+        return 0
 
 
 class Server:
@@ -80,7 +83,8 @@ class Server:
         self.manners = manners
         self.origin = ""
         self.local_seconds = self.ready_seconds = 0.0
-        self._taken = _taken_port(url)
+        self._url = url
+        self._others = listeners()  # whatever listens before the server starts is another program
         self._start = time.monotonic()
         variables = {} if manners.lenient else {"FORCE_COLOR": "0"}
         self.tree, self.transcript = runner.start(shell(command), self._hear, **variables)
@@ -91,11 +95,15 @@ class Server:
             self.local_seconds = time.monotonic() - self._start
             self.origin = "/".join(re.split(r"[/?#]", found[1])[:3])
 
+    def _taken_port(self, url: str) -> int:
+        """Returns the port of the address if another program holds it, or else 0."""
+        port = _port(url)
+        return port if any(listener.port == port for listener in self._others & listeners()) else 0
+
     def _exited(self, before: str) -> Failure:
         if re.search(r"EADDRINUSE|(?i:address already in use|port \d+ is already in use)", self.transcript.text()):
-            return Failure(
-                "port", f"exited, as {f'port {self._taken}' if self._taken else 'its port'} is already in use"
-            )
+            taken = self._taken_port(self.origin or self._url)
+            return Failure("port", f"exited, as {f'port {taken}' if taken else 'its port'} is already in use")
         return Failure("exit", f"exited with status {self.tree.status} before {before}")
 
     def _await_address(self) -> Failure | None:
@@ -107,8 +115,8 @@ class Server:
             if not lenient and pattern.search(without_escapes(self.transcript.text())):
                 return Failure("colours", "printed its `Local:` line in colour, which hides it from the harness")
             return Failure("unnamed" if lenient else "silent", f"printed no {form} within {seconds:g} s")
-        if self._taken and _host_and_port(self.origin)[1] == self._taken:
-            return Failure("port", f"names port {self._taken}, which is already in use by another program")
+        if taken := self._taken_port(self.origin):
+            return Failure("port", f"names port {taken}, which is already in use by another program")
         return None
 
     def await_ready(self, seconds: float) -> Failure | None:

@@ -44,7 +44,7 @@ def _with_servers_words(gates: list[Outcome], server: Server, runner: Runner) ->
 
 
 class Smoke:
-    """One smoke file. After a run, `lacks` and `system_browser` are those of the Visitor."""
+    """One smoke file. After a run, `lacks`, `harness_lacks` and `system_browser` are those of the Visitor."""
 
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
@@ -54,6 +54,7 @@ class Smoke:
         self.command = self._server["command"].string
         self.runnable = bool(self.command.strip() and self._server["url"].value and self._routes)
         self.lacks = self.system_browser = ""
+        self.harness_lacks: list[str] = []
 
     def _server_gate(self) -> Outcome:
         at = self._server["command"] or self._subject.recipe.at("validators.playwright")
@@ -78,11 +79,12 @@ class Smoke:
 
     def _visit(self, runner: Runner, server: Server, trial: Trial, scratch: str) -> Iterator[Outcome]:
         paths = [route["path"].string for route in self._routes]
-        visitor = Visitor(runner, server, self._demands, paths)
+        visitor = Visitor(runner, server, self._demands, paths, self._subject.release)
         with runner.progress.step(f"{trial.tree}: the browser") as shown:
             visitor.open(scratch)
             shown.append("none found" if visitor.lacks else "started")
         self.lacks, self.system_browser = visitor.lacks, visitor.system_browser
+        self.harness_lacks = visitor.harness_lacks
         visits = visitor.visits()
         for route, path in zip(self._routes, paths):
             if route["path"].type != "string":

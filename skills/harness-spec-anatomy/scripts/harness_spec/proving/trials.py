@@ -22,6 +22,7 @@ class Trials:
         self.smoke = Smoke(subject)
         self.server = self.smoke.command if self.smoke.runnable else ""
         self.healthy = False  # the baseline has passed
+        self._dirty_before: tuple[str, ...] = ()
 
     def not_run(self, tree: str, reason: str) -> list[Outcome]:
         """Every gate after the baseline."""
@@ -48,22 +49,25 @@ class Trials:
         else:
             self.smoke.run(runner, trial, self._scratch)
 
-    def today(self, runner: Runner) -> tuple[Trial, Surroundings, list[str]]:
-        """Also gives the gated paths that ASSERT or SMOKE created, which a run's first attempt would not find."""
-        trial, root = Trial("today", [], []), runner.root
-        dirty_before = TreeProbe(root).tree().changed
-        if not run_until_failure(runner, self.baseline, trial, NO_BASELINE):
+    def run_baseline(self, runner: Runner) -> Trial:
+        """Starts today's trial. If `healthy` is true afterwards, `finish_today` does the rest."""
+        trial = Trial("today", [], [])
+        self._dirty_before = TreeProbe(runner.root).tree().changed
+        self.healthy = run_until_failure(runner, self.baseline, trial, NO_BASELINE)
+        if not self.healthy:
             trial.gates.extend(self.not_run(trial.tree, NO_BASELINE))
-            return trial, Surroundings(), []
-        self.healthy = True
+        return trial
+
+    def finish_today(self, runner: Runner, trial: Trial) -> Surroundings:
+        root = runner.root
         absent = [path for path in {gate.path for gate in self._subject.recipe.gates} if not runner.has(path)]
         started = runner.started
         self._attempt(runner, trial)
         runner.end_since(started)  # a run's first attempt finds only what the baseline left running
         created = [path for path in absent if runner.has(path)]
         limit = watch_limit()
-        surroundings = Surroundings(
-            dirtied=tuple(sorted({*TreeProbe(root).tree().changed} - {*dirty_before})),
+        return Surroundings(
+            dirtied=tuple(sorted({*TreeProbe(root).tree().changed} - {*self._dirty_before})),
             left_forbidden=tuple(
                 gate
                 for gate in trial.gates
@@ -73,7 +77,6 @@ class Trials:
             paths=count_paths(root) if limit else 0,
             watch_limit=limit,
         )
-        return trial, surroundings, created
 
     def reference(self, runner: Runner) -> Trial:
         trial = Trial("reference", [], [])

@@ -29,10 +29,14 @@ async function launch({ chromium }) {
   process.env.TMPDIR = job.scratch;
   process.chdir(job.scratch);
   const env = { ...process.env, TMPDIR: "." };
+  const own = job.fullBrowser ? [{ executablePath: chromium.executablePath() }, { channel: "chrome" }] : [{}];
+  // The harness tries only `own`. The others still show what the pages do.
+  const others = job.browsers.map((executablePath) => [{ executablePath }, executablePath]);
+  if (job.fullBrowser) others.push([{}, "Playwright's headless shell"]);
   let trouble;
-  for (const executablePath of [undefined, ...job.browsers]) {
+  for (const [options, standIn] of [...own.map((options) => [options, ""]), ...others]) {
     try {
-      return { browser: await chromium.launch({ headless: true, executablePath, env }), executablePath };
+      return { browser: await chromium.launch({ headless: true, env, ...options }), standIn };
     } catch (error) {
       trouble = firstLine(error);
     }
@@ -72,12 +76,24 @@ function unreachedHost(message) {
   }
 }
 
-async function visit(page, route, fetchesIcons) {
+// The error status of /favicon.ico, or 0. A full browser asks for it unless the page names another icon.
+async function iconStatus(page) {
+  try {
+    const named = await page.locator('link[rel~="icon" i]').evaluateAll((links) => links.map((link) => link.href));
+    if (named.length && !named.includes(`${job.origin}/favicon.ico`)) return 0;
+    const response = await page.request.get(new URL("/favicon.ico", page.url()).href, { timeout: job.timeoutMs });
+    return response.status() >= 400 ? response.status() : 0;
+  } catch {
+    return 0;
+  }
+}
+
+async function visit(page, route) {
   const seen = { rendered: false, errors: [], forbidden: [] };
   const listen = (message) => {
     if (message.type() !== "error" || seen.errors.length >= MOST_ERRORS) return;
-    // Playwright's own headless browser never asks for the icon, so the harness would not see this error.
-    if (fetchesIcons && message.location().url === `${job.origin}/favicon.ico`) return;
+    // The browser's own request for the icon ends at no fixed time, so `iconStatus` asks for it instead.
+    if (message.location().url === `${job.origin}/favicon.ico`) return;
     seen.errors.push([message.text().slice(0, 4000), unreachedHost(message)]);
   };
   const address = new URL(route.replace(/^\//, ""), `${job.origin}/`).toString();
@@ -107,12 +123,18 @@ async function visit(page, route, fetchesIcons) {
 async function main() {
   const playwright = findPlaywright();
   if (!playwright) return say({ lacks: "playwright" });
-  const { browser, executablePath, trouble } = await launch(playwright);
+  const { browser, standIn, trouble } = await launch(playwright);
   if (!browser) return say({ lacks: "browser", trouble });
-  say({ browser: executablePath ?? "" });
+  say({ browser: standIn });
   try {
     const page = await (await browser.newContext()).newPage();
-    for (const route of job.routes) say({ visit: await visit(page, route, Boolean(executablePath)) });
+    let asksForIcon = job.fullBrowser;
+    for (const route of job.routes) {
+      const seen = await visit(page, route);
+      if (asksForIcon && seen.rendered && seen.status < 400) seen.icon_status = await iconStatus(page);
+      if (seen.icon_status) asksForIcon = false; // a browser remembers a missing icon
+      say({ visit: seen });
+    }
   } catch (error) {
     say({ trouble: firstLine(error) });
   } finally {

@@ -36,6 +36,7 @@ class Release(NamedTuple):
     clones_seed: bool  # `run` works in a clone of `seed.repo`
     peers: Mapping[str, str]  # by stage: a package that the project must install beside the harness
     probes_browser: bool  # before any agent is paid, when the evaluator is on
+    full_browser: bool  # SMOKE uses Playwright's full Chromium or Google Chrome, not the headless shell
     deploys_without_evaluator: bool
     smokes_despite_file_gates: bool  # without an evaluator, only a failed command holds SMOKE back
     idle_seconds: int  # an agent that is silent for this long is stopped
@@ -66,6 +67,7 @@ _1_1 = Release(
     clones_seed=True,
     peers={"SMOKE": PLAYWRIGHT, "CHAIN": SDK},
     probes_browser=False,
+    full_browser=False,
     deploys_without_evaluator=False,
     smokes_despite_file_gates=True,
     idle_seconds=600,
@@ -83,7 +85,7 @@ _1_2_0 = _1_1._replace(
     run_in_place="run",
     clones_seed=False,
 )
-_1_2_2 = _1_2_0._replace(version="1.2.2", probes_browser=True)
+_1_2_2 = _1_2_0._replace(version="1.2.2", probes_browser=True, full_browser=True)
 _RC_1 = _1_2_2._replace(
     version="2.0.0-rc.1",
     schema=3,
@@ -111,7 +113,7 @@ RELEASES = {
     release.version: release
     for release in (
         *(_1_1._replace(version="1.1.0"), _1_1),
-        *(_1_2_0, _1_2_2._replace(version="1.2.1"), _1_2_2),
+        *(_1_2_0, _1_2_2._replace(version="1.2.1", full_browser=False), _1_2_2),
         *(_RC_1, _RC_1._replace(version="2.0.0-rc.2"), _RC_3, CURRENT),
     )
 }

@@ -58,6 +58,8 @@ class Evidence(NamedTuple):
     reference: Trial | None = None
     surroundings: Surroundings = Surroundings()
     recipe_changes: tuple[str, ...] = ()  # files of the recipe that the reference changes
+    left_out: tuple[str, ...] = ()  # uncommitted files that the copy did not get
+    from_patch: bool = False  # else the reference is a commit
 
     @property
     def trials(self) -> list[Trial]:

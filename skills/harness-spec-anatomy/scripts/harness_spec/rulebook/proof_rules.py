@@ -33,6 +33,7 @@ _REMEDIES = {
     ("server", "address"): "have it print its own address before any other, and only once it listens there",
     ("server", "exit"): "make the command start the app and stay running",
     ("route", "timeout"): "raise `defaults.timeoutMs` in the smoke file",
+    ("route", "icon"): 'add a `favicon.ico`, or a `<link rel="icon">` to the layout',
     ("route", "died"): "find what makes the server exit",
 }
 

@@ -22,6 +22,13 @@ def _own_faults(gates: list[Outcome]) -> list[Outcome]:
     return [gate for gate in gates if not gate.awaited and gate.cause != "outside"]
 
 
+def _after_left_out(evidence: Evidence, remedy: str) -> str:
+    """Returns the remedy, after a word on the uncommitted files that the copy did not get."""
+    if not evidence.left_out:
+        return remedy
+    return f"the uncommitted {listed(evidence.left_out)} was left out, so commit it if it is needed; otherwise {remedy}"
+
+
 @proof_rule("baseline-fails", ERROR, bad=baseline("exit 1"), good=baseline("exit 0"), traits=Trait.ANY_HARNESS)
 def baseline_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     """A baseline command fails or times out on today's tree.
@@ -31,7 +38,7 @@ def baseline_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     for gate in evidence.today.failed("command"):
         if gate.stage == "BASELINE":
             message = f"the baseline's {code(gate.target)} {told([gate])}, so the run stops before generation"
-            yield Hit(gate.at, message, remedy_for([gate], "mend the app or the command"))
+            yield Hit(gate.at, message, _after_left_out(evidence, remedy_for([gate], "mend the app or the command")))
 
 
 @proof_rule("command-fails", WARNING, bad=command("exit 1"), good=command("exit 0"))
@@ -62,6 +69,7 @@ def server_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     """
     for gate in evidence.today.failed("server"):
         remedy = remedy_for([gate], "check the routes of the smoke file, and that the browser works")
+        remedy = _after_left_out(evidence, remedy)
         yield Hit(gate.at, f"the server {code(gate.target)} {told([gate])}", remedy, cause=gate.target)
 
 
@@ -73,7 +81,7 @@ def page_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     answers 404 because it is not built yet is expected to fail, and is not reported.
     """
     for gates in together(_own_faults(evidence.today.failed("route"))):
-        remedy = remedy_for(gates, "mend the page first, or take it out of the smoke file")
+        remedy = _after_left_out(evidence, remedy_for(gates, "mend the page first, or take it out of the smoke file"))
         yield Hit(
             gates[0].at, f"before any change, {code(gates[0].target)} {told(gates)}", remedy, cause=gates[0].target
         )
@@ -150,6 +158,19 @@ def nothing_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
         yield Hit(at, "every gate passes before any change, so an agent that does nothing passes", remedy)
 
 
+def _reference_remedy(gate: Outcome, evidence: Evidence) -> str:
+    """Returns the usual advice for a failed gate. A file that the reference lacks is no reason to loosen one."""
+    new_files = "plain `git diff` leaves out untracked files, so run `git add --all` and `git diff --cached --binary`"
+    hint = f" ({new_files})" if evidence.from_patch else ""
+    if gate.kind == "required" or gate.id.startswith("text-missing:"):
+        return f"add the file to the reference{hint}; if an honest build does not need it, have the gate name another"
+    if gate.kind == "command":
+        return f"fix the reference or the command, and check that the reference has all its new files{hint}"
+    if gate.kind == "route":
+        return f"fix the page in the reference, and check that the reference has all its new files{hint}"
+    return "if the reference is an honest build, loosen the gate or have the PRD ask for it; else fix the reference"
+
+
 _NEEDLE = static('"textAssertions": [{"file": "tips.js", "contains": ["\'viem\'"]}]')
 
 
@@ -170,10 +191,7 @@ def reference_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     failed = _own_faults(evidence.reference.failed()) if evidence.reference else []
     for gates in together(gate for gate in failed if (gate.id, gate.reason) not in known):
         first = gates[0]
-        usual = (
-            "if the reference is an honest build, loosen the gate or have the PRD ask for it; else mend the reference"
-        )
-        remedy = remedy_for(gates, "mend the reference or the command" if first.kind == "command" else usual)
+        remedy = _after_left_out(evidence, remedy_for(gates, _reference_remedy(first, evidence)))
         yield Hit(first.at, f"on the reference, {code(first.target)} {told(gates)}", remedy)
 
 
