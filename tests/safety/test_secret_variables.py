@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
+from diagnosing.recordings import Recording
 from harness_spec.documents.quoting import clip, markdown, redact
 from harness_spec.documents.secret_values import forget_secrets
 from harness_spec.project.secret_sources import remember_variables
@@ -154,6 +155,19 @@ def test_no_command_or_format_prints_a_value(project, monkeypatch, words):
     assert "Meadow" not in ran.out + ran.err
     assert "hidden" in ran.out or ran.status == 2
     assert not ran.out.startswith("{") or json.loads(ran.out)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["text", "json", "markdown"])
+def test_diagnose_hides_a_value_that_it_quotes_from_a_log(tmp_path, monkeypatch, form):
+    recording = Recording(tmp_path / "app", "v3/evaluator-prose")
+    value = "looked at the page"  # from the log of the evaluator
+    assert value in recording.text("--format", form)
+
+    monkeypatch.setenv("HEDERA_OPERATOR_KEY", value)
+    shown = recording.text("--format", form)
+
+    assert value not in shown and "hidden" in shown
 
 
 @pytest.mark.slow
