@@ -33,6 +33,7 @@ def tickets(hardhat_kit):
     """A workspace whose config forks a port of our own that refuses every connection."""
     settings = {"contracts": {"folder": "chain"}, "values": {"limit": 2}}
     hardhat_kit.set_up(IMPORT + TEST, IMPORT + LATER, key="contractTest", **settings)
+    hardhat_kit.write("chain/package.json", "{}")
     hardhat_kit.write("chain/contracts/Tickets.sol", TICKETS)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

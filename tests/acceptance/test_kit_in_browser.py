@@ -61,12 +61,11 @@ def test_honest_pages_pass_and_fakes_fail_with_a_short_report(web_kit):
 
 def test_states_reach_browser_and_server_and_no_outside_host_is_reached(web_kit, outside):
     values = {"outside": "{}:{}".format(*outside.getsockname())}
-    web_kit.write(".next/prerender-manifest.json", '{"preview": {"previewModeId": "abc"}}')
 
     run = web_kit.set_up((FIXTURES / "states.spec.cjs").read_text(), values=values).run()
 
     assert (run.status, run.stderr) == (0, "")
-    assert "7 of 7 tests passed" in run.stdout
+    assert "6 of 6 tests passed" in run.stdout
     assert "NOT SUPPORTED by the fake mirror node GET testnet /schedules" in run.stdout
     assert run.test("outside")["blockedHosts"] == ["127.0.0.2"]
     with pytest.raises(BlockingIOError):

@@ -73,10 +73,12 @@ function addTransaction({ ledger, shape }, payer, time, fields) {
     changes.set(account, (changes.get(account) ?? 0n) + amount);
   }
   const record = {
+    batch_key: null,
     bytes: null,
     charged_tx_fee: fee,
     consensus_timestamp: formatTimestamp(time),
     entity_id: null,
+    max_custom_fees: [],
     max_fee: "100000000",
     memo_base64: "",
     name: "CRYPTOTRANSFER",
@@ -139,6 +141,7 @@ function makeTransfer(
 
 module.exports = {
   AUTO_RENEW_SECONDS,
+  givenOrRandomAmount,
   MORE_THAN_A_PAGE,
   entries,
   accountId,

@@ -1,8 +1,15 @@
 // Makes contracts with their results and logs.
 "use strict";
-const { HBAR_DECIMALS, parseAmount, randomAmount } = require("./amounts.cjs");
+const { HBAR_DECIMALS } = require("./amounts.cjs");
 const { SECOND, addressOfId, formatTimestamp } = require("./formats.cjs");
-const { AUTO_RENEW_SECONDS, MORE_THAN_A_PAGE, accountId, addTransaction, entries } = require("./make-accounts.cjs");
+const {
+  AUTO_RENEW_SECONDS,
+  MORE_THAN_A_PAGE,
+  accountId,
+  addTransaction,
+  entries,
+  givenOrRandomAmount,
+} = require("./make-accounts.cjs");
 
 /** Writes a number or a hex value, such as an address, as one 32-byte word of an event. */
 function word(value) {
@@ -52,8 +59,7 @@ function makeResult(
 ) {
   const { ledger, shape, content } = draft;
   const caller = accountId(draft, from);
-  const amount =
-    givenAmount === undefined ? randomAmount(content, HBAR_DECIMALS) : parseAmount(givenAmount, HBAR_DECIMALS);
+  const amount = givenOrRandomAmount(draft, givenAmount, HBAR_DECIMALS);
   const time = ledger.nextTime(shape, "transactions", daysAgo);
   const result = error ? "CONTRACT_REVERT_EXECUTED" : "SUCCESS";
   const payment = [

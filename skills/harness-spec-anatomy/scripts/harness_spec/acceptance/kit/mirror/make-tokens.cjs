@@ -1,8 +1,14 @@
 // Makes fungible tokens with their holders, and NFT collections.
 "use strict";
-const { amountFromUnits, parseAmount, randomAmount } = require("./amounts.cjs");
+const { amountFromUnits, randomAmount } = require("./amounts.cjs");
 const { base64, parseId } = require("./formats.cjs");
-const { AUTO_RENEW_SECONDS, MORE_THAN_A_PAGE, accountId, entries } = require("./make-accounts.cjs");
+const {
+  AUTO_RENEW_SECONDS,
+  MORE_THAN_A_PAGE,
+  accountId,
+  entries,
+  givenOrRandomAmount,
+} = require("./make-accounts.cjs");
 
 // None of these is a number that an app would assume, such as 2, 6, 8 or 18.
 const UNUSUAL_DECIMALS = [3, 4, 5, 7];
@@ -32,7 +38,11 @@ function addToken(
     auto_renew_account: null,
     auto_renew_period: AUTO_RENEW_SECONDS,
     created_timestamp: ledger.created,
-    custom_fees: { created_timestamp: ledger.created, fixed_fees: [] },
+    custom_fees: {
+      created_timestamp: ledger.created,
+      fixed_fees: [],
+      [type === "FUNGIBLE_COMMON" ? "fractional_fees" : "royalty_fees"]: [],
+    },
     decimals: String(decimals),
     deleted,
     expiry_timestamp: null,
@@ -74,7 +84,7 @@ function randomHolders(draft, count, decimals) {
 function givenHolders(draft, list, decimals) {
   const holders = list.map(({ account, balance }) => ({
     account: accountId(draft, account),
-    balance: balance === undefined ? randomAmount(draft.content, decimals) : parseAmount(balance, decimals),
+    balance: givenOrRandomAmount(draft, balance, decimals),
   }));
   return holders.sort((a, b) => largestFirst(a.balance, b.balance));
 }

@@ -42,6 +42,9 @@ module.exports = {
       PORT: String(job.port),
       NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(path.join(__dirname, "preload.cjs"))}`,
       NEXT_TELEMETRY_DISABLED: "1",
+      // This turns off the caches of Next.js for fetched data and prerendered pages. So a test sees its own records,
+      // and no made-up record stays in .next for a later stage to show.
+      NEXT_PRIVATE_TEST_PROXY: "true",
     },
   },
 };

@@ -7,7 +7,6 @@ const net = require("node:net");
 const tls = require("node:tls");
 const { readJob } = require("../gate/runner.cjs");
 const { isLocal, portFile } = require("./hosts.cjs");
-const { bypassNextCaches } = require("./next-caches.cjs");
 
 const job = readJob();
 const realConnect = net.Socket.prototype.connect;
@@ -53,4 +52,3 @@ tls.connect = function connect(...args) {
 };
 
 syncBuiltinESMExports();
-bypassNextCaches();
