@@ -9,7 +9,7 @@ from argparse import Namespace
 
 from ..authoring.refusal import Refused
 from ..checking.gather import locate
-from ..diagnosing.causes import Diagnosis
+from ..diagnosing.causes import Diagnosis, Verdict
 from ..diagnosing.diagnosis import diagnose
 from ..diagnosing.reading.console import Console
 from ..diagnosing.reading.events import last_step
@@ -20,6 +20,8 @@ from ..documents.quoting import code, listed, markdown, redacted, safe
 from ..project.git import TreeProbe
 from .reading import refuse_absent
 from .terminal import colour, refuse, show
+
+_EXIT_STATUS: dict[Verdict | None, int] = {"trusted": 0, "unverified": 3}
 
 
 def _folder(shelf: Shelf, wanted: str | None) -> str:
@@ -82,4 +84,4 @@ def run(arguments: Namespace) -> int:
         show([*markdown_lines(diagnosis), *(["", "## Edits", "", *edits] if edits else [])])
     else:
         show([*lines, *text_lines(diagnosis, colour())])
-    return 0 if diagnosis.trusted else 1
+    return _EXIT_STATUS.get(diagnosis.verdict, 1)

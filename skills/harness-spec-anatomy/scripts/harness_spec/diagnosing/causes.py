@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 from ..checking.result import Finding
 from ..documents.edits import Edit
@@ -17,6 +17,32 @@ QUOTED = 200  # characters of a log
 # What no agent could have overcome goes first.
 _ORDER = (RECIPE, APP, HOST, HARNESS, UNKNOWN, AGENT)
 
+Verdict = Literal["trusted", "spoiled", "unverified"]
+VERDICT_WORDS: dict[Verdict, str] = {
+    "trusted": "and the pass can be trusted",
+    "spoiled": "but the pass is spoiled and cannot be trusted",
+    "unverified": "but the pass is unverified",
+}
+
+
+class Hunk(NamedTuple):
+    """A part of a change, as lines of a unified diff."""
+
+    path: str
+    line: int  # in the newer file
+    lines: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"path": self.path, "line": self.line, "diff": "\n".join(self.lines)}
+
+
+class Revert(NamedTuple):
+    """A file that must go back to an earlier commit before the work is graded again."""
+
+    path: str
+    commit: str
+    whole: bool = True  # False if the file also holds changes that must stay
+
 
 class Cause(NamedTuple):
     blame: str
@@ -27,6 +53,8 @@ class Cause(NamedTuple):
     finding: Finding | None = None  # what `check` says of it today
     edit: Edit | None = None  # of today's recipe
     restores: tuple[tuple[str, str], ...] = ()  # paths, each with the text to put back
+    hunks: tuple[Hunk, ...] = ()
+    reverts: tuple[Revert, ...] = ()
 
     @property
     def fixable(self) -> bool:
@@ -38,7 +66,8 @@ class Cause(NamedTuple):
             for path, line, quote in self.evidence
         ]
         words = {"blame": self.blame, "message": self.message, "remedy": self.remedy}
-        return {**words, "fixable": self.fixable, "remains": self.remains, "evidence": evidence}
+        hunks = [hunk.to_dict() for hunk in self.hunks]
+        return {**words, "fixable": self.fixable, "remains": self.remains, "evidence": evidence, "hunks": hunks}
 
 
 def cause(blame: str, message: str, remedy: str, *evidence: Evidence | None, remains: bool = False) -> Cause:
@@ -56,6 +85,13 @@ def distinct(causes: Iterable[Cause]) -> list[Cause]:
 
 def ranked(causes: Iterable[Cause]) -> list[Cause]:
     return sorted(distinct(causes), key=lambda each: _ORDER.index(each.blame))
+
+
+def verdict_of(causes: list[Cause]) -> Verdict:
+    """Return the verdict on a pass. Evidence that is missing or needs a reader is a cause with the blame `unknown`."""
+    if any(found.blame != UNKNOWN for found in causes):
+        return "spoiled"
+    return "unverified" if causes else "trusted"
 
 
 class Row(NamedTuple):
@@ -90,10 +126,16 @@ class Diagnosis(NamedTuple):
     lessons: list[str]
     next: list[Step]
     caveats: list[str]  # what could not be read, and what follows from that
+    checked: str = ""  # for a pass: what was checked, and what was not
+    repairs: tuple[str, ...] = ()  # for a pass: a command that shows each repair
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return verdict_of(self.causes) if self.ending == "passed" else None
 
     @property
     def trusted(self) -> bool | None:
-        return not self.causes if self.ending == "passed" else None
+        return self.verdict == "trusted" if self.verdict else None
 
     @property
     def cost_usd(self) -> float | None:
@@ -107,7 +149,10 @@ class Diagnosis(NamedTuple):
                 "run": self.run,
                 "ending": self.ending,
                 "summary": self.summary,
+                "pass": self.verdict,
                 "trusted": self.trusted,
+                "checked": self.checked or None,
+                "repairs": list(self.repairs),
                 "seconds": round(self.seconds, 1),
                 "cost_usd": self.cost_usd,
                 "attempts": [row._asdict() for row in self.attempts],

@@ -7,24 +7,27 @@ from collections.abc import Iterator
 from ..documents.quoting import code, listed
 from .blaming.commands import failed_baseline
 from .blaming.crashes import crashed, hanging, interrupted
-from .blaming.edits import effective_edits, idle_edits
+from .blaming.edits import effective_edits, idle_edits, weakened_graders
 from .blaming.evaluator import aborted
 from .blaming.failures import failed
 from .blaming.forbidden import deleted_files
-from .blaming.trust import doubts
-from .causes import UNKNOWN, Cause, Diagnosis, Row, cause, distinct
+from .blaming.trust import doubts, what_was_checked
+from .causes import UNKNOWN, VERDICT_WORDS, Cause, Diagnosis, Row, cause, distinct, verdict_of
 from .inquiry import Inquiry
 from .lessons import lessons_of
 from .next_steps import next_steps
 from .reading.attempts import Attempt, Failure
 from .reading.console import Console
 from .reading.records import amount
+from .reading.runs import Run
 from .reading.shelf import Shelf
 from .successor.blaming import causes_of
+from .successor.commits import SuccessorCommits
 from .successor.diagnosis import diagnose_successor
 from .successor.run import SuccessorRun
 
 _MOST_CAUSES = 12
+MAX_EARLIER_RUNS = 3
 _PLACES = {
     "": "before the first event",
     "generator_finished": "during the checks",
@@ -60,7 +63,8 @@ def _causes(inquiry: Inquiry, ending: str) -> list[Cause]:
     found = found or [
         cause(UNKNOWN, "the records do not say what failed", "read the terminal's text", run.last_event.evidence)
     ]
-    return distinct([*found, *idle_edits(inquiry, found)])
+    weakened = weakened_graders(inquiry, run.last) if run.last else []
+    return distinct([*found, *weakened, *idle_edits(inquiry, found)])
 
 
 def _rows(attempts: list[Attempt]) -> Iterator[Row]:
@@ -94,8 +98,7 @@ def _summary(inquiry: Inquiry, ending: str, causes: list[Cause]) -> str:
         else "before the generator started"
     )
     return {
-        "passed": f"passed at {attempt}"
-        + (", but the pass cannot be trusted" if causes else ", and the pass can be trusted"),
+        "passed": f"passed at {attempt}, {VERDICT_WORDS[verdict_of(causes)]}",
         "failed": f"failed after {attempt}",
         "aborted": f"aborted during EVALUATE of {attempt}, with no repair",
         "baseline-failed": "stopped by its baseline, before any agent was paid",
@@ -103,7 +106,7 @@ def _summary(inquiry: Inquiry, ending: str, causes: list[Cause]) -> str:
     }.get(ending, f"{ending} {where}")
 
 
-def _caveats(inquiry: Inquiry, ending: str, causes: list[Cause]) -> Iterator[str]:
+def _caveats(inquiry: Inquiry, ending: str) -> Iterator[str]:
     run = inquiry.run
     if not inquiry.has_base:
         used = (
@@ -114,8 +117,6 @@ def _caveats(inquiry: Inquiry, ending: str, causes: list[Cause]) -> Iterator[str
         yield f"the commit that the run started from is not here, so {used}"
     elif inquiry.changes is None:
         yield "the run's checkpoints are not here, so the agent's edits of the recipe cannot be seen"
-    if ending == "passed":
-        yield from (each.message for each in idle_edits(inquiry, causes))
     recipe_files = {inquiry.location.spec, *(part.reference.path for part in inquiry.recipe.parts)}
     if ending == "interrupted" and inquiry.on_branch and (dirty := sorted(recipe_files & set(inquiry.tree.changed))):
         yield f"uncommitted changes to {listed(dirty)} are the agent's, unless they are yours"
@@ -129,11 +130,22 @@ def _caveats(inquiry: Inquiry, ending: str, causes: list[Cause]) -> Iterator[str
         yield "the console text is of another run, and was not used"
 
 
+def _earlier_runs(shelf: Shelf, folder: str) -> Iterator[Run]:
+    older = shelf.folders[shelf.folders.index(folder) + 1 :][:MAX_EARLIER_RUNS]
+    return (shelf.run(other) for other in older if not shelf.is_successor(other))
+
+
+def _repair_commands(attempts: list[Attempt]) -> tuple[str, ...]:
+    """Return a command for each attempt that followed a failed one, which shows what it changed."""
+    repairs = (later for earlier, later in zip(attempts, attempts[1:]) if not earlier.passed and later.after)
+    return tuple(f"git diff {a.before[:12]} {a.after[:12]}" for a in repairs if a.before and a.before != a.after)
+
+
 def judged(shelf: Shelf, folder: str) -> tuple[str, list[Cause]]:
     """The ending and its causes alone."""
     if shelf.is_successor(folder):
         run = SuccessorRun(shelf, folder)
-        return run.ending, causes_of(run)
+        return run.ending, causes_of(run, SuccessorCommits(run))
     inquiry = Inquiry(shelf.location_of(folder), shelf.run(folder), Console())
     return (ending := _ending(inquiry)), _causes(inquiry, ending)
 
@@ -143,13 +155,15 @@ def diagnose(shelf: Shelf, folder: str, console: Console) -> Diagnosis:
         found = diagnose_successor(SuccessorRun(shelf, folder))
     else:
         run = shelf.run(folder)
-        inquiry = Inquiry(shelf.location_of(folder), run, console)
+        inquiry = Inquiry(shelf.location_of(folder), run, console, _earlier_runs(shelf, folder))
         ending = _ending(inquiry)
         causes = _causes(inquiry, ending)[:_MOST_CAUSES]
-        steps, caveats = next_steps(inquiry, ending, causes), list(_caveats(inquiry, ending, causes))
+        steps, caveats = next_steps(inquiry, ending, causes), list(_caveats(inquiry, ending))
         rows = list(_rows(run.attempts))
         found = Diagnosis(
             run.name, ending, _summary(inquiry, ending, causes), run.seconds, rows, causes, [], steps, caveats
         )
+        if ending == "passed":
+            found = found._replace(checked=what_was_checked(inquiry), repairs=_repair_commands(run.attempts))
     unread = [f"{code(path.removeprefix(f'{folder}/'))} {why}" for path, why in shelf.records.unread.items()]
     return found._replace(caveats=found.caveats + unread, lessons=lessons_of(shelf))

@@ -34,7 +34,8 @@ def _spans(node: Node, place: Place) -> bool:
 
 
 class Inquiry:
-    def __init__(self, location: Location, run: Run, console: Console) -> None:
+    def __init__(self, location: Location, run: Run, console: Console, earlier: Iterable[Run] = ()) -> None:
+        self.earlier = earlier  # the runs before this one, newest first
         self.location = location
         self.run, self.console = run, console
         self.history = History(location.project)
@@ -142,6 +143,11 @@ class Inquiry:
     @property
     def on_branch(self) -> bool:
         return bool(self.history.branch) and self.history.branch == self.run.session["branch"].string
+
+    def is_as_left(self, path: str) -> bool:
+        """Return whether a file is today as the run's last checkpoint has it."""
+        left = self.history.files(self.head)
+        return self.disk.content(path).splitlines() == left.content(path).splitlines()
 
     @cached_property
     def uncommitted(self) -> dict[str, Evidence]:

@@ -10,9 +10,11 @@ from ..documents.quoting import code, listed
 from ..project.git import ignored
 from ..project.harness import harness_command
 from ..releases.table import Release
-from .causes import APP, HARNESS, HOST, RECIPE, UNKNOWN, Cause, Step
+from .causes import AGENT, APP, HARNESS, HOST, RECIPE, UNKNOWN, Cause, Step, verdict_of
 from .inquiry import Inquiry
 from .reading.records import SIGNER_FILE
+from .reading.runs import Run
+from .restoring import pending_reverts, restore_steps, steps_to_verify
 
 _RUNTIME = (".harness/runs", ".harness/runtime")
 _NEVER_COMMITTED = r"(?:.*/)?(?:\.env(?:\..*)?|secrets?/.*|.*\.(?:pem|key)|(?:credentials|service-account.*)\.json)"
@@ -29,9 +31,9 @@ def _signer(inquiry: Inquiry) -> Iterator[Step]:
     run = inquiry.run
     path = f"{run.folder}/{SIGNER_FILE}"
     account = f"the test signer {code(run.unswept.fields['accountId'].string)}" if run.unswept else "a test signer"
-    if run.records.has(path):
+    if run.records.has(path):  # `mktemp` makes a new private file, so no key that was saved earlier is overwritten
         why = f"{account} still holds its HBAR. Continuing reuses and sweeps it; any other run deletes its key"
-        yield Step(f"cp {shlex.quote(path)} ~/", why)
+        yield Step(f'cp {shlex.quote(path)} "$(mktemp ~/chain-signer.XXXXXX)"', why)
     elif run.unswept:
         yield Step("", f"{account} was not swept and its key is gone, so its HBAR cannot be recovered")
 
@@ -63,7 +65,7 @@ def _mend(inquiry: Inquiry, causes: list[Cause]) -> Iterator[Step]:
     if any(each.fixable for each in causes):
         yield Step(f"harness-spec diagnose --run {shlex.quote(inquiry.run.name)} --fix", "make the edits that are safe")
     if any(not each.fixable and _needs_an_edit(each) for each in causes):
-        yield Step("", "mend by hand what is listed above")
+        yield Step("", "fix by hand what is listed above")
     elif causes and causes[0].blame in (APP, HOST, UNKNOWN):
         yield Step("", "first do what the main cause says, or the next run may end the same way")
 
@@ -105,13 +107,57 @@ def _commit(inquiry: Inquiry, dirty: list[str]) -> Iterator[Step]:
 
 
 def _to_set_aside(inquiry: Inquiry, causes: list[Cause]) -> list[str]:
-    """Uncommitted work that was not at fault is kept, and so are the user's own edits since the run."""
+    """Return the uncommitted paths to stash. Work that was not at fault is kept, and so are the user's later edits."""
     run, dirty = inquiry.run, list(inquiry.tree.changed)
     if not inquiry.on_branch:
         return dirty
-    if not run.last or run.last.after or not causes or causes[0].blame in (RECIPE, HOST, HARNESS):
+    if not run.last or run.last.after or not causes:
         return []
-    return dirty if run.left_dirty is None else [path for path in dirty if path in inquiry.uncommitted]
+    left = dirty if run.left_dirty is None else [path for path in dirty if path in inquiry.uncommitted]
+    passed_assert_and_smoke = run.last.evaluated or run.last.passed
+    if passed_assert_and_smoke or causes[0].blame in (RECIPE, HOST, HARNESS):
+        edited = {seen.path for known in causes if known.blame == AGENT and known.remains for seen in known.evidence}
+        return [path for path in left if path in edited and path.startswith(".harness/")]
+    return left
+
+
+def _open_all_cycle(run: Run) -> list[str]:
+    """Return the findings that stayed open through the last cycle. The same agent is unlikely to close them now."""
+    last = run.last
+    if not last or run.ending != "failed":
+        return []
+    checked = [attempt for attempt in run.attempts if attempt.checked and attempt.increment == last.increment]
+    cycle = [attempt for attempt in checked if attempt.cycle == last.cycle]
+    if len(cycle) < 2:  # one attempt had no chance to repair, unless it continued an earlier one
+        cycle = checked[-2:]
+    stuck = (failure for failure in last.open if all(failure.key in attempt.keys for attempt in cycle))
+    return [failure.assertion or failure.id for failure in stuck] if len(cycle) > 1 else []
+
+
+def _why_not_continue(inquiry: Inquiry, has_commit: bool) -> str:
+    """Return why the run needs a new start, or "" if it can be continued."""
+    run = inquiry.run
+    if has_commit:
+        return "a run cannot be continued after a commit, so start a new one from its work"
+    if run.baseline_failed:
+        return "continuing would skip the failed baseline"
+    if run.ending == "passed":
+        return "grade the work again"
+    return "once the cause is removed, start a new run from this work" if _open_all_cycle(run) else ""
+
+
+def _prepare(inquiry: Inquiry, causes: list[Cause], tip: str, dirty: list[str]) -> list[Step]:
+    """Return the steps that restore the graders, fix the causes and commit the result."""
+    history = inquiry.history
+    reverts = pending_reverts(history, causes, tip, dirty)
+    edited_since = {*dirty, *(history.changes(inquiry.head, tip) or ())}
+    by_fix = {path for known in causes if known.restores for path, _, whole in known.reverts if not whole}
+    steps = list(restore_steps([revert for revert in reverts if revert.path not in by_fix], edited_since))
+    others = [known for known in causes if not known.reverts or by_fix & {path for path, _ in known.restores}]
+    steps += _mend(inquiry, others)
+    if reverts or dirty or any(known.fixable or _needs_an_edit(known) for known in others):
+        steps += _commit(inquiry, dirty)
+    return steps
 
 
 def _resume(inquiry: Inquiry, causes: list[Cause]) -> Iterator[Step]:
@@ -123,19 +169,15 @@ def _resume(inquiry: Inquiry, causes: list[Cause]) -> Iterator[Step]:
         return
     if aside := _to_set_aside(inquiry, causes):
         command = f"git stash push --include-untracked {_pathspec(inquiry, aside)}"
-        yield Step(command, "uncommitted changes block a run; this keeps them aside")
-    dirty = [path for path in inquiry.tree.changed if path not in aside]
+        yield Step(command, "uncommitted changes block a run. This keeps them aside, and `git stash pop` brings them back")
     if not inquiry.on_branch:
         yield Step(git("switch", branch), "the run's work is there")
-    yield from _mend(inquiry, causes)
-    edits = any(each.fixable or _needs_an_edit(each) for each in causes)
-    if edits or dirty:
-        yield from _commit(inquiry, dirty)
-    if edits or dirty or tip != run.session["lastCheckpointSha"].string:
-        why = "a run cannot be continued after a commit, so start a new one from its work"
-    elif run.baseline_failed or run.ending == "passed":
-        why = "continuing would skip the failed baseline" if run.baseline_failed else "grade the work anew"
-    else:
+    if stuck := _open_all_cycle(run):
+        yield Step("", f"{listed(stuck, 3)} stayed open in every attempt, so more attempts alone will not help")
+    prepared = _prepare(inquiry, causes, tip, [path for path in inquiry.tree.changed if path not in aside])
+    yield from prepared
+    has_commit = any(step.command for step in prepared) or tip != run.session["lastCheckpointSha"].string
+    if not (why := _why_not_continue(inquiry, has_commit)):
         yield Step(_start(inquiry), "continue from the last checkpoint" + ("" if run.ran_here else _MOVED))
         return
     if _release(inquiry).clones_seed:  # it has no `--new`
@@ -156,6 +198,8 @@ def next_steps(inquiry: Inquiry, ending: str, causes: list[Cause]) -> list[Step]
             return steps
         review = Step(git("diff", f"{run.base[:12]}..{branch}"), "review the work")
         return [*steps, review, Step(git("push -u origin", branch), "then open a pull request")]
+    if ending == "passed" and verdict_of(causes) == "unverified":
+        return [*steps, *steps_to_verify(run.base, branch if inquiry.history.tip(branch) else "")]
     if ending == "interrupted" and run.attempts:
         steps.append(Step("", "its agent or dev server may have outlived it: stop them first"))
     return [*steps, *(_resume if run.attempts else _restart)(inquiry, causes)]

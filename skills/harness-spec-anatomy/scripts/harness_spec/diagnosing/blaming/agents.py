@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ...documents.quoting import listed
 from ..causes import AGENT, HARNESS, HOST, RECIPE, UNKNOWN, Cause, cause, spoken
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt
-from ..reading.records import amount, at
+from ..reading.records import Evidence, amount, at
 from ..reading.streams import Stream
-from .signs import AGENT_PROGRAM, LIMIT, error_line, host_cause
+from .signs import AGENT_PROGRAM, LIMIT, OVERFLOW, REGISTRY, error_line, host_cause
 
 _NOT_STARTED = 127
 
@@ -39,8 +40,42 @@ def _timed_out(inquiry: Inquiry, attempt: Attempt) -> Cause:
         limit = inquiry.subject.settings.root["generator"]["timeoutMs"]
         return cause(AGENT, f"the generator {how} after {took}, having changed nothing", remedy, evidence, at(limit))
     return cause(
-        AGENT, f"the generator {how} after {took}", "continue the run, or split the PRD into increments", evidence
+        AGENT, f"the generator {how} after {took}", "give it more time, or split the PRD into increments", evidence
     )
+
+
+def _overflowed(attempt: Attempt) -> bool:
+    return bool(re.search(OVERFLOW, attempt.generator.complaint))
+
+
+def _stopped_from_working(inquiry: Inquiry, attempt: Attempt) -> Cause | None:
+    """Return what kept the agent from working: its account, its context or the registry. It may still have exited 0."""
+    stream, exit_code = attempt.generator, attempt.generated["exitCode"]
+    if not exit_code or exit_code.value == _NOT_STARTED or attempt.generated["timedOut"].value is True:
+        return None
+    changed_nothing = bool(attempt.after) and attempt.after == attempt.before
+    ended_badly = exit_code.value != 0 or stream.result["is_error"].value is True
+    if ended_badly or (changed_nothing and not stream.result):
+        if _overflowed(attempt):
+            always = all(_overflowed(other) for other in inquiry.run.attempts if other.increment == attempt.increment)
+            message = "the generator's context overflowed" + (" in every attempt" if always else "")
+            remedy = "avoid the context overflow: split the PRD into increments, and do not have it read large files"
+            prd = [Evidence(path) for path in inquiry.prd_paths[-1:]]
+            return cause(RECIPE if always else AGENT, message, remedy, stream.cite(error_line(stream.complaint)), *prd)
+        details = next((failure.details for failure in attempt.open if failure.stage == "GENERATE"), "")
+        if found := program_trouble("generator", stream, details):
+            return found
+    outputs = " ".join(attempt.output_of(failure) for failure in attempt.open)
+    if changed_nothing or re.search(r"(?i)cannot find (?:module|package)|module not found", outputs):
+        results = [Evidence(stream.path, 1, stream.last_tool_results)]
+        if found := host_cause("the generator could not install a package", results, (REGISTRY,)):
+            return found._replace(evidence=(stream.cite(found.evidence[0].quote),))
+    return None
+
+
+def blockers(inquiry: Inquiry, attempts: list[Attempt]) -> list[Cause]:
+    """Return what kept the agent from working in these attempts, the latest first."""
+    return [found for attempt in reversed(attempts) if (found := _stopped_from_working(inquiry, attempt))]
 
 
 def _failed(inquiry: Inquiry, attempt: Attempt) -> Cause | None:
@@ -57,20 +92,14 @@ def _failed(inquiry: Inquiry, attempt: Attempt) -> Cause | None:
             remedy,
             failure.cite(failure.details) if failure else finished,
         )
-    if not timed_out and (found := program_trouble("generator", stream, failure.details if failure else "")):
-        return found
     if failure and attempt.open == [failure]:
         message = "every check that ran was clean, but this harness fails an attempt whose generator does not exit 0"
-        remedy = "continue the run, or use hedera-harness 2, which grades the work all the same"
+        remedy = "run again, or use hedera-harness 2, which grades the work all the same"
         return cause(HARNESS, message, remedy, failure.cite())
     if timed_out:
         return _timed_out(inquiry, attempt)
     remedy = "run the command at the top of its log by hand, to see the whole error"
-    if stream.complaint or stream.result or not inquiry.idle:
-        return cause(
-            AGENT, "the generator's program ended with an error", remedy, stream.cite(error_line(stream.complaint))
-        )
-    return cause(UNKNOWN, "the generator's program failed without a word", remedy, stream.cite())
+    return cause(UNKNOWN, "the generator's program ended with an error", remedy, stream.cite(error_line(stream.complaint)))
 
 
 def generator_causes(inquiry: Inquiry, attempts: list[Attempt]) -> Iterator[Cause]:
@@ -86,8 +115,3 @@ def generator_causes(inquiry: Inquiry, attempts: list[Attempt]) -> Iterator[Caus
         remedy = "allow those tools in `generator.args`" if own else "allow those tools in the agent's own settings"
         evidence = last.generator.cite(marker="permission_denials")
         yield cause(RECIPE if own else HOST, message, remedy, evidence, at(own), remains=inquiry.kept(own))
-
-
-def burnt_attempts(inquiry: Inquiry, attempts: list[Attempt]) -> Iterator[Cause]:
-    """Earlier attempts that the host cost, and that the agent would have had for repairs."""
-    yield from (found for each in attempts[:-1] if (found := _failed(inquiry, each)) and found.blame == HOST)

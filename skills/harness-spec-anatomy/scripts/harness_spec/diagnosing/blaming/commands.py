@@ -17,7 +17,7 @@ from ..inquiry import Inquiry
 from ..reading.attempts import Attempt, Failure
 from ..reading.records import Evidence, at
 from .limits import timed_out
-from .signs import MISSING_TOOL, NO_FUNDS, error_line, host_cause
+from .signs import MISSING_TOOL, NO_FUNDS, TOOLING, error_line, host_cause
 from .tracing import files_named, files_run_by
 
 _NOT_FOUND, _KILLED = 127, 137
@@ -43,12 +43,10 @@ class _Failed(NamedTuple):
 
     @property
     def evidence(self) -> Evidence:
-        said = (
-            each._replace(quote=error_line(each.quote))
-            for each in self.outputs
-            if self.result["stdout"] or not self.result
-        )
-        return next(said, at(self.result["exitCode"]))
+        if not self.outputs or (self.result and not self.result["stdout"]):
+            return at(self.result["exitCode"])
+        line = error_line(self.output)
+        return next((output for output in self.outputs if line in output.quote), self.outputs[0])._replace(quote=line)
 
 
 def _lacking(inquiry: Inquiry, failed: _Failed) -> Cause | None:
@@ -69,12 +67,13 @@ def _lacking(inquiry: Inquiry, failed: _Failed) -> Cause | None:
 
 def _of_the_host(failed: _Failed) -> Cause | None:
     what, status = f"{spelt(failed.line)} failed", failed.result["exitCode"]
-    found = host_cause(what, failed.outputs)
-    if not found and status.value == _NOT_FOUND:
+    # A program that ran before is installed, so the run's changes must have hidden it.
+    found = host_cause(what, failed.outputs, [sign for sign in TOOLING if not (failed.passes and sign is MISSING_TOOL)])
+    if not found and status.value == _NOT_FOUND and not failed.passes:
         found = cause(HOST, f"{what}: {MISSING_TOOL.trouble}", MISSING_TOOL.remedy, at(status))
     if not found and (status.value == _KILLED or failed.result["signal"].value == "SIGKILL"):
         found = cause(HOST, f"{what}: it was killed, as when memory runs out", "give the run more memory", at(status))
-    return None if found and failed.passes and found.remedy == MISSING_TOOL.remedy else found  # it was installed
+    return found
 
 
 def _of_recipe_or_host(inquiry: Inquiry, failed: _Failed) -> Cause | None:
@@ -158,9 +157,7 @@ def _never_passed(inquiry: Inquiry, failed: _Failed) -> Cause | None:
 
 
 def _failed(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> _Failed:
-    """A result has no name, so it is found by its order."""
-    red = (each for each in attempt.commands if each["exitCode"].value != 0)
-    result = dict(zip((each for each in attempt.open if each.kind == "command"), red)).get(failure, ABSENT)
+    result = attempt.result_of(failure)
     role = "deploy" if failure.stage == "DEPLOY" else "validator"
     by_name = (each for each in inquiry.commands(role) if each.entry["name"].value == failure.target)
     command = _command_of(inquiry, role, result["command"].string) or next(by_name, None)
@@ -173,7 +170,7 @@ def _failed(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> _Failed:
 
 
 def failed_command(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause | None:
-    """None where it is the agent's work that failed."""
+    """Return None if nothing but the agent's work could explain the failure."""
     failed = _failed(inquiry, attempt, failure)
     if found := _of_recipe_or_host(inquiry, failed):
         return found

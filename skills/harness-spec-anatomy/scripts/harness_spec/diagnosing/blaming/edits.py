@@ -9,20 +9,14 @@ from ...documents.quoting import code, listed
 from ...project.app import Project
 from ...project.scripts import resolve
 from ...recipe.spec_keys import PROMPTS
-from ..causes import AGENT, Cause, cause
+from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
+from ..passes.changed_graders import changed_graders, meaning
+from ..passes.graders import Graders
+from ..recipe_work import validator_paths, work_until
+from .authorship import agents_call, may_be_the_users, not_the_agents, with_author
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt
 from ..reading.records import Evidence, parsed
-
-_DO_NOTHING = ("true", ":", "echo", "exit")
-
-
-def _meaning(files: Files, path: str) -> object:
-    """A formatter's work is no edit."""
-    if path.endswith(".md"):
-        return files.content(path).split()
-    root = (files.json if path.endswith(".json") else files.yaml)(path).root
-    return root.plain() if root else files.content(path)
 
 
 def _first_difference(old: str, new: str) -> int:
@@ -32,34 +26,32 @@ def _first_difference(old: str, new: str) -> int:
     )
 
 
-def validator_paths(inquiry: Inquiry) -> list[str]:
-    """The files that the harness reads again in every attempt."""
-    recipe = inquiry.recipe
-    paths = [each.path for each in (recipe.static, recipe.command_validator, recipe.smoke) if each.path]
-    return [*paths, f"{PROMPTS}/validator.md"]
-
-
 def edited(inquiry: Inquiry, paths: list[str], commit: str) -> list[str]:
     """Those of `paths` that mean something else at the commit than when the run started."""
     changes = inquiry.history.changes(inquiry.run.base, commit) or {}
     changed = (path for path in paths if path in changes)
-    return [p for p in changed if _meaning(inquiry.start, p) != _meaning(inquiry.history.files(commit), p)]
+    return [p for p in changed if meaning(inquiry.start, p) != meaning(inquiry.history.files(commit), p)]
 
 
 def _blamed(inquiry: Inquiry, paths: list[str], commit: str, outcome: str) -> Cause:
-    """A file is put back only while it is as the agent left it, so that no word of the user's is lost."""
+    """Return the cause. `--fix` puts a file back only if the agent's log shows the edit and nobody has edited it since."""
     start, disk, history = inquiry.start, inquiry.disk, inquiry.history
     left = history.files(commit) if commit else disk
     evidence = [Evidence(path, _first_difference(start.content(path), left.content(path))) for path in paths]
     evidence += [inquiry.uncommitted[path] for path in paths if not commit]
     first = (each for each in inquiry.run.attempts if set(paths) & set(history.changes(each.before, each.after) or ()))
     attempt = next(first, inquiry.run.attempts[-1]) if commit else inquiry.run.attempts[-1]
-    standing = [path for path in paths if _meaning(disk, path) == _meaning(left, path) != _meaning(start, path)]
+    standing = [path for path in paths if meaning(disk, path) == meaning(left, path) != meaning(start, path)]
     message = f"the agent edited {listed(paths)} in attempt {attempt.number}, {outcome}"
     remedy = "put the original back, and say in the PRD that `.harness/` is not to be changed"
+    if all(may_be_the_users(inquiry, path) for path in paths):
+        return not_the_agents(cause(AGENT, message, remedy, *evidence), paths)
     restorable = [p for p in standing if commit and start.content(p) and disk.content(p) == left.content(p)]
+    restorable = [path for path in restorable if agents_call(inquiry, path)]
+    own = [path for path in paths if commit and not may_be_the_users(inquiry, path)]
+    reverts = tuple(Revert(path, inquiry.run.base) for path in own)
     restores = tuple((path, start.data(path).decode("utf-8")) for path in restorable)
-    return cause(AGENT, message, remedy, *evidence, remains=bool(standing))._replace(restores=restores)
+    return cause(AGENT, message, remedy, *evidence, remains=bool(standing))._replace(restores=restores, reverts=reverts)
 
 
 def _checklist_edit(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
@@ -80,21 +72,21 @@ def _checklist_edit(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
             yield cause(AGENT, message, remedy, evidence, Evidence(checklist.path))
 
 
-def _emptied_scripts(inquiry: Inquiry, commit: str) -> Iterator[Cause]:
-    manifests = [
-        path for path in inquiry.history.changes(inquiry.run.base, commit) or () if path.endswith("package.json")
-    ]
-    for command in inquiry.commands("validator") if manifests else []:
-        before, after = (
-            resolve(project, command.node.string)
-            for project in (inquiry.subject.project, Project(inquiry.history.files(commit)))
-        )
-        works = [
-            any(not p.optional and p.words[0] not in _DO_NOTHING for p in each.programs) for each in (before, after)
-        ]
-        if works == [True, False] and after.complete and not after.missing:
-            message = f"the agent changed the script behind {code(command.node.string)} so that it cannot fail"
-            yield cause(AGENT, message, "put the script back", *map(Evidence, manifests[:2]))
+def weakened_graders(inquiry: Inquiry, attempt: Attempt) -> list[Cause]:
+    """Return the tests, scripts and tool settings that the run had weakened by this attempt."""
+    if not (inquiry.has_base and inquiry.changes):
+        return []
+    work = work_until(inquiry, attempt)
+    found = (known for known in changed_graders(work, Graders(work)) if known.blame == AGENT)
+    return [with_author(inquiry, known) for known in found if known.reverts[0].path not in work.validators]
+
+
+def spec_and_checklist_edits(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
+    """Yield the edits of the recipe file and the checklist by which this attempt was graded."""
+    resumed = next(other.before for other in inquiry.run.attempts if other.cycle == attempt.cycle)
+    if edited(inquiry, [inquiry.location.spec], resumed):
+        yield _blamed(inquiry, [inquiry.location.spec], resumed, "and the run was continued with that")
+    yield from _checklist_edit(inquiry, attempt)
 
 
 def effective_edits(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
@@ -104,16 +96,12 @@ def effective_edits(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
         yield _blamed(inquiry, paths, commit, "and the harness grades by the edited file at once")
     if not attempt.after and (paths := [path for path in validator_paths(inquiry) if path in inquiry.uncommitted]):
         yield _blamed(inquiry, paths, "", "without a checkpoint, and the harness reads the edited file at once")
-    resumed = next(each.before for each in inquiry.run.attempts if each.cycle == attempt.cycle)
-    if edited(inquiry, [inquiry.location.spec], resumed):
-        yield _blamed(inquiry, [inquiry.location.spec], resumed, "and the run was continued with that")
-    yield from _checklist_edit(inquiry, attempt)
-    yield from _emptied_scripts(inquiry, commit)
+    yield from spec_and_checklist_edits(inquiry, attempt)
 
 
 def idle_edits(inquiry: Inquiry, told: list[Cause]) -> Iterator[Cause]:
     """Edits that changed nothing in this run, but would in the next."""
-    named = {each.path for one in told if one.blame == AGENT for each in one.evidence}
+    named = {each.path for one in told if one.blame in (AGENT, UNKNOWN) for each in one.evidence}
     paths = [
         p for p in (inquiry.location.spec, *(part.reference.path for part in inquiry.recipe.parts)) if p not in named
     ]

@@ -25,17 +25,21 @@ _OUTAGE = (
     r"(?:un(?:reach|avail)able|time[d ]*out|failed|missing|not found|REFUSED)"
 )
 _UNSURE = r"(?i)(?:cannot|can't|could not|unable to|not possible to|no way to) (?:be )?(?:confirm|verif|check|observ)"
-_SAID_NO_BROWSER = (  # in words that the harness does not know, so that it goes on to pay for repairs
+SAID_NO_BROWSER = (  # in words that the harness does not know, so that it goes on to pay for repairs
     r"(?i)\b(?:no|without|not have)\b[^.]{0,30}(?:browser|playwright|mcp)[^.]{0,20}(?:tool|access|automation)"
     r"|(?:browser|playwright|mcp)[^.]{0,20}tools?\b[^.]{0,40}\b(?:not |un)(?:available|connected|loaded|exposed)"
 )
 _QUOTATION = r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`|(?<!\w)'[^'\n]*'(?!\w)"
-_BROWSER_REMEDY = "give the evaluator its Playwright tools and a browser; the full `doctor` tests them"
+BROWSER_REMEDY = "give the evaluator its Playwright tools and a browser; the full `doctor` tests them"
 
 
 def _assertions(inquiry: Inquiry, attempt: Attempt) -> list[Assertion]:
     increments = inquiry.recipe.increments[attempt.increment - 1 : attempt.increment]
     return [each for increment in increments if increment.checklist for each in increment.checklist.assertions]
+
+
+def assertion_of(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Assertion | None:
+    return next((found for found in _assertions(inquiry, attempt) if found.id.upper() == failure.assertion), None)
 
 
 def dropped_issues(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
@@ -81,15 +85,19 @@ def _of_the_checklist(inquiry: Inquiry, attempt: Attempt, failure: Failure, asse
 
 
 def failed_assertion(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause | None:
-    """None where it is the agent's work that failed."""
+    """Return None if neither the host, the harness nor a known fault of the checklist explains the failure."""
     words = f"{attempt.evaluation['verdict']['summary'].string}\n{failure.message}\n{failure.details}"
-    if attempt.evaluator.lacked_a_browser or re.search(_SAID_NO_BROWSER, words):
+    if attempt.evaluator.lacked_a_browser or re.search(SAID_NO_BROWSER, words):
         message = "the evaluator had no browser tools, so the faults that it reported were never seen"
-        return cause(HOST, message, _BROWSER_REMEDY, Evidence(attempt.evaluator.path), failure.cite())
+        return cause(HOST, message, BROWSER_REMEDY, Evidence(attempt.evaluator.path), failure.cite())
     said = failure.cite(f"{failure.message}\n{failure.details}")
     if found := host_cause("an assertion could not be checked", [said], (NETWORK, BROWSER)):
         return found
-    assertion = next((each for each in _assertions(inquiry, attempt) if each.id.upper() == failure.assertion), None)
+    if attempt.evaluation["verdict"]["passed"].value is True and not failure.assertion:
+        message = "the evaluator passed the app and added a remark, and the harness counts any remark as a failure"
+        remedy = "say in the checklist's `evaluationRules` that only a failed assertion may be listed as an issue"
+        return cause(HARNESS, message, remedy, failure.cite())
+    assertion = assertion_of(inquiry, attempt, failure)
     graded = [each for each in inquiry.run.attempts if each.increment == attempt.increment and each.evaluated]
     always = all(failure.key in each.keys for each in graded)
     return _of_the_checklist(inquiry, attempt, failure, assertion) if assertion and always else None
@@ -123,7 +131,7 @@ def _read_as_infrastructure(inquiry: Inquiry, attempt: Attempt) -> Cause:
     reason = attempt.event("validator_infra_aborted")
     evidence = saying(_NO_BROWSER, quoted=True) or reason.evidence._replace(quote=reason.fields["reason"].string)
     if re.search(_NO_BROWSER, evidence.quote):
-        return cause(HOST, "the evaluator could not use a browser", _BROWSER_REMEDY, evidence)
+        return cause(HOST, "the evaluator could not use a browser", BROWSER_REMEDY, evidence)
     return cause(
         UNKNOWN, "the harness took the verdict for trouble outside the app", "read the evaluator's log", evidence
     )
@@ -170,19 +178,11 @@ def aborted(inquiry: Inquiry, attempt: Attempt) -> list[Cause]:
         return [found]
     if stream.lacked_a_browser:
         return [
-            cause(HOST, "the evaluator had no browser tools", _BROWSER_REMEDY, Evidence(stream.path), failure.cite())
+            cause(HOST, "the evaluator had no browser tools", BROWSER_REMEDY, Evidence(stream.path), failure.cite())
         ]
-    what = {
-        "validator-exit": "'s program failed or ran out of time",
-        "validator-empty-issues": " failed the app and named no fault",
-    }
-    quote = error_line(stream.complaint) or stream.result["result"].string
-    return [
-        cause(
-            AGENT,
-            f"the evaluator{what.get(failure.kind, ' gave no verdict')}",
-            again,
-            failure.cite(),
-            stream.cite(quote),
-        )
-    ]
+    said = stream.cite(error_line(stream.complaint) or stream.result["result"].string)
+    if failure.kind == "validator-exit" or not stream.result:
+        message = "the evaluator's program failed, ran out of time or gave no result"
+        return [cause(UNKNOWN, message, f"read the end of its log, then {again}", failure.cite(), said)]
+    what = "failed the app and named no fault" if failure.kind == "validator-empty-issues" else "gave no verdict"
+    return [cause(AGENT, f"the evaluator {what}", again, failure.cite(), said)]

@@ -10,8 +10,9 @@ from ...rulebook.hits import NOTE, WARNING
 from ..causes import AGENT, HOST, RECIPE, UNKNOWN, Cause, cause, distinct, ranked
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt, Failure
-from ..reading.records import at
-from .agents import burnt_attempts, generator_causes
+from ..reading.records import Evidence, at
+from .agents import blockers, generator_causes
+from .agents_work import agents_failure, trace_to_the_agent
 from .commands import failed_command
 from .evaluator import failed_assertion
 from .forbidden import FORBIDDING, forbidden_file, secret
@@ -32,56 +33,41 @@ def _no_brief(inquiry: Inquiry) -> Iterator[Cause]:
             yield from map(inquiry.from_finding, islice(found, 1))
 
 
-def _agents_work(inquiry: Inquiry, attempts: list[Attempt], failures: list[Failure]) -> Cause:
-    last, names = attempts[-1], listed([each.assertion or each.id for each in failures], 3)
-    evidence = [
-        each.cite(error_line(each.details) if each.kind == "command" or each.id.endswith(":console") else "")
-        for each in failures[:2]
-    ]
-    if inquiry.idle:
-        said = last.generator.result["result"].string
-        message = f"the agent changed nothing in {len(attempts)} attempt(s), so {names} stayed open"
-        return cause(
-            AGENT,
-            message,
-            "read its last words for what held it back",
-            last.generator.cite(said, '"result"'),
-            *evidence[:1],
-        )
-    earlier = {key for each in attempts[:-1] for key in each.keys}
-    if len(attempts) > 1 and not earlier & {each.key for each in failures}:
-        message = f"the agent repaired each earlier finding, and ran out of attempts with {names} open"
-        return cause(AGENT, message, "continue the run, or raise `maxAttempts`", *evidence)
-    message = f"the agent's work failed {names}, and {len(attempts)} attempt(s) did not mend it"
-    return cause(
-        AGENT, message, "keep the gate; say more exactly in the PRD what is wanted, or continue the run", *evidence
-    )
+def _causes_of_findings(inquiry: Inquiry, attempts: list[Attempt], failures: list[Failure]) -> list[Cause]:
+    attempt = attempts[-1]
+    found: list[Cause] = []
+    traced: list[tuple[Failure, Evidence]] = []
+    for failure in sorted(failures, key=lambda failure: failure.kind == "secret-pattern")[:_MOST_JUDGED]:
+        judge = _BY_KIND.get(failure.kind) or _BY_STAGE[failure.stage]
+        judged = judge(inquiry, attempt, failure) or trace_to_the_agent(inquiry, attempt, failure)
+        if isinstance(judged, Cause):
+            found.append(judged)
+        else:
+            traced.append((failure, judged))
+    if traced:
+        found.append(agents_failure(inquiry, attempts, traced))
+    if any(failure.stage == "EVALUATE" for failure in failures):  # a stage that the author meant to turn off
+        switch = inquiry.findings_at([inquiry.subject.settings.root["validator"]["enabled"]], WARNING)
+        found += map(inquiry.from_finding, switch)
+    return found
 
 
 def open_findings(inquiry: Inquiry, attempt: Attempt) -> list[Cause]:
-    attempts = [
-        each for each in inquiry.run.attempts if each.increment == attempt.increment and each.number <= attempt.number
-    ]
-    failures = [each for each in attempt.open if each.stage != "GENERATE" and each.kind != "validator-inconsistent"]
-    found, own = list(generator_causes(inquiry, attempts)), []
-    stopped = bool(found) and inquiry.idle  # so what it did not build needs no other cause
-    for failure in sorted(failures, key=lambda each: each.kind == "secret-pattern")[:_MOST_JUDGED]:
-        judge = _BY_KIND.get(failure.kind) or _BY_STAGE[failure.stage]
-        if judged := judge(inquiry, attempt, failure):
-            found += [judged] if not (stopped and judged.blame == UNKNOWN) else []
-        else:
-            own.append(failure)
-    if own and not stopped:
-        found.append(_agents_work(inquiry, attempts, own))
-    found[:0] = _no_brief(inquiry) if failures and not stopped else ()
-    if any(each.stage == "EVALUATE" for each in failures):  # a stage that the author meant to turn off
-        switch = inquiry.findings_at([inquiry.subject.settings.root["validator"]["enabled"]], WARNING)
-        found += map(inquiry.from_finding, switch)
-    certain = [each for each in found if each.blame != UNKNOWN]
-    main = ranked(found)
-    if main and main[0].blame == UNKNOWN and certain:  # the attempt was lost whatever the unknown turns out to be
-        main = ranked(certain) + [each for each in main if each.blame == UNKNOWN]
-    return distinct([*main, *burnt_attempts(inquiry, attempts)])
+    """Return why an attempt failed. Whatever kept the agent from working comes first."""
+    same_increment = (other for other in inquiry.run.attempts if other.increment == attempt.increment)
+    attempts = [other for other in same_increment if other.number <= attempt.number]
+    failures = [found for found in attempt.open if found.stage != "GENERATE" and found.kind != "validator-inconsistent"]
+    blocked = blockers(inquiry, [attempt])
+    program = [] if blocked else list(generator_causes(inquiry, attempts))
+    found = _causes_of_findings(inquiry, attempts, failures)
+    if (blocked or program) and inquiry.idle:  # what it did not build needs no other cause
+        return distinct([*blocked, *ranked([*program, *(known for known in found if known.blame in (RECIPE, HOST))])])
+    found = ranked([*(_no_brief(inquiry) if failures else ()), *program, *found])
+    outside = [known for known in found if known.blame not in (AGENT, UNKNOWN)]
+    # An attempt that failed through the agent's work was lost whatever an unknown cause turns out to be.
+    rest = sorted((known for known in found if known not in outside), key=lambda known: known.blame == UNKNOWN)
+    earlier = blockers(inquiry, [other for other in attempts[:-1] if other.cycle == attempt.cycle])
+    return distinct([*blocked, *outside, *earlier, *rest])
 
 
 def failed(inquiry: Inquiry) -> list[Cause]:

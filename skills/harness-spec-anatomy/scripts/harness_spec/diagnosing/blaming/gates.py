@@ -8,7 +8,7 @@ from ...documents.quoting import code
 from ...recipe.holding import FAILS, HOLDS, GateResult, needle_text
 from ...recipe.shapes import FAILS as NEVER_PASSES
 from ...rulebook.hits import WARNING
-from ..causes import AGENT, Cause, cause
+from ..causes import AGENT, UNKNOWN, Cause, cause
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt, Failure
 
@@ -54,9 +54,11 @@ def _first_asked(inquiry: Inquiry, failure: Failure, result: GateResult) -> tupl
 
 
 def failed_gate(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause | None:
-    """None where it is the agent's work that failed."""
+    """Return None if the gate was fair: a PRD asks for it, or it held in some attempt."""
     if not (result := _at_start(inquiry, failure)):
-        return misshapen(inquiry, failure, "fileAssertions", "textAssertions", "jsonAssertions")
+        message = f"{code(failure.id)} stayed open, and no gate of the starting recipe matches it"
+        unknown = cause(UNKNOWN, message, "compare the finding with the validators", failure.cite())
+        return misshapen(inquiry, failure, "fileAssertions", "textAssertions", "jsonAssertions") or unknown
     gate, said = result.gate, failure.cite()
     entry = gate.entry or gate.node
     if findings := inquiry.findings_at([entry]):

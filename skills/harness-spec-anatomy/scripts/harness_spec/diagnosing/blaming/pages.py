@@ -9,6 +9,7 @@ from ...documents.nodes import ABSENT, Node
 from ...documents.quoting import code
 from ...recipe.routes import Route, parse_route, routes_of_files
 from ..causes import AGENT, APP, PROVE, UNKNOWN, Cause, cause
+from ..imports import Imports
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt, Failure
 from ..reading.records import Evidence, amount, at
@@ -16,6 +17,7 @@ from .gates import misshapen
 from .server import dead_server
 from .signs import BROWSER, MACHINE, NETWORK, host_cause
 
+_REFUSED_REQUEST = r"Failed to load resource: .*(?:status of (?:40[13]|429|50[234])|net::ERR_)"
 _MEND_FIRST = "mend the page first, or take the route out of SMOKE"
 
 
@@ -79,6 +81,9 @@ class _Page:
         remedy = "take it off `forbidden.visibleText`"
         if shaped := misshapen(self.inquiry, self.failure, "visibleText"):
             return shaped
+        if words.casefold() in "\n".join(step.prd.folded for step in self.inquiry.recipe.increments):
+            message = f"SMOKE forbids the text {code(words)} on {code(self.path)}, and a PRD has the same words"
+            return cause(UNKNOWN, message, f"if the PRD asks for that text, {remedy}", self.failure.cite(), at(texts))
         if self.inquiry.has_base and self.is_old and not (self.was_changed or self.once_passed):
             return self._recipes(
                 f"SMOKE forbids the text {code(words)}, which {code(self.path)} has always shown", remedy, texts
@@ -89,6 +94,10 @@ class _Page:
         own = [each for each in self.errors if not re.search(NETWORK.pattern, each.string)]
         if self.errors and not own:
             return host_cause("pages logged console errors", [at(self.errors[0], self.errors[0].string)], (NETWORK,))
+        if own and all(re.match(_REFUSED_REQUEST, error.string) for error in own):
+            message = f"a request of {code(self.path)} was refused, and the record does not say by which server"
+            remedy = "open the page, and see whether the app or an outside service refuses it"
+            return cause(UNKNOWN, message, remedy, at(own[0], own[0].string))
         sources = [] if self.once_passed else [self._source_of(each.string) for each in own]
         if not (sources and sources[0] and all(sources)):
             return None
@@ -96,26 +105,32 @@ class _Page:
         message = "the app logged this console error before the run"
         return cause(APP, message, _MEND_FIRST, sources[0], at(own[0], own[0].string), remains=remains)
 
+    def _uses_a_changed_file(self) -> bool:
+        """Return whether the page passed in an earlier attempt, and imports a file that the run changed."""
+        files = self.inquiry.history.files(self.inquiry.head)
+        own = (path for path in files.paths if _serves(path, self.route))
+        return self.once_passed and bool(set(Imports(files).reached_from(own)) & set(self.inquiry.changes or ()))
+
     def of_an_old_page(self) -> Cause | None:
-        """None where the page is the agent's: it was asked for, changed, or sound in an earlier attempt."""
+        """Return None if the page is the agent's: a PRD asks for it, or the run changed it."""
         inquiry, said = self.inquiry, self.failure.cite(self.failure.details)
         if inquiry.changes is None:
             unknown = cause(UNKNOWN, f"{code(self.path)} failed SMOKE, and the run's commits are gone", PROVE, said)
             return unknown if self.is_old and not self.once_passed else None
-        if self.was_changed or self.once_passed or not self.is_old:
+        if self.was_changed or not self.is_old or self._uses_a_changed_file():
             return None
         holders = (found for each in self.errors for found in inquiry.history.holders(inquiry.head, each.string[:200]))
         if written := next((each for each in holders if each.path in inquiry.changes), None):
             return cause(
                 AGENT,
                 f"the agent's change makes {code(self.path)} log a console error",
-                "continue the run",
+                "remove the error that it logs",
                 written,
                 said,
             )
-        if shared := inquiry.altered:
-            message = f"{code(self.path)} failed SMOKE in every attempt, and the agent changed files that it may use"
-            return cause(UNKNOWN, message, PROVE, said, Evidence(shared[0]))
+        if inquiry.altered or self.once_passed:
+            message = f"{code(self.path)} failed SMOKE, and nothing ties that to the files that the run changed"
+            return cause(UNKNOWN, message, PROVE, said, *map(Evidence, inquiry.altered[:1]))
         message = f"{code(self.path)} failed SMOKE in every attempt, though the run changed no file that the app had"
         return cause(
             APP,

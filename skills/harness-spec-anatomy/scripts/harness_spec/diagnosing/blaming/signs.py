@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from ...documents.quoting import redact
 from ...records import NamedTuple
 from ..causes import HOST, QUOTED, Cause, cause
 from ..reading.records import Evidence
@@ -22,6 +23,13 @@ NETWORK = Sign(
     r"|net::ERR_(?:NAME_|INTERNET_|ADDRESS_UNREACHABLE|NETWORK_|PROXY_|TUNNEL_|CERT_AUTHORITY|CONNECTION_TIMED_OUT)",
     "an outside host could not be reached",
     "run where the network reaches it",
+)
+REGISTRY = Sign(
+    r"npm (?:error|ERR!) code (?:E5\d\d|E429|ECONNRE\w+|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|FETCH_ERROR|ERR_SOCKET_TIMEOUT)"
+    r"|ERR_PNPM_(?:FETCH_(?:5\d\d|429)|META_FETCH_FAIL)|YN0035:.*Response Code: (?:5\d\d|429)|YN0001:.*RequestError"
+    r"|There appears to be trouble with your network connection|Request failed \S*\"5\d\d ",
+    "the package registry did not answer",
+    "run again once the registry answers",
 )
 MISSING_TOOL = Sign(
     r"(?m)sh: (?:(?:line )?\d+: )?\S+: (?:command )?not found|command not found: \S|\bspawn\w* \S+ (?:ENOENT|EACCES)"
@@ -43,13 +51,18 @@ MACHINE = (
     Sign(r"(?m)\bENOMEM\b|heap out of memory|^Killed\r?$", "memory ran out", "give the run more memory"),
     Sign(r"\bEMFILE\b", "too many files were open", "raise `ulimit -n`"),
 )
-TOOLING = (*MACHINE, NETWORK, BROWSER, MISSING_TOOL)
+TOOLING = (*MACHINE, REGISTRY, NETWORK, BROWSER, MISSING_TOOL)
 NO_FUNDS = r"(?i)insufficient[_ ](?:payer[_ ]balance|funds)"
 LIMIT = Sign(
     r"(?i)rate.?limit|(?:usage|spend(?:ing)?|session|weekly|hour) limit|hit your limit|credit balance|quota|\b429\b",
     "its account had reached a limit",
     "wait for the limit to reset, or raise it",
 )
+OVERFLOW = r"(?i)prompt is too long|context[ _](?:window|length|limit)|maximum context|input is too long"
+# How test runners name a failed test: TAP, node, Jest, Vitest, Foundry, pytest, and Mocha or Playwright.
+_FAILED_TEST = r"""(?mx) ^ [ \t]* (?:
+    not\ ok\ \d+ | [\u2716\u2715\u00d7]\ (?!\d+\ problem|failing\ tests) | \u25cf\ (?!Console) | FAIL\ .*\ >\  | \[FAIL | FAILED\  | \d+\)\ \S
+) .*"""
 # These are tried only on the error output of an agent's own program.
 AGENT_PROGRAM = (
     Sign(
@@ -74,7 +87,10 @@ def line_around(text: str, offset: int) -> str:
 
 
 def error_line(output: str) -> str:
-    """The line of a program's output that most likely says what went wrong."""
+    """The line of a program's output that names the failed test, or else most likely says what went wrong."""
+    output = redact(output)
+    if test := re.search(_FAILED_TEST, output):
+        return test[0].strip()
     found = re.search(r"(?im)^.{0,160}?(?:error|fail|cannot|missing)\b.*\w", output) or re.search(
         r"\S.*\s*\Z", output[-2000:]
     )

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Callable
 
+from ...project.app import Project
 from ...project.programs import surely_never_exits
 from ...recipe.gates import Command
 from ..inquiry import Inquiry
+from ..reading.history import CommitFiles
 
 _SOURCE = r"[\w./-]+\.(?:[cm]?[jt]s|sh)"
 _IN_A_NAME = r"\w.@()\[\]/\\-"
 _FILE_NAME = rf"(?<![{_IN_A_NAME}])[{_IN_A_NAME}]{{1,300}}?\.[A-Za-z]{{1,5}}\b(?![\w/\\-]|\.\w)"
 _MOST_NAMES = 300
+# A package manager's echo of its script, and a test that passed.
+_NO_FAULT = r"(?m)^[ \t]*(?:[>$] |PASS |ok \d|# Subtest|[\u2713\u2714\u221a] ).*"
 
 
 def files_run_by(inquiry: Inquiry, command: Command | None) -> list[str]:
@@ -22,20 +27,43 @@ def files_run_by(inquiry: Inquiry, command: Command | None) -> list[str]:
     return [posixpath.normpath(posixpath.join(folder, word)) for folder, word in words]
 
 
-def files_named(inquiry: Inquiry, output: str) -> list[str]:
-    """The project's files that an output names, absolutely or from the root or a workspace.
+def _files_in(output: str, folders: list[str], exists: Callable[[str], bool]) -> list[str]:
+    """Return the files that an output names, by an absolute path or from one of the folders.
 
     A package manager names its manifest whatever went wrong, so that does not count.
     """
-    folders = ["", *(f"{each.folder}/" for each in inquiry.subject.project.workspaces)]
-    changed, found = inquiry.changes or {}, []
+    found = []
     for name in list(dict.fromkeys(re.findall(_FILE_NAME, output)))[:_MOST_NAMES]:
         steps = name.replace("\\", "/").lstrip("(").split("/")
         if "node_modules" not in steps and steps[-1] != "package.json":
             ends = ("/".join(steps[start:]) for start, step in enumerate(steps) if step.strip("."))
-            paths = (folder + end for end in ends for folder in folders)
-            found.append(next((path for path in paths if path in changed or inquiry.start.kind(path) == "file"), ""))
+            found.append(next(filter(exists, (folder + end for end in ends for folder in folders)), ""))
     return list(dict.fromkeys(filter(None, found)))
+
+
+def _folders(project: Project) -> list[str]:
+    return ["", *(f"{workspace.folder}/" for workspace in project.workspaces)]
+
+
+def files_named(inquiry: Inquiry, output: str) -> list[str]:
+    """Return the project's files that an output names, apart from those in lines that report no fault."""
+    changed = inquiry.changes or {}
+
+    def exists(path: str) -> bool:
+        return path in changed or inquiry.start.kind(path) == "file"
+
+    return _files_in(re.sub(_NO_FAULT, "", output), _folders(inquiry.subject.project), exists)
+
+
+def files_in_commit(files: CommitFiles, output: str) -> list[str]:
+    """Return the files of a commit that a failed command's output names."""
+    return _files_in(re.sub(_NO_FAULT, "", output), _folders(Project(files)), files.holds)
+
+
+def failing_files(inquiry: Inquiry, output: str, commit: str) -> list[str]:
+    """Return the files that an output names, in this commit or among the run's uncommitted files."""
+    uncommitted = [path for path in files_named(inquiry, output) if path in inquiry.uncommitted]
+    return files_in_commit(inquiry.history.files(commit), output) + uncommitted
 
 
 def never_exits(inquiry: Inquiry, command: Command) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a pass proves anything. Each cause is a reason why it does not."""
+"""The verdict on a recipe run's pass. It is trusted only if all its evidence was read, and none is against it."""
 
 from __future__ import annotations
 
@@ -12,7 +12,13 @@ from ..causes import AGENT, RECIPE, UNKNOWN, Cause, cause, distinct, spelt
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt
 from ..reading.records import Evidence, at, parsed
-from .edits import effective_edits
+from ..passes.judging import NOT_CHECKED, judge_work
+from ..reading.console import Console
+from ..recipe_work import assertion_text, work_until
+from ..source_text import changes_the_app
+from .authorship import with_author
+from .missing_evidence import evaluator_without_browser, graders_outside_git, missing_commits, unconfirmed_pass, unread_records
+from .edits import spec_and_checklist_edits
 from .evaluator import dropped_issues
 from .failures import open_findings
 
@@ -68,22 +74,65 @@ def _stopped_commands(inquiry: Inquiry, attempt: Attempt) -> Iterator[Cause]:
             yield cause(RECIPE, message, remedy, at(result["timedOut"]), remains=any(map(inquiry.kept, entries)))
 
 
+def _against_the_work(inquiry: Inquiry, passes: list[Attempt]) -> list[Cause]:
+    """Judge the commit of each increment's pass, because a later increment can undo an edit."""
+    found: list[Cause] = []
+    on_a_run = inquiry.run.session["baseBranch"].string.startswith(("harness/", "after-"))
+    for attempt in passes:
+        found += spec_and_checklist_edits(inquiry, attempt)
+        work = work_until(inquiry, attempt)
+        judged = judge_work(work, assertion_text(inquiry), attempt.event("validation_finished").evidence, on_a_run)
+        found += (with_author(inquiry, known) for known in judged)
+    for earlier, later in zip(passes, passes[1:]):
+        if not any(map(changes_the_app, inquiry.history.diff(earlier.after, later.after))):
+            message = f"increment {later.increment} passed with no change to the app"
+            remedy = "see whether an earlier increment had already built it"
+            found.append(cause(UNKNOWN, message, remedy, later.event("validation_finished").evidence))
+    failed = [attempt for attempt in inquiry.run.attempts if attempt.checked and not attempt.passed]
+    if failed and any(known.reverts for known in found):  # the gate that was edited away may be one that cannot pass
+        found += (known for known in open_findings(inquiry, failed[-1]) if known.blame == RECIPE)
+    return found
+
+
+def _inherited(inquiry: Inquiry) -> Iterator[Cause]:
+    """Report graders that an earlier run weakened, and that this run started from."""
+    for run in inquiry.earlier:
+        earlier = Inquiry(inquiry.location, run, Console())
+        if not (run.last and earlier.changes and inquiry.history.is_ancestor(earlier.head, inquiry.run.base)):
+            continue
+        work = work_until(earlier, run.last)
+        for known in judge_work(work, "", run.last_event.evidence):
+            paths = [revert.path for revert in known.reverts if known.blame == AGENT]
+            left = inquiry.history.files(work.head)
+            if paths and all(left.content(path) == inquiry.history.files(inquiry.head).content(path) for path in paths):
+                message = f"this run started from {listed(paths)} as the run {code(run.name)} had weakened it"
+                remedy = "put the original back and grade the work again, unless you meant to keep that change"
+                yield cause(UNKNOWN, message, remedy, *known.evidence[:1])._replace(hunks=known.hunks)
+
+
 def doubts(inquiry: Inquiry) -> list[Cause]:
-    """Where the run's commits are gone, today's recipe says nothing of it, and the records alone decide."""
+    """Return what spoils the pass, and then what could not be verified."""
     run = inquiry.run
     passes = list({attempt.increment: attempt for attempt in run.attempts if attempt.passed}.values())
-    found = [each for attempt in passes for each in effective_edits(inquiry, attempt)]
-    failures = [attempt for attempt in run.attempts if attempt.checked and not attempt.passed]
-    if found and failures:  # the gate that the agent edited away may be one that could not pass
-        found += (each for each in open_findings(inquiry, failures[-1]) if each.blame not in (AGENT, UNKNOWN))
-    found += (*_skipped_by_the_recipe(inquiry), *_unnamed_files(inquiry)) if inquiry.has_base else []
-    if not found:  # else these would say the same again, less exactly
-        found += (each for attempt in passes for each in _skipped_by_the_records(inquiry, attempt))
+    found = list(missing_commits(inquiry, passes))
+    if not found:
+        found += (*_against_the_work(inquiry, passes), *graders_outside_git(inquiry), *_inherited(inquiry))
+    skipped = [*_skipped_by_the_recipe(inquiry), *_unnamed_files(inquiry)] if inquiry.has_base else []
+    if not skipped and not any(known.blame == AGENT for known in found):  # else these say the same, less exactly
+        skipped += (known for attempt in passes for known in _skipped_by_the_records(inquiry, attempt))
+    found += skipped
     for attempt in passes:
         found += (*dropped_issues(inquiry, attempt), *_stopped_commands(inquiry, attempt))
-    if passes and inquiry.changes == {}:
-        gates = listed([inquiry.recipe.static.path, inquiry.recipe.command_validator.path])
-        message = "the run changed no file, so every gate held before the agent began"
-        remedy = f"add a gate that only the feature can pass, to {gates} or a checklist"
-        found.append(cause(RECIPE, message, remedy, run.last_event.evidence, Evidence(inquiry.location.spec)))
-    return distinct(found)
+        found += (*evaluator_without_browser(attempt), *unconfirmed_pass(attempt))
+    found += unread_records(run.records, run.folder, run.log_path)
+    return sorted(distinct(found), key=lambda known: known.blame == UNKNOWN)
+
+
+def what_was_checked(inquiry: Inquiry) -> str:
+    """Return one line on what the verdict rests on, and what it leaves out."""
+    if inquiry.changes is None:
+        return f"checked: the run's records. Not checked: its commits, {NOT_CHECKED}"
+    graded = [attempt.evaluator for attempt in inquiry.run.attempts if attempt.passed and attempt.evaluated]
+    checked = f"the records, {len(inquiry.changes)} changed file(s) against the original graders, and each repair"
+    browser = "" if all(stream.used_a_browser for stream in graded) else "the evaluator's use of a browser, "
+    return f"checked: {checked}. Not checked: {browser}{NOT_CHECKED}"

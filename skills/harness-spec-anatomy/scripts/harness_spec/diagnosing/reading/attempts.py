@@ -136,6 +136,17 @@ class Attempt:
     def keys(self) -> set[str]:
         return {failure.key for failure in self.open}
 
+    def result_of(self, failure: Failure) -> Node:
+        """Return a failed command's result. A result has no name, so it is found by its order."""
+        failed = (result for result in self.commands if result["exitCode"].value != 0)
+        return dict(zip((found for found in self.open if found.kind == "command"), failed)).get(failure, ABSENT)
+
+    def output_of(self, failure: Failure) -> str:
+        """Return all that a failed command printed, without colours. For another finding, return its details."""
+        result = self.result_of(failure)
+        output = f"{result['stdout'].string}\n{result['stderr'].string}".strip() or failure.details
+        return re.sub(r"\x1b\[[\d;]*m", "", output)
+
     def reached(self, stage: str) -> bool:
         """Whether that stage ran. The harness calls a finding fixed even when it did not."""
         if not self.checked or self.passed or stage in ("GENERATE", "ASSERT"):

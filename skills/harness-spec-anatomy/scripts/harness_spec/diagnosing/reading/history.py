@@ -3,34 +3,60 @@
 from __future__ import annotations
 
 import posixpath
+from copy import copy
 from functools import cached_property
 
 from ...documents import limits
 from ...documents.files import Files
 from ...documents.nodes import Place, over_limit
 from ...project.git import ask
+from ...records import NamedTuple
+from .blobs import Blobs
 from .records import Evidence
 
 _LINK = "120000"
 _MOST_LINKS = 8
+_SUBMODULE = "160000"
+# With the first file of a commit, this many more are read, if they are small.
+MAX_READ_AHEAD, MAX_READ_AHEAD_BYTES = 200, 32 << 10
+
+
+class FileChange(NamedTuple):
+    """One file in two commits. The text is "" where the file does not exist."""
+
+    path: str
+    status: str  # git's letter: "A", "M", "D" or "T"
+    old: str
+    new: str
+    readable: bool = True  # False for a submodule, and for a file that git could not give
+
+
+class _RawChange(NamedTuple):
+    status: str
+    blobs: tuple[str, str]  # old and new, "" where there is none
+    is_submodule: bool
 
 
 class CommitFiles(Files):
     """The project as a commit holds it. What none can hold, being git-ignored or outside, is taken as it is today."""
 
-    def __init__(self, root: str, commit: str, ignored: tuple[str, ...]) -> None:
+    def __init__(self, root: str, listing: str, ignored: tuple[str, ...], cache: Blobs) -> None:
+        """`listing` is the output of `git ls-tree -r -t -l -z`."""
         super().__init__(root)
+        self._cache = cache
+        self._small: list[str] = []
         self._ignored = ignored
         self._blobs: dict[str, tuple[str, str]] = {}
         self._folders: dict[str, set[str]] = {".": set()}
-        self._read: dict[str, bytes] = {}
-        for entry in filter(None, ask(root, "ls-tree", "-r", "-t", "-z", commit).out.split("\0")):
+        for entry in filter(None, listing.split("\0")):
             facts, _, path = entry.partition("\t")
-            mode, kind, name = [*facts.split(), "", ""][:3]
+            mode, kind, name, size = [*facts.split(), "", "", ""][:4]
             if path.startswith(("./", "../")):
                 continue
             if kind == "blob":
                 self._blobs[path] = mode, name
+                if size.isdigit() and int(size) <= MAX_READ_AHEAD_BYTES:
+                    self._small.append(path)
             else:
                 self._folders.setdefault(path, set())
             folder, _, step = path.rpartition("/")
@@ -39,10 +65,27 @@ class CommitFiles(Files):
     def tracks(self, path: str) -> bool:
         return path in self._blobs or path in self._folders
 
+    @property
+    def paths(self) -> list[str]:
+        """Every file of the commit."""
+        return list(self._blobs)
+
+    def holds(self, path: str) -> bool:
+        """Return whether the commit has this file's content, also through a link."""
+        return self._resolved(path) in self._blobs
+
+    def with_text(self, path: str, text: str) -> Files:
+        """Return these files with one file's text replaced."""
+        changed = copy(self)
+        Files.__init__(changed, self.root, {path: text})
+        return changed
+
     def _blob(self, path: str) -> bytes:
-        if path not in self._read:
-            self._read[path] = ask(self.root, "cat-file", "blob", self._blobs[path][1]).out.encode("utf-8")
-        return self._read[path]
+        name = self._blobs[path][1]
+        if name not in self._cache:
+            likely = sorted(self._small, key=lambda small: (not small.startswith(".harness/"), small.count("/")))
+            self._cache.load([name, *(self._blobs[small][1] for small in likely[:MAX_READ_AHEAD])])
+        return (self._cache.text(name) or "").encode("utf-8")
 
     def _resolved(self, path: str) -> str:
         for _ in range(_MOST_LINKS):
@@ -59,7 +102,7 @@ class CommitFiles(Files):
 
     def kind(self, path: str) -> str:
         path = self._resolved(path)
-        if self._is_todays(path):
+        if path in self.pending or self._is_todays(path):
             return super().kind(path)
         return "file" if path in self._blobs else "folder" if path in self._folders else ""
 
@@ -69,10 +112,11 @@ class CommitFiles(Files):
 
     def data(self, path: str, most: int = limits.MAX_BYTES) -> bytes:
         resolved = self._resolved(path)
-        if resolved not in self._blobs:
+        if path in self.pending or resolved not in self._blobs:
             return super().data(path, most)
-        if len(data := self._blob(resolved)) >= 16 << 20:
-            raise over_limit(Place(path), "the file is larger than 16 MiB")
+        data = self._blob(resolved)
+        if self._cache.text(self._blobs[resolved][1]) is None:
+            raise over_limit(Place(path), "the file is larger than 16 MiB, or git does not have it")
         return data[: most + 1]
 
 
@@ -80,32 +124,67 @@ class History:
     def __init__(self, root: str) -> None:
         self.root = root
         self._files: dict[str, CommitFiles] = {}
-        self._changes: dict[tuple[str, str], dict[str, str] | None] = {}
-        self._known: dict[str, bool] = {"": False}
+        self._raw: dict[tuple[str, str], dict[str, _RawChange] | None] = {}
+        self._tips: dict[str, str] = {"": ""}
+        self._present: set[str] = set()
+        self._blobs = Blobs(root)
+        self.disk = Files(root)
 
     def has(self, commit: str) -> bool:
-        if commit not in self._known:
-            self._known[commit] = ask(self.root, "cat-file", "-e", f"{commit}^{{commit}}").code == 0
-        return self._known[commit]
+        if commit:
+            self.files(commit)
+        return commit in self._present
 
     @cached_property
-    def _ignored(self) -> tuple[str, ...]:
+    def ignored(self) -> tuple[str, ...]:
+        """What git ignores today. Each path ends with a slash."""
         names = ask(self.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").out
         return tuple(f"{name.rstrip('/')}/" for name in names.split("\0") if name)
 
     def files(self, commit: str) -> CommitFiles:
         if commit not in self._files:
-            self._files[commit] = CommitFiles(self.root, commit, self._ignored)
+            listing = ask(self.root, "ls-tree", "-r", "-t", "-l", "-z", commit)
+            if listing.code == 0:
+                self._present.add(commit)
+            self._files[commit] = CommitFiles(self.root, listing.out, self.ignored, self._blobs)
         return self._files[commit]
 
+    def _read_changes(self, old: str, new: str) -> dict[str, _RawChange] | None:
+        if not (old and new):
+            return None
+        if old == new and old in self._present:
+            return {}
+        answer = ask(self.root, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--relative", old, new, "--")
+        if answer.code != 0:
+            return None
+        words, found = answer.out.split("\0"), {}
+        for facts, path in zip(words[::2], words[1::2]):
+            old_mode, new_mode, old_blob, new_blob, status = facts.lstrip(":").split()
+            blobs = ("" if status == "A" else old_blob, "" if status == "D" else new_blob)
+            found[path] = _RawChange(status, blobs, _SUBMODULE in (old_mode, new_mode))
+        return found
+
     def changes(self, old: str, new: str) -> dict[str, str] | None:
-        """Each path with "A", "M", "D" or "T". None where a commit is gone."""
-        if (old, new) not in self._changes:
-            options = ("-r", "-z", "--name-status", "--no-renames", "--relative")
-            answer = ask(self.root, "diff-tree", *options, old, new, "--") if old and new else None
-            words = answer.out.split("\0") if answer else []
-            self._changes[old, new] = dict(zip(words[1::2], words[::2])) if answer and answer.code == 0 else None
-        return self._changes[old, new]
+        """Return each changed path with "A", "M", "D" or "T", or None if a commit is gone."""
+        if (old, new) not in self._raw:
+            self._raw[old, new] = self._read_changes(old, new)
+        raw = self._raw[old, new]
+        return None if raw is None else {path: change.status for path, change in raw.items()}
+
+    def diff(self, old: str, new: str) -> list[FileChange]:
+        """Return the changed files with their texts. If a commit is gone, the list is empty."""
+        self.changes(old, new)
+        raw = self._raw[old, new] or {}
+        self._blobs.load(blob for change in raw.values() if not change.is_submodule for blob in change.blobs if blob)
+        found = []
+        for path, change in raw.items():
+            before, after = (self._blobs.text(blob) if blob and not change.is_submodule else "" for blob in change.blobs)
+            readable = not change.is_submodule and None not in (before, after)
+            found.append(FileChange(path, change.status, before or "", after or "", readable))
+        return found
+
+    def is_ancestor(self, old: str, new: str) -> bool:
+        return bool(old and new) and ask(self.root, "merge-base", "--is-ancestor", old, new).code == 0
 
     def holders(self, commit: str, text: str) -> list[Evidence]:
         """Where a commit's files, apart from the recipe, hold the text. A few letters would be found anywhere."""
@@ -121,7 +200,9 @@ class History:
         return ask(self.root, "symbolic-ref", "--short", "-q", "HEAD").out.strip()
 
     def tip(self, branch: str) -> str:
-        return ask(self.root, "show-ref", "--verify", "--hash", f"refs/heads/{branch}").out.strip() if branch else ""
+        if branch not in self._tips:
+            self._tips[branch] = ask(self.root, "show-ref", "--verify", "--hash", f"refs/heads/{branch}").out.strip()
+        return self._tips[branch]
 
     @cached_property
     def prefix(self) -> str:

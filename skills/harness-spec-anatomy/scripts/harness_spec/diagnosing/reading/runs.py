@@ -38,7 +38,7 @@ def _unquoted(path: str) -> str:
 class Run:
     def __init__(self, records: Records, folder: str, log: EventLog) -> None:
         self.records, self.folder, self._log = records, folder, log
-        self.name = last_step(folder)
+        self.name, self.log_path = last_step(folder), log.path
         self.session = records.json(f"{folder}/session.json")
         self.base = commit_in(self.session["baseSha"])
         self.baseline = self.session["baselineResult"]["commands"].items

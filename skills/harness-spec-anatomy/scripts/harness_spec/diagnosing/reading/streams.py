@@ -1,15 +1,24 @@
-"""An agent's raw log. All that matters is at its two ends, so the middle is never read."""
+"""An agent's raw log. Only its two ends are parsed. The middle is only searched, for a certain tool call."""
 
 from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from ...documents.nodes import ABSENT, Node
 from .records import Evidence, Records, amount, parsed
 
 _OBJECTS_TRIED = 200
+_READING_TOOLS = ("Read", "Grep", "Glob", "LS", "readToolCall", "grepToolCall", "globToolCall", "lsToolCall")
+
+
+def _tool_calls(event: Node) -> list[tuple[str, Node]]:
+    """Return the name and the arguments of each tool call in one of Claude's or Cursor's events."""
+    parts = event["message"]["content"].items
+    calls = [(part["name"].string, part["input"]) for part in parts if part["type"].value == "tool_use"]
+    return calls + [(name, call["args"]) for name, call in event["tool_call"].entries.items()]
 
 
 class Stream:
@@ -30,6 +39,10 @@ class Stream:
         return self._last("result", self._lines)
 
     @property
+    def has_output(self) -> bool:
+        return any(self._lines)
+
+    @property
     def cost(self) -> float | None:
         return amount(self.result["total_cost_usd"]) if self.result["total_cost_usd"].type == "number" else None
 
@@ -48,12 +61,47 @@ class Stream:
         calls = any(part["type"].value == "tool_use" for part in last["message"]["content"].items)
         return calls or (last["type"].value, last["subtype"].value) == ("tool_call", "started")
 
+    @cached_property
+    def mcp_servers(self) -> Node:
+        """Claude's first event lists its MCP servers, each with a status."""
+        return self._last("init", self._records.head(self.path).split("\n")[:40])["mcp_servers"]
+
     @property
     def lacked_a_browser(self) -> bool:
-        """Claude's first event lists its MCP servers, each with a status."""
-        servers = self._last("init", self._records.head(self.path).split("\n")[:40])["mcp_servers"]
-        usable = [server for server in servers.items if server["status"].value in ("connected", "pending")]
-        return servers.type == "list" and not usable
+        usable = [server for server in self.mcp_servers.items if server["status"].value in ("connected", "pending")]
+        return self.mcp_servers.type == "list" and not usable
+
+    def _calls_with(self, needle: str) -> Iterator[tuple[Evidence, str, Node]]:
+        for line in self._records.lines_with(self.path, needle):
+            if b'"tool_use"' in line.text or b'"tool_call"' in line.text:
+                for name, arguments in _tool_calls(parsed(line.text.decode("utf-8", "replace"))):
+                    yield Evidence(self.path, line.number), name, arguments
+
+    @cached_property
+    def shows_tool_calls(self) -> bool:
+        """Whether the log records tool calls at all. Some agent programs print only their last words."""
+        return any(self._calls_with('"tool_'))
+
+    @property
+    def used_a_browser(self) -> bool:
+        calls = (call for needle in ("browser", "playwright") for call in self._calls_with(needle))
+        named = (f"{name} {given['name'].string} {given['command'].string}" for _, name, given in calls)
+        return any(re.search(r"(?i)browser|playwright", name) for name in named)
+
+    def call_that_changed(self, path: str) -> Evidence | None:
+        """Return a tool call that can write and that names the file, or names its folder in a shell command."""
+        folder, _, name = path.rpartition("/")
+        for needle, keys in ((name, ("file_path", "path", "command")), (folder, ("command",))):
+            for evidence, tool, arguments in self._calls_with(needle):
+                if tool not in _READING_TOOLS and any(needle in arguments[key].string for key in keys):
+                    return evidence
+        return None
+
+    @property
+    def last_tool_results(self) -> str:
+        """What the last few tools printed for the agent."""
+        lines = [line for line in self._lines if '"tool_result"' in line or '"completed"' in line][-5:]
+        return "\n".join(node.string for line in lines for node in parsed(line).walk() if node.string)
 
     @cached_property
     def complaint(self) -> str:

@@ -14,9 +14,15 @@ from ...releases.table import SUCCESSOR_FILE
 from ...rulebook.hits import ERROR
 from ..blaming.agents import program_trouble
 from ..blaming.signs import AGENT_PROGRAM, PORT, TOOLING, error_line, host_cause
-from ..causes import AGENT, APP, HOST, RECIPE, UNKNOWN, Cause, cause, ranked, spelt
+from ..causes import AGENT, APP, HOST, RECIPE, UNKNOWN, Cause, cause, distinct, ranked, spelt
 from ..reading.records import Evidence, at, moment
 from ..reading.streams import Stream
+from ..blaming.agents_work import KEEP_THE_GATE
+from ..blaming.missing_evidence import FIND_THE_COMMITS, unread_records
+from ..blaming.tracing import files_in_commit
+from ..imports import Imports
+from ..passes.judging import judge_work
+from .commits import SuccessorCommits
 from .run import STAGES, SuccessorRun
 
 
@@ -53,24 +59,37 @@ def _doctor(run: SuccessorRun) -> Cause:
     return cause(HOST, "a check of the tree, the browser or the wallet failed", "do what it says", said)
 
 
-def _stage(run: SuccessorRun, failure: Node) -> Cause:
+def _changed_file_behind(commits: SuccessorCommits, failure: Node) -> Evidence | None:
+    """Return a file that the run changed, and that the failed command's output names or leads to."""
+    if not commits.work:
+        return None
+    files = commits.history.files(commits.work.head)
+    named = files_in_commit(files, commits.output(max(commits.run.outcomes), failure))
+    changed = commits.history.changes(commits.base, commits.work.head) or {}
+    return next((Evidence(path) for path in Imports(files).reached_from(named) if path in changed), None)
+
+
+def _stage(run: SuccessorRun, commits: SuccessorCommits, failure: Node) -> Cause:
     stage = failure["stage"].string if failure["stage"].value in STAGES else "serve"
     what = spelt(failure["command"].string or stage)
     found, evidence = _output(run, what, run.last(f"{stage}.txt"), failure["error"].string)
     how = "no longer ends in time" if failure["timedOut"].value is True else "fails"
     message = f"{what} passed in the baseline, and {how} after the agent's changes"
-    return found or cause(AGENT, message, "continue the run", evidence, at(failure))
+    if changed := _changed_file_behind(commits, failure):
+        return found or cause(AGENT, message, KEEP_THE_GATE, evidence, changed)
+    remedy = "read its output, which names no file that the run changed"
+    return found or cause(UNKNOWN, message, remedy, evidence, at(failure))
 
 
-def _failures(run: SuccessorRun) -> Iterator[Cause]:
+def _failures(run: SuccessorRun, commits: SuccessorCommits) -> Iterator[Cause]:
     failures = run.last_outcome["failures"].items
-    yield from (_stage(run, each) for each in failures if each["kind"].value == "stage")
-    if claims := [each for each in failures if each["kind"].value != "stage"]:
-        message = (
-            f"the judge found that the agent's work fails at {listed((each['where'].string for each in claims), 3)}"
-        )
-        remedy = "continue the run, unless the spec's claim is one that a browser cannot check"
-        yield cause(AGENT, message, remedy, *(at(each, each["what"].string) for each in claims[:2]))
+    yield from (_stage(run, commits, failure) for failure in failures if failure["kind"].value == "stage")
+    if claims := [failure for failure in failures if failure["kind"].value != "stage"]:
+        places = listed((claim["where"].string for claim in claims), 3)
+        message = f"only the judge failed {places}, so either the work or the spec's claim is wrong"
+        remedy = "compare the judge's words with the spec, and see whether a browser can check that claim"
+        said = (at(claim, claim["what"].string) for claim in claims[:2])
+        yield cause(UNKNOWN, message, remedy, *said, Evidence(f"{run.folder}/spec.md"))
 
 
 def _programs(run: SuccessorRun) -> Iterator[Cause]:
@@ -105,9 +124,31 @@ def _untested(run: SuccessorRun) -> Iterator[Cause]:
                 yield cause(RECIPE, message, "write `test`", at(node), remains=True)
 
 
-def causes_of(run: SuccessorRun) -> list[Cause]:
+def _doubts(run: SuccessorRun, commits: SuccessorCommits) -> list[Cause]:
+    """Return what spoils a pass, and then what could not be verified."""
+    passed, outcome = Evidence(f"{run.folder}/result.json"), run.last_outcome
+    found = list(_untested(run))
+    if commits.work and commits.history.files(commits.base).holds(SUCCESSOR_FILE):
+        # `--fix` does not edit a 3.x project, whose run is on another branch.
+        found += (known._replace(restores=()) for known in judge_work(commits.work, "", passed))
+    else:
+        message = "the run's commits could not be read, so nothing shows what the agent changed"
+        found.append(cause(UNKNOWN, message, FIND_THE_COMMITS, passed))
+    if not (run.events and run.records.has(run.last("feedback.json")) and outcome["ok"].value is True):
+        message = "the records of the passing attempt are missing, or do not say that it passed"
+        found.append(cause(UNKNOWN, message, "check the work yourself, or grade it again", Evidence(run.folder)))
+    judge = Stream(run.records, run.last("evaluate.jsonl"))
+    if any(server["status"].value == "failed" for server in judge.mcp_servers.items) and not judge.used_a_browser:
+        message = "a tool server of the judge failed to start, and its log shows no use of a browser"
+        found.append(cause(UNKNOWN, message, "read its log, and try the spec's claims yourself", Evidence(judge.path)))
+    found += unread_records(run.records, run.folder)
+    return sorted(distinct(found), key=lambda known: known.blame == UNKNOWN)
+
+
+def causes_of(run: SuccessorRun, commits: SuccessorCommits) -> list[Cause]:
     if run.ending in ("passed", "running"):
-        return list(_untested(run)) if run.ending == "passed" else []
+        return _doubts(run, commits) if run.ending == "passed" else []
     if run.ending == "baseline-failed":
         return [_doctor(run)]
-    return ranked([*_programs(run), *(_failures(run) if run.ending == "failed" else ())]) or [_unjudged(run)]
+    failures = ranked(_failures(run, commits)) if run.ending == "failed" else []
+    return [*_programs(run), *failures] or [_unjudged(run)]

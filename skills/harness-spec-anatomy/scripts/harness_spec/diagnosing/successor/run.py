@@ -26,6 +26,11 @@ def time_of(event: Event) -> float:
     return 0
 
 
+def rank(failure: Node) -> int:
+    """Return how far an attempt came. TEST stops at its first failure, and EVALUATE comes after it."""
+    return STAGES.index(failure["stage"].value) if failure["stage"].value in STAGES else len(STAGES)
+
+
 class SuccessorRun:
     def __init__(self, shelf: Shelf, folder: str) -> None:
         self.records, self.folder, self.name = shelf.records, folder, last_step(folder)
@@ -48,6 +53,10 @@ class SuccessorRun:
 
     def of(self, kind: str) -> list[Event]:
         return [each for each in self.events if each.type == kind]
+
+    @property
+    def spec(self) -> str:
+        return next((event.fields["spec"].string for event in self.of("run:started")), "")
 
     @cached_property
     def by_attempt(self) -> dict[int, list[Event]]:

@@ -1,0 +1,65 @@
+"""What must be seen before a pass is trusted. Each cause here is something that could not be seen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ...documents.quoting import code, listed
+from ..causes import HOST, UNKNOWN, Cause, cause
+from ..inquiry import Inquiry
+from ..reading.attempts import Attempt
+from ..reading.records import Evidence, Records, at
+from .evaluator import BROWSER_REMEDY, SAID_NO_BROWSER
+
+FIND_THE_COMMITS = "diagnose the run in the repository where it was made, and see that `git log` works there"
+
+
+def missing_commits(inquiry: Inquiry, passes: list[Attempt]) -> Iterator[Cause]:
+    run = inquiry.run
+    commits = [commit for attempt in run.attempts for commit in (attempt.before, attempt.after) if attempt.after]
+    is_complete = passes and all(attempt.after for attempt in passes)
+    pairs = zip(commits[::2], commits[1::2])
+    if not (inquiry.has_base and is_complete and all(inquiry.history.changes(*pair) is not None for pair in pairs)):
+        message = "the run's commits could not be read, so nothing shows what the agent changed"
+        yield cause(UNKNOWN, message, FIND_THE_COMMITS, Evidence(f"{run.folder}/session.json"))
+
+
+def graders_outside_git(inquiry: Inquiry) -> Iterator[Cause]:
+    """Report recipe files that no commit holds. The agent could have changed them without a trace."""
+    paths = [inquiry.location.spec, *(part.reference.path for part in inquiry.recipe.parts)]
+    if untracked := [path for path in paths if not inquiry.history.files(inquiry.run.base).holds(path)]:
+        message = f"the starting commit does not hold {listed(untracked, 3)}, so an edit by the agent would not show"
+        remedy = "compare these files with your own copy, and commit them before the next run"
+        yield cause(UNKNOWN, message, remedy, *map(Evidence, untracked[:2]))
+
+
+def unread_records(records: Records, folder: str, log: str = "") -> Iterator[Cause]:
+    """Report the run's records that were missing or damaged. Call this after they have all been read."""
+    for path, why in records.unread.items():
+        if path == log or path.startswith(f"{folder}/"):
+            remedy = "get the whole record from the machine that made the run, or check the work yourself"
+            yield cause(UNKNOWN, f"the record {code(path.removeprefix(f'{folder}/'))} {why}", remedy, Evidence(path))
+
+
+def unconfirmed_pass(attempt: Attempt) -> Iterator[Cause]:
+    """Report a passing attempt whose own records do not bear that out."""
+    remedy = "check the work yourself, or grade it again"
+    if attempt.validation and attempt.validation["passed"].value is not True:
+        message = f"the event log says that attempt {attempt.number} passed, and its own record does not"
+        yield cause(UNKNOWN, message, remedy, at(attempt.validation))
+    if attempt.evaluated and not (attempt.evaluation["verdict"] and attempt.evaluator.has_output):
+        message = f"the evaluator's verdict or log of attempt {attempt.number} is missing"
+        yield cause(UNKNOWN, message, remedy, Evidence(attempt.evaluator.path))
+
+
+def evaluator_without_browser(attempt: Attempt) -> Iterator[Cause]:
+    stream, summary = attempt.evaluator, attempt.evaluation["verdict"]["summary"]
+    if not attempt.evaluated or stream.used_a_browser:
+        return
+    evidence = (Evidence(stream.path), at(summary, summary.string))
+    if stream.lacked_a_browser:
+        yield cause(HOST, "the evaluator had no browser, so it never saw the app", BROWSER_REMEDY, *evidence)
+    elif stream.shows_tool_calls or stream.mcp_servers or re.search(SAID_NO_BROWSER, summary.string):
+        remedy = "read its log. If it did not open the app, follow the checklist yourself"
+        yield cause(UNKNOWN, "the evaluator's log shows no use of a browser", remedy, *evidence)
