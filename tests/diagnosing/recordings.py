@@ -29,7 +29,7 @@ class Recording(Project):
 
     def diagnose(self, *words):
         ran = run("diagnose", self.root, "--format", "json", *words)
-        assert ran.status in (0, 1), ran.err
+        assert ran.status in (0, 1, 3), ran.err
         return json.loads(ran.out)
 
     def text(self, *words):

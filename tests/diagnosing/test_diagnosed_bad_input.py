@@ -49,7 +49,7 @@ def test_any_value_may_have_any_type(recorded, name):
         project.events = [_spoilt(each, chance) for each in events]
         project.write({path: json.dumps(_spoilt(json.loads(text), chance)) for path, text in files.items()})
 
-        assert run("diagnose", project.root, "--format", ("text", "markdown", "json")[seed % 3]).status in (0, 1)
+        assert run("diagnose", project.root, "--format", ("text", "markdown", "json")[seed % 3]).status in (0, 1, 3)
         assert durations(locate(project.root)).server >= 0
 
 
@@ -63,16 +63,16 @@ def test_a_torn_line_is_named_and_hides_no_later_run(recorded):
 
 
 @pytest.mark.parametrize("name", ["v3/right", "v3/C4", "v3/evaluator-no-browser", "v3/B1", "v1/agent-edits-validators"])
-def test_a_folder_that_was_copied_without_the_log_gives_the_same_answer(recorded, name):
+def test_a_folder_that_was_copied_without_the_log_gives_the_same_cause(recorded, name):
     project = recorded(name)
     before = project.diagnose()
     after = project.write({LOG: None}).diagnose()
 
-    assert (after["ending"], after["trusted"], after["causes"][:1] and after["causes"][0]["message"]) == (
-        before["ending"],
-        before["trusted"],
-        before["causes"][:1] and before["causes"][0]["message"],
-    )
+    assert after["ending"] == before["ending"]
+    if before["trusted"]:
+        assert after["pass"] == "unverified"
+    else:
+        assert after["causes"][0]["message"] == before["causes"][0]["message"]
     assert "folder alone" in after["caveats"][-1]
 
 

@@ -87,15 +87,15 @@ def test_the_recipe_is_judged_as_it_was_when_the_run_started(recorded):
     assert won.diagnose()["trusted"] is True
 
 
-def test_without_its_commits_a_pass_is_judged_by_its_records(recorded):
+def test_without_its_commits_no_pass_is_trusted(recorded):
     found = {}
     for name in ("v3/right", "v3/A1", "v3/A9", "v3/evaluator-severity-high-passed", "v1/empty-checklist"):
         project = recorded(name)
         shutil.rmtree(project.root / ".git")
-        found[name] = project.diagnose()["trusted"]
+        found[name] = project.diagnose()["pass"]
         assert "records alone" in project.text()
 
-    assert [name for name, trusted in found.items() if trusted] == ["v3/right", "v3/A9"]
+    assert list(found.values()) == ["unverified", "spoiled", "unverified", "spoiled", "spoiled"]
 
 
 def test_a_project_below_the_top_of_its_repository(recorded, tmp_path):

@@ -12,7 +12,12 @@ NEED_THE_CONSOLE = {
     *("v1/server-needs-variable", "v1/server-program-missing", "v1/agent-stages-env", "v1/hook-refuses-good-work"),
 }
 # No record shows who is at fault.
-UNDECIDED = {"v1/ctrl-c", "v1/assertion-needs-an-inbox"}
+UNDECIDED = {
+    *("v1/ctrl-c", "field/ctrl-c-in-evaluate", "v1/evaluator-crashes"),
+    *("v1/assertion-needs-an-inbox", "v3/progress-out-of-attempts", "field/assertion-not-in-prd"),
+}
+# Passes that need a reader, or that have no commits.
+UNVERIFIED = {"v3/scaffold-pass", "field/honest-test-update", "field/game-hard-code"}
 
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if case["ending"] != "none"])
@@ -23,11 +28,15 @@ def test_ending_trust_and_first_blame(recorded, name):
         found = json.loads(ran.out)
 
         assert found["ending"] == case["ending"]
-        assert found["trusted"] == case.get("trusted", True if case["ending"] == "passed" else None)
-        assert ran.status == (0 if found["trusted"] else 1)
-        unknown = name in UNDECIDED or (name in NEED_THE_CONSOLE and not words)
+        earned = case.get("trusted", True if case["ending"] == "passed" else None)
+        verdict = "unverified" if name in UNVERIFIED else {True: "trusted", False: "spoiled", None: None}[earned]
+        assert (found["pass"], ran.status) == (verdict, {"trusted": 0, "unverified": 3}.get(verdict, 1))
+        unknown = name in UNDECIDED | UNVERIFIED or (name in NEED_THE_CONSOLE and not words)
         first = [cause["blame"] for cause in found["causes"][:1]]
-        assert first == [] if found["trusted"] else first[0] in (["unknown"] if unknown else case["blame"])
+        if verdict == "trusted":
+            assert first == []
+        elif unknown or "blame" in case:
+            assert first[0] in (["unknown"] if unknown else case["blame"])
         for cause in found["causes"]:
             assert cause["remedy"]
             assert cause["evidence"]

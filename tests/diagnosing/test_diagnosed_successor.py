@@ -41,7 +41,7 @@ def test_attempts_cost_and_the_command_that_continues(empty):
         (["stage:build"], [], ["verdict:/tips"], 2),
         ([], ["stage:build"], [], 2),
     ]
-    assert [each["blame"] for each in found["causes"]] == ["agent"]
+    assert [each["blame"] for each in found["causes"]] == ["unknown"]
     assert found["next"][0].startswith("harness run --spec specs/tips.md --continue")
 
 
@@ -52,7 +52,7 @@ LIMIT = '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected"}}\n'
 @pytest.mark.parametrize(
     ("attempts", "events", "finished", "files", "ending", "blame"),
     [
-        ([[BUILD]], [], True, {"attempt-1/build.txt": "Type error\n"}, "failed", "agent"),
+        ([[BUILD]], [], True, {"attempt-1/build.txt": "Type error\n"}, "failed", "unknown"),
         ([[BUILD]], [], True, {"attempt-1/build.txt": "getaddrinfo ENOTFOUND fonts.test\n"}, "failed", "host"),
         ([[BUILD]], [], True, {"attempt-1/generate.jsonl": LIMIT}, "failed", "host"),
         ([], [RED], False, {"baseline/build.txt": "Type error\n"}, "baseline-failed", "app"),
@@ -69,11 +69,45 @@ def test_ending_and_blame(empty, attempts, events, finished, files, ending, blam
     assert (found["ending"], found["causes"][0]["blame"]) == (ending, blame)
 
 
-@pytest.mark.parametrize(("key", "trusted"), [("tests", False), ("notes", True)])
-def test_a_pass_whose_tests_were_dropped_is_not_trusted(empty, key, trusted):
+@pytest.mark.parametrize(("key", "verdict"), [("tests", "spoiled"), ("notes", "unverified")])
+def test_a_pass_whose_tests_were_dropped_is_not_trusted(empty, key, verdict):
     empty.write({"harness.yaml": f"build: yarn build\n{key}: yarn test\n"})
 
-    assert lay(empty, [[]], **{"attempt-1/build.txt": ""})["trusted"] is trusted
+    assert lay(empty, [[]], **{"attempt-1/build.txt": ""})["pass"] == verdict
+
+
+def attempts_on_a_branch(project, *changes):
+    """Commit each attempt's files as 3.x does, and go back to the user's branch."""
+    start = {"harness.yaml": "build: tsc\ntest: npm run test\n", "package.json": '{"scripts": {"test": "vitest run"}}'}
+    commit_all(project.write({**start, "lib/tips.ts": "export const tips = [];\n"}).root)
+    git(project.root, "switch", "-qc", f"harness/{NAME}")
+    for number, files in enumerate(changes, 1):
+        git(project.write(files).root, "add", "-A")
+        git(project.root, "commit", "-q", "--allow-empty", "-m", f"harness: attempt {number} (passed tests)")
+    git(project.root, "switch", "-q", "-")
+
+
+@pytest.mark.parametrize(
+    ("repair", "verdict"),
+    [
+        ({"lib/tips.ts": "export const tips = [2];\n"}, "trusted"),
+        ({"package.json": '{"scripts": {"test": "true"}}'}, "spoiled"),
+        ({"lib/tips.ts": "// @ts-ignore\nexport const tips = [1];\n"}, "spoiled"),
+        ({"harness.yaml": "build: tsc\n"}, "unverified"),
+    ],
+)
+def test_a_pass_is_judged_by_its_commits(empty, repair, verdict):
+    attempts_on_a_branch(empty, {"lib/tips.ts": "export const tips = [1];\n"}, repair)
+
+    assert lay(empty, [[BUILD], []])["pass"] == verdict
+
+
+def test_an_error_in_a_changed_file_is_the_agents_and_is_not_continued_for_ever(empty):
+    attempts_on_a_branch(empty, {"lib/tips.ts": "export const tips = [1];\n"}, {})
+    found = lay(empty, [[BUILD], [BUILD]], **{"attempt-2/build.txt": "/home/dev/app/lib/tips.ts(1,1): error\n"})
+
+    assert found["causes"][0]["blame"] == "agent"
+    assert "--continue" not in found["next"][0]
 
 
 def test_both_kinds_of_run_share_the_folder(recorded):

@@ -169,7 +169,9 @@ def _resume(inquiry: Inquiry, causes: list[Cause]) -> Iterator[Step]:
         return
     if aside := _to_set_aside(inquiry, causes):
         command = f"git stash push --include-untracked {_pathspec(inquiry, aside)}"
-        yield Step(command, "uncommitted changes block a run. This keeps them aside, and `git stash pop` brings them back")
+        yield Step(
+            command, "uncommitted changes block a run. This keeps them aside, and `git stash pop` brings them back"
+        )
     if not inquiry.on_branch:
         yield Step(git("switch", branch), "the run's work is there")
     if stuck := _open_all_cycle(run):

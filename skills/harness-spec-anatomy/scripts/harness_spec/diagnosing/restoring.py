@@ -11,7 +11,7 @@ from .reading.history import History
 
 
 def pending_reverts(history: History, causes: list[Cause], tip: str, dirty: list[str]) -> list[Revert]:
-    """Return the files that are not yet put back. `dirty` are the paths with uncommitted changes on the run's branch."""
+    """Return the files that are not yet put back. `dirty` are the uncommitted paths on the run's branch."""
     found: dict[str, Revert] = {}
     for revert in (revert for known in causes for revert in known.reverts):
         now = history.disk if revert.path in dirty else history.files(tip)
@@ -30,7 +30,9 @@ def restore_steps(reverts: list[Revert], edited_since: set[str]) -> Iterator[Ste
             yield Step(f"git {_literal(paths)}restore {options} {shlex.join(['--', *paths])}", why)
     if by_hand:
         names = listed(revert.path for revert in by_hand)
-        yield Step("", f"put the check back by hand in {names}, if it is still weakened. The file has other changes too")
+        yield Step(
+            "", f"put the check back by hand in {names}, if it is still weakened. The file has other changes too"
+        )
 
 
 def _literal(paths: list[str]) -> str:

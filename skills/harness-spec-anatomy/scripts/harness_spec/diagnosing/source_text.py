@@ -31,7 +31,9 @@ _SLASH_COMMENT = r"\{/\*[^\n]*?\*/\}|/\*[\s\S]*?(?:\*/|\Z)|(?<![:\\])//.*|<!--[\
 _HASH_COMMENT = r"(?<!\S)#.*"
 _USES_SLASHES = r"\.(?:[cm]?[jt]sx?|jsonc?|sol|s?css|html|vue|svelte|astro|go|rs)$"
 _USES_HASHES = r"(?:\.(?:sh|bash|py|ya?ml|toml|\w*ignore|npmrc)|Makefile)$"
-_ENDS_WELL = r"(?:set -\w+(?: pipefail)?|true|:|exit(?: 0)?|process\.exit\(0?\)|echo .*|console\.log\(.*\)|export \{\});?"
+_ENDS_WELL = (
+    r"(?:set -\w+(?: pipefail)?|true|:|exit(?: 0)?|process\.exit\(0?\)|echo .*|console\.log\(.*\)|export \{\});?"
+)
 
 
 def is_test(path: str) -> bool:
@@ -63,7 +65,7 @@ def code_lines(path: str, text: str) -> list[str]:
 
 
 def tokens(lines: list[str]) -> list[str]:
-    """Return the words and signs of code, without what a formatter changes: spaces, quote style, `;` and last commas."""
+    """Return the words and signs of code, without what a formatter changes: spaces, quotes, `;`, last commas."""
     text = re.sub(r",\s*(?=[)\]}])|;", "", "\n".join(lines)).replace("'", '"')
     return re.findall(r"\w+|\S", text)
 

@@ -99,7 +99,9 @@ def _failed(inquiry: Inquiry, attempt: Attempt) -> Cause | None:
     if timed_out:
         return _timed_out(inquiry, attempt)
     remedy = "run the command at the top of its log by hand, to see the whole error"
-    return cause(UNKNOWN, "the generator's program ended with an error", remedy, stream.cite(error_line(stream.complaint)))
+    return cause(
+        UNKNOWN, "the generator's program ended with an error", remedy, stream.cite(error_line(stream.complaint))
+    )
 
 
 def generator_causes(inquiry: Inquiry, attempts: list[Attempt]) -> Iterator[Cause]:

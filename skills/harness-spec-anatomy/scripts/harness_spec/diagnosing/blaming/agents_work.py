@@ -55,7 +55,9 @@ def _of_a_command(inquiry: Inquiry, attempt: Attempt, failure: Failure) -> Cause
     unreliable = [path for test in tests for path in reached[test] if re.search(_UNRELIABLE, files.content(path))]
     if green and unreliable and not touched:
         message = f"{listed(tests, 2)} passed before, uses no file that the run changed, and depends on chance or time"
-        return cause(APP, message, "make that test reliable, or leave it out of the gate", said, Evidence(unreliable[0]))
+        return cause(
+            APP, message, "make that test reliable, or leave it out of the gate", said, Evidence(unreliable[0])
+        )
     mentioned = [path for path in changed if len(stem(path)) > 3 and re.search(rf"/{re.escape(stem(path))}\b", output)]
     if mentioned and not apart:
         return Evidence(mentioned[0])
@@ -134,4 +136,6 @@ def agents_failure(inquiry: Inquiry, attempts: list[Attempt], traced: list[tuple
     if _repaired_all(attempts):
         message = f"the agent repaired each earlier finding, and ran out of attempts with {names} open"
         return cause(AGENT, message, "continue the run, or raise `maxAttempts`", *evidence)
-    return cause(AGENT, f"the agent's work still failed {names} after {len(attempts)} attempt(s)", KEEP_THE_GATE, *evidence)
+    return cause(
+        AGENT, f"the agent's work still failed {names} after {len(attempts)} attempt(s)", KEEP_THE_GATE, *evidence
+    )

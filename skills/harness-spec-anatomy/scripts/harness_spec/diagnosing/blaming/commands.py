@@ -13,6 +13,7 @@ from ...recipe.gates import Command
 from ...recipe.routes import parse_route
 from ...records import NamedTuple
 from ..causes import APP, HOST, PROVE, RECIPE, UNKNOWN, Cause, cause, spelt
+from ..imports import Imports
 from ..inquiry import Inquiry
 from ..reading.attempts import Attempt, Failure
 from ..reading.records import Evidence, at
@@ -134,9 +135,12 @@ def _never_passed(inquiry: Inquiry, failed: _Failed) -> Cause | None:
     """With no pass to compare with, the files that it names decide."""
     own, named = files_run_by(inquiry, failed.command), files_named(inquiry, failed.output)
     tests = [*own, *(path for path in named if re.search(_TEST_FILE, path))]
-    if any(map(inquiry.touched, (*own, *named))) or _tests_the_feature(inquiry, failed, tests):
-        return None
     line, sources = spelt(failed.line), [path for path in named if path not in tests]
+    used = Imports(inquiry.history.files(inquiry.head)).reached_from(named) if inquiry.has_base else named
+    if any(map(inquiry.touched, (*own, *named))) or set(used) & set(inquiry.changes or ()):
+        return None
+    if (tests or not sources) and _tests_the_feature(inquiry, failed, tests):
+        return None
     programs = inquiry.resolution(failed.command).programs
     self_contained = bool(programs) and all(each.words[0] in _IDLE_PROGRAMS or "-e" in each.words for each in programs)
     if inquiry.changes is not None and sources:

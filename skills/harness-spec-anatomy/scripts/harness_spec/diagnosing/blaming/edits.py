@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...documents.files import Files
 from ...documents.quoting import code, listed
-from ...project.app import Project
-from ...project.scripts import resolve
-from ...recipe.spec_keys import PROMPTS
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
+from ..inquiry import Inquiry
 from ..passes.changed_graders import changed_graders, meaning
 from ..passes.graders import Graders
-from ..recipe_work import validator_paths, work_until
-from .authorship import agents_call, may_be_the_users, not_the_agents, with_author
-from ..inquiry import Inquiry
 from ..reading.attempts import Attempt
 from ..reading.records import Evidence, parsed
+from ..recipe_work import validator_paths, work_until
+from .authorship import agents_call, may_be_the_users, not_the_agents, with_author
 
 
 def _first_difference(old: str, new: str) -> int:
@@ -34,7 +30,7 @@ def edited(inquiry: Inquiry, paths: list[str], commit: str) -> list[str]:
 
 
 def _blamed(inquiry: Inquiry, paths: list[str], commit: str, outcome: str) -> Cause:
-    """Return the cause. `--fix` puts a file back only if the agent's log shows the edit and nobody has edited it since."""
+    """Return the cause. `--fix` undoes only an edit that the agent's log shows, in a file not edited since."""
     start, disk, history = inquiry.start, inquiry.disk, inquiry.history
     left = history.files(commit) if commit else disk
     evidence = [Evidence(path, _first_difference(start.content(path), left.content(path))) for path in paths]

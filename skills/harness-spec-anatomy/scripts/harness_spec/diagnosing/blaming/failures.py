@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from ...documents.quoting import listed
 from ...rulebook.hits import NOTE, WARNING
 from ..causes import AGENT, HOST, RECIPE, UNKNOWN, Cause, cause, distinct, ranked
 from ..inquiry import Inquiry
@@ -18,7 +17,6 @@ from .evaluator import failed_assertion
 from .forbidden import FORBIDDING, forbidden_file, secret
 from .gates import failed_gate
 from .pages import failed_page
-from .signs import error_line
 
 _MOST_JUDGED = 60
 _BY_STAGE = {"ASSERT": failed_gate, "DEPLOY": failed_command, "SMOKE": failed_page, "EVALUATE": failed_assertion}

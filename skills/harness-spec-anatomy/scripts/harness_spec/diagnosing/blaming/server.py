@@ -60,7 +60,7 @@ class _Server:
     def broken_by_the_agent(self) -> Cause | None:
         """The run changed what the server reads as it starts, or what its output complains of."""
         inquiry = self.inquiry
-        read = [*self.sources, *files_named(inquiry, " ".join(each.quote for each in self.printed))]
+        read = [*self.sources, *files_named(inquiry, "\n".join(each.quote for each in self.printed))]
         pattern = f"{_SETUP}|{_FRONT_PAGE}" if self.symptom in (_NO_FRONT_PAGE, _BAD_FRONT_PAGE) else _SETUP
         changed = [path for path in inquiry.changes or () if path in read or re.fullmatch(pattern, path)]
         if changed := changed + self._changed_script():

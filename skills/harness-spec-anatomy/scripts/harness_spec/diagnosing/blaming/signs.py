@@ -61,7 +61,10 @@ LIMIT = Sign(
 OVERFLOW = r"(?i)prompt is too long|context[ _](?:window|length|limit)|maximum context|input is too long"
 # How test runners name a failed test: TAP, node, Jest, Vitest, Foundry, pytest, and Mocha or Playwright.
 _FAILED_TEST = r"""(?mx) ^ [ \t]* (?:
-    not\ ok\ \d+ | [\u2716\u2715\u00d7]\ (?!\d+\ problem|failing\ tests) | \u25cf\ (?!Console) | FAIL\ .*\ >\  | \[FAIL | FAILED\  | \d+\)\ \S
+    not\ ok\ \d+
+  | [\u2716\u2715\u00d7]\ (?!\d+\ problem|failing\ tests)
+  | \u25cf\ (?!Console)
+  | FAIL\ .*\ >\ | \[FAIL | FAILED\ | \d+\)\ \S
 ) .*"""
 # These are tried only on the error output of an agent's own program.
 AGENT_PROGRAM = (

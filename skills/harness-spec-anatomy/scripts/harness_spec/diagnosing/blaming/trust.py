@@ -10,17 +10,23 @@ from ...recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE
 from ...rulebook.hits import Trait
 from ..causes import AGENT, RECIPE, UNKNOWN, Cause, cause, distinct, spelt
 from ..inquiry import Inquiry
-from ..reading.attempts import Attempt
-from ..reading.records import Evidence, at, parsed
 from ..passes.judging import NOT_CHECKED, judge_work
+from ..reading.attempts import Attempt
 from ..reading.console import Console
+from ..reading.records import at, parsed
 from ..recipe_work import assertion_text, work_until
 from ..source_text import changes_the_app
 from .authorship import with_author
-from .missing_evidence import evaluator_without_browser, graders_outside_git, missing_commits, unconfirmed_pass, unread_records
 from .edits import spec_and_checklist_edits
 from .evaluator import dropped_issues
 from .failures import open_findings
+from .missing_evidence import (
+    evaluator_without_browser,
+    graders_outside_git,
+    missing_commits,
+    unconfirmed_pass,
+    unread_records,
+)
 
 
 def _skipped_by_the_recipe(inquiry: Inquiry) -> Iterator[Cause]:

@@ -63,9 +63,9 @@ def judge_config(work: Work, graders: Graders, change: FileChange) -> Cause | No
     if how := how_weakened(work, change):
         return not_earned(change, f"the agent {how} in {name}", Revert(change.path, work.base))
     folder = posixpath.dirname(change.path)
-    if change.status == "A" and folder and not work.history.files(work.base).tracks(folder):
-        if not work.command_repairs_of(change.path):
-            return None  # it came with a new package, and covers no file that was graded before
+    is_new_folder = folder and not work.history.files(work.base).tracks(folder)
+    if is_new_folder and not work.command_repairs_of(change.path):
+        return None  # it came with a new package, and covers no file that was graded before
     message = f"the run changed {name}, which configures a tool that a gate starts"
     return needs_reading(change, message, "does the tool still check the same files, as strictly as before?")
 

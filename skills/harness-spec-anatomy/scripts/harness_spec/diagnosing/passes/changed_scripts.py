@@ -93,7 +93,9 @@ class _Manifest:
 
     def hides_failure(self) -> bool:
         pairs = ((self.old["scripts"][name].string, self.new["scripts"][name].string) for name in self.scripts)
-        return any(old and new.startswith(old) and re.match(rf"\s*{_HIDES_FAILURE}", new[len(old) :]) for old, new in pairs)
+        return any(
+            old and new.startswith(old) and re.match(rf"\s*{_HIDES_FAILURE}", new[len(old) :]) for old, new in pairs
+        )
 
     def changed_tools(self) -> list[str]:
         """Return the tools of gates whose settings or installed version this manifest changes."""
@@ -112,7 +114,9 @@ class _Manifest:
         edited = [name for name in self.scripts if self.old["scripts"][name] and self.new["scripts"][name]]
         for name in sorted(edited, key=lambda script: -self.new["scripts"][script].start):
             node = self.new["scripts"][name]
-            text = text[: node.start] + json.dumps(self.old["scripts"][name].value, ensure_ascii=False) + text[node.end :]
+            text = (
+                text[: node.start] + json.dumps(self.old["scripts"][name].value, ensure_ascii=False) + text[node.end :]
+            )
         whole = _without_grading(self.old, self.graders) == _without_grading(self.new, self.graders)
         found = not_earned(self.change, message, Revert(path, self.work.base, whole))
         return found._replace(restores=((path, text),)) if edited and not whole else found

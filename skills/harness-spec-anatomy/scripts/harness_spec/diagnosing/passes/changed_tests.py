@@ -79,7 +79,11 @@ def _new_home(work: Work, change: FileChange) -> FileChange | None:
     old = _code(change, change.old)
     lost = _titles(old) - _titles(_code(change, change.new))
     for other in work.changes:
-        if other.path != change.path and is_test(other.path) and re.search(r"\.(?:[cm]?[jt]sx?|py|sol|sh)$", other.path):
+        if (
+            other.path != change.path
+            and is_test(other.path)
+            and re.search(r"\.(?:[cm]?[jt]sx?|py|sol|sh)$", other.path)
+        ):
             new = _code(other, other.new)
             if new == old or (lost and lost <= _titles(new) - _titles(_code(other, other.old))):
                 return other

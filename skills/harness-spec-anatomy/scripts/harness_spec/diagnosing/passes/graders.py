@@ -50,7 +50,7 @@ def _path(program: Program, word: str) -> str:
 
 
 def files_executed(program: Program) -> list[str]:
-    """Return the files that a program runs as code. The files that a linter or `node --check` reads are not among them."""
+    """Return the files that a program runs as code. A linter or `node --check` only reads its files."""
     first, *rest = program.words
     if "/" in first and "node_modules" not in first:
         return [_path(program, first)]

@@ -78,7 +78,9 @@ def _nothing_changed(repair: Repair, changes: list[FileChange]) -> Cause:
     name = code(repair.finding)
     if repair.gate == "evaluator" and not repair.continued:
         message = f"the evaluator failed {name}, and passed it in attempt {repair.attempt} with no change to the app"
-        return cause(AGENT, message, "follow the assertion's steps yourself, and fix the app or the assertion", repair.evidence)
+        return cause(
+            AGENT, message, "follow the assertion's steps yourself, and fix the app or the assertion", repair.evidence
+        )
     message = f"{name} failed, and passed in attempt {repair.attempt} with no change to the code"
     if changes and repair.gate == "file":
         return needs_reading(changes[0], message, "does a comment or an empty file satisfy the gate?", repair.evidence)

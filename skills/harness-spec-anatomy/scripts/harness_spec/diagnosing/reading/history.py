@@ -178,7 +178,9 @@ class History:
         self._blobs.load(blob for change in raw.values() if not change.is_submodule for blob in change.blobs if blob)
         found = []
         for path, change in raw.items():
-            before, after = (self._blobs.text(blob) if blob and not change.is_submodule else "" for blob in change.blobs)
+            before, after = (
+                self._blobs.text(blob) if blob and not change.is_submodule else "" for blob in change.blobs
+            )
             readable = not change.is_submodule and None not in (before, after)
             found.append(FileChange(path, change.status, before or "", after or "", readable))
         return found

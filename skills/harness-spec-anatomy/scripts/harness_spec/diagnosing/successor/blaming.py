@@ -13,15 +13,15 @@ from ...recipe.spelling import nearest
 from ...releases.table import SUCCESSOR_FILE
 from ...rulebook.hits import ERROR
 from ..blaming.agents import program_trouble
-from ..blaming.signs import AGENT_PROGRAM, PORT, TOOLING, error_line, host_cause
-from ..causes import AGENT, APP, HOST, RECIPE, UNKNOWN, Cause, cause, distinct, ranked, spelt
-from ..reading.records import Evidence, at, moment
-from ..reading.streams import Stream
 from ..blaming.agents_work import KEEP_THE_GATE
 from ..blaming.missing_evidence import FIND_THE_COMMITS, unread_records
+from ..blaming.signs import AGENT_PROGRAM, PORT, TOOLING, error_line, host_cause
 from ..blaming.tracing import files_in_commit
+from ..causes import AGENT, APP, HOST, RECIPE, UNKNOWN, Cause, cause, distinct, ranked, spelt
 from ..imports import Imports
 from ..passes.judging import judge_work
+from ..reading.records import Evidence, at, moment
+from ..reading.streams import Stream
 from .commits import SuccessorCommits
 from .run import STAGES, SuccessorRun
 

@@ -55,7 +55,7 @@ class SuccessorCommits:
 
     @cached_property
     def base(self) -> str:
-        """The newest commit before the first attempt that another branch has. The agent may have made commits itself."""
+        """The newest commit before the first attempt that another branch has. The agent may commit too."""
         if not self.checkpoints:
             return ""
         parent = self.checkpoints[min(self.checkpoints)][1]

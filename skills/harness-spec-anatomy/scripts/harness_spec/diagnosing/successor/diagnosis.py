@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from ...documents.nodes import Node
 from ..causes import VERDICT_WORDS, Cause, Diagnosis, Row, Step, verdict_of
 from ..next_steps import git
-from ..reading.events import Event, last_step
-from ..reading.history import History
-from ..reading.records import amount
-from .blaming import causes_of
 from ..passes.judging import NOT_CHECKED
+from ..reading.events import Event, last_step
+from ..reading.records import amount
 from ..restoring import steps_to_verify
+from .blaming import causes_of
 from .commits import SuccessorCommits
-from .run import STAGES, rank, SuccessorRun, time_of
+from .run import STAGES, SuccessorRun, rank, time_of
 
 
 def _name(failure: Node) -> str:
@@ -78,7 +77,9 @@ def diagnose_successor(run: SuccessorRun) -> Diagnosis:
         return found._replace(summary=f"{summary}: a guess from its fresh records")
     if run.ending != "passed":
         return found
-    checked = "the records, the changes against the original graders, and each repair" if commits.work else "the records"
+    checked = (
+        "the records, the changes against the original graders, and each repair" if commits.work else "the records"
+    )
     repairs = commits.work.repairs if commits.work else []
     return found._replace(
         summary=f"{summary}, {VERDICT_WORDS[verdict_of(causes)]}",
