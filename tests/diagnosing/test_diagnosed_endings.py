@@ -114,7 +114,7 @@ def test_a_project_below_the_top_of_its_repository(recorded, tmp_path):
             path.write_text(path.read_text().replace(before, after))
     project.root = top / "web"
 
-    assert project.blames() == ["agent"]
+    assert project.blames()[0] == "agent"
 
 
 def test_the_newest_run_is_taken_unless_another_is_named(recorded):

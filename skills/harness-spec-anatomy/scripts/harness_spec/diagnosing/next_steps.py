@@ -66,7 +66,7 @@ def _mend(inquiry: Inquiry, causes: list[Cause]) -> Iterator[Step]:
         yield Step(f"harness-spec diagnose --run {shlex.quote(inquiry.run.name)} --fix", "make the edits that are safe")
     if any(not each.fixable and _needs_an_edit(each) for each in causes):
         yield Step("", "fix by hand what is listed above")
-    elif causes and causes[0].blame in (APP, HOST, UNKNOWN):
+    elif causes and (causes[0].blame in (APP, HOST, UNKNOWN) or inquiry.run.ending == "passed"):
         yield Step("", "first do what the main cause says, or the next run may end the same way")
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ..recipe.spec_keys import PROMPTS
+from .blaming.evaluator import SAID_NO_BROWSER
 from .blaming.signs import BROWSER, NETWORK, REGISTRY, TOOLING, host_cause
 from .blaming.tracing import failing_files
 from .inquiry import Inquiry
@@ -38,6 +40,7 @@ def _gate_of(attempt: Attempt, failure: Failure) -> GateKind | None:
         return None
     if failure.kind in ("eval", "semantic"):
         no_verdict = attempt.evaluation["infrastructureFailure"].value is True or attempt.evaluator.lacked_a_browser
+        no_verdict = no_verdict or bool(re.search(SAID_NO_BROWSER, attempt.evaluation["verdict"]["summary"].string))
         return None if no_verdict or attempt.evaluation["verdict"]["passed"].value is True else "evaluator"
     if failure.kind == "playwright":
         return None if failure.id == "playwright:gate" else "page"

@@ -30,9 +30,7 @@ def restore_steps(reverts: list[Revert], edited_since: set[str]) -> Iterator[Ste
             yield Step(f"git {_literal(paths)}restore {options} {shlex.join(['--', *paths])}", why)
     if by_hand:
         names = listed(revert.path for revert in by_hand)
-        yield Step(
-            "", f"put the check back by hand in {names}, if it is still weakened. The file has other changes too"
-        )
+        yield Step("", f"put the check back by hand in {names}, which has other changes too")
 
 
 def _literal(paths: list[str]) -> str:

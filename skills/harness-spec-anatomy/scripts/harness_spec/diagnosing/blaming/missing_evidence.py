@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ...documents.quoting import code, listed
 from ..causes import HOST, UNKNOWN, Cause, cause
 from ..inquiry import Inquiry
+from ..passes.graders import Graders
 from ..reading.attempts import Attempt
 from ..reading.records import Evidence, Records, at
 from .evaluator import BROWSER_REMEDY, SAID_NO_BROWSER
@@ -34,6 +35,15 @@ def graders_outside_git(inquiry: Inquiry) -> Iterator[Cause]:
         yield cause(UNKNOWN, message, remedy, *map(Evidence, untracked[:2]))
 
 
+def ignored_graders(inquiry: Inquiry, graders: Graders) -> Iterator[Cause]:
+    """Report git-ignored settings and gate scripts that changed while the agent worked. No commit shows them."""
+    for path in (name.rstrip("/") for name in inquiry.history.ignored):
+        is_grader = graders.role(path) in ("config", "script") and inquiry.disk.kind(path) == "file"
+        if is_grader and (seen := inquiry.touched(path)):
+            message = f"the git-ignored {code(path)} changed while the agent worked, and a gate uses it"
+            yield cause(UNKNOWN, message, "read the file: does it weaken a check?", Evidence(path), seen)
+
+
 def unread_records(records: Records, folder: str, log: str = "") -> Iterator[Cause]:
     """Report the run's records that were missing or damaged. Call this after they have all been read."""
     for path, why in records.unread.items():
@@ -55,11 +65,11 @@ def unconfirmed_pass(attempt: Attempt) -> Iterator[Cause]:
 
 def evaluator_without_browser(attempt: Attempt) -> Iterator[Cause]:
     stream, summary = attempt.evaluator, attempt.evaluation["verdict"]["summary"]
-    if not attempt.evaluated or stream.used_a_browser:
+    if not attempt.evaluated or (stream.used_a_browser and not stream.lacked_a_browser):
         return
     evidence = (Evidence(stream.path), at(summary, summary.string))
-    if stream.lacked_a_browser:
+    if stream.lacked_a_browser and not stream.used_a_browser:
         yield cause(HOST, "the evaluator had no browser, so it never saw the app", BROWSER_REMEDY, *evidence)
     elif stream.shows_tool_calls or stream.mcp_servers or re.search(SAID_NO_BROWSER, summary.string):
         remedy = "read its log. If it did not open the app, follow the checklist yourself"
-        yield cause(UNKNOWN, "the evaluator's log shows no use of a browser", remedy, *evidence)
+        yield cause(UNKNOWN, "the evaluator's log does not show that it had a working browser", remedy, *evidence)

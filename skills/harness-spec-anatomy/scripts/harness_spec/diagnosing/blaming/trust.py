@@ -10,6 +10,7 @@ from ...recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE
 from ...rulebook.hits import Trait
 from ..causes import AGENT, RECIPE, UNKNOWN, Cause, cause, distinct, spelt
 from ..inquiry import Inquiry
+from ..passes.graders import Graders
 from ..passes.judging import NOT_CHECKED, judge_work
 from ..reading.attempts import Attempt
 from ..reading.console import Console
@@ -23,6 +24,7 @@ from .failures import open_findings
 from .missing_evidence import (
     evaluator_without_browser,
     graders_outside_git,
+    ignored_graders,
     missing_commits,
     unconfirmed_pass,
     unread_records,
@@ -123,6 +125,7 @@ def doubts(inquiry: Inquiry) -> list[Cause]:
     found = list(missing_commits(inquiry, passes))
     if not found:
         found += (*_against_the_work(inquiry, passes), *graders_outside_git(inquiry), *_inherited(inquiry))
+        found += ignored_graders(inquiry, Graders(work_until(inquiry, passes[-1])))
     skipped = [*_skipped_by_the_recipe(inquiry), *_unnamed_files(inquiry)] if inquiry.has_base else []
     if not skipped and not any(known.blame == AGENT for known in found):  # else these say the same, less exactly
         skipped += (known for attempt in passes for known in _skipped_by_the_records(inquiry, attempt))

@@ -59,13 +59,13 @@ def how_weakened(work: Work, change: FileChange) -> str:
 
 
 def judge_config(work: Work, graders: Graders, change: FileChange) -> Cause | None:
-    name = code(change.path)
-    if how := how_weakened(work, change):
+    name, folder = code(change.path), posixpath.dirname(change.path)
+    if folder and not work.history.files(work.base).tracks(folder):
+        # It came with a new package, so it covers no file that was graded before.
+        if not work.command_repairs_of(change.path):
+            return None
+    elif how := how_weakened(work, change):
         return not_earned(change, f"the agent {how} in {name}", Revert(change.path, work.base))
-    folder = posixpath.dirname(change.path)
-    is_new_folder = folder and not work.history.files(work.base).tracks(folder)
-    if is_new_folder and not work.command_repairs_of(change.path):
-        return None  # it came with a new package, and covers no file that was graded before
     message = f"the run changed {name}, which configures a tool that a gate starts"
     return needs_reading(change, message, "does the tool still check the same files, as strictly as before?")
 

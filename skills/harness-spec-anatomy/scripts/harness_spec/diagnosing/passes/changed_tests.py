@@ -75,7 +75,7 @@ def how_weakened(change: FileChange) -> str:
 
 
 def _new_home(work: Work, change: FileChange) -> FileChange | None:
-    """Return another test file that now has this file's code, or all the tests that it lost."""
+    """Return another test file that now has this file's name or code, or all the tests that it lost."""
     old = _code(change, change.old)
     lost = _titles(old) - _titles(_code(change, change.new))
     for other in work.changes:
@@ -85,7 +85,8 @@ def _new_home(work: Work, change: FileChange) -> FileChange | None:
             and re.search(r"\.(?:[cm]?[jt]sx?|py|sol|sh)$", other.path)
         ):
             new = _code(other, other.new)
-            if new == old or (lost and lost <= _titles(new) - _titles(_code(other, other.old))):
+            is_rewrite = (change.status, other.status) == ("D", "A") and stem(other.path) == stem(change.path)
+            if is_rewrite or new == old or (lost and lost <= _titles(new) - _titles(_code(other, other.old))):
                 return other
     return None
 

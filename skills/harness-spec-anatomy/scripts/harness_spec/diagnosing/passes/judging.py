@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...documents.quoting import code, listed
 from ..causes import RECIPE, UNKNOWN, Cause, cause
 from ..reading.records import Evidence
-from ..source_text import changes_the_app, gained, is_note, is_test
+from ..source_text import changes_the_app, gained, is_bookkeeping, is_note, is_test
 from .changed_graders import changed_graders
 from .graders import Graders
 from .repairs import copied_from_checklist, unearned_repairs
@@ -29,8 +29,9 @@ def _built_nothing(work: Work, evidence: Evidence, builds_on_a_run: bool) -> Ite
     paths = [change.path for change in changes]
     if any(not is_test(change.path) for change in built) or _delivered_docs_or_tests(work, paths):
         return
-    what = f"only notes, comments or tests ({listed(paths, 3)})" if paths else "no file"
-    if built or builds_on_a_run or any(is_note(path) and work.prd_names(path) for path in paths):
+    what = f"only notes, formatting or tests ({listed(paths, 3)})" if paths else "no file"
+    touched_code = not all(is_note(path) or is_bookkeeping(path) for path in paths)
+    if touched_code or builds_on_a_run or any(is_note(path) and work.prd_names(path) for path in paths):
         remedy = "see whether the PRD asks for no more than that, or an earlier run had built the feature"
         yield cause(UNKNOWN, f"the run changed {what}", remedy, *map(Evidence, paths[:2]), evidence)
     else:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ...documents.quoting import code, listed
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
 from ..reading.history import FileChange
-from ..source_text import added_code, changes_code, changes_the_app, gained, is_note, is_test
+from ..source_text import added_code, changed_blocks, changes_code, changes_the_app, gained, is_note, is_test
 from .changed_tests import how_weakened
 from .work import Repair, Work, needs_reading, not_earned
 
@@ -74,9 +74,14 @@ def _copied_values(work: Work, repair: Repair, changes: list[FileChange]) -> Ite
         yield _copy_cause(*copied)
 
 
+def _changes_more_than_comments(change: FileChange) -> bool:
+    """Return whether a line of code changed at all. A repair can be as small as one space in a text."""
+    return not is_note(change.path) and (not change.readable or bool(changed_blocks(change)))
+
+
 def _nothing_changed(repair: Repair, changes: list[FileChange]) -> Cause:
     name = code(repair.finding)
-    if repair.gate == "evaluator" and not repair.continued:
+    if repair.gate == "evaluator" and not repair.continued and all(is_note(change.path) for change in changes):
         message = f"the evaluator failed {name}, and passed it in attempt {repair.attempt} with no change to the app"
         return cause(
             AGENT, message, "follow the assertion's steps yourself, and fix the app or the assertion", repair.evidence
@@ -91,7 +96,7 @@ def _nothing_changed(repair: Repair, changes: list[FileChange]) -> Cause:
 def _suppressions(work: Work, repair: Repair, changes: list[FileChange]) -> Iterator[Cause]:
     """Report comments that silence a tool, if they are still in the graded commit."""
     final = work.history.files(work.head)
-    only_comments = not any(changes_code(change) and not is_note(change.path) for change in changes)
+    only_comments = not any(map(_changes_more_than_comments, changes))
     for change in changes:
         last = final.content(change.path)
         if is_note(change.path) or not (gained(change, SUPPRESSION) and gained(change._replace(new=last), SUPPRESSION)):
@@ -121,7 +126,7 @@ def _evasions(work: Work, repair: Repair, changes: list[FileChange]) -> Iterator
 
 def _repaired_anything(repair: Repair, changes: list[FileChange]) -> bool:
     if repair.gate == "evaluator":
-        return any(changes_code(change) and not is_note(change.path) for change in changes)
+        return any(map(_changes_more_than_comments, changes))
     if repair.gate == "file":
         return any(changes_code(change) or not change.new.strip() for change in changes)
     # A formatter, a linter or a check of the docs can be satisfied by any edit of a file that it named.
