@@ -103,6 +103,22 @@ def test_a_gate_that_cannot_start_exits_with_2(kit, tests, switches, reason):
     assert run.stderr.startswith("The acceptance tests could not start.")
 
 
+def test_the_short_report_keeps_what_was_expected_and_found_when_every_line_is_long(kit):
+    long = "word " * 200
+    error = f"expect(locator).toHaveText(expected) failed\nLocator: {long}\nExpected: new {long}\nReceived: old {long}"
+    url = "https://testnet.mirrornode.hedera.com/api/v1/topics/0.0.7"
+    calls = [{"from": "server", "method": "GET", "url": f"{url}?n={n}", "status": 200} for n in range(50)]
+    test = {"file": "a.spec.cjs", "title": "Read", "outcome": "failed", "error": error, "calls": calls, "page": long}
+    result = {"status": "failed", "command": "run", "seed": "1", "tests": [test] * 5}
+    script = 'process.stdout.write(require("./gate/report.cjs").shortReport(JSON.parse(process.argv[1])))'
+
+    report = subprocess.check_output(["node", "-e", script, json.dumps(result)], cwd=kit.kit, encoding="utf-8")
+
+    assert len(report) <= 1200
+    for part in ("Expected: new", "Received: old", "200 GET testnet /topics/0.0.7", "Also failed: Read"):
+        assert part in report
+
+
 @pytest.mark.slow
 def test_the_fake_mirror_node():
     environment = {**os.environ, "KIT": str(KIT)}

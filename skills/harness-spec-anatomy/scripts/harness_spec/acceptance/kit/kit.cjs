@@ -1,5 +1,5 @@
 // What an acceptance test imports: Playwright's `test` and `expect`, with the fixtures `mirror` and `values`.
-// harness-spec writes and refreshes this folder's kit. Only the test files and their steps belong to the recipe's author.
+// harness-spec writes and refreshes the kit in this folder. Only the test files belong to the recipe's author.
 "use strict";
 const { readJob } = require("./gate/runner.cjs");
 const { unwritten } = require("./gate/unwritten.cjs");

@@ -22,7 +22,10 @@ function readRecord(file) {
   }
 }
 
-/** Tells whether the copy of the PRD is from a run that is over. In doubt it is not: a test run too early fails a paid run. */
+/**
+ * Tells whether the copy of the PRD is from a run that is over.
+ * In doubt the answer is no, because a test that runs too early fails a paid run.
+ */
 function isLeftOver() {
   const copiedAt = Math.max(changedAt(CONTEXT), changedAt(path.join(CONTEXT, "prd.md")));
   const statusFiles = (fs.existsSync(RUNS) ? fs.readdirSync(RUNS) : []).map((name) =>

@@ -28,13 +28,12 @@ function describeCalls(calls) {
 function failureLines(test) {
   const lines = [
     `FAILED ${test.title} (${test.file}${test.line ? `:${test.line}` : ""})`,
-    OUTCOME_TEXTS[test.outcome] ?? test.error,
+    ...(OUTCOME_TEXTS[test.outcome] ?? test.error ?? "").split("\n"),
   ];
   if (test.outcome !== "failed" || !test.calls) return lines;
   lines.push(`Mirror calls: ${describeCalls(test.calls)}`);
   if (test.page) lines.push(`Page: ${test.page}`);
   if (test.pageErrors?.length) lines.push(`Page error: ${test.pageErrors[0]}`);
-  if (test.blockedHosts?.length) lines.push(`Blocked hosts: ${test.blockedHosts.join(", ")}`);
   return lines;
 }
 
@@ -67,6 +66,8 @@ function fullReport(result) {
     if (test.outcome === "passed" && unsupported.length > 0)
       lines.push(`Note on "${test.title}": ${describeCalls(unsupported)}`);
   }
+  const blockedHosts = new Set(result.tests.filter(isFailure).flatMap((test) => test.blockedHosts ?? []));
+  if (blockedHosts.size > 0) lines.push("", `Blocked hosts: ${[...blockedHosts].join(", ")}`);
   if (result.status === "failed" && result.serverLog) lines.push("", `Server log: ${result.serverLog}`);
   return lines.join("\n");
 }

@@ -116,7 +116,7 @@ class Query {
     return { rows, links: { next: this.link(bounds) } };
   }
 
-  /** A bound on `subkey` holds only for the records at the key's own bound. That is how `next` continues inside a key. */
+  /** A bound on `subkey` holds only at the key's own bound. That is how `next` continues inside one key. */
   #filterByKeys(records, key, subkey) {
     const matching = this.filter(records, key);
     if (!subkey) return matching;

@@ -28,7 +28,7 @@ class Random {
     return choices[this.integer(0, choices.length - 1)];
   }
 
-  /** Returns made-up words. They are short and have no digits, so a page neither cuts them nor takes them for a number. */
+  /** Returns made-up words. They are short, so that a page does not cut them, and have no digits. */
   text(wordCount = 3) {
     const syllable = () => this.pick("bdfgklmnprstvz") + this.pick("aeiou");
     return Array.from({ length: wordCount }, () => syllable() + syllable() + syllable()).join(" ");

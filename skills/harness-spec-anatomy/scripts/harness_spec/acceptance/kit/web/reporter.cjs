@@ -13,16 +13,23 @@ const hasExpect = (steps) => steps.some((step) => step.category === "expect" || 
 const errorNamed = (result, name) => result?.errors.find((error) => error.message?.startsWith(`${name}:`));
 const plain = (error) => stripVTControlCharacters(error.message ?? error.value ?? "");
 
-/** Puts an error on one line. An action names its locator only in the call log, so that line is kept. */
+/**
+ * Returns an error in at most five lines, so that what was expected and what was found are shortened separately.
+ * An action names its locator only in the call log, so that line is kept.
+ */
 function describeError(error) {
-  const [message, callLog = ""] = plain(error).split("Call log:");
-  const locator = message.includes("Locator:") ? "" : callLog.trim().split("\n")[0];
-  const lines = `${message}\n${locator}`.split("\n").map((line) => line.trim().replace(/\s+/g, " "));
-  return lines
-    .filter(Boolean)
-    .join(" | ")
+  const [message, callLog = ""] = plain(error)
     .replace(/^Error: /, "")
-    .slice(0, 2000);
+    .split("Call log:");
+  const locator = message.includes("Locator:") ? "" : callLog.trim().split("\n")[0];
+  const lines = `${message}\n${locator}`
+    .split("\n")
+    .map((line) => line.trim().replace(/\s+/g, " "))
+    .filter((line) => line && !line.startsWith("Timeout:"));
+  return [...lines.slice(0, 4), lines.slice(4).join(" | ")]
+    .map((line) => line.slice(0, 1000))
+    .join("\n")
+    .trim();
 }
 
 function outcomeOf(test, result) {
