@@ -6,7 +6,7 @@ import json
 import shutil
 from pathlib import Path
 
-from harness_spec.releases.table import CURRENT
+from harness_spec.releases.known_releases import CURRENT
 
 from . import REPO, SKILLS, Refused, recorder
 from .cases import Case

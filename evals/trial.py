@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import harness_spec
-from harness_spec.documents.files import Files
+from harness_spec.parsing.files import Files
 from harness_spec.recipe.model import Recipe
-from harness_spec.releases.table import CURRENT
+from harness_spec.releases.known_releases import CURRENT
 
 from . import Refused
 from .cases import Case

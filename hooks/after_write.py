@@ -55,19 +55,19 @@ def _candidates(written: str) -> list[str]:
 
 def _problems(recipe_file: str, written: str) -> list[str]:
     """Empty unless the file is a part of that recipe."""
-    from harness_spec.checking.check import examine
-    from harness_spec.checking.gather import gather, locate
-    from harness_spec.recipe.side_keys import IGNORES
-    from harness_spec.report.text import finding_line
+    from harness_spec.checker.build_context import build_context, locate_recipe
+    from harness_spec.checker.check import run_checks
+    from harness_spec.recipe.side_file_keys import IGNORES
+    from harness_spec.report.check_output import finding_line
 
-    location = locate(recipe_file)
-    subject = gather(location, doctor=False)
-    recipe = subject.recipe
+    location = locate_recipe(recipe_file)
+    context = build_context(location, doctor=False)
+    recipe = context.recipe
     paths = [location.spec, IGNORES, *(part.reference.path for part in recipe.parts)]
     paths += [prompt.path for prompt in recipe.prompt_overrides]
     if written not in (os.path.normpath(recipe.files.locate(path)) for path in paths):
         return []
-    return [finding_line(finding._replace(fixable=False)) for finding in examine(location, subject).result.problems]
+    return [finding_line(finding._replace(fixable=False)) for finding in run_checks(location, context).result.problems]
 
 
 def _report(lines: list[str]) -> str:

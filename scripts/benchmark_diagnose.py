@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmark import READ, REPO, TOOL, Figure, medians, peak_mib, ratio
 
-RUNS = REPO / "tests/diagnosing/fee-table-runs.jsonl"
+RUNS = REPO / "tests/diagnose/fee-table-runs.jsonl"
 # Megabytes for each of three attempts, by the kind of log.
 MIXES = {
     "mostly agent streams": {"stream": 140, "output": 20, "watcher": 7},

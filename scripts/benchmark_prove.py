@@ -1,6 +1,6 @@
 """What `prove` adds to the commands that it runs. Run it as scripts/benchmark.py is run.
 
-It needs tests/proving/install-browser.sh. Exits 1 when a figure misses its target.
+It needs tests/prove/install-browser.sh. Exits 1 when a figure misses its target.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ server.stdout.on("data", async (said) => {
 
 def app(root: Path) -> str:
     """The small Node app of the recorded runs."""
-    with open(REPO / "tests/proving/recorded-runs.jsonl", encoding="utf-8") as lines:
+    with open(REPO / "tests/prove/recorded-runs.jsonl", encoding="utf-8") as lines:
         for name, text in json.loads(lines.readline()).items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_text(text, encoding="utf-8")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import write_schemas
 import write_tables
-from harness_spec.report.manual import rules_page
+from harness_spec.report.explain_pages import rules_page
 
 REPO = Path(__file__).resolve().parents[1]
 SKILL = "skills/harness-spec-anatomy"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from harness_spec.authoring.brief import BRIEF_SHAPE
-from harness_spec.recipe.side_keys import CHECKLIST_SHAPE, COMMANDS_SHAPE, IGNORES_SHAPE, SMOKE_SHAPE, STATIC_SHAPE
+from harness_spec.edit.generate.brief import BRIEF_SHAPE
+from harness_spec.recipe.side_file_keys import CHECKLIST_SHAPE, COMMANDS_SHAPE, IGNORES_SHAPE, SMOKE_SHAPE, STATIC_SHAPE
 from harness_spec.recipe.spec_keys import RETIRED, spec_shape
-from harness_spec.report.schemas import json_schema
+from harness_spec.report.json_schemas import json_schema
 
 REPO = Path(__file__).resolve().parents[1]
 

@@ -11,21 +11,21 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from harness_spec.documents.nodes import Trail
-from harness_spec.recipe import shapes, side_keys, spec_keys
-from harness_spec.recipe.shapes import Field
+from harness_spec.parsing.nodes import KeyPath
+from harness_spec.recipe import schema, side_file_keys, spec_keys
+from harness_spec.recipe.schema import Field
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = tuple(f"skills/harness-spec-anatomy/references/{name}.md" for name in ("spec-files", "eval-checklist-guide"))
 
 _REGION = re.compile(r"^<!-- generated: (\S+) -->\n.*?^<!-- end generated -->$", re.M | re.S)
 _FAULT_WORDS = {
-    shapes.REFUSED: "refused",
-    shapes.CRASHES: "crash",
-    shapes.FAILS: "fails",
-    shapes.SKIPS: "unchecked",
-    shapes.DROPPED: "ignored",
-    shapes.STAYS_ON: "on",
+    schema.REFUSED: "refused",
+    schema.CRASHES: "crash",
+    schema.FAILS: "fails",
+    schema.SKIPS: "unchecked",
+    schema.DROPPED: "ignored",
+    schema.STAYS_ON: "on",
 }
 
 
@@ -40,8 +40,8 @@ def _sentence(text: str) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _key(trail: Trail) -> str:
-    return "`" + "".join("[]" if step == 0 else f".{step}" for step in trail)[1:] + "`"
+def _key(key_path: KeyPath) -> str:
+    return "`" + "".join("[]" if step == 0 else f".{step}" for step in key_path)[1:] + "`"
 
 
 def _type(field: Field) -> str:
@@ -65,7 +65,7 @@ def _fault(field: Field) -> str:
         return ""
     word = _FAULT_WORDS[field.fault]
     if field.detail:
-        word = field.detail if field.fault == shapes.DROPPED else f"{word} ({field.detail})"
+        word = field.detail if field.fault == schema.DROPPED else f"{word} ({field.detail})"
     if field.value_fault:
         word += f"; {'an empty one' if field.filled else 'a bad value'}: {_FAULT_WORDS[field.value_fault]}"
     return word
@@ -75,9 +75,9 @@ def _keys(shape: Field, *, folded: str = "", faults: bool = True) -> str:
     """One row for each key. The keys below `folded` are left to another table."""
     header = ("Key", "Type", "Default", "Meaning", "If wrong")
     rows = (
-        (_key(trail), _type(field), _default(field), field.doc, *([_fault(field)] if faults else []))
-        for trail, field in shape.outline()
-        if trail[0] != folded or len(trail) == 1
+        (_key(key_path), _type(field), _default(field), field.doc, *([_fault(field)] if faults else []))
+        for key_path, field in shape.outline()
+        if key_path[0] != folded or len(key_path) == 1
     )
     return _table(header if faults else header[:-1], rows)
 
@@ -86,11 +86,11 @@ def _tables() -> dict[str, str]:
     return {
         "legend": _table(("Word", "Result"), ((word, _sentence(fault)) for fault, word in _FAULT_WORDS.items())),
         "recipe-file": _keys(spec_keys.spec_shape()),
-        "static-validator": _keys(side_keys.STATIC_SHAPE, folded="secretScan"),
-        "command-validator": _keys(side_keys.COMMANDS_SHAPE),
-        "smoke": _keys(side_keys.SMOKE_SHAPE),
-        "checklist": _keys(side_keys.CHECKLIST_SHAPE, faults=False),
-        "ignores": _keys(side_keys.IGNORES_SHAPE, faults=False),
+        "static-validator": _keys(side_file_keys.STATIC_SHAPE, folded="secretScan"),
+        "command-validator": _keys(side_file_keys.COMMANDS_SHAPE),
+        "smoke": _keys(side_file_keys.SMOKE_SHAPE),
+        "checklist": _keys(side_file_keys.CHECKLIST_SHAPE, faults=False),
+        "ignores": _keys(side_file_keys.IGNORES_SHAPE, faults=False),
         "retired": _table(("Key", "Instead"), ((f"`{key}`", _sentence(to)) for key, to in spec_keys.RETIRED.items())),
     }
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from unittest import mock
 
 import harness_spec
-from harness_spec.checking.plan import plan
+from harness_spec.checker.plan import plan
 from harness_spec.cli.main import main
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
-from harness_spec.rulebook import samples
+from harness_spec.rule_api import sample_builders
 
 BASE_SPEC = """schemaVersion: 3
 name: tip-jar
@@ -34,7 +34,7 @@ MANIFEST = {
 }
 BASE = {
     SPEC: BASE_SPEC,
-    PRD: samples.JOURNEY,
+    PRD: sample_builders.JOURNEY,
     STATIC: '{"fileAssertions": {"required": ["README.md"]}}',
     COMMANDS: '{"commands": [{"name": "build", "command": "yarn build"}]}',
     "package.json": json.dumps(MANIFEST),
@@ -42,7 +42,10 @@ BASE = {
     ".gitignore": "chain-signer.json\n",
     "app/page.tsx": "",
 }
-WHEN_NAMED = {SMOKE: samples.smoke("/tips")[SMOKE], CHECKLIST: samples.checklist(samples.assertion())[CHECKLIST]}
+WHEN_NAMED = {
+    SMOKE: sample_builders.smoke("/tips")[SMOKE],
+    CHECKLIST: sample_builders.checklist(sample_builders.assertion())[CHECKLIST],
+}
 
 
 # The sound project gates nothing of its feature, so that a sample can be small. These notes have tests of their own.
@@ -122,10 +125,10 @@ class Project:
             members = json.loads(sample["package.json"])
             scripts = {**MANIFEST["scripts"], **members.get("scripts", {})}
             files["package.json"] = json.dumps({**MANIFEST, **members, "scripts": scripts})
-        files.pop(samples.HOST, None)
+        files.pop(sample_builders.HOST, None)
         self.write({**{path: text for path, text in WHEN_NAMED.items() if path in (files[SPEC] or "")}, **files})
-        if samples.DOCTOR in files:
-            (self.root / samples.DOCTOR).chmod(0o755)
+        if sample_builders.DOCTOR in files:
+            (self.root / sample_builders.DOCTOR).chmod(0o755)
             git(self.root, "init", "-q")  # outside git, a project's own doctor is not run
         return self
 

@@ -4,13 +4,13 @@ from pathlib import Path
 import harness_spec
 
 PACKAGE = Path(harness_spec.__file__).parent
-MAY_IMPORT = {"documents": set(), "releases": set()}
-MAY_IMPORT["recipe"] = MAY_IMPORT["project"] = {"documents", "releases"}
-MAY_IMPORT["rulebook"] = {"documents", "releases", "recipe", "project"}
-MAY_IMPORT["rules"] = {*MAY_IMPORT["rulebook"], "rulebook"}
-MAY_IMPORT["checking"] = {*MAY_IMPORT["rules"], "rules"}
-MAY_IMPORT["report"] = MAY_IMPORT["authoring"] = {*MAY_IMPORT["checking"], "checking"}
-MAY_IMPORT["proving"] = MAY_IMPORT["diagnosing"] = {*MAY_IMPORT["report"], "report", "authoring"}
+MAY_IMPORT = {"parsing": set(), "releases": set(), "process": set()}
+MAY_IMPORT["recipe"] = MAY_IMPORT["project"] = {"parsing", "releases", "process"}
+MAY_IMPORT["rule_api"] = {"parsing", "releases", "process", "recipe", "project"}
+MAY_IMPORT["rules"] = {*MAY_IMPORT["rule_api"], "rule_api"}
+MAY_IMPORT["checker"] = {*MAY_IMPORT["rules"], "rules"}
+MAY_IMPORT["report"] = MAY_IMPORT["edit"] = {*MAY_IMPORT["checker"], "checker"}
+MAY_IMPORT["prove"] = MAY_IMPORT["diagnose"] = {*MAY_IMPORT["report"], "report", "edit"}
 MAY_IMPORT["cli"] = set(MAY_IMPORT)
 
 
@@ -41,10 +41,10 @@ def test_each_library_stays_in_its_layer():
         for name in ("yaml", "markdown_it", "ruamel", "subprocess")
     }
     assert users == {
-        "yaml": ["documents"],
-        "markdown_it": ["documents"],
-        "ruamel": ["authoring"],
-        "subprocess": ["project"],
+        "yaml": ["parsing"],
+        "markdown_it": ["parsing"],
+        "ruamel": ["edit"],
+        "subprocess": ["process"],
     }
 
 

@@ -7,12 +7,12 @@ import pytest
 
 import apps
 from harness_spec.recipe.spec_keys import SMOKE, SPEC, STATIC
-from harness_spec.rulebook import samples
+from harness_spec.rule_api import sample_builders
 from projects import BASE_SPEC, Project, run
 
 
 def test_text_is_findings_then_stages_then_the_verdict(project):
-    project.lay(samples.required("app/tips/page.tsx"))
+    project.lay(sample_builders.required("app/tips/page.tsx"))
     assert run("check", project.root, "--no-doctor") == (0, "stages that will run: ASSERT\ncheck-spec: OK\n", "")
 
     ran = run("check", project.write({SPEC: BASE_SPEC + "maxAttempt: 2\n"}).root, "--no-doctor")
@@ -26,9 +26,11 @@ def test_text_is_findings_then_stages_then_the_verdict(project):
 
 
 def test_one_cause_is_one_finding_with_its_places_and_notes_fold(project):
-    routes = samples.smoke("/tips", "/")[SMOKE].replace("\n  - path", "\n  - expect: a\n    path")
+    routes = sample_builders.smoke("/tips", "/")[SMOKE].replace("\n  - path", "\n  - expect: a\n    path")
     needles = '"textAssertions": [{"file": "a.md", "contains": ["One"]}]'
-    lines = run("check", project.lay(samples.smoke() | {SMOKE: routes} | samples.static(needles)).root).out.splitlines()
+    lines = run(
+        "check", project.lay(sample_builders.smoke() | {SMOKE: routes} | sample_builders.static(needles)).root
+    ).out.splitlines()
 
     assert [line.partition("] ")[0] for line in lines[:3]] == [
         f"{SMOKE}:5:5: warning[unknown-key",
@@ -47,7 +49,7 @@ def test_fail_on_chooses_what_counts(project, command):
         ]
 
     assert statuses() == [0, 0, 1]
-    assert project.lay(samples.spec("colour: red")) and statuses() == [0, 1, 1]
+    assert project.lay(sample_builders.spec("colour: red")) and statuses() == [0, 1, 1]
 
 
 def test_findings_and_results_unpack_as_they_always_did(project):

@@ -9,7 +9,7 @@ import pytest
 import apps
 from briefs import STAGE_SETS, brief
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, SMOKE, STATIC
-from harness_spec.rulebook import samples
+from harness_spec.rule_api import sample_builders
 from projects import git, run
 
 KEY = "ab12" * 16
@@ -41,7 +41,7 @@ def test_four_stages_and_three_increments(empty):
 
 
 def test_each_command_says_why_a_stage_is_off(project):
-    commands = project.lay(samples.spec(f"eval: {CHECKLIST}\nvalidator: {{}}")).plan().commands
+    commands = project.lay(sample_builders.spec(f"eval: {CHECKLIST}\nvalidator: {{}}")).plan().commands
 
     assert [(each.command, each.stages) for each in commands] == [
         ("run", ["ASSERT"]),
@@ -80,11 +80,11 @@ def test_gates_have_the_harnesss_semantics(project, gate, today):
 
 
 def test_it_says_when_nothing_fails_today_and_runs_no_command(project):
-    before = project.lay(samples.command("touch ran")).snapshot()
+    before = project.lay(sample_builders.command("touch ran")).snapshot()
 
     assert "an agent that changes nothing may pass" in run("plan", project.root).out
     assert project.snapshot() == before
-    assert not project.lay(samples.required("docs/new.md")).plan().nothing_fails_today
+    assert not project.lay(sample_builders.required("docs/new.md")).plan().nothing_fails_today
 
 
 def test_secret_scan_reads_what_the_harness_reads_and_never_prints_a_match(project):
@@ -99,7 +99,7 @@ def test_secret_scan_reads_what_the_harness_reads_and_never_prints_a_match(proje
 def test_host_need_is_followed_through_make_and_is_no_finding(empty, tmp_path, monkeypatch):
     apps.scaffold(empty.root)
     empty.brief("new", brief())
-    empty.write({COMMANDS: samples.command("yarn lint")[COMMANDS]})
+    empty.write({COMMANDS: sample_builders.command("yarn lint")[COMMANDS]})
     (tmp_path / "bin").mkdir()
     os.symlink(shutil.which("node"), tmp_path / "bin" / "node")
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
@@ -121,7 +121,7 @@ def test_tree_must_be_committed_but_for_what_the_harness_overlooks(project):
 
 
 def test_what_cannot_be_read_is_unknown_and_no_start_command_is_given(project):
-    project.lay(samples.checklist(samples.assertion())).write(dict.fromkeys((STATIC, SMOKE, CHECKLIST)))
+    project.lay(sample_builders.checklist(sample_builders.assertion())).write(dict.fromkeys((STATIC, SMOKE, CHECKLIST)))
     plan, text = project.plan(), run("plan", project.root, "--no-doctor").out
 
     assert (plan.next, plan.nothing_fails_today, plan.coverage[0].smoke, plan.coverage[0].ties) == (
@@ -136,11 +136,14 @@ def test_what_cannot_be_read_is_unknown_and_no_start_command_is_given(project):
 
 def test_each_tie_says_how_it_was_made(project):
     labels = ("See tips", "tips", "reading")
-    project.lay(samples.checklist(*(samples.assertion(n, journey=label) for n, label in enumerate(labels, 1))))
+    project.lay(
+        sample_builders.checklist(*(sample_builders.assertion(n, journey=label) for n, label in enumerate(labels, 1)))
+    )
     assert project.plan().coverage[0].ties == {"E1": "title", "E2": "likeness", "E3": "route"}
 
     project.lay(
-        samples.checklist(samples.assertion()) | samples.prd("`/tips` lists, `/sum` adds, `GET /fees` is theirs.")
+        sample_builders.checklist(sample_builders.assertion())
+        | sample_builders.prd("`/tips` lists, `/sum` adds, `GET /fees` is theirs.")
     )
     assert [(each.journey, each.assertions) for each in project.plan().coverage] == [("/tips", ["E1"]), ("/sum", [])]
 
@@ -156,10 +159,10 @@ def test_each_tie_says_how_it_was_made(project):
 def test_the_operators_variables_are_judged_by_their_form(project, monkeypatch, account, key, sound):
     monkeypatch.setenv("HEDERA_OPERATOR_ID", account)
     monkeypatch.setenv("HEDERA_OPERATOR_KEY", key)
-    assert [each.present for each in project.lay(samples.chain()).plan().host[-2:]] == sound
+    assert [each.present for each in project.lay(sample_builders.chain()).plan().host[-2:]] == sound
 
 
 @pytest.mark.parametrize(("allowed", "present"), [(">=18", True), ("^8 || ^10", False)])
 def test_engines_node_is_held_against_this_machine(project, allowed, present):
-    need = project.lay(samples.package(f'"engines": {{"node": "{allowed}"}}')).plan().host[1]
+    need = project.lay(sample_builders.package(f'"engines": {{"node": "{allowed}"}}')).plan().host[1]
     assert (need.need, need.present) == (f"node {allowed}", present)

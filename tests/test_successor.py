@@ -8,13 +8,13 @@ import yaml
 import apps
 from briefs import STAGE_SETS, brief
 from harness_spec.recipe.spec_keys import PRD, SPEC
-from harness_spec.rulebook import samples
-from harness_spec.rulebook.samples import pinned, successor
+from harness_spec.rule_api import sample_builders
+from harness_spec.rule_api.sample_builders import pinned, successor
 from projects import BASE_SPEC, run
 
 FILE = "harness.yaml"
 SOUND = "install: yarn install\nbuild: yarn build\nserve: yarn dev\n"
-UNPINNED = samples.package('"devDependencies": {}')
+UNPINNED = sample_builders.package('"devDependencies": {}')
 
 
 @pytest.fixture

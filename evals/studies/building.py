@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 
 import harness_spec
-from harness_spec.documents.files import Files
+from harness_spec.parsing.files import Files
 from harness_spec.recipe.model import Recipe
-from harness_spec.recipe.shapes import CRASHES
-from harness_spec.releases.table import CURRENT
+from harness_spec.recipe.schema import CRASHES
+from harness_spec.releases.known_releases import CURRENT
 
 from .. import Refused
 from ..prepare import commit, install_harness
@@ -66,7 +66,7 @@ def _why_unusable(project: Path) -> str:
         if finding.rule in _UNREADABLE and finding.path not in checklists:
             return f"{finding.path}: {finding.message}"
     for file in recipe.keyed_files:
-        if any(deviation.fault == CRASHES for deviation in file.deviations):
+        if any(violation.fault == CRASHES for violation in file.deviations):
             return f"{file.document.path}: {CRASHES}"
     if recipe.settings.validator_on and not checklists:
         return "the validator is on, with no checklist"

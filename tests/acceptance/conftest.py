@@ -23,7 +23,7 @@ def kit(tmp_path, monkeypatch):
 
 @pytest.fixture
 def web_kit(kit, monkeypatch):
-    use_packages(monkeypatch, "browser", shutil.which("chromium"), "run tests/proving/install-browser.sh first")
+    use_packages(monkeypatch, "browser", shutil.which("chromium"), "run tests/prove/install-browser.sh first")
     return kit
 
 

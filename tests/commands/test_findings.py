@@ -7,7 +7,7 @@ import pytest
 import apps
 from briefs import STAGE_SETS, brief
 from harness_spec.recipe.spec_keys import COMMANDS, PRD, SMOKE, SPEC
-from harness_spec.rulebook.samples import JOURNEY, chain, package, smoke
+from harness_spec.rule_api.sample_builders import JOURNEY, chain, package, smoke
 from projects import Project, run
 
 

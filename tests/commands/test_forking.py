@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from harness_spec.documents.files import Files
-from harness_spec.project.app import Project
-from harness_spec.project.programs import forks_live_network
-from harness_spec.project.scripts import resolve
+from harness_spec.parsing.files import Files
+from harness_spec.project.commands.command_effects import resolve
+from harness_spec.project.commands.known_programs import forks_live_network
+from harness_spec.project.workspaces import Project
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from harness_spec.documents.files import Files
-from harness_spec.project.app import Project
-from harness_spec.project.scripts import resolve
+from harness_spec.parsing.files import Files
+from harness_spec.project.commands.command_effects import resolve
+from harness_spec.project.workspaces import Project
 from projects import Project as Folder
 from record_managers import BINARIES, MANAGERS, project_files, rows_of
 
@@ -60,7 +60,7 @@ def ran(resolution):
 
 
 def verdict(resolution):
-    if any(each.sure for each in resolution.missing):
+    if any(each.certain for each in resolution.missing):
         return "fails"
     return "doubtful" if resolution.missing else ran(resolution)
 
@@ -89,7 +89,7 @@ def test_unknown_flag_makes_a_guess(monorepos, manager):
     for command in UNKNOWN_FLAG[manager]:
         found = resolve(monorepos[manager][0], command)
         assert not found.complete
-        assert not any(each.sure for each in [*found.missing, *found.programs])
+        assert not any(each.certain for each in [*found.missing, *found.programs])
 
 
 @pytest.mark.parametrize(
@@ -108,4 +108,4 @@ def test_unknown_flag_makes_a_guess(monorepos, manager):
 )
 def test_command_that_passes_and_runs_nothing(monorepos, manager, command, kind):
     assert (command, "0", "") in rows_of(manager)
-    assert [(each.kind, each.sure) for each in resolve(monorepos[manager][0], command).idle] == [(kind, True)]
+    assert [(each.kind, each.certain) for each in resolve(monorepos[manager][0], command).idle] == [(kind, True)]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness_spec.project.shell import read_line
+from harness_spec.project.commands.shell_line import read_line
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from jsonschema import Draft7Validator
 from apps import REPO
 from clients.first_recipe import BRIEF
 from harness_spec.recipe import spec_keys
-from harness_spec.recipe.side_keys import IGNORES
+from harness_spec.recipe.side_file_keys import IGNORES
 from scripts.write_schemas import generated
 
 FILES = {

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
-from harness_spec.rulebook import samples
+from harness_spec.rule_api import sample_builders
 from hostile import HOSTILE
 from projects import BASE_SPEC, run
 
@@ -15,7 +15,7 @@ WRITERS = [("set", "agent", "cursor"), ("unset", "agent"), ("enable", "chain"), 
 
 @pytest.fixture
 def graded(empty):
-    return empty.lay(samples.checklist(samples.assertion()))
+    return empty.lay(sample_builders.checklist(sample_builders.assertion()))
 
 
 def assert_every_command_copes(project):
@@ -60,7 +60,7 @@ def test_impossible_path_of_a_recipe_file(project, key, name):
 
 
 def test_nul_in_an_asserted_path_is_a_finding(project):
-    (problem,) = project.lay(samples.required(r"a\u0000b")).check().problems
+    (problem,) = project.lay(sample_builders.required(r"a\u0000b")).check().problems
     assert (problem.rule, problem.path) == ("impossible-path", STATIC)
 
 

@@ -8,12 +8,12 @@ import pytest
 
 import apps
 from briefs import STAGE_SETS, brief
-from harness_spec.documents.files import Files
-from harness_spec.documents.json_reader import read_json
-from harness_spec.documents.markdown import read_markdown
-from harness_spec.documents.nodes import Text, Unusable
-from harness_spec.documents.yaml_reader import read_yaml
-from harness_spec.project.shell import read_line
+from harness_spec.parsing.files import Files
+from harness_spec.parsing.json_reader import read_json
+from harness_spec.parsing.markdown import read_markdown
+from harness_spec.parsing.nodes import DocumentError, Text
+from harness_spec.parsing.yaml_reader import read_yaml
+from harness_spec.project.commands.shell_line import read_line
 from harness_spec.recipe.prd import Prd
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
 from projects import run
@@ -41,22 +41,22 @@ NOISE = [
 ]
 
 
-def trails(data, trail=()):
-    yield trail
+def trails(data, key_path=()):
+    yield key_path
     for step, child in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
-        yield from trails(child, (*trail, step))
+        yield from trails(child, (*key_path, step))
 
 
 def mutants(data, rng, each):
     """`each` values at every position."""
-    for trail in trails(data):
+    for key_path in trails(data):
         for value in rng.sample(VALUES, each):
             holder = parent = [copy.deepcopy(data)]
-            *way, last = (0, *trail)
+            *way, last = (0, *key_path)
             for step in way:
                 parent = parent[step]
             parent.pop(last) if value is GONE else parent.__setitem__(last, value)
-            yield trail, value, json.dumps(holder[0]) if holder else ""
+            yield key_path, value, json.dumps(holder[0]) if holder else ""
 
 
 def noisy(text, rng):
@@ -78,13 +78,13 @@ def app(empty):
 )
 def test_any_value_in_any_position(app, path):
     data = {**Files(str(app.root)).yaml(path).root.plain(), **MORE.get(path, {})}
-    for trail, value, text in mutants(data, random.Random(path), len(VALUES) if ".harness" in path else 4):
+    for key_path, value, text in mutants(data, random.Random(path), len(VALUES) if ".harness" in path else 4):
         result = app.write({path: text}).check(schema=3)
 
         assert all(each.line >= 1 and each.column >= 1 and each.remedy for each in result.findings), text
-        free = {"equals", "evaluationRules", "routes"} & set(trail) or (path, trail[:1]) == (CHECKLIST, ("name",))
+        free = {"equals", "evaluationRules", "routes"} & set(key_path) or (path, key_path[:1]) == (CHECKLIST, ("name",))
         if value in ([None], [[]]) and ".harness" in path and not free:
-            assert result.status == "findings", (trail, value)
+            assert result.status == "findings", (key_path, value)
 
 
 @pytest.mark.parametrize("schema", [2, 3])
@@ -121,7 +121,7 @@ def test_json_reader_agrees_with_the_standard_library_under_noise(app):
         try:
             expected = json.loads(text.content)
         except ValueError:
-            with pytest.raises(Unusable):
+            with pytest.raises(DocumentError):
                 read_json(text)
         else:
             root = read_json(text).root
@@ -135,7 +135,7 @@ def test_yaml_reader_gives_places_inside_the_text_under_noise(app):
         text = Text("a.yaml", noisy(sound, rng))
         try:
             document = read_yaml(text)
-        except Unusable as problem:
+        except DocumentError as problem:
             assert 1 <= problem.place.line <= len(text.content.splitlines()) + 1
         else:
             assert all(0 <= node.start <= node.end <= len(text.content) for node in document.root.walk())

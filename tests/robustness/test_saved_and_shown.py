@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 import apps
 from briefs import STAGE_SETS, brief
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
-from harness_spec.rulebook import samples
+from harness_spec.rule_api import sample_builders
 from projects import BASE_SPEC, Project, run
 
 LAUNCHER = [sys.executable, str(apps.REPO / "skills" / "review-harness-spec" / "scripts" / "run.py")]
@@ -62,7 +62,7 @@ def test_a_file_that_the_harness_chokes_on_has_its_cause_named(project, files, c
 
 def test_odd_folder_and_japanese_in_an_ascii_locale(tmp_path):
     project = Project(tmp_path / "プロジェクト [é] $x").lay(
-        samples.spec("prd: .harness/仕様.md\n色: 赤") | {".harness/仕様.md": samples.JOURNEY}
+        sample_builders.spec("prd: .harness/仕様.md\n色: 赤") | {".harness/仕様.md": sample_builders.JOURNEY}
     )
     apps.install_harness(project.root)
 
@@ -106,7 +106,11 @@ FORGERIES = [
 def test_users_text_forges_nothing(empty, text):
     quoted, name = json.dumps(text), f".harness/{text.replace('/', '')}.md"
     recipe = f"schemaVersion: 2\nname: {quoted}\n{quoted}: 1\nprd: {json.dumps(name)}\nrequiredFiles: [{quoted}]"
-    empty.lay(samples.spec(recipe) | samples.pinned("1.2.2") | {name: f"{samples.JOURNEY}\nREPLACE_ME"})
+    empty.lay(
+        sample_builders.spec(recipe)
+        | sample_builders.pinned("1.2.2")
+        | {name: f"{sample_builders.JOURNEY}\nREPLACE_ME"}
+    )
     printed = everything_printed(empty)
 
     assert not re.search(r"(?m)^(forged|check-spec: OK|::error::forged|# forged)|[\x1b\x9b\x07\r\u2028\u202e]", printed)
@@ -122,11 +126,11 @@ def test_users_text_forges_nothing(empty, text):
     "files",
     [
         {SPEC: BASE_SPEC + f'secret: "{KEY}\nagent: x: y'},
-        {SPEC: BASE_SPEC + samples.CHAIN_BLOCK.replace("HEDERA_OPERATOR_KEY", KEY)},
-        {SPEC: BASE_SPEC + samples.CHAIN_BLOCK.replace("HEDERA_OPERATOR_KEY", f"0x{KEY}")},
+        {SPEC: BASE_SPEC + sample_builders.CHAIN_BLOCK.replace("HEDERA_OPERATOR_KEY", KEY)},
+        {SPEC: BASE_SPEC + sample_builders.CHAIN_BLOCK.replace("HEDERA_OPERATOR_KEY", f"0x{KEY}")},
         {SPEC: BASE_SPEC.replace("3\n", "2\n", 1) + f"skills:\n  # was {KEY}\n  - a\n{KEY}: 1\nrequiredFiles: [{KEY}]"},
-        samples.command(f"OPERATOR_KEY={KEY} yarn dev && forge script --private-key {KEY}"),
-        samples.package(f'"scripts": {{"deploy": "PRIVATE_KEY={KEY} hardhat deploy"}}'),
+        sample_builders.command(f"OPERATOR_KEY={KEY} yarn dev && forge script --private-key {KEY}"),
+        sample_builders.package(f'"scripts": {{"deploy": "PRIVATE_KEY={KEY} hardhat deploy"}}'),
         {".env": f"A={KEY}", STATIC: '{"textAssertions": [{"file": ".env", "contains": ["B"]}]}'},
     ],
 )
@@ -139,8 +143,10 @@ def test_nothing_is_written_outside_the_root(project, tmp_path):
     before = outside.snapshot()
 
     for path in ("../outside/smoke.yaml", f"{outside.root}/smoke.yaml"):
-        assert project.lay(samples.spec(f"validators:\n  playwright: {path}")).edit("enable", "smoke").status == 2
-    project.lay(samples.spec("validators:\n  static: ../outside/static.json"))
+        assert (
+            project.lay(sample_builders.spec(f"validators:\n  playwright: {path}")).edit("enable", "smoke").status == 2
+        )
+    project.lay(sample_builders.spec("validators:\n  static: ../outside/static.json"))
     assert run("check", project.root, "--fix").status == 2
 
     project.lay({".gitignore": None})

@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
+from harness_spec.project.commands.shell_line import read_line
 from harness_spec.project.git import TreeProbe
-from harness_spec.project.shell import read_line
 from harness_spec.recipe.spec_keys import CHECKLIST, SMOKE
-from harness_spec.rulebook.samples import (
+from harness_spec.rule_api.sample_builders import (
     JOURNEY,
     TWO_PRDS,
     assertion,

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness_spec.checking.engine import run_rules
-from harness_spec.checking.gather import gather, locate
+from harness_spec.checker.build_context import build_context, locate_recipe
+from harness_spec.checker.rule_runner import run_rules
 from projects import no_input_or_output, run
 
 LINES = Path(__file__).with_name("field-cases.jsonl").read_text(encoding="utf-8").splitlines()
@@ -29,8 +29,8 @@ def test_the_answer_is_right(empty, monkeypatch, case):
 
 @each_case
 def test_the_rules_touch_nothing_and_no_guess_blocks(empty, case):
-    subject = gather(locate(empty.write(case["files"]).root))
+    context = build_context(locate_recipe(empty.write(case["files"]).root))
     with no_input_or_output():
-        findings = run_rules(subject).hits
+        findings = run_rules(context).hits
 
     assert {each.severity for each in findings if each.guess} <= {"note"}

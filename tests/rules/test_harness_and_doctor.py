@@ -7,9 +7,9 @@ import pytest
 import apps
 from harness_spec.project import doctor
 from harness_spec.recipe.spec_keys import OLD_CHECKLIST, SPEC
-from harness_spec.releases.ranges import choose
-from harness_spec.rulebook import samples
-from harness_spec.rulebook.samples import package, pinned, spec
+from harness_spec.releases.version_ranges import choose
+from harness_spec.rule_api import sample_builders
+from harness_spec.rule_api.sample_builders import package, pinned, spec
 from projects import BASE_SPEC, graded, run
 
 V2 = spec("schemaVersion: 2")
@@ -92,8 +92,8 @@ def test_a_range_gives_what_npm_would_install(version, requests):
 
 
 def test_schema_2_has_its_own_keys_ids_and_agent(empty):
-    keys = f"schemaVersion: 2\nskills: [hts]\ncontract: {OLD_CHECKLIST}\nvalidator: {{}}\n{samples.SMOKE_ON}"
-    files = {OLD_CHECKLIST: f'{{"assertions": [{samples.assertion(id="C1")}]}}'}
+    keys = f"schemaVersion: 2\nskills: [hts]\ncontract: {OLD_CHECKLIST}\nvalidator: {{}}\n{sample_builders.SMOKE_ON}"
+    files = {OLD_CHECKLIST: f'{{"assertions": [{sample_builders.assertion(id="C1")}]}}'}
     peers = package('"devDependencies": {"hedera-harness": "1.2.2", "playwright": "1.61.1"}')
     result = empty.lay(spec(keys) | files | peers).check()
 
@@ -146,7 +146,7 @@ def test_projects_own_install_comes_before_the_one_on_path(project, tmp_path, mo
 def test_unusable_doctor_gives_a_partial_result(project, monkeypatch, body, state):
     if state == "hung":
         monkeypatch.setattr(doctor, "SECONDS", 0.3)
-    project.lay({samples.DOCTOR: f"#!/bin/sh\n{body}\n"} if body else {})
+    project.lay({sample_builders.DOCTOR: f"#!/bin/sh\n{body}\n"} if body else {})
     ran = run("check", project.root)
 
     assert (ran.status, project.check(doctor=True).doctor) == (3, state)

@@ -3,7 +3,7 @@
 import pytest
 
 from harness_spec.recipe.spec_keys import PRD, SPEC
-from harness_spec.rulebook.samples import (
+from harness_spec.rule_api.sample_builders import (
     CHAIN_BLOCK,
     JOURNEY,
     SMOKE_ON,

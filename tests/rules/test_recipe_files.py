@@ -3,7 +3,7 @@
 import pytest
 
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
-from harness_spec.rulebook.samples import (
+from harness_spec.rule_api.sample_builders import (
     EVALUATE_ON,
     JOURNEY,
     assertion,

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from harness_spec.checking.check import examine
-from harness_spec.checking.engine import run_rules
-from harness_spec.checking.gather import gather, locate
-from harness_spec.rulebook import samples
-from harness_spec.rulebook.registry import rule
+from harness_spec.checker.build_context import build_context, locate_recipe
+from harness_spec.checker.check import run_checks
+from harness_spec.checker.rule_runner import run_rules
+from harness_spec.rule_api import sample_builders
+from harness_spec.rule_api.registry import rule
 from harness_spec.rules import RULES
 from projects import UNGRADED, graded, no_input_or_output
 
@@ -30,13 +30,13 @@ def needs_scan(name, sample):
 
 def gathered(empty, name, sample):
     """Write the sample and read it. A blank line opens each file, so that a rule which always says line 1 fails."""
-    location = locate(empty.lay(sample).root)
+    location = locate_recipe(empty.lay(sample).root)
     for file in empty.root.rglob("*"):
         if file.suffix in (".yaml", ".json", ".md") and not file.read_bytes().startswith(b"\xef"):
             file.write_bytes(b"\n" + file.read_bytes())
-    subject = gather(location, doctor=samples.DOCTOR in sample, scan=needs_scan(name, sample))
-    subject.facts = subject.facts._replace(windows=samples.HOST in sample)
-    return location, subject
+    context = build_context(location, doctor=sample_builders.DOCTOR in sample, scan=needs_scan(name, sample))
+    context.facts = context.facts._replace(windows=sample_builders.HOST in sample)
+    return location, context
 
 
 def others(found, name):
@@ -56,17 +56,17 @@ def test_the_project_under_the_samples_has_no_finding(project):
 
 
 def test_the_secret_scan_finds_nothing_in_the_project_under_the_samples(project):
-    location = locate(project.root)
+    location = locate_recipe(project.root)
 
-    assert graded(examine(location, gather(location, scan=True)).result) == []
+    assert graded(run_checks(location, build_context(location, scan=True)).result) == []
 
 
 @pytest.mark.parametrize("name", READ)
 def test_bad_sample_gives_its_finding_at_its_place_and_no_other_and_no_rule_touches_the_system(empty, name):
-    location, subject = gathered(empty, name, RULES[name].bad)
+    location, context = gathered(empty, name, RULES[name].bad)
     with no_input_or_output():
-        hits = run_rules(subject).hits
-    found = examine(location, subject).result.findings
+        hits = run_rules(context).hits
+    found = run_checks(location, context).result.findings
 
     assert name == "ignore-unused" or name in {finding.rule for finding in hits}
     assert others(found, name) == [name]
@@ -78,7 +78,7 @@ def test_bad_sample_gives_its_finding_at_its_place_and_no_other_and_no_rule_touc
 
 @pytest.mark.parametrize("name", READ)
 def test_good_sample_gives_no_finding(empty, name):
-    found = examine(*gathered(empty, name, RULES[name].good)).result.findings
+    found = run_checks(*gathered(empty, name, RULES[name].good)).result.findings
 
     assert others(found, name) == []
 
@@ -91,5 +91,5 @@ def test_rule_has_a_summary_and_a_reason(name):
 @pytest.mark.parametrize("needs", ["statik", "validator.enable", "node?"])
 def test_a_misspelt_need_is_refused(needs):
     with pytest.raises(ValueError, match="cannot need"):
-        rule("new", "note", needs, bad={}, good={})(lambda subject: iter(()))
+        rule("new", "note", needs, bad={}, good={})(lambda context: iter(()))
     assert "new" not in RULES

@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 import pytest
 
-from diagnosing.recordings import Recording
-from harness_spec.documents.quoting import clip, markdown, redact
-from harness_spec.documents.secret_values import forget_secrets
+from diagnose.recordings import Recording
+from harness_spec.parsing.escaping import clip, markdown, redact
+from harness_spec.parsing.secret_values import forget_secrets
 from harness_spec.project.secret_sources import remember_variables
 from harness_spec.recipe.spec_keys import COMMANDS, PRD, SPEC, STATIC
-from harness_spec.rulebook import samples
+from harness_spec.rule_api import sample_builders
 from projects import BASE_SPEC, commit_all, run
 
 KEY = "9f3c7a1e5b2d8046" * 2 + "c4e8a2f6b1d7093e" * 2
@@ -141,7 +141,7 @@ def test_each_source_of_secrets_is_read(project, monkeypatch, source):
 )
 def test_no_command_or_format_prints_a_value(project, monkeypatch, words):
     monkeypatch.setenv("DB_PASS", VALUE)
-    project.lay(samples.package(f'"name": "{VALUE}", "scripts": {{"{VALUE}": "login {VALUE}"}}'))
+    project.lay(sample_builders.package(f'"name": "{VALUE}", "scripts": {{"{VALUE}": "login {VALUE}"}}'))
     project.write(
         {
             SPEC: f"{BASE_SPEC}{VALUE}: 1\nprd: .harness/{VALUE}.md\n",
@@ -212,7 +212,7 @@ def test_a_recovery_phrase_inside_a_sentence_is_hidden():
 @pytest.mark.parametrize("flags", [(), ("--short",)])
 def test_a_plan_without_secrets_hides_nothing(project, monkeypatch, flags):
     monkeypatch.delenv("HEDERA_OPERATOR_KEY", raising=False)
-    shown = run("plan", project.lay(samples.chain()).root, "--no-doctor", *flags).out
+    shown = run("plan", project.lay(sample_builders.chain()).root, "--no-doctor", *flags).out
 
     assert "[hidden]" not in shown
     assert any("HEDERA_OPERATOR_KEY" in line and "MISSING" in line for line in shown.splitlines())

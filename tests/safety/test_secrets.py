@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from briefs import brief
-from harness_spec.documents.quoting import outline, redact
+from harness_spec.parsing.escaping import outline, redact
 from harness_spec.recipe.spec_keys import COMMANDS, PRD, SPEC
-from harness_spec.rulebook import samples
+from harness_spec.rule_api import sample_builders
 from projects import BASE_SPEC, Project, run
 
 HEX = "ab12" * 16
@@ -88,7 +88,10 @@ def test_no_command_prints_what_a_script_or_a_prd_holds(project):
     lines = LABELLED + UNLABELLED
     commands = [{"name": f"c{n}", "command": f"{line} && yarn dev"} for n, line in enumerate(lines)]
     scripts = json.dumps({f"s{n}": line for n, line in enumerate(lines)})
-    project.lay(samples.package(f'"scripts": {scripts}') | samples.prd("\n\n".join([samples.JOURNEY, *PROSE])))
+    project.lay(
+        sample_builders.package(f'"scripts": {scripts}')
+        | sample_builders.prd("\n\n".join([sample_builders.JOURNEY, *PROSE]))
+    )
     project.write({COMMANDS: json.dumps({"commands": commands}, indent=2)})
 
     ran = [run(name, project.root, "--format", form) for name in ("check", "plan") for form in ("text", "json")]

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import apps
-from harness_spec.rulebook import samples
+from harness_spec.rule_api import sample_builders
 from projects import Project, commit_all, git, run
 
 
@@ -25,7 +25,7 @@ def trap(tmp_path):
 
 @pytest.mark.parametrize("linked", ["", "node_modules/.bin/hedera-harness", "node_modules"])
 def test_a_doctor_that_git_tracks_is_not_run(project, trap, linked):
-    real = {"": samples.DOCTOR, "node_modules": "vendor/.bin/hedera-harness"}.get(linked, "tools/doctor")
+    real = {"": sample_builders.DOCTOR, "node_modules": "vendor/.bin/hedera-harness"}.get(linked, "tools/doctor")
     trap(project.root / real)
     commit_all(project.root)
     if linked:
@@ -38,7 +38,7 @@ def test_a_doctor_that_git_tracks_is_not_run(project, trap, linked):
 
 @pytest.mark.parametrize("inside_a_repository", [False, True])
 def test_a_doctor_that_came_with_a_download_is_not_run(project, trap, inside_a_repository):
-    trap(project.root / samples.DOCTOR)
+    trap(project.root / sample_builders.DOCTOR)
     if inside_a_repository:
         git(project.root.parent, "init", "-q")
     result = project.check(doctor=True)
@@ -47,7 +47,7 @@ def test_a_doctor_that_came_with_a_download_is_not_run(project, trap, inside_a_r
 
 
 def test_outside_git_the_users_own_doctor_is_run(project, trap, tmp_path, monkeypatch):
-    trap(project.root / samples.DOCTOR)
+    trap(project.root / sample_builders.DOCTOR)
     own = apps.install_harness(tmp_path / "global") / "node_modules" / ".bin"
     monkeypatch.setenv("PATH", f"{own}{os.pathsep}{os.environ['PATH']}")
 
@@ -61,7 +61,7 @@ def test_a_doctor_that_was_installed_is_run(project):
 
 @pytest.mark.parametrize("setting", ["filter.x.clean", "filter.x.process", "filter.a=b.clean", "core.fsmonitor"])
 def test_nothing_in_gits_settings_is_run(project, trap, tmp_path, setting):
-    commit_all(project.lay(samples.chain() | {".gitattributes": "*.md filter=x\n*.json filter=a=b\n"}).root)
+    commit_all(project.lay(sample_builders.chain() | {".gitattributes": "*.md filter=x\n*.json filter=a=b\n"}).root)
     git(project.root, "config", setting, str(trap(tmp_path / "program")))
     git(project.root, "config", "filter.x.required", "true")
     trap(project.root / ".git" / "hooks" / "post-index-change")
@@ -77,10 +77,10 @@ def test_no_program_is_taken_from_the_project(project, trap, monkeypatch):
         trap(project.root / name)
     monkeypatch.setenv("PATH", os.pathsep.join([".", f"{project.root}/node_modules/.bin", os.environ["PATH"]]))
 
-    assert project.lay(samples.chain()).plan().scan["files"] > 0
+    assert project.lay(sample_builders.chain()).plan().scan["files"] > 0
 
 
-@pytest.mark.parametrize(("command", "sample"), [("plan", {}), ("check", samples.pattern("API_KEY="))])
+@pytest.mark.parametrize(("command", "sample"), [("plan", {}), ("check", sample_builders.pattern("API_KEY="))])
 def test_a_scan_that_node_failed_to_do_is_partial(project, tmp_path, monkeypatch, command, sample):
     shim = Project(tmp_path / "bin").write({"node": "#!/bin/sh\nexit 126\n"}).root
     (shim / "node").chmod(0o755)
@@ -96,7 +96,7 @@ def test_a_scan_that_node_failed_to_do_is_partial(project, tmp_path, monkeypatch
     [("[^c]*.json", False), ("[!d]*.json", True), ("*.json\n!chain-*", False), ("chain-signer.json/", False)],
 )
 def test_git_says_what_is_ignored(project, repository, lines, hides):
-    project.lay(samples.chain() | {".gitignore": lines})
+    project.lay(sample_builders.chain() | {".gitignore": lines})
     if repository:
         git(project.root, "init")
 
@@ -104,7 +104,9 @@ def test_git_says_what_is_ignored(project, repository, lines, hides):
 
 
 def test_a_linked_gitignore_is_not_said_to_hide_the_key(project):
-    project.lay(samples.checklist(samples.assertion()) | {".gitignore": None, ".dockerignore": "node_modules\n"})
+    project.lay(
+        sample_builders.checklist(sample_builders.assertion()) | {".gitignore": None, ".dockerignore": "node_modules\n"}
+    )
     (project.root / ".gitignore").symlink_to(".dockerignore")
 
     assert "linked .gitignore" in project.edit("enable", "chain").err

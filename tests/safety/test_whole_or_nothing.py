@@ -8,18 +8,21 @@ import sys
 import pytest
 
 import apps
-from harness_spec.authoring.change import Change
-from harness_spec.checking.gather import locate
+from harness_spec.checker.build_context import locate_recipe
+from harness_spec.edit.write.change import Change
 from harness_spec.recipe.spec_keys import CHECKLIST, JOURNAL, PRD, SPEC
-from harness_spec.rulebook import samples
+from harness_spec.rule_api import sample_builders
 from projects import BASE_SPEC, Project, commit_all, git, run
 
 HOME = apps.REPO / "skills" / "harness-spec-anatomy" / "scripts"
 LAUNCHER = [sys.executable, str(HOME / "run.py")]
 OLD = (
-    samples.spec("schemaVersion: 2\n" + samples.EVALUATE_ON.replace("eval:", "contract:"))
-    | {CHECKLIST: f'{{"assertions": [{samples.assertion(id="C1")}]}}', ".harness/prompts/repair-semantic.md": "Fix."}
-    | samples.pinned("1.2.2")
+    sample_builders.spec("schemaVersion: 2\n" + sample_builders.EVALUATE_ON.replace("eval:", "contract:"))
+    | {
+        CHECKLIST: f'{{"assertions": [{sample_builders.assertion(id="C1")}]}}',
+        ".harness/prompts/repair-semantic.md": "Fix.",
+    }
+    | sample_builders.pinned("1.2.2")
 )
 # Runs a command, and sends itself a signal at the Nth call that changes the disk.
 STOPPED = """import os, signal, sys
@@ -105,7 +108,7 @@ def test_a_file_keeps_its_mode_and_owner(project):
 
 @pytest.mark.parametrize("other", ["absent", "read-only"])
 def test_fix_that_exits_2_has_written_to_no_root(project, tmp_path, other):
-    faulty = samples.spec('maxAttempts: "2"')
+    faulty = sample_builders.spec('maxAttempts: "2"')
     before = project.lay(faulty).snapshot()
     (Project(tmp_path / "read-only").lay(faulty).root / SPEC).chmod(0o444)
 
@@ -119,7 +122,7 @@ def test_fix_that_exits_2_has_written_to_no_root(project, tmp_path, other):
     [("check --format sarif", 2), ("inspect", 2), ("--help", 2), ("set agent cursor", 0), ("check --fix", 1)],
 )
 def test_output_on_a_full_disk_is_one_line_and_2_only_if_nothing_was_written(project, words, status):
-    before = project.lay(samples.spec('maxAttempts: "2"')).snapshot()
+    before = project.lay(sample_builders.spec('maxAttempts: "2"')).snapshot()
     with open("/dev/full", "w") as full:
         ran = subprocess.run([*LAUNCHER, *words.split()], cwd=project.root, stdout=full, stderr=subprocess.PIPE)
 
@@ -145,8 +148,8 @@ def test_a_copy_is_kept_of_what_git_could_not_bring_back_and_blocks_no_run(tmp_p
     app = Project(tmp_path / "repo" / folder).lay({})
     commit_all(tmp_path / "repo")
     app.write({PRD: b"My own words \xff"})
-    with Change(locate(app.root)) as change:
-        change.put(PRD, samples.JOURNEY)
+    with Change(locate_recipe(app.root)) as change:
+        change.put(PRD, sample_builders.JOURNEY)
         change.put(SPEC, BASE_SPEC + "agent: cursor\n")
         change.write()
     git(app.root, "commit", "-qam", "replace")

@@ -8,15 +8,15 @@ from markdown_it import MarkdownIt
 
 import harness_spec
 from apps import REPO, scaffold
-from harness_spec.documents.nodes import dotted
-from harness_spec.recipe import side_keys, spec_keys
+from harness_spec.parsing.nodes import format_key_path
+from harness_spec.recipe import side_file_keys, spec_keys
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STAGES, STATIC
-from harness_spec.releases.table import CURRENT
+from harness_spec.releases.known_releases import CURRENT
 
 ANATOMY = REPO / "skills" / "harness-spec-anatomy"
 SKILL = (ANATOMY / "SKILL.md").read_text(encoding="utf-8")
 PAGES = ("spec-files", "prd-and-journeys", "eval-checklist-guide", "stage-strategy")
-RECIPE_KEYS = {dotted(trail): field for trail, field in spec_keys.spec_shape().outline()}
+RECIPE_KEYS = {format_key_path(key_path): field for key_path, field in spec_keys.spec_shape().outline()}
 
 
 def read_blocks():
@@ -126,7 +126,7 @@ def test_watched_fields_equal_the_code():
 
 @pytest.mark.parametrize("name", spec_keys.WATCHED_FIELDS)
 def test_watched_field_is_a_declared_key(name):
-    assert name in {*RECIPE_KEYS, *side_keys.CHECKLIST_SHAPE.at(("assertions", 0)).keys}
+    assert name in {*RECIPE_KEYS, *side_file_keys.CHECKLIST_SHAPE.at(("assertions", 0)).keys}
 
 
 def test_defaults_in_the_skill_are_the_declared_ones():

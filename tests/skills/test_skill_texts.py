@@ -12,9 +12,9 @@ from markdown_it import MarkdownIt
 
 from apps import REPO
 from harness_spec.cli.arguments import parser
-from harness_spec.cli.commands import COMMANDS
+from harness_spec.cli.command_table import COMMANDS
 from harness_spec.recipe.spec_keys import DEFAULT_PATTERN
-from harness_spec.report.manual import SKILL_VARIABLE, pages
+from harness_spec.report.explain_pages import SKILL_VARIABLE, pages
 from harness_spec.rules import RULES
 
 SKILLS = REPO / "skills"

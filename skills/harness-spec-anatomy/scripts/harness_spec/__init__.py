@@ -12,8 +12,8 @@ __all__ = ["Finding", "Ignored", "Result", "Skipped", "__version__", "check"]
 # The launcher imports this package before its libraries are installed, so the API is imported on first use.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .checking.check import check
-    from .checking.result import Finding, Ignored, Result, Skipped
+    from .checker.check import check
+    from .checker.result import Finding, Ignored, Result, Skipped
 else:
 
     def __getattr__(name):
@@ -21,4 +21,4 @@ else:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module(".checking.check" if name == "check" else ".checking.result", __name__), name)
+        return getattr(import_module(".checker.check" if name == "check" else ".checker.result", __name__), name)

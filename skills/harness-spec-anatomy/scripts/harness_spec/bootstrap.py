@@ -93,7 +93,7 @@ def _attempt(installer: list[str], cache: str) -> str:
 def _install(cache: str) -> None:
     import shlex
 
-    from .documents.quoting import clip, printable
+    from .parsing.escaping import clip, printable
 
     installers = _installers()
     if not installers:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from functools import partial
 
-from .commands import COMMANDS, VERSION
+from .command_table import COMMANDS, VERSION
 
 _EPILOG = """examples:
   harness-spec check                     check the recipe of this folder

@@ -7,10 +7,10 @@ import sys
 from argparse import Namespace
 from importlib import import_module
 
-from ..documents.secret_values import forget_secrets
+from ..parsing.secret_values import forget_secrets
 from . import start_up, terminal
 from .arguments import parser
-from .commands import COMMANDS
+from .command_table import COMMANDS
 
 
 def _roots(arguments: Namespace) -> list[str]:
@@ -21,28 +21,28 @@ def _roots(arguments: Namespace) -> list[str]:
 
 def _remember_secrets(arguments: Namespace) -> None:
     """Collect the secrets of each project that the command names, before the command prints anything."""
-    from ..checking.gather import locate  # not at the top, where they would load before `tune`
-    from ..documents.files import Files
-    from ..project.app import Project
+    from ..checker.build_context import locate_recipe  # not at the top, where they would load before `tune`
+    from ..parsing.files import Files
     from ..project.secret_sources import remember_project_secrets
+    from ..project.workspaces import Project
 
-    for location in map(locate, _roots(arguments)):
+    for location in map(locate_recipe, _roots(arguments)):
         files = Files(location.project)
         remember_project_secrets(Project(files), files.yaml(location.spec).root)
 
 
 def _settle(arguments: Namespace) -> None:
     """Whichever command comes after one that was killed undoes its half-written change."""
-    from ..checking.gather import locate  # not at the top, where it would load before `tune`
+    from ..checker.build_context import locate_recipe  # not at the top, where it would load before `tune`
     from ..recipe.spec_keys import JOURNAL
 
     for root in _roots(arguments):
-        project = locate(root).project
+        project = locate_recipe(root).project
         if os.path.lexists(os.path.join(project, JOURNAL)):
-            from ..authoring.transaction import locked, settle
+            from ..edit.write.transaction import project_lock, recover
 
-            with locked(project):
-                if settle(project):
+            with project_lock(project):
+                if recover(project):
                     terminal.refuse("an earlier change was cut short, and is now undone; run that command again")
 
 

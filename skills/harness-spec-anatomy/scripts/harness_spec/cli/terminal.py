@@ -10,8 +10,8 @@ import sys
 import time
 from collections.abc import Iterable
 
-from ..documents.quoting import redacted, safe
-from ..documents.secret_values import hide_known_secrets
+from ..parsing.escaping import redacted, safe_line
+from ..parsing.secret_values import hide_known_secrets
 
 USAGE = 2
 
@@ -50,7 +50,7 @@ def show(lines: Iterable[str]) -> None:
 def refuse(*reasons: str) -> int:
     with contextlib.suppress(OSError):
         for reason in reasons if sys.stderr else ():
-            print(f"harness-spec: {safe(reason)}", file=sys.stderr)
+            print(f"harness-spec: {safe_line(reason)}", file=sys.stderr)
     return USAGE
 
 

@@ -6,11 +6,11 @@ import contextlib
 import os
 import re
 
+from ..process.child import Child, ProcessResult, which
 from ..records import NamedTuple
 from . import git
-from .app import Project
-from .harness import NAME
-from .process import Child, Outcome, which
+from .installed_harness import NAME
+from .workspaces import Project
 
 SECONDS = 10
 UNUSABLE = {
@@ -40,7 +40,7 @@ class Verdict(NamedTuple):
         return any("schemaVersion 3, but this harness understands up to" in message for message in self.messages)
 
 
-def read_verdict(outcome: Outcome, spec: str) -> Verdict:
+def read_verdict(outcome: ProcessResult, spec: str) -> Verdict:
     if outcome.code is None:
         return Verdict("hung")
     if "Expected command" in outcome.err and '"doctor"' not in outcome.err:
@@ -57,7 +57,7 @@ def read_verdict(outcome: Outcome, spec: str) -> Verdict:
 def _is_in_git(folder: str) -> bool:
     """Return whether `folder` is a repository or a tracked part of one, and not just unpacked inside one."""
     top = git.repository_top(folder)
-    return top == folder or (bool(top) and bool(git.ask(folder, "ls-files", "-z").out))
+    return top == folder or (bool(top) and bool(git.run_git(folder, "ls-files", "-z").out))
 
 
 def _is_trusted(project: Project, program: str) -> bool:

@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterable
 
-from ..documents.files import Files
+from ..parsing.files import Files
+from ..process.child import Child, ProcessResult, host_environment
 from ..records import NamedTuple
-from .process import Child, Outcome, host_environment
 
 _SECONDS = 30
 _NO_REPOSITORY = os.path.join(os.path.dirname(os.path.abspath(__file__)), "no-repository")
@@ -46,14 +46,14 @@ def start(root: str, *words: str, stdin: str = "", settings: dict[str, str] | No
         return None
 
 
-def ask(root: str, *words: str, stdin: str = "", settings: dict[str, str] | None = None) -> Outcome:
+def run_git(root: str, *words: str, stdin: str = "", settings: dict[str, str] | None = None) -> ProcessResult:
     child = start(root, *words, stdin=stdin, settings=settings)
-    return child.finish() if child else Outcome(None, "", "")
+    return child.finish() if child else ProcessResult(None, "", "")
 
 
 def without_filters(root: str) -> dict[str, str]:
     """Settings that switch off every configured filter."""
-    keys = ask(root, "config", "--null", "--name-only", "--get-regexp", r"^filter\.").out.split("\0")
+    keys = run_git(root, "config", "--null", "--name-only", "--get-regexp", r"^filter\.").out.split("\0")
     return {key: "false" if key.endswith(".required") else "" for key in keys if key}
 
 
@@ -108,7 +108,7 @@ def may_track(root: str, paths: Iterable[str]) -> bool:
     inside = [os.path.relpath(path, top) for path in paths if top and path.startswith(os.path.join(top, ""))]
     if not inside:
         return False
-    answer = ask(top, "--literal-pathspecs", "ls-files", "--recurse-submodules", "-z", "--", *inside)
+    answer = run_git(top, "--literal-pathspecs", "ls-files", "--recurse-submodules", "-z", "--", *inside)
     return answer.code != 0 or bool(answer.out)
 
 
@@ -130,7 +130,7 @@ def _intact_lfs_files(root: str, modified: set[str]) -> set[str]:
     if not modified:
         return set()
     options = ("--cached", "--null", "--full-name", "--no-line-number", "--no-column", "--no-color")
-    pointers = ask(root, "grep", *options, "-e", "^oid sha256:", "--", ":(top,attr:filter=lfs)").out
+    pointers = run_git(root, "grep", *options, "-e", "^oid sha256:", "--", ":(top,attr:filter=lfs)").out
     top = repository_top(os.path.realpath(root))
     return {
         path
@@ -166,7 +166,7 @@ class TreeProbe:
         changed = tuple(
             entry[3:] for entry in entries if entry and entry[3:] not in intact and not is_exempt(entry[3:])
         )
-        git_dir = os.path.join(self._root, ask(self._root, "rev-parse", "--git-dir").out.strip())
+        git_dir = os.path.join(self._root, run_git(self._root, "rev-parse", "--git-dir").out.strip())
         if "No commits yet" in branch:
             return Tree(False, "the repository has no commit", changed)
         if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):

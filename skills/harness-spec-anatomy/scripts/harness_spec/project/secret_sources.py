@@ -7,11 +7,11 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from ..documents.files import Files
-from ..documents.nodes import Node, Unusable
-from ..documents.secret_values import remember_secret
-from ..documents.secret_variables import secrets_in_variable
-from .app import Project
+from ..parsing.files import Files
+from ..parsing.nodes import DocumentError, Node
+from ..parsing.secret_values import remember_secret
+from ..parsing.secret_variables import secrets_in_variable
+from .workspaces import Project
 
 Variable = tuple[str, str]
 
@@ -45,7 +45,7 @@ def _text(files: Files, path: str) -> str:
     """Return a file's text, or "". One wrong byte must not keep the other lines from being read."""
     try:
         return files.data(path).decode("utf-8-sig", "replace")
-    except Unusable:
+    except DocumentError:
         return ""
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ..documents.nodes import Document, Node
+from ..parsing.nodes import Document, Node
 from .routes import ANY_REST, Route, parse_route, routes_in
 
 

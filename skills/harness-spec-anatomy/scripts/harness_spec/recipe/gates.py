@@ -8,9 +8,9 @@ import posixpath
 import shlex
 from typing import Any
 
-from ..documents.nodes import ABSENT, Node
+from ..parsing.nodes import ABSENT, Node
 from ..records import NamedTuple
-from .loader import Settings
+from .loader_model import Settings
 from .spec_keys import DEFAULT_PATTERN, DEFAULT_PATTERN_NAME
 
 

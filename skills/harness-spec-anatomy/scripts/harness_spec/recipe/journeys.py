@@ -6,10 +6,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from ..documents.markdown import Block, Markdown, cells
-from ..documents.nodes import Place
+from ..parsing.markdown import Block, Markdown, cells
+from ..parsing.nodes import Position
 from ..records import NamedTuple
-from .headings import is_journeys_heading, mentions_journeys
+from .prd_headings import is_journeys_heading, mentions_journeys
 from .routes import Route, routes_in
 
 _WIDE_NUMBER = "^[\uff10-\uff19]+[\uff0e\u3001\uff1a]?"
@@ -23,7 +23,7 @@ _NAMED_JOURNEY = r"(?i)(?:user )?(?:journey|ジャーニー) ?(?:#?\d|[:\uff1a] 
 class Journey(NamedTuple):
     title: str
     number: int
-    place: Place
+    place: Position
     routes: list[Route]
     text: str
     unclear_heading: int = 0  # the line of its heading, if that only mentions journeys
@@ -59,7 +59,7 @@ class _Draft:
         title = re.sub(r"\\([^\w\s])", r"\1", " ".join(lead.split())).rstrip(".:\u3002\uff1a")
         text = "\n".join(self.parts)
         number = number or self.block.number or position
-        return Journey(title, number, Place(path, self.block.line), routes_in(text), text, self.unclear_heading)
+        return Journey(title, number, Position(path, self.block.line), routes_in(text), text, self.unclear_heading)
 
 
 def _unlabelled(lead: str) -> tuple[int | None, str]:

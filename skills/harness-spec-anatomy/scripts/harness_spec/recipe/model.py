@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ..documents import limits
-from ..documents.files import Files
-from ..documents.markdown import Markdown
-from ..documents.nodes import ABSENT, Document, Node, Text, Unusable
+from ..parsing import limits
+from ..parsing.files import Files
+from ..parsing.markdown import Markdown
+from ..parsing.nodes import ABSENT, Document, DocumentError, Node, Text
 from ..records import NamedTuple
-from ..releases.table import Release
+from ..releases.known_releases import Release
 from .checklist import Checklist
 from .gates import Command, Gate, Pattern, commands_of, gates_of, patterns_of
+from .journey_links import JourneyIndex, Link, Tracing, journeys_of, trace
 from .journeys import Journey
-from .loader import Reference, Settings, is_recipe
+from .loader_model import Reference, Settings, is_recipe
 from .prd import Prd
 from .routes import Route, RouteSet, parse_route
-from .shapes import Deviation, Field, deviations
-from .side_keys import CHECKLIST_SHAPE, COMMANDS_SHAPE, IGNORES, SMOKE_SHAPE, STATIC_SHAPE
+from .schema import Field, SchemaViolation, find_violations
+from .side_file_keys import CHECKLIST_SHAPE, COMMANDS_SHAPE, IGNORES, SMOKE_SHAPE, STATIC_SHAPE
 from .spec_keys import PROMPTS
-from .tracing import JourneyIndex, Link, Tracing, journeys_of, trace
 
 _NO_DOCUMENT = Document(Text("", ""))
 
@@ -44,7 +44,7 @@ class KeyedFile(NamedTuple):
 
     document: Document
     shape: Field
-    deviations: list[Deviation]
+    deviations: list[SchemaViolation]
 
 
 class Recipe:
@@ -144,7 +144,7 @@ class Recipe:
         sides = [(self.static, STATIC_SHAPE), (self.command_validator, COMMANDS_SHAPE), (self.smoke, SMOKE_SHAPE)]
         sides += [(checklist.document, CHECKLIST_SHAPE) for checklist in self.checklists]
         found = [KeyedFile(self.spec, self.settings.shape, self.settings.deviations)]
-        return found + [KeyedFile(side, shape, deviations(side.root, shape)) for side, shape in sides if side.root]
+        return found + [KeyedFile(side, shape, find_violations(side.root, shape)) for side, shape in sides if side.root]
 
     def deviates(self, document: Document) -> bool:
         return any(each.deviations for each in self.keyed_files if each.document is document)
@@ -176,7 +176,7 @@ class Recipe:
         for name in self.files.names(PROMPTS):
             try:
                 found += [self.files.text(f"{PROMPTS}/{name}")] if name.endswith(".md") else []
-            except Unusable:
+            except DocumentError:
                 found.append(Text(f"{PROMPTS}/{name}", ""))
         return found
 

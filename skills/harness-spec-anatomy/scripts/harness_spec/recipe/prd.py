@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from ..documents.markdown import Block, Markdown
-from ..documents.nodes import Place
-from .file_trees import tree_files
-from .headings import is_out_of_scope_heading
+from ..parsing.markdown import Block, Markdown
+from ..parsing.nodes import Position
+from .drawn_file_trees import tree_files
 from .journeys import Journey, find_journeys, sections
+from .prd_headings import is_out_of_scope_heading
 from .routes import Route, RouteSet, is_app_route, looks_like_folder, paths_in, routes_in, routes_of_files
 
 
@@ -108,7 +108,7 @@ class Prd:
     def _bare_text(self) -> str:
         return _bare(self.markdown.text.content)
 
-    def place_of(self, text: str) -> Place:
+    def place_of(self, text: str) -> Position:
         """Where the PRD first has this text, or failing that its last part."""
         content = self.markdown.text.content
         offsets = (content.find(each) for each in (f"`{text}`", text, text.rpartition("/")[2]))

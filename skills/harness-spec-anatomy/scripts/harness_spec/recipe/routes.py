@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..documents.page_files import app_route, pages_route
+from ..parsing.page_routes import app_route, pages_route
 from ..records import NamedTuple
 
 ONE, REST, ANY_REST = "/one", "/rest", "/any"  # with a slash, so that no real segment equals them

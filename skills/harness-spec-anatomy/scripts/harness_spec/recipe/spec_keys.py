@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..releases.table import CURRENT, LAST_BEFORE_CURRENT_SCHEMA, Release
-from .shapes import CRASHES, DROPPED, FAILS, REFUSED, SKIPS, STAYS_ON, Field, mapping, string, strings
+from ..releases.known_releases import CURRENT, LAST_BEFORE_CURRENT_SCHEMA, Release
+from .schema import CRASHES, DROPPED, FAILS, REFUSED, SKIPS, STAYS_ON, Field, mapping, string, strings
 
 SPEC = ".harness/spec.yaml"
 PRD = ".harness/prd.md"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import unicodedata
 
-from ..checking.result import Result
-from ..documents.quoting import clip, inert, markdown, safe
+from ..checker.result import Result
+from ..parsing.escaping import clip, inert, markdown, safe_line
 from ..records import NamedTuple
-from .text import caveats
+from .check_output import caveats
 
 
 class Section(NamedTuple):
@@ -23,10 +23,10 @@ def _width(text: str) -> int:
 
 def section_text(section: Section) -> list[str]:
     title, header, rows, remarks = section
-    table = [[safe(clip(cell, 200)) for cell in row] for row in ([header, *rows] if rows else [])]
+    table = [[safe_line(clip(cell, 200)) for cell in row] for row in ([header, *rows] if rows else [])]
     widths = [min(48, max(map(_width, column))) for column in zip(*table)]
     lines = ["  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)) for row in table]
-    return [title, *(inert(f"  {line.rstrip()}") for line in [*lines, *map(safe, remarks)]), ""]
+    return [title, *(inert(f"  {line.rstrip()}") for line in [*lines, *map(safe_line, remarks)]), ""]
 
 
 def section_markdown(section: Section) -> list[str]:

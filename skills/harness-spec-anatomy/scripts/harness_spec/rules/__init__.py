@@ -2,29 +2,29 @@
 
 from importlib import import_module
 
-from ..rulebook.registry import RULES
+from ..rule_api.registry import RULES
 
 TOPICS = {
     "loading": "Files and loading",
-    "version": "Harness version",
+    "harness_version": "Harness version",
     "keys": "Keys and types",
     "settings": "Settings",
     "stages": "Stages",
     "chain": "CHAIN",
-    "gates": "File and text gates",
-    "forbidden": "Forbidden files",
-    "increments": "Gates and increments",
+    "file_gates": "File and text gates",
+    "forbidden_files": "Forbidden files",
+    "increment_gates": "Gates and increments",
     "json_gates": "JSON gates",
     "secrets": "Secrets",
-    "scripts": "Scripts and package managers",
+    "package_scripts": "Scripts and package managers",
     "commands": "Commands",
     "weak_gates": "Gates that prove too little",
-    "prose": "PRDs and prompts",
+    "prd_text": "PRDs and prompts",
     "assertions": "Assertions",
-    "coverage": "Journeys",
+    "journey_coverage": "Journeys",
     "routes": "Routes",
-    "ungraded": "What nothing grades",
-    "repeats": "Repeated assertions",
+    "ungraded_work": "What nothing grades",
+    "repeated_assertions": "Repeated assertions",
     "proof": "Found by `prove`",
     "successor": "hedera-harness 3.x",
     "ignores": "Ignores",

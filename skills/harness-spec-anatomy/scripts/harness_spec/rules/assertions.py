@@ -4,40 +4,40 @@ from __future__ import annotations
 
 import re
 
-from ..documents.quoting import code, listed
+from ..parsing.escaping import code, format_list
 from ..recipe.checklist import Assertion
-from ..recipe.shapes import SKIPS
-from ..rulebook.deviations import describe, edit_at
-from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
-from ..rulebook.registry import rule
-from ..rulebook.samples import assertion, checklist
-from ..rulebook.subject import Subject
+from ..recipe.schema import SKIPS
+from ..rule_api.context import CheckContext
+from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
+from ..rule_api.registry import rule
+from ..rule_api.sample_builders import assertion, checklist
+from ..rule_api.violation_hits import describe, edit_at
 
 _SOUND = checklist(assertion())
 
 
-def _assertions(subject: Subject) -> list[Assertion]:
-    return [each for checklist in subject.recipe.checklists for each in checklist.assertions]
+def _assertions(context: CheckContext) -> list[Assertion]:
+    return [each for checklist in context.recipe.checklists for each in checklist.assertions]
 
 
 @rule("checklist-shape", WARNING, "checklist?", bad=checklist(assertion(statement="")), good=_SOUND)
-def checklist_shape(subject: Subject) -> Hits:
+def checklist_shape(context: CheckContext) -> Hits:
     """The checklist has no assertions, or one lacks its id, statement or steps.
 
     The harness never validates this file. With no assertions the evaluator has nothing to fail, which is an error.
     """
-    documents = [each.document for each in subject.recipe.checklists]
-    for document, _, deviations in subject.recipe.keyed_files:
-        for deviation in deviations if document in documents else ():
-            if deviation.kind != "unknown" and deviation.trail[-1:] != ("severity",):
-                empty = deviation.fault == SKIPS
+    documents = [each.document for each in context.recipe.checklists]
+    for document, _, deviations in context.recipe.keyed_files:
+        for violation in deviations if document in documents else ():
+            if violation.kind != "unknown" and violation.key_path[-1:] != ("severity",):
+                empty = violation.fault == SKIPS
                 hit = describe(
-                    document, deviation._replace(fault="the evaluator has nothing to grade") if empty else deviation
+                    document, violation._replace(fault="the evaluator has nothing to grade") if empty else violation
                 )
                 yield (
                     hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING)
                     if empty
-                    else hit._replace(cause=(document.path, deviation.kind, deviation.trail[2:]))
+                    else hit._replace(cause=(document.path, violation.kind, violation.key_path[2:]))
                 )
 
 
@@ -48,19 +48,19 @@ def checklist_shape(subject: Subject) -> Hits:
     bad=checklist(assertion(severity="blocker")),
     good=checklist(assertion(severity="critical")),
 )
-def unknown_severity(subject: Subject) -> Hits:
+def unknown_severity(context: CheckContext) -> Hits:
     """An assertion's severity is not `critical`, `major` or `minor`.
 
     The evaluator echoes the word, and the harness discards a reported issue that has any other.
     """
-    documents = [each.document for each in subject.recipe.checklists]
-    for document, _, deviations in subject.recipe.keyed_files:
-        for deviation in deviations if document in documents else ():
-            if deviation.kind != "unknown" and deviation.trail[-1:] == ("severity",):
-                message = f"the severity {code(deviation.node.source)} is unknown, so its failure may be discarded"
-                meant = deviation.node.string.strip().lower()
-                fix = edit_at(document, "set", deviation.trail, meant) if meant in deviation.field.choices else None
-                yield Hit(deviation.node, message, f"write {deviation.field.expected}", fix=fix, cause=meant)
+    documents = [each.document for each in context.recipe.checklists]
+    for document, _, deviations in context.recipe.keyed_files:
+        for violation in deviations if document in documents else ():
+            if violation.kind != "unknown" and violation.key_path[-1:] == ("severity",):
+                message = f"the severity {code(violation.node.source)} is unknown, so its failure may be discarded"
+                meant = violation.node.string.strip().lower()
+                fix = edit_at(document, "set", violation.key_path, meant) if meant in violation.field.choices else None
+                yield Hit(violation.node, message, f"write {violation.field.expected}", fix=fix, cause=meant)
 
 
 @rule(
@@ -70,12 +70,12 @@ def unknown_severity(subject: Subject) -> Hits:
     bad=checklist(assertion(), assertion()),
     good=checklist(assertion(), assertion(5)),
 )
-def duplicate_id(subject: Subject) -> Hits:
+def duplicate_id(context: CheckContext) -> Hits:
     """Two assertions of one checklist share an id.
 
     Ids are compared in upper case and the last wins, so a repair attempt may be told of the wrong assertion.
     """
-    for each in subject.recipe.checklists:
+    for each in context.recipe.checklists:
         first: dict[str, Assertion] = {}
         for current in each.assertions:
             earlier = first.setdefault(current.id.upper(), current)
@@ -86,16 +86,16 @@ def duplicate_id(subject: Subject) -> Hits:
 
 
 @rule("id-format", WARNING, "checklist?", bad=checklist(assertion(id="C1")), good=_SOUND)
-def id_format(subject: Subject) -> Hits:
+def id_format(context: CheckContext) -> Hits:
     """An assertion's id is not `E` and digits, or `C` and digits before schema 3.
 
     Other ids reach a repair prompt only if the evaluator happens to echo them in the right field.
     """
-    letter = subject.settings.id_letter
-    for each in subject.recipe.checklists:
+    letter = context.settings.id_letter
+    for each in context.recipe.checklists:
         ids = [current.node["id"] for current in each.assertions if current.node["id"].string.strip()]
         if odd := [node for node in ids if not re.fullmatch(rf"{letter}[0-9]+", node.string.upper())]:
-            names = listed(node.string for node in odd)
+            names = format_list(node.string for node in odd)
             message = f"the harness looks for ids such as `{letter}1`, so repair prompts may miss {names}"
             yield Hit(odd[0], message, f"number them `{letter}1`, `{letter}2` and so on")
 
@@ -108,7 +108,7 @@ def id_format(subject: Subject) -> Hits:
     good=_SOUND,
     guess=True,
 )
-def needs_a_shell(subject: Subject) -> Hits:
+def needs_a_shell(context: CheckContext) -> Hits:
     """An assertion's steps seem to need a shell.
 
     The evaluator has a browser and can read files, and nothing else. One assertion that it cannot verify fails every
@@ -119,7 +119,7 @@ def needs_a_shell(subject: Subject) -> Hits:
         rf"(?i)\b(?:run|execute)\b[^.\n]{{0,60}}?`{tools} |\b(?:run|execute) {tools}\b"
         r"|\b(?:in|open) (?:a|the) (?:terminal|shell)\b"
     )
-    for each in _assertions(subject):
+    for each in _assertions(context):
         if running.search("\n".join(each.steps)):
             message = f"{code(each.id)} seems to need a shell, which the evaluator does not have"
             yield Hit(each.node["howToVerify"], message, "move the command to the command validator")
@@ -133,12 +133,12 @@ def needs_a_shell(subject: Subject) -> Hits:
     good=_SOUND,
     guess=True,
 )
-def passes_on_a_mock_up(subject: Subject) -> Hits:
+def passes_on_a_mock_up(context: CheckContext) -> Hits:
     """Every assertion of a checklist accepts an empty state.
 
     At least one must fail on a static mock-up, and data that the PRD prints can be hard-coded.
     """
-    for each in subject.recipe.checklists:
+    for each in context.recipe.checklists:
         statements = [current.node["statement"] for current in each.assertions]
         lenient = r"(?i)\bor (?:\w+ ){0,3}\W?(?:empty|not set up|not configured|placeholder)"
         if statements and all(re.search(lenient, statement.string) for statement in statements):

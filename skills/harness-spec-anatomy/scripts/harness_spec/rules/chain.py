@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import re
 
-from ..documents.edits import Edit
-from ..documents.nodes import Node
-from ..documents.quoting import code, listed
-from ..project.programs import is_password_wrapper
+from ..parsing.data_edits import Edit
+from ..parsing.escaping import code, format_list
+from ..parsing.nodes import Node
+from ..project.commands.known_programs import is_password_wrapper
 from ..recipe.spec_keys import CHECKLIST, SIGNER_FILE
-from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
-from ..rulebook.names import is_variable_name
-from ..rulebook.registry import rule
-from ..rulebook.samples import CHAIN_BLOCK, EVALUATE_ON, assertion, chain, checklist, package, spec
-from ..rulebook.subject import Subject
+from ..rule_api.context import CheckContext
+from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
+from ..rule_api.name_checks import is_variable_name
+from ..rule_api.registry import rule
+from ..rule_api.sample_builders import CHAIN_BLOCK, EVALUATE_ON, assertion, chain, checklist, package, spec
 
 
-def _exposed(subject: Subject) -> list[Node]:
-    names = subject.settings.root["chainValidation"]["expose"]["envVars"].strings
-    return [name for name in names if subject.settings.chain_on and is_variable_name(name.string)]
+def _exposed(context: CheckContext) -> list[Node]:
+    names = context.settings.root["chainValidation"]["expose"]["envVars"].strings
+    return [name for name in names if context.settings.chain_on and is_variable_name(name.string)]
 
 
 def _exposing(name: str) -> dict[str, str | None]:
@@ -32,13 +32,13 @@ def _exposing(name: str) -> dict[str, str | None]:
     good=chain(),
     traits=Trait.BAD_VALUE,
 )
-def not_a_variable_name(subject: Subject) -> Hits:
+def not_a_variable_name(context: CheckContext) -> Hits:
     """A key, an account id or `$NAME` stands where a variable's name belongs.
 
     It loads, and the run stops because no such variable is set. The secret scan skips `.harness/`, so a pasted key
     would be committed unnoticed.
     """
-    block = subject.settings.root["chainValidation"]
+    block = context.settings.root["chainValidation"]
     operator = [block["operator"][key] for key in ("accountIdEnv", "privateKeyEnv")]
     for node in [*operator, *block["expose"]["envVars"].strings]:
         text, remedy = (
@@ -53,7 +53,7 @@ def not_a_variable_name(subject: Subject) -> Hits:
                 "this looks like a private key, where a variable's name belongs",
                 f"{remedy}; if it was ever committed, replace the key",
             )
-        elif subject.settings.chain_on:
+        elif context.settings.chain_on:
             what = "an account id" if re.fullmatch(r"\d+\.\d+\.\d+(-\w+)?", text) else "not a plain name"
             yield Hit(node, f"this is {what}, where a variable's name belongs", remedy)
 
@@ -66,15 +66,15 @@ def not_a_variable_name(subject: Subject) -> Hits:
     good=chain(),
     traits=Trait.SKIPS_GRADING,
 )
-def signer_without_chain(subject: Subject) -> Hits:
+def signer_without_chain(context: CheckContext) -> Hits:
     """An assertion asks for the test signer, but CHAIN is off.
 
     No transaction is made. The evaluator judges only whether the controls are there, and the assertion can pass.
     """
-    for each in subject.recipe.checklists:
+    for each in context.recipe.checklists:
         signed = [assertion for assertion in each.assertions if assertion.signer]
-        if signed and not subject.settings.chain_on:
-            ids = listed(assertion.id for assertion in signed)
+        if signed and not context.settings.chain_on:
+            ids = format_list(assertion.id for assertion in signed)
             yield Hit(
                 signed[0].node["executableWithTestSigner"].head,
                 f"`executableWithTestSigner` is set on {ids}, but CHAIN is off, so no transaction is made or graded",
@@ -89,15 +89,15 @@ def signer_without_chain(subject: Subject) -> Hits:
     bad=spec(EVALUATE_ON + CHAIN_BLOCK),
     good=chain(),
 )
-def chain_without_signer(subject: Subject) -> Hits:
+def chain_without_signer(context: CheckContext) -> Hits:
     """CHAIN is on, but no assertion uses the test signer.
 
     The evaluator makes a transaction only for an assertion with `executableWithTestSigner: true`. Any deploy command
     counts as a use too.
     """
-    recipe = subject.recipe
+    recipe = context.recipe
     sound = not any(recipe.deviates(each.document) for each in recipe.checklists)
-    idle = subject.settings.chain_on and not subject.settings.root["chainValidation"]["deploy"]
+    idle = context.settings.chain_on and not context.settings.root["chainValidation"]["deploy"]
     if idle and sound and not any(a.signer for each in recipe.checklists for a in each.assertions):
         message = (
             "CHAIN funds a test signer, but no assertion has `executableWithTestSigner`, so no transaction is graded"
@@ -122,17 +122,17 @@ def _spending(hbar: int) -> dict[str, str | None]:
     good=_spending(4),
     traits=Trait.ABOUT_PROJECT,
 )
-def signer_underfunded(subject: Subject) -> Hits:
+def signer_underfunded(context: CheckContext) -> Hits:
     """The assertions' `spendsHbar` uses up the test signer's funding.
 
     The signer is funded once for the whole run, and pays fees too. It is an error if one assertion costs too much. If
     only the sum does, with one attempt for each increment, it is a warning, because a step may pay HBAR back.
     """
-    if not subject.settings.chain_on:
+    if not context.settings.chain_on:
         return
     key = "chainValidation.fundingHbar"
-    funding = subject.settings.value(key)
-    checklists = [increment.checklist for increment in subject.recipe.increments if increment.checklist]
+    funding = context.settings.value(key)
+    checklists = [increment.checklist for increment in context.recipe.increments if increment.checklist]
     amounts = [claim.node["spendsHbar"] for graded in checklists for claim in graded.assertions if claim.signer]
     amounts = [amount for amount in amounts if amount.type == "number" and amount.value > 0]
     total = sum(amount.value for amount in amounts)
@@ -152,12 +152,12 @@ def signer_underfunded(subject: Subject) -> Hits:
     good=_exposing("DEPLOYER_PRIVATE_KEY"),
     traits=Trait.BAD_VALUE,
 )
-def signer_key_public(subject: Subject) -> Hits:
+def signer_key_public(context: CheckContext) -> Hits:
     """The test signer's private key is exposed under a `NEXT_PUBLIC_` name.
 
     Every name in `expose.envVars` receives the key, and Next.js writes such variables into the browser bundle.
     """
-    for name in _exposed(subject):
+    for name in _exposed(context):
         if name.string.startswith("NEXT_PUBLIC_"):
             message = (
                 f"{code(name.string)} receives the test signer's private key, and Next.js publishes such variables"
@@ -166,23 +166,23 @@ def signer_key_public(subject: Subject) -> Hits:
 
 
 @rule("signer-key-as-id", WARNING, bad=_exposing("HEDERA_OPERATOR_ID"), good=_exposing("HEDERA_ACCOUNT_KEY"))
-def signer_key_as_id(subject: Subject) -> Hits:
+def signer_key_as_id(context: CheckContext) -> Hits:
     """A name in `expose.envVars` reads like an account id or an address.
 
     The list is not passed through from your shell. Every name in it receives the private key. For the operator's
     account variable that is a fact, and for a name that only reads so, a guess.
     """
-    operator = subject.settings.root["chainValidation"]["operator"]["accountIdEnv"].string
-    for name in _exposed(subject):
-        sure = name.string in (operator, "HARNESS_SIGNER_ACCOUNT_ID", "HARNESS_SIGNER_EVM_ADDRESS")
+    operator = context.settings.root["chainValidation"]["operator"]["accountIdEnv"].string
+    for name in _exposed(context):
+        certain = name.string in (operator, "HARNESS_SIGNER_ACCOUNT_ID", "HARNESS_SIGNER_EVM_ADDRESS")
         id_like = re.search(r"(?i:(^|_)(id|account|address|addr|network|url))$|[a-z](Id|Address)$", name.string)
-        if (sure or id_like) and not name.string.startswith("NEXT_PUBLIC_"):
+        if (certain or id_like) and not name.string.startswith("NEXT_PUBLIC_"):
             message = f"{code(name.string)} receives the test signer's private key, not what its name says"
             yield Hit(
                 name,
                 message,
                 "remove it, and read `HARNESS_SIGNER_ACCOUNT_ID` or `HARNESS_SIGNER_EVM_ADDRESS`",
-                guess=not sure,
+                guess=not certain,
             )
 
 
@@ -193,23 +193,23 @@ def signer_key_as_id(subject: Subject) -> Hits:
     bad=chain() | {".gitignore": "node_modules"},
     good=chain() | {".gitignore": SIGNER_FILE},
 )
-def signer_file_not_ignored(subject: Subject) -> Hits:
+def signer_file_not_ignored(context: CheckContext) -> Hits:
     """`chain-signer.json` is not git-ignored.
 
     CHAIN saves the test signer's private key in that file.
     """
-    if not subject.settings.chain_on:
+    if not context.settings.chain_on:
         return
-    if unknown := subject.project.unknown(".gitignore"):
+    if unknown := context.project.unknown(".gitignore"):
         yield Skip(unknown)
-    elif subject.facts.ignored is None:
+    elif context.facts.ignored is None:
         yield Skip("git did not say what it ignores", partial=True)
-    elif SIGNER_FILE not in subject.facts.ignored:
+    elif SIGNER_FILE not in context.facts.ignored:
         message = f"CHAIN saves a private key in `{SIGNER_FILE}`, which git does not ignore"
-        remedy, linked = f"add `{SIGNER_FILE}` to .gitignore", subject.facts.gitignore_is_link
+        remedy, linked = f"add `{SIGNER_FILE}` to .gitignore", context.facts.gitignore_is_link
         remedy += ", and make that a file, since git follows no link to it" * linked
         fix = None if linked else Edit(".gitignore", "ignore-signer")
-        yield Hit(subject.recipe.at("chainValidation"), message, remedy, fix=fix)
+        yield Hit(context.recipe.at("chainValidation"), message, remedy, fix=fix)
 
 
 @rule(
@@ -220,18 +220,18 @@ def signer_file_not_ignored(subject: Subject) -> Hits:
     good=chain() | package('"dependencies": {"burner-connector": "0.0.20"}'),
     guess=True,
 )
-def no_burner_wallet(subject: Subject) -> Hits:
+def no_burner_wallet(context: CheckContext) -> Hits:
     """An assertion needs the test signer, but no burner wallet is in sight.
 
     The evaluator puts the signer's key into localStorage, and only a wallet that reads it there can sign. The
     app's dependencies and sources show none, and no PRD asks for one.
     """
-    settings, key = subject.settings, "chainValidation.expose.browserLocalStorageKey"
-    signed = [each for checklist in subject.recipe.checklists for each in checklist.assertions if each.signer]
-    if not (signed and settings.chain_on) or subject.project.absent_workspaces:
+    settings, key = context.settings, "chainValidation.expose.browserLocalStorageKey"
+    signed = [each for checklist in context.recipe.checklists for each in checklist.assertions if each.signer]
+    if not (signed and settings.chain_on) or context.project.absent_workspaces:
         return
     told = (f"{settings.value(key)}".casefold(), "burner")
-    if not subject.facts.burner_wallet and not any(word in prd.folded for prd in subject.recipe.prds for word in told):
+    if not context.facts.burner_wallet and not any(word in prd.folded for prd in context.recipe.prds for word in told):
         message = (
             f"neither the app nor a PRD has a burner wallet, so {code(signed[0].id)} may have nothing to sign with"
         )
@@ -250,23 +250,23 @@ def _deploying(line: str) -> dict[str, str | None]:
     good=_deploying("npx hardhat deploy --network hederaTestnet"),
     traits=Trait.SKIPS_GRADING,
 )
-def deploy_through_wrapper(subject: Subject) -> Hits:
+def deploy_through_wrapper(context: CheckContext) -> Hits:
     """A deploy goes through Scaffold HBAR's password wrapper.
 
     For a live network `runHardhatDeployWithPK.ts` asks for a password, or, with no encrypted key, exits 0 without
     deploying. A wrapper that was changed to read the exposed variable is not reported.
     """
-    for each, resolution in subject.commands:
+    for each, resolution in context.commands:
         wrapper = next(filter(is_password_wrapper, resolution.programs), None) if each.role == "deploy" else None
         if wrapper:
-            source = subject.facts.wrapper_sources[wrapper.folder]
-            reads = (rf"process\.env\.{name.string}\b(?!\s*=[^=])" for name in _exposed(subject))
+            source = context.facts.wrapper_sources[wrapper.folder]
+            reads = (rf"process\.env\.{name.string}\b(?!\s*=[^=])" for name in _exposed(context))
             if not any(re.search(read, source) for read in reads if "ENCRYPTED" not in read):
                 yield Hit(
                     each.node,
                     "this runs the scaffold's password wrapper, which exits 0 and deploys nothing",
                     "call `hardhat deploy` in that workspace, and expose the key under the name that its config reads",
-                    guess=not wrapper.sure,
+                    guess=not wrapper.certain,
                 )
         elif each.role == "deploy" and resolution.absent:
             yield Skip(resolution.absent)

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 
-from ..documents.nodes import Node
-from ..documents.quoting import code
+from ..parsing.escaping import code
+from ..parsing.nodes import Node
+from ..recipe.gate_results import FAILS
 from ..recipe.gates import Gate
-from ..recipe.holding import FAILS
-from ..recipe.side_keys import LABELS
-from ..rulebook.gate_sets import json_results
-from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
-from ..rulebook.registry import rule
-from ..rulebook.samples import json_gate, package, spec, static
-from ..rulebook.subject import Subject
+from ..recipe.side_file_keys import LABELS
+from ..rule_api.context import CheckContext
+from ..rule_api.gate_queries import json_results
+from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
+from ..rule_api.registry import rule
+from ..rule_api.sample_builders import json_gate, package, spec, static
 
 
-def _json_gates(subject: Subject) -> list[Gate]:
-    return [each.gate for each in json_results(subject)]
+def _json_gates(context: CheckContext) -> list[Gate]:
+    return [each.gate for each in json_results(context)]
 
 
 def _obstacle(path: str, target: Node) -> tuple[str, str]:
@@ -51,13 +51,13 @@ _FILES = package('"files": ["dist"]')
     bad=_FILES | json_gate("package.json", "files.0", '"dist"'),
     good=_FILES | json_gate("package.json", "files", '["dist"]'),
 )
-def json_path_unreachable(subject: Subject) -> Hits:
+def json_path_unreachable(context: CheckContext) -> Hits:
     """A JSON path goes through an array, or through a key that holds a dot.
 
     The path is split at every dot and each piece is an object key, so the value is always absent. Where the file
     cannot confirm that a number is an index, this is a guess.
     """
-    for each in json_results(subject):
+    for each in json_results(context):
         path = each.gate.entry["path"]
         obstacle, severity = _obstacle(path.string, each.target)
         if obstacle:
@@ -75,16 +75,16 @@ def json_path_unreachable(subject: Subject) -> Hits:
     good=json_gate("tips.json", "version", "1") | spec("requiredFiles: [tips.json]"),
     traits=Trait.SKIPS_GRADING,
 )
-def json_target_missing(subject: Subject) -> Hits:
+def json_target_missing(context: CheckContext) -> Hits:
     """A JSON assertion names a file that nothing provides.
 
     When the file does not exist, the harness skips the assertion and counts it as passed.
     """
-    covered = {gate.path for gate in subject.recipe.gates if gate.kind in ("required", "text")}
-    for gate in _json_gates(subject):
-        if unknown := subject.project.unknown(gate.path):
+    covered = {gate.path for gate in context.recipe.gates if gate.kind in ("required", "text")}
+    for gate in _json_gates(context):
+        if unknown := context.project.unknown(gate.path):
             yield Skip(unknown)
-        elif gate.path not in covered and subject.project.lacks(gate.path) and not subject.first_with_file(gate.path):
+        elif gate.path not in covered and context.project.lacks(gate.path) and not context.first_with_file(gate.path):
             covered.add(gate.path)
             message = f"{code(gate.path)} does not exist and nothing asks for it, so its assertions pass unchecked"
             yield Hit(gate.node, message, "correct the path, or require the file too")
@@ -100,19 +100,19 @@ _NO_EQUALS = static('"jsonAssertions": [{"file": "package.json", "path": "script
     bad=_NO_EQUALS,
     good=json_gate("package.json", "scripts.build", '"next build"'),
 )
-def json_gate_without_equals(subject: Subject) -> Hits:
+def json_gate_without_equals(context: CheckContext) -> Hits:
     """A JSON assertion has no `equals`, and its key is one that the project has or the PRD asks for.
 
     Without `equals` the harness demands that the key is absent, not that it exists. Where a PRD names the key, it
     may ask for just that, so this is a guess.
     """
-    for result in json_results(subject):
+    for result in json_results(context):
         gate, path = result.gate, result.gate.entry["path"].string
         *parents, name = path.split(".")
         if set(gate.entry.entries) - {"file", "path", *LABELS}:
             continue  # it has `equals`, or a key that was meant as that
         wanted = result.target.follow((*parents, name))
-        named = subject.first_with_script(name) or subject.first_with_file(path)  # perhaps as something to remove
+        named = context.first_with_script(name) or context.first_with_file(path)  # perhaps as something to remove
         if wanted or (named and parents == ["scripts"]):
             message = f"without `equals`, this demands that {code(path)} is absent"
             yield Hit(
@@ -133,13 +133,13 @@ _STRICT = json_gate("tsconfig.json", "strict", "true")
     bad=_STRICT | {"tsconfig.json": '{"strict": true} // checked'},
     good=_STRICT | {"tsconfig.json": '{"strict": true}'},
 )
-def json_target_not_json(subject: Subject) -> Hits:
+def json_target_not_json(context: CheckContext) -> Hits:
     """A JSON assertion's file is not strict JSON.
 
     The gate fails until the generator rewrites that file. A `tsconfig.json` with comments is the usual case.
     """
-    manifests = {each.manifest.path for each in subject.project.packages if each.manifest.problem}
-    unparsed = [each.gate for each in json_results(subject) if each.state == FAILS and not each.target]
+    manifests = {each.manifest.path for each in context.project.packages if each.manifest.problem}
+    unparsed = [each.gate for each in json_results(context) if each.state == FAILS and not each.target]
     for path, gate in {gate.path: gate for gate in reversed(unparsed)}.items():
         if path not in manifests:
             yield Hit(
@@ -159,14 +159,14 @@ _STATED = json_gate("package.json", "packageManager", '"yarn@3.2.3"')
     bad=_STATED | spec("constraints:\n  packageManager: yarn@4.1.0"),
     good=_STATED | spec("constraints:\n  packageManager: yarn"),
 )
-def package_manager_differs(subject: Subject) -> Hits:
+def package_manager_differs(context: CheckContext) -> Hits:
     """`constraints.packageManager` differs from the one that the static validator asserts.
 
     The generator is told one and graded on the other. A name without a version agrees with any version.
     """
-    declared = subject.settings.written("constraints.packageManager")
+    declared = context.settings.written("constraints.packageManager")
     ours = declared.string.strip().lower().partition("+")[0]
-    for gate in _json_gates(subject):
+    for gate in _json_gates(context):
         expected = gate.entry["equals"].string
         theirs = expected.lower().partition("+")[0]
         states_one = theirs and (gate.path, gate.entry["path"].value) == ("package.json", "packageManager")

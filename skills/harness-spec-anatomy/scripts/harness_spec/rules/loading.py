@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-from ..documents import limits
-from ..documents.edits import Edit
-from ..documents.nodes import Place
-from ..documents.quoting import clip, code, listed
-from ..recipe.shapes import CRASHES, REFUSED
+from ..parsing import limits
+from ..parsing.data_edits import Edit
+from ..parsing.escaping import clip, code, format_list
+from ..parsing.nodes import Position
+from ..recipe.schema import CRASHES, REFUSED
 from ..recipe.spec_keys import RETIRED, SPEC, STATIC
-from ..releases.table import SUCCESSOR_FILE
-from ..rulebook.deviations import describe
-from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
-from ..rulebook.registry import rule
-from ..rulebook.samples import JOURNEY, command, doctor, pinned, prd, required, spec
-from ..rulebook.subject import Subject
+from ..releases.known_releases import SUCCESSOR_FILE
+from ..rule_api.context import CheckContext
+from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
+from ..rule_api.registry import rule
+from ..rule_api.sample_builders import JOURNEY, command, doctor, pinned, prd, required, spec
+from ..rule_api.violation_hits import describe
 
 
-def _has_no_recipe(subject: Subject) -> bool:
-    problem = subject.recipe.spec.problem
+def _has_no_recipe(context: CheckContext) -> bool:
+    problem = context.recipe.spec.problem
     return bool(problem and problem.kind == "missing")
 
 
-def _unless_doctor_accepts(subject: Subject, hit: Hit) -> Hit:
-    if not subject.doctor.accepts:
+def _unless_doctor_accepts(context: CheckContext, hit: Hit) -> Hit:
+    if not context.doctor.accepts:
         return hit
     return hit._replace(
         message=f"your `doctor` accepts the recipe, but in the modelled harness {hit.message}", severity=NOTE
@@ -32,48 +32,48 @@ def _unless_doctor_accepts(subject: Subject, hit: Hit) -> Hit:
 @rule(
     "no-recipe", ERROR, "", bad={SPEC: None}, good=spec("name: tip-jar"), traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED
 )
-def no_recipe(subject: Subject) -> Hits:
+def no_recipe(context: CheckContext) -> Hits:
     """There is no recipe file, or the file of that name belongs to another tool.
 
     Nothing was examined, and that is never a pass.
     """
-    if _has_no_recipe(subject):
-        others = subject.facts.other_recipes
+    if _has_no_recipe(context):
+        others = context.facts.other_recipes
         remedy = "run this in the project root, or create one with /create-harness-spec"
-        if not subject.release.has_recipes:
+        if not context.release.has_recipes:
             remedy = f"hedera-harness 3.x needs {SUCCESSOR_FILE}, which /create-harness-spec writes"
-        elif others := others or list(filter(subject.kind, [SUCCESSOR_FILE])):
+        elif others := others or list(filter(context.kind, [SUCCESSOR_FILE])):
             remedy = f"name the file to check, such as {code(others[-1])}"
-        yield Hit(Place(subject.recipe.spec.path), "there is no recipe file here", remedy)
-    elif subject.recipe.foreign:
-        keys = listed(subject.recipe.spec.root.entries, 3)
+        yield Hit(Position(context.recipe.spec.path), "there is no recipe file here", remedy)
+    elif context.recipe.foreign:
+        keys = format_list(context.recipe.spec.root.entries, 3)
         message = f"this is another tool's file and no recipe: its keys are {keys}"
-        yield Hit(subject.recipe.spec.root, message, "leave it as it is, and give a recipe another file name")
+        yield Hit(context.recipe.spec.root, message, "leave it as it is, and give a recipe another file name")
 
 
 @rule(
     "missing-file", ERROR, bad=spec("prd: docs/brief.md"), good=spec("prd: docs/brief.md") | {"docs/brief.md": JOURNEY}
 )
-def missing_file(subject: Subject) -> Hits:
+def missing_file(context: CheckContext) -> Hits:
     """A file of the recipe does not exist.
 
     The run stops at preflight. The PRD and both validators must exist even when the recipe file does not name them.
     Paths are relative to the parent of the folder that holds the recipe file.
     """
-    for role, reference, file in subject.recipe.parts:
+    for role, reference, file in context.recipe.parts:
         if (
             file.problem
             and file.problem.kind == "missing"
-            and (reference.node or not subject.settings.is_faulty(reference.key))
+            and (reference.node or not context.settings.is_faulty(reference.key))
         ):
             remedy = f"create it, or {'correct the path' if reference.node else f'name another with `{reference.key}`'}"
             if "\\" in reference.path:
                 remedy = "write the path with `/`"
-            elif subject.settings.project_root.endswith(".harness"):
+            elif context.settings.project_root.endswith(".harness"):
                 remedy = "move the recipe file up into .harness/, since the project root is the parent of its folder"
             default = "" if reference.node else "default "
             message = f"the {default}{role} {code(reference.path)} does not exist, so the run stops at preflight"
-            yield Hit(reference.node or subject.recipe.spec.root, message, remedy)
+            yield Hit(reference.node or context.recipe.spec.root, message, remedy)
 
 
 @rule(
@@ -84,24 +84,24 @@ def missing_file(subject: Subject) -> Hits:
     good=prd(JOURNEY),
     traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED | Trait.BAD_VALUE | Trait.ABOUT_WHOLE_FILE,
 )
-def unreadable_file(subject: Subject) -> Hits:
+def unreadable_file(context: CheckContext) -> Hits:
     """A file is not UTF-8 text, is not a regular file, or is past a limit.
 
     A validator path that is a folder crashes the run after generation; `static: ""` means the project root. What
     cannot be read cannot be checked, so it is never a pass.
     """
-    recipe = subject.recipe
+    recipe = context.recipe
     for file in (recipe.spec, recipe.ignore_file):
         if file.problem and file.problem.kind == "unreadable":
             yield Hit(file.problem.place, file.problem.message, file.problem.remedy)
     for role, reference, part in recipe.parts:
         if part.problem and part.problem.kind == "unreadable":
-            if subject.kind(part.path) == "file":
+            if context.kind(part.path) == "file":
                 yield Hit(part.problem.place, part.problem.message, part.problem.remedy)
             else:
                 message = f"the {role} {code(part.path)} cannot be read: {part.problem.message}"
                 yield Hit(reference.node or recipe.spec.root, message, part.problem.remedy)
-    if max(len(subject.settings.prds), len(subject.settings.checklists)) > limits.MAX_INCREMENTS:
+    if max(len(context.settings.prds), len(context.settings.checklists)) > limits.MAX_INCREMENTS:
         message = f"there are more than {limits.MAX_INCREMENTS} increments, which is past the limit"
         yield Hit(recipe.at("prd"), message, "split the recipe")
 
@@ -114,19 +114,19 @@ def unreadable_file(subject: Subject) -> Hits:
     good=required("README.md"),
     traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED,
 )
-def syntax_error(subject: Subject) -> Hits:
+def syntax_error(context: CheckContext) -> Hits:
     """A file is not valid YAML 1.2, or not strict JSON.
 
     `doctor` opens no side file. A comment or trailing comma in a validator is first met after the first paid
     generation, and crashes the run. A broken checklist is handed to the evaluator as it is.
     """
-    recipe = subject.recipe
+    recipe = context.recipe
     outcomes = [(recipe.spec.problem, REFUSED), (recipe.ignore_file.problem, "no ignore in it is applied")]
     for role, _, file in recipe.parts:
         outcomes.append((file.problem, "the evaluator gets it unchecked" if role == "evaluate checklist" else CRASHES))
     for problem, outcome in outcomes:
         if problem and problem.kind == "syntax":
-            if outcome == REFUSED and subject.doctor.accepts:
+            if outcome == REFUSED and context.doctor.accepts:
                 yield Hit(
                     problem.place,
                     f"`doctor` loads the file, but here it is {problem.message}, so nothing else was checked",
@@ -141,17 +141,17 @@ _GATE = '{"fileAssertions": {"required": ["README.md"]}}'
 
 
 @rule("json-bom", ERROR, bad={STATIC: "\ufeff" + _GATE}, good={STATIC: _GATE})
-def json_bom(subject: Subject) -> Hits:
+def json_bom(context: CheckContext) -> Hits:
     """A JSON file starts with a byte order mark.
 
     Some Windows editors add this invisible character, and `JSON.parse` refuses it.
     """
-    checklists = [checklist.document for checklist in subject.recipe.checklists]
-    for document, _, _ in subject.recipe.keyed_files:
+    checklists = [checklist.document for checklist in context.recipe.checklists]
+    for document, _, _ in context.recipe.keyed_files:
         if document.is_json and document.text.bom:
             outcome = "repair prompts cannot quote its assertions" if document in checklists else CRASHES
             yield Hit(
-                Place(document.path),
+                Position(document.path),
                 f"the file starts with a byte order mark (BOM), so {outcome}",
                 "save it as UTF-8 without one",
                 WARNING if document in checklists else ERROR,
@@ -166,22 +166,22 @@ def json_bom(subject: Subject) -> Hits:
     good=spec("agent: cursor"),
     traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED | Trait.BAD_VALUE,
 )
-def load_error(subject: Subject) -> Hits:
+def load_error(context: CheckContext) -> Hits:
     """The harness's loader refuses the recipe file.
 
     `doctor` names only the first such fault, with no line. This rule names them all. Where a real `doctor` accepts
     the recipe all the same, it has the last word and the finding becomes a note.
     """
-    settings = subject.settings
-    for deviation in settings.deviations:
+    settings = context.settings
+    for violation in settings.deviations:
         in_extend = (
-            deviation.trail == ("baseline",) and deviation.kind == "missing" and settings.root["extend"]["baseline"]
+            violation.key_path == ("baseline",) and violation.kind == "missing" and settings.root["extend"]["baseline"]
         )
-        if deviation.fault == REFUSED and not in_extend:
-            yield _unless_doctor_accepts(subject, describe(subject.recipe.spec, deviation))
+        if violation.fault == REFUSED and not in_extend:
+            yield _unless_doctor_accepts(context, describe(context.recipe.spec, violation))
     for key, node, message, remedy in settings.refusals:
         if key not in RETIRED:
-            yield _unless_doctor_accepts(subject, Hit(node, f"{message}, so {REFUSED}", remedy))
+            yield _unless_doctor_accepts(context, Hit(node, f"{message}, so {REFUSED}", remedy))
 
 
 @rule(
@@ -192,15 +192,15 @@ def load_error(subject: Subject) -> Hits:
     good=spec("name: tip-jar"),
     traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED,
 )
-def empty_recipe(subject: Subject) -> Hits:
+def empty_recipe(context: CheckContext) -> Hits:
     """The recipe file holds no keys.
 
     It is empty, or its top level is a list or plain text. `doctor` calls this a missing `schemaVersion`.
     """
-    root = subject.recipe.spec.root
+    root = context.recipe.spec.root
     if root and not root.entries:
-        needed = [name for name, field in (subject.settings.shape.keys or {}).items() if field.required]
-        yield Hit(root, f"the file holds no keys, so {REFUSED}", f"write {listed(needed, 8)}")
+        needed = [name for name, field in (context.settings.shape.keys or {}).items() if field.required]
+        yield Hit(root, f"the file holds no keys, so {REFUSED}", f"write {format_list(needed, 8)}")
 
 
 @rule(
@@ -210,15 +210,15 @@ def empty_recipe(subject: Subject) -> Hits:
     good=spec("schemaVersion: 2\nskills: [hts]") | pinned("1.2.2"),
     traits=Trait.NEVER_IGNORED | Trait.BAD_VALUE,
 )
-def retired_key(subject: Subject) -> Hits:
+def retired_key(context: CheckContext) -> Hits:
     """The recipe uses `contract`, `extend`, `logging` or `skills`.
 
     Schema 3 refuses these four, whatever their value. `harness-spec migrate` rewrites them and keeps your comments.
     """
-    for key, node, _, remedy in subject.settings.refusals:
+    for key, node, _, remedy in context.settings.refusals:
         if key in RETIRED:
             hit = Hit(node, f"schema 3 has retired `{key}`, so {REFUSED}", f"{remedy}, or run `harness-spec migrate`")
-            yield _unless_doctor_accepts(subject, hit)
+            yield _unless_doctor_accepts(context, hit)
 
 
 @rule(
@@ -229,15 +229,15 @@ def retired_key(subject: Subject) -> Hits:
     good=doctor("✔ recipe — spec.yaml (schema v3)", 0),
     traits=Trait.NEVER_IGNORED,
 )
-def doctor_refusal(subject: Subject) -> Hits:
+def doctor_refusal(context: CheckContext) -> Hits:
     """The real `doctor` refuses a recipe in which the model finds no load error.
 
     The installed harness has the last word on loading.
     """
-    verdict = subject.doctor
-    if verdict.state == "failed" and subject.settings.loads and subject.versions.agree and not verdict.refuses_schema_3:
+    verdict = context.doctor
+    if verdict.state == "failed" and context.settings.loads and context.versions.agree and not verdict.refuses_schema_3:
         message = f"`doctor` refuses the recipe: {clip(verdict.messages[0], 300).rstrip('.:')}"
-        yield Hit(subject.recipe.spec.root, message, "correct that, and check again")
+        yield Hit(context.recipe.spec.root, message, "correct that, and check again")
 
 
 @rule(
@@ -247,14 +247,14 @@ def doctor_refusal(subject: Subject) -> Hits:
     bad=doctor("! recipe — spec.yaml loads with 1 warning(s)\\n      a new warning", 0),
     good=doctor("✔ recipe — spec.yaml (schema v3)", 0),
 )
-def doctor_warning(subject: Subject) -> Hits:
+def doctor_warning(context: CheckContext) -> Hits:
     """The real `doctor` warns of something that no other rule reports.
 
     `doctor` exits 0 on a warning, and the run goes on without whatever it ignored.
     """
-    settings, root = subject.settings, subject.recipe.spec.root
+    settings, root = context.settings, context.recipe.spec.root
     known = {name for name in root.entries if not settings.shape.at((name,))}
-    for warning in subject.doctor.messages if subject.doctor.accepts else ():
+    for warning in context.doctor.messages if context.doctor.accepts else ():
         _, unknown, rest = warning.partition("ignoring unknown key(s): ")
         names = rest.partition(". If these")[0].rstrip(".").split(", ") if unknown else []
         if not unknown:
@@ -276,12 +276,12 @@ def doctor_warning(subject: Subject) -> Hits:
     good=command("yarn build"),
     traits=Trait.ANY_HARNESS,
 )
-def broken_manifest(subject: Subject) -> Hits:
+def broken_manifest(context: CheckContext) -> Hits:
     """A `package.json` cannot be read.
 
     No package manager can install from it, so the baseline fails, and commands cannot be checked against it.
     """
-    for package in subject.project.packages:
+    for package in context.project.packages:
         problem, root = package.manifest.problem, package.manifest.root
         if problem and problem.kind != "missing":
             yield Hit(problem.place, f"{problem.message}, so no script can be checked or run", problem.remedy)
@@ -297,12 +297,12 @@ def broken_manifest(subject: Subject) -> Hits:
     bad=spec("prd: ../brief.md") | {"../brief.md": JOURNEY},
     good=spec("prd: docs/brief.md") | {"docs/brief.md": JOURNEY},
 )
-def path_not_relative(subject: Subject) -> Hits:
+def path_not_relative(context: CheckContext) -> Hits:
     """A recipe's file is named by an absolute path, or lies outside the project.
 
     The harness accepts that, but the recipe then works on one machine only.
     """
-    for role, reference, file in subject.recipe.parts:
+    for role, reference, file in context.recipe.parts:
         if not file.problem and (reference.node.string.startswith("/") or reference.path.startswith("../")):
             message = f"the {role} is not named from the project root, so other checkouts will not find it"
             yield Hit(reference.node, message, "keep it under .harness/, and write a relative path")
@@ -314,11 +314,11 @@ def path_not_relative(subject: Subject) -> Hits:
     bad={".harness/other.yaml": "name: other\nbaseline: {}"},
     good={".harness/other.yaml": "a: 1"},
 )
-def recipe_unchecked(subject: Subject) -> Hits:
+def recipe_unchecked(context: CheckContext) -> Hits:
     """The project has another recipe file, which this check did not read.
 
     A check takes one recipe file at a time. Name several to check them all.
     """
-    if (others := subject.facts.other_recipes) and subject.recipe.spec.path == SPEC:
+    if (others := context.facts.other_recipes) and context.recipe.spec.path == SPEC:
         remedy = f"run {code('harness-spec check ' + others[0])}"
-        yield Hit(Place(others[0]), f"this check did not read {listed(others)}, which is a recipe too", remedy)
+        yield Hit(Position(others[0]), f"this check did not read {format_list(others)}, which is a recipe too", remedy)

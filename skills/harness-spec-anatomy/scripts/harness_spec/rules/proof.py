@@ -6,18 +6,18 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..documents.quoting import code, listed
-from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Trait
-from ..rulebook.proof_rules import proof_rule, remedy_for, together, told
-from ..rulebook.proof_samples import CHART_IS_DOWN, WATCH_LIMIT, adding, baseline, page
-from ..rulebook.samples import command, required, static
-from ..rulebook.subject import Subject
+from ..parsing.escaping import code, format_list
+from ..rule_api.context import CheckContext
+from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Trait
+from ..rule_api.proof_rule_helpers import proof_rule, remedy_for, together, told
+from ..rule_api.proof_sample_builders import CHART_IS_DOWN, WATCH_LIMIT, adding, baseline, page
+from ..rule_api.sample_builders import command, required, static
 
 if TYPE_CHECKING:
-    from ..rulebook.evidence import Evidence, Outcome
+    from ..rule_api.proof_evidence import Evidence, GateOutcome
 
 
-def _own_faults(gates: list[Outcome]) -> list[Outcome]:
+def _own_faults(gates: list[GateOutcome]) -> list[GateOutcome]:
     """Without what awaits the feature, and without what outside hosts caused."""
     return [gate for gate in gates if not gate.awaited and gate.cause != "outside"]
 
@@ -26,11 +26,14 @@ def _after_left_out(evidence: Evidence, remedy: str) -> str:
     """Returns the remedy, after a word on the uncommitted files that the copy did not get."""
     if not evidence.left_out:
         return remedy
-    return f"the uncommitted {listed(evidence.left_out)} was left out, so commit it if it is needed; otherwise {remedy}"
+    return (
+        f"the uncommitted {format_list(evidence.left_out)} was left out, "
+        f"so commit it if it is needed; otherwise {remedy}"
+    )
 
 
 @proof_rule("baseline-fails", ERROR, bad=baseline("exit 1"), good=baseline("exit 0"), traits=Trait.ANY_HARNESS)
-def baseline_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def baseline_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """A baseline command fails or times out on today's tree.
 
     The run stops there, before generation, and keeps none of the command's output. Nothing after it can be proved.
@@ -42,7 +45,7 @@ def baseline_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
 
 
 @proof_rule("command-fails", WARNING, bad=command("exit 1"), good=command("exit 0"))
-def command_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def command_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """A validator command fails or times out on today's tree.
 
     Unless the feature is what makes it pass, as with a test written first, it fails every attempt. A reference settles
@@ -62,7 +65,7 @@ def command_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     good=page(),
     traits=Trait.ANY_HARNESS,
 )
-def server_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def server_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """The smoke file's server dies, prints no `Local:` line within 30 s, or has no page at `/`.
 
     The harness first starts it after a paid generation, and then crashes with no repair and no checkpoint.
@@ -74,7 +77,7 @@ def server_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
 
 
 @proof_rule("page-fails", ERROR, bad=page("<script>console.error('no wallet')</script>"), good=page())
-def page_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def page_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """A page that exists today already fails SMOKE.
 
     Every attempt fails on it, or the agent rewrites code that has nothing to do with the feature. A route that only
@@ -88,7 +91,7 @@ def page_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
 
 
 @proof_rule("outside-hosts", ERROR, bad=CHART_IS_DOWN, good=page())
-def outside_hosts(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def outside_hosts(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """A smoked page logs console errors because other hosts are out of reach.
 
     SMOKE fails a correct feature for it, and tells the agent that the app is at fault. Where only the 404 page of a
@@ -96,11 +99,12 @@ def outside_hosts(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     """
     gates = [gate for trial in evidence.trials for gate in trial.failed("route") if gate.hosts]
     if gates:
-        hosts = listed(sorted(host for gate in gates for host in gate.hosts), 10)
+        hosts = format_list(sorted(host for gate in gates for host in gate.hosts), 10)
         certain = next((gate for gate in gates if not gate.awaited), None)
         yield Hit(
             (certain or gates[0]).at,
-            f"SMOKE fails {listed(gate.target for gate in gates)} on console errors from hosts that are out of reach: "
+            f"SMOKE fails {format_list(gate.target for gate in gates)} on console errors "
+            "from hosts that are out of reach: "
             f"{hosts}. That is not the feature's fault",
             "run where these hosts answer, have the app stop calling them, or set `defaults.failOnConsoleError: false` "
             "in the smoke file, which also hides the feature's own errors",
@@ -109,7 +113,7 @@ def outside_hosts(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
 
 
 @proof_rule("forbidden-file-appears", ERROR, bad=baseline("date >.env"), good=baseline("date >.env.local"))
-def forbidden_file_appears(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def forbidden_file_appears(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """A forbidden file is there once the baseline has run.
 
     Every attempt fails on it. One that a validator command or the server leaves behind lets the first attempt pass
@@ -117,7 +121,7 @@ def forbidden_file_appears(subject: Subject, evidence: Evidence) -> Iterator[Hit
     """
     remedy = "stop forbidding it, or keep the commands from creating it"
     for gate, *_ in together(_own_faults(evidence.today.failed("forbidden"))):
-        if not subject.kind(gate.target):  # else `forbidden-file-exists` has it
+        if not context.kind(gate.target):  # else `forbidden-file-exists` has it
             message = f"the baseline creates the forbidden {code(gate.target)}, so every attempt fails"
             yield Hit(gate.at, message, remedy, cause=gate.target)
     for gate, *_ in together(evidence.surroundings.left_forbidden):
@@ -131,7 +135,7 @@ def forbidden_file_appears(subject: Subject, evidence: Evidence) -> Iterator[Hit
     bad=baseline("printf 'PRIVATE_KEY=%064d' 0 >keys.md"),
     good=baseline("echo 'PRIVATE_KEY=' >keys.md"),
 )
-def secret_after_baseline(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def secret_after_baseline(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """A secret pattern matches a file once the baseline has run.
 
     The scan reads git-ignored and generated files too, so every attempt fails. The match itself is never shown.
@@ -145,20 +149,20 @@ def secret_after_baseline(subject: Subject, evidence: Evidence) -> Iterator[Hit]
 
 
 @proof_rule("nothing-fails", WARNING, bad=required("README.md"), good=required("app/tips/page.tsx"))
-def nothing_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def nothing_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """Every gate passes on today's tree, and EVALUATE does not run.
 
     An agent that changes nothing then passes, so a pass proves nothing.
     """
-    recipe, today = subject.recipe, evidence.today
+    recipe, today = context.recipe, evidence.today
     all_read = not any(document.problem for document in (recipe.static, recipe.command_validator, recipe.smoke))
-    if all_read and today.gates and not today.failed() and not subject.settings.evaluate_on:
+    if all_read and today.gates and not today.failed() and not context.settings.evaluate_on:
         remedy = "require a file or a needle that only the feature brings, or smoke its new route"
         at = recipe.static.root or recipe.spec.root
         yield Hit(at, "every gate passes before any change, so an agent that does nothing passes", remedy)
 
 
-def _reference_remedy(gate: Outcome, evidence: Evidence) -> str:
+def _reference_remedy(gate: GateOutcome, evidence: Evidence) -> str:
     """Returns the usual advice for a failed gate. A file that the reference lacks is no reason to loosen one."""
     new_files = "plain `git diff` leaves out untracked files, so run `git add --all` and `git diff --cached --binary`"
     hint = f" ({new_files})" if evidence.from_patch else ""
@@ -181,7 +185,7 @@ _NEEDLE = static('"textAssertions": [{"file": "tips.js", "contains": ["\'viem\'"
     good=_NEEDLE | adding("import 'viem';"),
     traits=Trait.ANY_HARNESS,
 )
-def reference_fails(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def reference_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """A gate fails on the reference.
 
     If the reference is an honest build, the gate would fail an honest agent too: a needle that demands one spelling
@@ -210,7 +214,7 @@ def _roomy_ms(seconds: float) -> int:
     good=command("sleep 2"),
     traits=Trait.ANY_HARNESS,
 )
-def thin_margin(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def thin_margin(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """A command, the server's start or a route used over half of its time limit.
 
     The feature adds work, and a busy host adds more. The agent is not told that a failure was a time-out, so it looks
@@ -231,21 +235,21 @@ def thin_margin(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     good=baseline("mkdir node_modules"),
     traits=Trait.ANY_HARNESS,
 )
-def tree_left_dirty(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def tree_left_dirty(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """The recipe's commands change files that git does not ignore.
 
     The first checkpoint commits the changes as the agent's work. If the run stops before it, they block the next run.
     """
     if paths := evidence.surroundings.dirtied:
-        message = f"the commands leave {listed(paths)} changed, which blocks the next run if this one stops early"
-        yield Hit(subject.recipe.at("baseline"), message, "run them once and commit the result, or git-ignore it")
+        message = f"the commands leave {format_list(paths)} changed, which blocks the next run if this one stops early"
+        yield Hit(context.recipe.at("baseline"), message, "run them once and commit the result, or git-ignore it")
 
 
 _HOOK = ".git/hooks/pre-commit"
 
 
 @proof_rule("commit-hook", NOTE, bad=baseline(f"install -m 755 README.md {_HOOK}"), good=baseline(f"rm -f {_HOOK}"))
-def commit_hook(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def commit_hook(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """A git hook would run at each checkpoint.
 
     The harness commits failed attempts too. A hook that checks lint or types refuses those, and the run crashes where
@@ -254,14 +258,14 @@ def commit_hook(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     if hooks := evidence.surroundings.hooks:
         husky = all(".husky/" in hook for hook in hooks)
         yield Hit(
-            subject.recipe.at("baseline"),
-            f"the commit hook {listed(hooks)} is active, and a checkpoint that it refuses crashes the run",
+            context.recipe.at("baseline"),
+            f"the commit hook {format_list(hooks)} is active, and a checkpoint that it refuses crashes the run",
             "start the run with `HUSKY=0`" if husky else "switch the hook off for the run",
         )
 
 
 @proof_rule("too-many-paths", WARNING, bad={WATCH_LIMIT: "10"}, good={WATCH_LIMIT: "100000"})
-def too_many_paths(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def too_many_paths(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """The installed project has more paths than this host can watch.
 
     On Linux the harness watches every file and folder while the agent works, `node_modules` included. Past the limit
@@ -270,7 +274,7 @@ def too_many_paths(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     paths, limit = evidence.surroundings.paths, evidence.surroundings.watch_limit
     if paths > limit > 0:
         yield Hit(
-            subject.recipe.at("baseline"),
+            context.recipe.at("baseline"),
             f"the installed project has {paths:,} paths and this host can watch {limit:,}, so the run crashes",
             f"run `sudo sysctl fs.inotify.max_user_watches={2 ** (2 * paths).bit_length()}` before the run",
         )
@@ -283,11 +287,11 @@ def too_many_paths(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
     good=adding("{}"),
     traits=Trait.ANY_HARNESS,
 )
-def reference_changes_recipe(subject: Subject, evidence: Evidence) -> Iterator[Hit]:
+def reference_changes_recipe(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """The reference changes files of the recipe.
 
     Today's recipe grades it all the same, and keeps its files. Otherwise a reference could pass by loosening a gate.
     """
     if paths := evidence.recipe_changes:
-        message = f"the reference changes {listed(paths)}, but today's recipe graded it"
-        yield Hit(subject.recipe.spec.root, message, "if those changes are meant, make them here and prove again")
+        message = f"the reference changes {format_list(paths)}, but today's recipe graded it"
+        yield Hit(context.recipe.spec.root, message, "if those changes are meant, make them here and prove again")

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 
-from ..documents import limits
-from ..documents.nodes import Place
-from ..documents.quoting import code
-from ..project.javascript import PATTERN_SECONDS
-from ..recipe.shapes import CRASHES
+from ..parsing import limits
+from ..parsing.escaping import code
+from ..parsing.nodes import Position
+from ..project.secret_scanner import PATTERN_SECONDS
+from ..recipe.schema import CRASHES
 from ..recipe.spec_keys import DEFAULT_PATTERN
-from ..rulebook.gate_sets import ancestry, to_be_removed
-from ..rulebook.hits import ERROR, WARNING, Hit, Hits, Trait
-from ..rulebook.names import is_glob
-from ..rulebook.registry import rule
-from ..rulebook.samples import command, pattern, spec
-from ..rulebook.subject import Subject
+from ..rule_api.context import CheckContext
+from ..rule_api.gate_queries import ancestry, to_be_removed
+from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Trait
+from ..rule_api.name_checks import is_glob
+from ..rule_api.registry import rule
+from ..rule_api.sample_builders import command, pattern, spec
 
 _MISREADINGS = (
     (r"\\[AZz]", "is a plain letter in JavaScript", "use `^` or `$`"),
@@ -37,17 +37,17 @@ _FAKE_KEY = "PRIVATE_KEY=" + "0" * 64
     good=pattern("(?<name>API_KEY)="),
     traits=Trait.BAD_VALUE,
 )
-def pattern_invalid(subject: Subject) -> Hits:
+def pattern_invalid(context: CheckContext) -> Hits:
     """JavaScript cannot compile a secret pattern.
 
     It loads, and crashes the run after the first paid generation. `(?i)`, `(?P<name>...)` and `a++` come from other
     languages. `node` is the judge; without it the rule is skipped.
     """
-    for index, each in enumerate(subject.recipe.patterns):
+    for index, each in enumerate(context.recipe.patterns):
         if len(each.source) > limits.MAX_PATTERN_LENGTH:
             message = f"the pattern has more than {limits.MAX_PATTERN_LENGTH:,} characters, which is past the limit"
             yield Hit(each.node, message, "split it into several")
-        elif reason := subject.judgement.invalid.get(index):
+        elif reason := context.judgement.invalid.get(index):
             message = f"JavaScript cannot compile pattern {code(each.name)} ({reason}), so {CRASHES}"
             flag = "there is no flag for case, so write `[Kk][Ee][Yy]`" if "(?i" in each.source else ""
             yield Hit(each.node, message, flag or "write it in JavaScript's syntax")
@@ -61,13 +61,13 @@ def pattern_invalid(subject: Subject) -> Hits:
     good=pattern("^API_KEY="),
     traits=Trait.BAD_VALUE | Trait.SKIPS_GRADING,
 )
-def pattern_misread(subject: Subject) -> Hits:
+def pattern_misread(context: CheckContext) -> Hits:
     r"""A secret pattern compiles, but means something else in JavaScript.
 
     `\A`, `\Z`, `\p{L}`, `{,3}`, `[[:xdigit:]]` and `/.../i` are all plain text there, so the secret is missed.
     """
-    for index, each in enumerate(subject.recipe.patterns):
-        if not each.node or index in subject.judgement.invalid:
+    for index, each in enumerate(context.recipe.patterns):
+        if not each.node or index in context.judgement.invalid:
             continue
         if re.fullmatch(r"/.+/[gimsu]*", each.source) and not re.fullmatch(r"[\w/-]+/", each.source):
             yield Hit(
@@ -84,13 +84,13 @@ def pattern_misread(subject: Subject) -> Hits:
 
 
 @rule("pattern-matches-everything", ERROR, "static? node", bad=pattern("API_KEY|"), good=pattern("API_KEY|TOKEN"))
-def pattern_matches_everything(subject: Subject) -> Hits:
+def pattern_matches_everything(context: CheckContext) -> Hits:
     """A secret pattern matches any file.
 
     Every attempt then fails. An empty alternative, or a pattern in which everything is optional, does this.
     """
-    for index in subject.judgement.everything:
-        each = subject.recipe.patterns[index]
+    for index in context.judgement.everything:
+        each = context.recipe.patterns[index]
         yield Hit(
             each.node,
             f"pattern {code(each.name)} matches every file, so no attempt can pass",
@@ -102,39 +102,39 @@ _LONG_WORD = {"notes.md": "a" * 40 + "!"}
 
 
 @rule("pattern-too-slow", ERROR, "scan node", bad=pattern("^(a+)+=") | _LONG_WORD, good=pattern("^a{50}=") | _LONG_WORD)
-def pattern_too_slow(subject: Subject) -> Hits:
+def pattern_too_slow(context: CheckContext) -> Hits:
     """A secret pattern runs too long on the project's files.
 
     The harness puts no time limit on its scan, so the run hangs after generation. Only `plan` finds this.
     """
-    for index, path in subject.judgement.slow.items():
-        each = subject.recipe.patterns[index]
+    for index, path in context.judgement.slow.items():
+        each = context.recipe.patterns[index]
         message = (
             f"pattern {code(each.name)} ran for more than {PATTERN_SECONDS} s, on {code(path)}, so the run may hang"
         )
         yield Hit(
-            each.node or subject.recipe.spec.root, message, "do not repeat a group that itself repeats, as `(a+)+` does"
+            each.node or context.recipe.spec.root, message, "do not repeat a group that itself repeats, as `(a+)+` does"
         )
 
 
 @rule("secret-in-project", ERROR, "scan node", bad={"notes.md": _FAKE_KEY}, good={"notes.md": "PRIVATE_KEY=<your key>"})
-def secret_in_project(subject: Subject) -> Hits:
+def secret_in_project(context: CheckContext) -> Hits:
     """A file that is already in the project matches a secret pattern.
 
     Every attempt fails until it is gone. The harness scans git-ignored files too. Only `plan` runs the scan, and it
     never prints the match. A file that a gate has the agent remove is not reported.
     """
-    matches = {(path, line): index for index, path, line in reversed(subject.judgement.matches)}
-    removals = to_be_removed(subject)
+    matches = {(path, line): index for index, path, line in reversed(context.judgement.matches)}
+    removals = to_be_removed(context)
     for (path, line), index in matches.items():
         if removals.intersection(ancestry(path)):
             continue
-        each = subject.recipe.patterns[index]
+        each = context.recipe.patterns[index]
         message = f"this line matches the secret pattern {code(each.name)}, so every attempt fails"
         allow = "list the file in that pattern's `allowIn`"
         if not each.node:
             allow = f"write the default out under `secretScan.patterns`, as `{DEFAULT_PATTERN}`, and {allow}"
-        yield Hit(Place(path, line), message, f"remove the value, or {allow}", cause=(path, index))
+        yield Hit(Position(path, line), message, f"remove the value, or {allow}", cause=(path, index))
 
 
 @rule(
@@ -144,12 +144,12 @@ def secret_in_project(subject: Subject) -> Hits:
     good=command("yarn build"),
     traits=Trait.ANY_HARNESS | Trait.BAD_VALUE,
 )
-def secret_in_recipe(subject: Subject) -> Hits:
+def secret_in_recipe(context: CheckContext) -> Hits:
     """A recipe's own file holds a private key.
 
     The recipe must be committed before a run, and the harness's scan skips `.harness/`.
     """
-    recipe = subject.recipe
+    recipe = context.recipe
     assigned = DEFAULT_PATTERN.replace(r"\s*=\s*", r"""["']?\s{0,9}[=:]\s{0,9}\\?["']?""")
     for text in {file.path: file.text for file in (recipe.spec, *(part.file for part in recipe.parts))}.values():
         if "_KEY" in text.content and (found := re.search(assigned, text.content)):
@@ -175,14 +175,14 @@ def _allowing(path: str) -> dict[str, str | None]:
     good=_allowing("README.md"),
     traits=Trait.BAD_VALUE,
 )
-def allow_in_inexact(subject: Subject) -> Hits:
+def allow_in_inexact(context: CheckContext) -> Hits:
     """An `allowIn` entry can never equal a file's path.
 
     Entries are compared as text with paths from the project root, so `./`, folders and globs allow nothing.
     """
-    for node in (allowed for each in subject.recipe.patterns for allowed in each.allowed):
+    for node in (allowed for each in context.recipe.patterns for allowed in each.allowed):
         path = node.string
-        if is_glob(path) or path.startswith(("./", "/")) or path.endswith("/") or subject.kind(path) == "folder":
+        if is_glob(path) or path.startswith(("./", "/")) or path.endswith("/") or context.kind(path) == "folder":
             yield Hit(
                 node, f"{code(path)} is not a file's exact path, so it allows nothing", "list each file, without `./`"
             )

@@ -5,27 +5,27 @@ from __future__ import annotations
 import math
 import re
 
-from ..documents.nodes import Node, dotted, trim
-from ..documents.quoting import code, listed
-from ..documents.yaml_reader import scalar
+from ..parsing.escaping import code, format_list
+from ..parsing.nodes import Node, format_key_path, trim
+from ..parsing.yaml_reader import scalar
 from ..recipe.gates import asserted_path
 from ..recipe.spec_keys import COMMANDS, DEFAULT_PATTERN, DEFAULT_PATTERN_NAME, PRD, SPEC, STATIC
-from ..rulebook.deviations import edit_at
-from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
-from ..rulebook.registry import rule
-from ..rulebook.samples import JOURNEY, TWO_PRDS, command, package, pinned, prd, spec, static
-from ..rulebook.subject import Subject
+from ..rule_api.context import CheckContext
+from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
+from ..rule_api.registry import rule
+from ..rule_api.sample_builders import JOURNEY, TWO_PRDS, command, package, pinned, prd, spec, static
+from ..rule_api.violation_hits import edit_at
 
 
 @rule("seed-ignored", WARNING, bad=spec("seed:\n  ref: main"), good=spec("templateMetadata:\n  name: blank"))
-def seed_ignored(subject: Subject) -> Hits:
+def seed_ignored(context: CheckContext) -> Hits:
     """The recipe has `seed`.
 
     It loads with a warning, and nothing is cloned: the run works in the project that holds the recipe.
     """
-    if subject.settings.root["seed"] and not subject.release.clones_seed:
+    if context.settings.root["seed"] and not context.release.clones_seed:
         message = "the harness ignores `seed`, clones nothing and works in this project"
-        yield Hit(subject.recipe.at("seed"), message, "remove it, and keep the recipe in the app's own .harness/")
+        yield Hit(context.recipe.at("seed"), message, "remove it, and keep the recipe in the app's own .harness/")
 
 
 _SEEDED_SPEC = f"""{{
@@ -46,64 +46,64 @@ def _seeded(repository: str) -> dict[str, str | None]:
 
 
 @rule("seed-not-cloneable", ERROR, bad=_seeded("acme/shop"), good=_seeded("https://github.com/acme/shop.git"))
-def seed_not_cloneable(subject: Subject) -> Hits:
+def seed_not_cloneable(context: CheckContext) -> Hits:
     """`seed.repo` is neither an address nor a folder.
 
     hedera-harness 1.1.x gives the value to `git clone` as it is. Git does not know the short form `OWNER/NAME`.
     """
-    repository = subject.settings.root["seed"]["repo"]
+    repository = context.settings.root["seed"]["repo"]
     is_short_form = re.fullmatch(r"\w[\w.-]*(?:/[\w.-]+){1,2}", repository.string)
-    if subject.settings.seeded and is_short_form and not subject.kind(repository.string):
+    if context.settings.seeded and is_short_form and not context.kind(repository.string):
         message = f"git cannot clone {code(repository.string)}, so the run stops at once"
         yield Hit(repository, message, "write the repository's full address, or a folder's absolute path")
 
 
 @rule("generator-override", WARNING, bad=spec("generator:\n  command: agent"), good=spec("agent: cursor"))
-def generator_override(subject: Subject) -> Hits:
+def generator_override(context: CheckContext) -> Hits:
     """A schema 3 recipe has `generator`.
 
     It loads and takes effect, so the agent preset's flags no longer follow harness upgrades. `agent` still picks the
     evaluator and the model names. If you need your own command, ignore this rule with that reason.
     """
-    if not subject.release.older_keys and subject.settings.root["generator"]["command"].string:
+    if not context.release.older_keys and context.settings.root["generator"]["command"].string:
         message = "`generator` takes effect and replaces the agent preset's command, flags and time limit"
-        yield Hit(subject.recipe.at("generator"), message, "use `agent` instead, or ignore this rule with your reason")
+        yield Hit(context.recipe.at("generator"), message, "use `agent` instead, or ignore this rule with your reason")
 
 
 @rule(
     "description-missing", WARNING, "description", bad=spec('description: ""'), good=spec("description: Tips in HBAR.")
 )
-def description_missing(subject: Subject) -> Hits:
+def description_missing(context: CheckContext) -> Hits:
     """The recipe has no `description`.
 
     The loader does without it, but it is one of the four keys of a complete recipe, and tells people what a run is for.
     """
-    if not trim(subject.settings.root["description"].string):
+    if not trim(context.settings.root["description"].string):
         yield Hit(
-            subject.recipe.at("description"), "the recipe has no `description`", "say in a sentence what it builds"
+            context.recipe.at("description"), "the recipe has no `description`", "say in a sentence what it builds"
         )
 
 
 @rule("name-not-slug", NOTE, bad=spec("name: My Tip Jar"), good=spec("name: tip-jar"))
-def name_not_slug(subject: Subject) -> Hits:
+def name_not_slug(context: CheckContext) -> Hits:
     """`name` is not a slug.
 
     The branch keeps only `a-z0-9` and hyphens, up to 48 characters. Two names with the same slug collide.
     """
-    name = subject.settings.written("name")
+    name = context.settings.written("name")
     slug = re.sub(r"[^a-z0-9]+", "-", name.string.lower()).strip("-")[:48] or "feature"
     if name and name.string != slug:
         yield Hit(name, f"the run's branch will be named after {code(slug)}", "use lower-case words joined by hyphens")
 
 
 @rule("attempts-range", ERROR, bad=spec("maxAttempts: 0"), good=spec("maxAttempts: 1"), traits=Trait.BAD_VALUE)
-def attempts_range(subject: Subject) -> Hits:
+def attempts_range(context: CheckContext) -> Hits:
     """`maxAttempts` is not a whole number from 1 up.
 
     The loader has no range check. With 0 or less no attempt is made. A fraction is rounded up and `.inf` has no
     bound, which are warnings.
     """
-    node, attempts = subject.settings.written("maxAttempts"), subject.settings.attempts
+    node, attempts = context.settings.written("maxAttempts"), context.settings.attempts
     remedy = "write a whole number from 1 up"
     if node and not attempts:
         yield Hit(node, "`maxAttempts` is not above 0, so no attempt is made", remedy)
@@ -112,10 +112,10 @@ def attempts_range(subject: Subject) -> Hits:
         yield Hit(node, f"`maxAttempts` is not a whole number, so {outcome}", remedy, WARNING)
 
 
-def _timeouts(subject: Subject) -> list[Node]:
-    root, smoke = subject.settings.root, subject.recipe.smoke.root
-    holders = [each.entry for each in subject.recipe.commands] + [root["generator"], smoke["defaults"]]
-    holders += [root["validator"]] if root["validator"]["command"] and subject.settings.validator_on else []
+def _timeouts(context: CheckContext) -> list[Node]:
+    root, smoke = context.settings.root, context.recipe.smoke.root
+    holders = [each.entry for each in context.recipe.commands] + [root["generator"], smoke["defaults"]]
+    holders += [root["validator"]] if root["validator"]["command"] and context.settings.validator_on else []
     return [holder["timeoutMs"] for holder in holders] + [smoke["defaults"]["hydrationTimeoutMs"]]
 
 
@@ -127,17 +127,17 @@ def _timeouts(subject: Subject) -> list[Node]:
     good=command("yarn build", ', "timeoutMs": 300000'),
     traits=Trait.BAD_VALUE,
 )
-def timeout_too_short(subject: Subject) -> Hits:
+def timeout_too_short(context: CheckContext) -> Hits:
     """A `timeoutMs` is under a second, or is text such as "5m".
 
     The unit is milliseconds, and the command is stopped before it can finish.
     """
-    for node in _timeouts(subject):
+    for node in _timeouts(context):
         value = node.value
-        if node.type == "string" and node.text is subject.recipe.command_validator.text:
+        if node.type == "string" and node.text is context.recipe.command_validator.text:
             value = scalar(node.string.strip())  # JavaScript turns "3000" into a number there
             value = value if type(value) in (int, float) else 0
-        playwright_waits_for_ever = value == 0 and node.text is subject.recipe.smoke.text
+        playwright_waits_for_ever = value == 0 and node.text is context.recipe.smoke.text
         if type(value) in (int, float) and not value >= 1000 and not playwright_waits_for_ever:
             message = f"a time limit of {code(node.source)} runs out at once"
             yield Hit(node, message, "write a number of milliseconds, such as 300000 for five minutes")
@@ -147,29 +147,29 @@ _BASELINE = "baseline:\n  commands:\n    - {name: install, command: yarn install
 
 
 @rule("empty-command", WARNING, bad=spec(_BASELINE % '""'), good=spec(_BASELINE % "yarn build"), traits=Trait.BAD_VALUE)
-def empty_command(subject: Subject) -> Hits:
+def empty_command(context: CheckContext) -> Hits:
     """One of the baseline's commands is an empty string.
 
     The loader takes it, and it is first met when the run starts.
     """
-    baseline = subject.settings.baseline
-    trail = ("baseline",) if baseline is subject.settings.root["baseline"] else ("extend", "baseline")
+    baseline = context.settings.baseline
+    key_path = ("baseline",) if baseline is context.settings.root["baseline"] else ("extend", "baseline")
     for index, entry in enumerate(baseline["commands"].items):
         if entry.type == "string" and not trim(entry.string):
-            fix = edit_at(subject.recipe.spec, "remove", (*trail, "commands", index))
+            fix = edit_at(context.recipe.spec, "remove", (*key_path, "commands", index))
             yield Hit(entry, "this command is empty, so it proves nothing or stops the baseline", "remove it", fix=fix)
 
 
 @rule(
     "repeated-increment", WARNING, bad=spec(f"prd: [{PRD}, {PRD}]"), good=spec(TWO_PRDS) | {".harness/next.md": JOURNEY}
 )
-def repeated_increment(subject: Subject) -> Hits:
+def repeated_increment(context: CheckContext) -> Hits:
     """One PRD is listed twice.
 
     Each entry is an increment with its own attempts, so the same feature is paid for twice.
     """
     seen = set()
-    for reference in subject.settings.prds:
+    for reference in context.settings.prds:
         if reference.path in seen:
             yield Hit(
                 reference.node, f"{code(reference.path)} is already an increment, so it is built twice", "remove one"
@@ -178,19 +178,23 @@ def repeated_increment(subject: Subject) -> Hits:
 
 
 @rule("restated-default", NOTE, bad=spec("maxAttempts: 3"), good=spec("maxAttempts: 2"))
-def restated_default(subject: Subject) -> Hits:
+def restated_default(context: CheckContext) -> Hits:
     """A key only repeats its default.
 
     A short recipe shows its decisions. `agent` is exempt, since its default differs between harness versions.
     """
-    settings = subject.settings
-    defaults = {dotted(t): f.default for t, f in settings.shape.outline() if f.default is not None and 0 not in t}
+    settings = context.settings
+    defaults = {
+        format_key_path(t): f.default for t, f in settings.shape.outline() if f.default is not None and 0 not in t
+    }
     defaults["forbiddenFiles"] = defaults["secretScan.failOnFiles"] = settings.default_forbidden_files
     defaults["constraints.forbiddenCommands"] = settings.default_forbidden_commands
     same = [key for key, value in defaults.items() if settings.written(key) and settings.value(key) == value]
     same = sorted(set(same) - {"agent"}, key=lambda key: settings.written(key).start)
-    if same and subject.release.has_defaults and settings.root["schemaVersion"]:
-        yield Hit(subject.recipe.at(same[0]), f"the default is restated by {listed(same, 8)}", "you can leave that out")
+    if same and context.release.has_defaults and settings.root["schemaVersion"]:
+        yield Hit(
+            context.recipe.at(same[0]), f"the default is restated by {format_list(same, 8)}", "you can leave that out"
+        )
 
 
 @rule(
@@ -199,27 +203,27 @@ def restated_default(subject: Subject) -> Hits:
     bad=spec("forbiddenFiles: [keys.json]\nsecretScan:\n  failOnFiles: [keys.json]"),
     good=spec("secretScan:\n  failOnFiles: [keys.json]"),
 )
-def default_replaced(subject: Subject) -> Hits:
+def default_replaced(context: CheckContext) -> Hits:
     """Your own list leaves out what the default had.
 
     `forbiddenFiles`, `secretScan.failOnFiles` and `secretScan.patterns` replace their defaults and do not add to them.
     A file that another list forbids, or that the install creates, is not missed.
     """
-    settings = subject.settings
-    if not subject.release.has_defaults:
+    settings = context.settings
+    if not context.release.has_defaults:
         return
     fine = {
-        *(gate.path for gate in subject.recipe.gates if gate.kind == "forbidden"),
-        *subject.facts.created_by_install,
+        *(gate.path for gate in context.recipe.gates if gate.kind == "forbidden"),
+        *context.facts.created_by_install,
     }
     paths = map(asserted_path, settings.default_forbidden_files)
-    lost = [path for path in paths if path not in fine and not subject.project.unknown(path)]
+    lost = [path for path in paths if path not in fine and not context.project.unknown(path)]
     for key in ("forbiddenFiles", "secretScan.failOnFiles"):
         if lost and settings.written(key):
-            message = f"`{key}` replaces its default, so nothing forbids {listed(lost)}"
-            yield Hit(subject.recipe.at(key), message, "add that, unless you mean to drop it", cause="files")
+            message = f"`{key}` replaces its default, so nothing forbids {format_list(lost)}"
+            yield Hit(context.recipe.at(key), message, "add that, unless you mean to drop it", cause="files")
     patterns = settings.written("secretScan.patterns")
-    kept_default = any(p.name == DEFAULT_PATTERN_NAME or p.source == DEFAULT_PATTERN for p in subject.recipe.patterns)
+    kept_default = any(p.name == DEFAULT_PATTERN_NAME or p.source == DEFAULT_PATTERN for p in context.recipe.patterns)
     if patterns and not kept_default and not settings.is_faulty("secretScan.patterns.0"):
         message = f"`secretScan.patterns` replaces the default pattern, `{DEFAULT_PATTERN_NAME}`"
         yield Hit(patterns.head, message, "to keep it, put your patterns in the static validator's `secretScan`")
@@ -232,26 +236,26 @@ def default_replaced(subject: Subject) -> Hits:
     bad=spec("constraints: {}"),
     good=spec("constraints:\n  packageManager: yarn@3.2.3"),
 )
-def package_manager_undeclared(subject: Subject) -> Hits:
+def package_manager_undeclared(context: CheckContext) -> Hits:
     """The generator is told not to use any package manager.
 
     Without `constraints.packageManager`, the prompt forbids `install` and `run` for yarn, npm and pnpm alike.
     """
-    settings, project = subject.settings, subject.project
+    settings, project = context.settings, context.project
     if (
-        subject.release.has_defaults
+        context.release.has_defaults
         and not settings.package_manager
         and not settings.root["constraints"]["forbiddenCommands"]
     ):
-        used = [tool for _, resolution in subject.commands for tool in resolution.managers]
+        used = [tool for _, resolution in context.commands for tool in resolution.managers]
         signs = set(project.managers or used)
         manager = project.declared_manager.partition("+")[0] or (*project.managers, *used, project.manager)[0]
-        constraints, trail = settings.root["constraints"], ("constraints", "packageManager")
+        constraints, key_path = settings.root["constraints"], ("constraints", "packageManager")
         vacant = not constraints or (constraints.type == "mapping" and not constraints["packageManager"])
-        fix = edit_at(subject.recipe.spec, "set", trail, manager) if vacant and len(signs) == 1 else None
+        fix = edit_at(context.recipe.spec, "set", key_path, manager) if vacant and len(signs) == 1 else None
         message = "no known package manager is declared, so the prompt forbids yarn, npm and pnpm alike"
         yield Hit(
-            subject.recipe.at("constraints"), message, f"set `constraints.packageManager` to {code(manager)}", fix=fix
+            context.recipe.at("constraints"), message, f"set `constraints.packageManager` to {code(manager)}", fix=fix
         )
 
 
@@ -263,18 +267,18 @@ _NPM = (
 
 
 @rule("prompt-says-yarn", NOTE, "PRD app", bad=_NPM, good=_NPM | prd(f"Use npm, not Yarn.\n\n{JOURNEY}"))
-def prompt_says_yarn(subject: Subject) -> Hits:
+def prompt_says_yarn(context: CheckContext) -> Hits:
     """An npm or pnpm project's PRD does not name its manager.
 
     A fixed sentence in the prompt tells the generator to use Yarn only, whatever the recipe says.
     """
-    manager = subject.settings.package_manager or "".join(subject.project.managers[:1])
+    manager = context.settings.package_manager or "".join(context.project.managers[:1])
     if manager in ("npm", "pnpm") and not all(
-        re.search(rf"\b{manager}\b", p.markdown.text.content) for p in subject.recipe.prds
+        re.search(rf"\b{manager}\b", p.markdown.text.content) for p in context.recipe.prds
     ):
         message = f"the project uses {manager}, but the prompt always tells the generator to use Yarn"
         yield Hit(
-            subject.recipe.at("constraints.packageManager"), message, f"say in each PRD that it must use {manager}"
+            context.recipe.at("constraints.packageManager"), message, f"say in each PRD that it must use {manager}"
         )
 
 
@@ -285,17 +289,17 @@ def prompt_says_yarn(subject: Subject) -> Hits:
     bad=static(""),
     good=static('"textAssertions": [{"file": "README.md", "contains": ["Tips"]}]'),
 )
-def empty_validator(subject: Subject) -> Hits:
+def empty_validator(context: CheckContext) -> Hits:
     """A validator checks nothing.
 
     `{}` is a passing static validator, and `"commands": []` a passing command validator. An empty static validator
     is only a note when the recipe has `requiredFiles`.
     """
-    recipe = subject.recipe
+    recipe = context.recipe
     document = recipe.static
     gated = any(n.text is document.text for n in (*(g.node for g in recipe.gates), *(p.node for p in recipe.patterns)))
     if document.root and not gated and not recipe.deviates(document):
-        severity = NOTE if subject.settings.written("requiredFiles").items else WARNING
+        severity = NOTE if context.settings.written("requiredFiles").items else WARNING
         yield Hit(
             document.root,
             "the static validator has no gate, so it always passes",

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from ..documents.nodes import Place
+from ..parsing.nodes import Position
 from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE
-from ..releases.table import CURRENT
-from ..rulebook.hits import ERROR, NOTE, Hit, Hits, Trait
-from ..rulebook.registry import rule
-from ..rulebook.samples import CHAIN_BLOCK, EVALUATE_ON, SMOKE_ON, chain, smoke, spec
-from ..rulebook.subject import Subject
+from ..releases.known_releases import CURRENT
+from ..rule_api.context import CheckContext
+from ..rule_api.hits import ERROR, NOTE, Hit, Hits, Trait
+from ..rule_api.registry import rule
+from ..rule_api.sample_builders import CHAIN_BLOCK, EVALUATE_ON, SMOKE_ON, chain, smoke, spec
 
 _SWITCHES = "eval contract validator.enabled"
 
 
-def _and_chain(subject: Subject) -> str:
-    return ", while CHAIN still funds a test signer" if subject.settings.chain_on else ""
+def _and_chain(context: CheckContext) -> str:
+    return ", while CHAIN still funds a test signer" if context.settings.chain_on else ""
 
 
 @rule(
@@ -25,18 +25,18 @@ def _and_chain(subject: Subject) -> str:
     good=spec(EVALUATE_ON),
     traits=Trait.SKIPS_GRADING,
 )
-def eval_without_validator(subject: Subject) -> Hits:
+def eval_without_validator(context: CheckContext) -> Hits:
     """A checklist is named, but EVALUATE is off.
 
     EVALUATE needs both `eval` and `validator.enabled: true`. With only the first the run passes with no assertion
     graded, and the generator is still shown the checklist.
     """
-    settings, key = subject.settings, subject.settings.checklist_key
+    settings, key = context.settings, context.settings.checklist_key
     if settings.checklists and not settings.validator_on:
-        message = f"`{key}` is set but `validator.enabled` is not true, so no assertion is graded{_and_chain(subject)}"
+        message = f"`{key}` is set but `validator.enabled` is not true, so no assertion is graded{_and_chain(context)}"
         also = "" if settings.smoke_on else " and `validators.playwright`"
         yield Hit(
-            subject.recipe.at(key),
+            context.recipe.at(key),
             message,
             f"to pay for grading, set `validator.enabled: true`{also}; else remove `{key}`",
         )
@@ -49,16 +49,16 @@ def eval_without_validator(subject: Subject) -> Hits:
     bad=spec(f"{SMOKE_ON}validator:\n  enabled: true"),
     good=spec(EVALUATE_ON),
 )
-def validator_without_eval(subject: Subject) -> Hits:
+def validator_without_eval(context: CheckContext) -> Hits:
     """The evaluator is on, but has no checklist.
 
     The recipe loads, and the run stops at preflight. Any `validator` mapping is on unless `enabled` is false.
     """
-    settings, key = subject.settings, subject.settings.checklist_key
+    settings, key = context.settings, context.settings.checklist_key
     if settings.validator_on and not settings.checklists:
         message = f"`validator` is on but `{key}` is not set, so the run stops at preflight"
         yield Hit(
-            subject.recipe.at("validator"), message, f"name a checklist with `{key}`, or set `validator.enabled: false`"
+            context.recipe.at("validator"), message, f"name a checklist with `{key}`, or set `validator.enabled: false`"
         )
 
 
@@ -70,19 +70,19 @@ def validator_without_eval(subject: Subject) -> Hits:
     good=spec(EVALUATE_ON),
     traits=Trait.SKIPS_GRADING,
 )
-def evaluate_without_smoke(subject: Subject) -> Hits:
+def evaluate_without_smoke(context: CheckContext) -> Hits:
     """EVALUATE is asked for, but SMOKE is off.
 
     EVALUATE borrows SMOKE's server. Without `validators.playwright` it is skipped without a word, even by the full
     `doctor`, and the run passes on ASSERT alone.
     """
-    settings = subject.settings
+    settings = context.settings
     if settings.validator_on and settings.checklists and not settings.smoke_on:
         message = (
             "`validators.playwright` is not set, so EVALUATE is silently skipped and the run passes on ASSERT alone"
         )
         remedy = "name a smoke file there, or run `harness-spec enable smoke`"
-        yield Hit(subject.recipe.at("validator"), message + _and_chain(subject), remedy)
+        yield Hit(context.recipe.at("validator"), message + _and_chain(context), remedy)
 
 
 @rule(
@@ -93,41 +93,41 @@ def evaluate_without_smoke(subject: Subject) -> Hits:
     good=chain(),
     traits=Trait.SKIPS_GRADING,
 )
-def chain_without_evaluate(subject: Subject) -> Hits:
+def chain_without_evaluate(context: CheckContext) -> Hits:
     """CHAIN is on, but EVALUATE is not.
 
     CHAIN has no checks of its own: it hands the evaluator a test signer. Alone it funds an account and grades nothing,
     unless a deploy command runs, which is then the on-chain check.
     """
-    settings = subject.settings
+    settings = context.settings
     if settings.chain_on and not settings.validator_on and not settings.checklists and not settings.deploy_runs:
         message = "CHAIN is on without EVALUATE, so an account is funded but no transaction is graded"
         remedy = (
             "set `chainValidation.enabled: false`, or, if you mean to pay for it, run `harness-spec enable evaluate`"
         )
-        if settings.deploys and subject.release.deploys_without_evaluator:
+        if settings.deploys and context.release.deploys_without_evaluator:
             message, remedy = f"{message}, and without SMOKE nothing is deployed", "run `harness-spec enable smoke`"
         elif settings.deploys:
-            message += f", and on {subject.release.version} nothing is deployed"
+            message += f", and on {context.release.version} nothing is deployed"
             remedy = f"move to {CURRENT.version}, which deploys with SMOKE alone, or pay for EVALUATE"
-        yield Hit(subject.recipe.at("chainValidation"), message, remedy)
+        yield Hit(context.recipe.at("chainValidation"), message, remedy)
 
 
 @rule("unused-side-file", NOTE, bad=smoke("/tips") | spec("name: tip-jar"), good=smoke("/tips"))
-def unused_side_file(subject: Subject) -> Hits:
+def unused_side_file(context: CheckContext) -> Hits:
     """A smoke file or checklist lies at its usual path, but the recipe does not name it.
 
     These two files have no default, so they are never used.
     """
-    settings = subject.settings
+    settings = context.settings
     asked_elsewhere = settings.validator_on  # then another rule says what is lacking
     unnamed = {} if settings.smoke_on else {SMOKE: "validators.playwright"}
     if not settings.checklists:
         unnamed.update(dict.fromkeys((CHECKLIST, OLD_CHECKLIST), settings.checklist_key))
     for path, key in unnamed.items():
-        if subject.kind(path) and not settings.is_faulty(key) and not asked_elsewhere:
+        if context.kind(path) and not settings.is_faulty(key) and not asked_elsewhere:
             yield Hit(
-                Place(path),
+                Position(path),
                 f"`{key}` does not name this file, so it is never used",
                 "to use it, run `harness-spec enable smoke`"
                 if path == SMOKE

@@ -5,29 +5,29 @@ from __future__ import annotations
 import posixpath
 import re
 
-from ..documents.nodes import Place
-from ..documents.quoting import code
-from ..project.programs import is_check, is_housekeeping, script_file
-from ..project.resolution import Resolution
-from ..project.scripts import created_by
-from ..project.shell import read_line
+from ..parsing.escaping import code
+from ..parsing.nodes import Position
+from ..project.commands.command_effects import created_by
+from ..project.commands.known_programs import is_check, is_housekeeping, script_file
+from ..project.commands.resolution import Resolution
+from ..project.commands.shell_line import read_line
 from ..recipe.gates import Command
-from ..rulebook.command_hits import cost
-from ..rulebook.gate_sets import needed_gates
-from ..rulebook.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
-from ..rulebook.registry import rule
-from ..rulebook.samples import JOURNEY, command, prd, required
-from ..rulebook.subject import Subject
+from ..rule_api.command_rule_helpers import cost
+from ..rule_api.context import CheckContext
+from ..rule_api.gate_queries import needed_gates
+from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
+from ..rule_api.registry import rule
+from ..rule_api.sample_builders import JOURNEY, command, prd, required
 
 _BUILD_FOLDERS = {"dist", "build", "out", ".next", ".output", "node_modules"}
 _TEST_FILE = r"[._](?:test|spec|t)\.\w+$|(?:^|/)(?:tests?|__tests__)/"
 _PAGE_FILE = r"(?:(.*?)/)??((?:src/)?app(?=/(?:.*/)?(?:page|route)\.[jt]sx?$)|(?:src/)?pages(?=/.*\.[jt]sx$))/.*"
 
 
-def _gate_commands(subject: Subject) -> list[tuple[Command, Resolution]]:
+def _gate_commands(context: CheckContext) -> list[tuple[Command, Resolution]]:
     """Return the commands that grade an attempt. On 3.x those are `build` and `test`."""
     return [
-        (gate, found) for gate, found in subject.commands if gate.role == "validator" or gate.label in ("build", "test")
+        (gate, found) for gate, found in context.commands if gate.role == "validator" or gate.label in ("build", "test")
     ]
 
 
@@ -49,13 +49,13 @@ def _unheeded_check(resolution: Resolution) -> str:
     good=command("yarn build"),
     traits=Trait.ANY_HARNESS | Trait.SKIPS_GRADING,
 )
-def gate_cannot_fail(subject: Subject) -> Hits:
+def gate_cannot_fail(context: CheckContext) -> Hits:
     """A gate's command exits 0 even when its check fails.
 
     The harness reads only the exit status. In `A | tail`, `A || true` and `A; B`, that is the status of the last
     command. Scripts are followed, so the cause may be in `package.json`.
     """
-    for gate, resolution in _gate_commands(subject):
+    for gate, resolution in _gate_commands(context):
         if name := _unheeded_check(resolution):
             in_own_line = any(step.failure_lost for step in read_line(gate.line).steps)
             where = "this command" if in_own_line else "a script that this command runs"
@@ -75,16 +75,16 @@ _ASKS_FOR_TESTS = prd(f"{JOURNEY}\nAdd unit tests.")
     good=_ASKS_FOR_TESTS | command("npx vitest run"),
     guess=True,
 )
-def passes_without_tests(subject: Subject) -> Hits:
+def passes_without_tests(context: CheckContext) -> Hits:
     """A PRD speaks of tests, but the test gate passes when there are none.
 
     With `--passWithNoTests` and no required test file, an agent that writes no test passes.
     """
-    mentioned = any(re.search(r"\btests\b|テスト(?!ネット)", brief.folded) for brief in subject.recipe.prds)
-    if not mentioned or any(re.search(_TEST_FILE, gate.path) for gate in needed_gates(subject)):
+    mentioned = any(re.search(r"\btests\b|テスト(?!ネット)", brief.folded) for brief in context.recipe.prds)
+    if not mentioned or any(re.search(_TEST_FILE, gate.path) for gate in needed_gates(context)):
         return
     flags = {"--passWithNoTests", "--passWithNoTests=true", "--pass-with-no-tests"}
-    for gate, resolution in _gate_commands(subject):
+    for gate, resolution in _gate_commands(context):
         for flag in sorted(flags.intersection(word for program in resolution.programs for word in program.words)):
             message = f"this runs with {code(flag)} and no test file is required, so it passes if none is written"
             yield Hit(gate.node, message, "require the test file, or remove the flag")
@@ -97,24 +97,24 @@ def passes_without_tests(subject: Subject) -> Hits:
     bad=command("bash .harness/accept.sh"),
     good=command("bash .harness/accept.sh") | {".harness/accept.sh": "test -d app"},
 )
-def gate_script_missing(subject: Subject) -> Hits:
+def gate_script_missing(context: CheckContext) -> Hits:
     """A validator command runs a script file that does not exist, and that no PRD asks for.
 
     Every attempt fails, or the generator writes the script and so grades itself. It is a guess where an earlier
     command may write the file.
     """
-    expected = {gate.path for gate in needed_gates(subject)} | set(subject.facts.created_by_install)
-    expected |= created_by([program for _, found in subject.commands for program in found.programs])
-    for gate, resolution in _gate_commands(subject):
+    expected = {gate.path for gate in needed_gates(context)} | set(context.facts.created_by_install)
+    expected |= created_by([program for _, found in context.commands for program in found.programs])
+    for gate, resolution in _gate_commands(context):
         for position, program in enumerate(resolution.programs):
             path = script_file(program)
-            if not path or program.optional or subject.kind(path) or path in expected or subject.first_with_file(path):
+            if not path or program.optional or context.kind(path) or path in expected or context.first_with_file(path):
                 continue
-            if unknown := subject.project.unknown(path):
+            if unknown := context.project.unknown(path):
                 yield Skip(unknown)
             elif _BUILD_FOLDERS.isdisjoint(path.split("/")):
                 may_be_compiled = position > 0 and path.endswith("js") and not path.startswith(".harness/")
-                certain = program.sure and not may_be_compiled
+                certain = program.certain and not may_be_compiled
                 message = f"{code(path)} does not exist and no PRD asks for it, so {cost(gate, certain)}"
                 traits = Trait.NONE if posixpath.basename(path) in gate.line else Trait.ABOUT_PROJECT
                 remedy = "add the script, or correct the path"
@@ -132,32 +132,32 @@ _PAGE = required("app/tips/page.tsx")
     good=_PAGE,
     traits=Trait.ABOUT_PROJECT | Trait.ABOUT_WHOLE_FILE,
 )
-def solution_in_project(subject: Subject) -> Hits:
+def solution_in_project(context: CheckContext) -> Hits:
     """The project holds a patch, or a copy of a file, that delivers what a gate asks for.
 
     The generator can read and apply it, so a pass does not show that the PRD is enough. A loose patch outside
     `.harness/` is a note, because a run does not start until you move or commit it.
     """
-    for path, delivers, stays_for_run in subject.facts.solutions:
+    for path, delivers, stays_for_run in context.facts.solutions:
         message = f"{code(path)} holds a finished {code(delivers)}, and the generator can read it"
         remedy = "move it out of the project before the run; `prove --patch` takes a file anywhere"
-        yield Hit(Place(path), message, remedy, WARNING if stays_for_run else NOTE)
+        yield Hit(Position(path), message, remedy, WARNING if stays_for_run else NOTE)
 
 
-def _is_another_app(subject: Subject, folder: str) -> bool:
+def _is_another_app(context: CheckContext, folder: str) -> bool:
     """Tell whether a folder is a package that is not the Next.js app, or one that the feature adds."""
-    project, manifest = subject.project, f"{folder}/package.json"
+    project, manifest = context.project, f"{folder}/package.json"
     if folder == "." or any(app.folder == folder for app in project.next_apps):
         return False
-    gated = any(gate.path == manifest for gate in needed_gates(subject))
-    return gated or bool(subject.first_with_file(manifest)) or any(p.folder == folder for p in project.workspaces)
+    gated = any(gate.path == manifest for gate in needed_gates(context))
+    return gated or bool(context.first_with_file(manifest)) or any(p.folder == folder for p in project.workspaces)
 
 
-def _served_path(subject: Subject, path: str) -> str:
+def _served_path(context: CheckContext, path: str) -> str:
     """Return where a misplaced page file belongs, or "" if `path` is no page or is in the right place."""
-    routers = subject.project.pages.routers
+    routers = context.project.pages.routers
     page = re.fullmatch(_PAGE_FILE, path[:1000])
-    if not page or _is_another_app(subject, page[1] or "."):
+    if not page or _is_another_app(context, page[1] or "."):
         return ""
     parent, kind = posixpath.split(path[: page.end(2)])
     if parent in map(posixpath.dirname, routers) or path.startswith(tuple(f"{router}/" for router in routers)):
@@ -168,16 +168,16 @@ def _served_path(subject: Subject, path: str) -> str:
 
 
 @rule("page-outside-app", WARNING, "static? package", bad=required("web/app/tips/page.tsx"), good=_PAGE)
-def page_outside_app(subject: Subject) -> Hits:
+def page_outside_app(context: CheckContext) -> Hits:
     """A gate requires a page file in a folder that Next.js does not serve.
 
     A correct build puts the page inside the app and fails the gate. A file at the gate's path passes it and is never
     shown.
     """
-    project = subject.project
+    project = context.project
     if not project.next_apps or not project.pages.routers or project.absent_workspaces:
         return
-    for gate in needed_gates(subject):
-        if not subject.kind(gate.path) and (served := _served_path(subject, gate.path)):
+    for gate in needed_gates(context):
+        if not context.kind(gate.path) and (served := _served_path(context, gate.path)):
             message = f"Next.js does not serve that folder, so {code(gate.path)} would never be a page"
             yield Hit(gate.node, message, f"write {code(served)}, here and in the PRD")

@@ -1,6 +1,0 @@
-"""The one editor. It changes only the span that an edit names, and proves the result before handing it back."""
-
-from .steps import steps_to
-from .verify import edited_text
-
-__all__ = ["edited_text", "steps_to"]

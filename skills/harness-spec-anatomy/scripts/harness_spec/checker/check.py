@@ -1,0 +1,106 @@
+"""The mechanical check: rules, ignores and doctor's verdict, as one result."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+
+from ..parsing.data_edits import Edit
+from ..parsing.escaping import redact, redacted
+from ..parsing.nodes import Position
+from ..project.secret_sources import remember_project_secrets
+from ..records import NamedTuple
+from ..rule_api.context import CheckContext
+from ..rule_api.hits import SEVERITIES, WARNING, Hit, Trait
+from ..rule_api.ignores import Ignore, ignores_of, unused
+from ..rule_api.registry import Rule
+from ..rules.ignores import ignore_unused
+from .build_context import RecipeLocation, build_context, locate_recipe
+from .result import Finding, Ignored, Result
+from .rule_runner import finding_of, run_rules
+from .safe_fixes import in_order, safe_fixes
+
+Cause = list[Finding]  # the findings that one cause gives, the first being the one that is shown
+
+
+class Checked(NamedTuple):
+    result: Result
+    fixes: list[Edit]
+
+
+def _by_cause(hits: Mapping[Finding, Hit]) -> list[Cause]:
+    causes: dict[object, Cause] = {}
+    for finding, hit in hits.items():
+        causes.setdefault(finding if hit.cause is None else (*finding[:2], hit.cause), []).append(finding)
+    return list(causes.values())
+
+
+def _apply_ignores(ignores: list[Ignore], causes: list[Cause]) -> tuple[list[Cause], list[Ignored], list[Ignore]]:
+    """What is left, what is silenced, and the idle ignores. One at a cause's first place silences all of it."""
+    by_rule: dict[str, list[Ignore]] = {}
+    for ignore in ignores:
+        by_rule.setdefault(ignore.rule, []).append(ignore)
+    kept, silenced, used = [], [], set[Ignore]()
+    for cause in causes:
+        candidates = [] if cause[0].traits & Trait.NEVER_IGNORED else by_rule.get(cause[0].rule, [])
+        covering = {f: [ignore for ignore in candidates if ignore.covers(f.path, f.line)] for f in cause}
+        used.update(ignore for matching in covering.values() for ignore in matching)
+        if matching := covering[cause[0]]:
+            silenced.append(Ignored(cause[0], redact(matching[0].reason)))
+        else:
+            kept.append([finding for finding in cause if not covering[finding]])
+    return kept, silenced, [ignore for ignore in ignores if ignore not in used]
+
+
+def run_checks(location: RecipeLocation, context: CheckContext, more: Iterable[tuple[Rule, Hit]] = ()) -> Checked:
+    """`more` holds hits that another command found, which are then ignored, folded and sorted like the rest."""
+    recipe, settings = context.recipe, context.settings
+    hits, skipped, unseen = run_rules(context)
+    hits.update((finding_of(rule, hit), hit) for rule, hit in more)
+    ignores = [ignore for ignore in ignores_of(recipe) if ignore.rule and ignore.reason]
+    causes, ignored, idle = _apply_ignores(ignores, _by_cause(hits))
+    not_run = {each.rule for each in skipped}
+    findings = [finding_of(ignore_unused, unused(ignore)) for ignore in idle if ignore.rule not in not_run]
+
+    proposed = [tuple(edit for each in cause for edit in hits[each].edits) for cause in causes]
+    safe = safe_fixes(recipe, list(filter(None, proposed)))
+    vetted = set(map(id, safe))
+    for (first, *others), fix in zip(causes, proposed):
+        also = dict.fromkeys(Position(redact(each.path), each.line, each.column) for each in others)
+        also.pop(first.place, None)
+        findings.append(first._replace(path=redact(first.path), fixable=id(fix) in vetted).having(also=tuple(also)))
+    findings.sort(key=lambda f: (f.path != recipe.spec.path, f.path, f.line, f.column, f.rule))
+
+    known = context.loads and recipe.usable
+    result = Result(
+        root=location.given,
+        project=location.project,
+        schema=context.versions.expected.schema,
+        doctor=context.doctor.state,
+        loads=context.loads,
+        resolved=redacted(settings.resolved()) if known else None,
+        stages=settings.stages if known and not settings.obstacle else [],
+        findings=findings,
+        skipped=skipped,
+        ignored=ignored,
+    )
+    edits = in_order(edit for fix in safe for edit in fix)
+    return Checked(result.having(unseen=tuple(unseen), obstacle=context.obstacle), edits)
+
+
+def check(
+    root: str | os.PathLike[str] = ".", *, doctor: bool = True, schema: int | None = None, fail_on: str = WARNING
+) -> Result:
+    """Check the recipe of a project folder, or a recipe file. Whatever is wrong with the files is a finding.
+
+    With `doctor=False` the built-in model alone decides whether it loads. `schema` (2 or 3) overrides the
+    project's harness version. `fail_on` is the mildest severity that counts against the recipe.
+    """
+    if schema not in (None, 2, 3):
+        raise ValueError("schema must be 2 or 3")
+    if fail_on not in SEVERITIES:
+        raise ValueError("fail_on must be error, warning or note")
+    location = locate_recipe(root)
+    context = build_context(location, doctor=doctor, schema=schema)
+    remember_project_secrets(context.project, context.settings.root)
+    return run_checks(location, context).result.having(fail_on=fail_on)

@@ -1,0 +1,163 @@
+"""A rehearsal of the run on today's tree. None of the recipe's commands is run."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..parsing.escaping import outline, redacted
+from ..project.git import Tree, TreeProbe
+from ..project.installed_harness import harness_command
+from ..recipe.model import Increment
+from ..records import NamedTuple
+from ..rule_api.context import CheckContext
+from ..rule_api.gate_queries import nothing_fails_today, ungated_deliverables
+from ..rule_api.hits import Trait
+from .build_context import build_context, locate_recipe
+from .check import run_checks
+from .gates_today import GateToday, gates_today
+from .host_requirements import Need, host_needs
+from .journey_coverage import Coverage, coverage
+from .result import Result
+from .run_steps import HarnessCommand, PlanStep, cautions, forking, harness_commands, run_command, steps
+from .successor_plan import CAUTIONS, WORST_CASE, successor_start, successor_steps
+
+_SHOWN = ("name", "agent", "prd", "eval", "maxAttempts", "validators.static", "validators.commands")
+_SHOWN_TOO = ("validators.playwright", "constraints.packageManager", "requiredFiles")
+
+
+class Setting(NamedTuple):
+    key: str
+    value: Any
+    source: str  # "written" or "default"
+
+
+class Plan(NamedTuple):
+    result: Result
+    settings: list[Setting]
+    commands: list[HarnessCommand]
+    increments: list[dict[str, Any]]
+    worst_case: dict[str, Any]
+    host: list[Need]
+    tree: Tree
+    gates: list[GateToday]
+    scan: dict[str, Any]
+    coverage: list[Coverage]
+    next: str = ""  # "" where the run cannot start
+    steps: Sequence[PlanStep] = ()
+    cautions: Sequence[str] = ()
+    nothing_fails_today: bool = False
+    lost_run: dict[str, Any] | None = None  # the last run, where today's recipe still has a cause of its loss
+    unread: Sequence[str] = ()  # files of the recipe that are missing or broken
+
+    def to_dict(self) -> dict[str, Any]:
+        rows = {
+            name: [row._asdict() for row in getattr(self, name)]
+            for name in ("settings", "commands", "host", "gates", "coverage", "steps")
+        }
+        rest = {
+            name: getattr(self, name)
+            for name in ("increments", "worst_case", "scan", "nothing_fails_today", "next", "cautions", "lost_run")
+        }
+        return {
+            **self.result.to_dict(),
+            **redacted({**rows, **rest, "tree": {**self.tree._asdict(), "changed": list(self.tree.changed)}}),
+        }
+
+
+def _settings(context: CheckContext) -> list[Setting]:
+    settings, resolved = context.settings, context.settings.resolved()
+    values = {key: resolved[key] if key in resolved else settings.value(key) for key in (*_SHOWN, *_SHOWN_TOO)}
+    values = {settings.checklist_key if key == "eval" else key: value for key, value in values.items()}
+    values["forbiddenFiles"] = resolved["forbiddenFiles"]
+    values["constraints.forbiddenCommands"] = resolved["forbiddenCommands"]
+    values["secretScan.failOnFiles"] = settings.listed("secretScan.failOnFiles", settings.default_forbidden_files)
+    values["secretScan.patterns"] = [each.name for each in context.recipe.patterns]
+    values["validator"], values["chainValidation"] = settings.validator_on, settings.chain_on
+    if settings.chain_on:
+        values["chainValidation.fundingHbar"] = settings.value("chainValidation.fundingHbar")
+        values["chainValidation.sweepBack"] = settings.value("chainValidation.sweepBack")
+    return [Setting(key, value, "written" if settings.written(key) else "default") for key, value in values.items()]
+
+
+def _worst_case(context: CheckContext) -> dict[str, Any]:
+    settings = context.settings
+    attempts = settings.attempts * len(settings.prds)
+    counts = {
+        "attempts": attempts,
+        "evaluations": attempts if settings.evaluate_on else 0,
+        "deploys": attempts if settings.deploy_runs else 0,
+        "hbar": settings.value("chainValidation.fundingHbar") if settings.chain_on else 0,
+    }
+    return {name: count if math.isfinite(count) else "Infinity" for name, count in counts.items()}
+
+
+def _increment(context: CheckContext, increment: Increment) -> dict[str, Any]:
+    return {
+        "increment": increment.number,
+        "prd": increment.prd.path,
+        "checklist": increment.checklist and increment.checklist.path,
+        "not_gated": [] if context.recipe.static.problem else ungated_deliverables(context, increment),
+    }
+
+
+def _can_start(result: Result) -> bool:
+    return not result.obstacle and not any(each.traits & Trait.ABOUT_PIN for each in result.problems)
+
+
+def _successor_plan(context: CheckContext, common: Plan) -> Plan:
+    return common._replace(
+        settings=[Setting(each.name, outline(each.line), "written") for each in context.recipe.commands],
+        increments=[_increment(context, increment) for increment in context.recipe.increments],
+        worst_case=WORST_CASE,
+        steps=successor_steps(context),
+        cautions=[*forking(context), *CAUTIONS],
+        next=successor_start(context, common.result.root) if _can_start(common.result) else "",
+    )
+
+
+def plan(
+    root: str,
+    *,
+    doctor: bool = True,
+    schema: int | None = None,
+    fail_on: str = "warning",
+    progress: Callable[[int], None] | None = None,
+) -> Plan:
+    location = locate_recipe(root)
+    context = build_context(location, doctor=doctor, schema=schema, scan=True, progress=progress)
+    probe = TreeProbe(location.project if os.path.isdir(location.project) else os.sep)
+    result = run_checks(location, context).result.having(fail_on=fail_on)
+    tree = probe.tree()
+    if not context.recipe.usable:
+        return Plan(result, [], [], [], {}, [], tree, [], {}, [])
+    if not context.release.has_recipes:
+        return _successor_plan(context, Plan(result, [], [], [], {}, host_needs(context), tree, [], {}, []))
+    judgement, increments = context.judgement, context.recipe.increments
+    start = harness_command(
+        context.project, context.versions.harness, context.release, run_command(context), location.spec
+    )
+    return Plan(
+        result=result,
+        settings=_settings(context),
+        commands=harness_commands(context),
+        increments=[_increment(context, increment) for increment in increments],
+        worst_case=_worst_case(context),
+        host=host_needs(context),
+        tree=tree,
+        gates=gates_today(context),
+        scan={
+            "files": judgement.files,
+            "matches": len(judgement.matches),
+            "unread": judgement.unread[:20],
+            "skipped": judgement.trouble,
+        },
+        coverage=[row for increment in increments for row in coverage(context, increment)],
+        next=start if _can_start(result) else "",
+        steps=steps(context),
+        cautions=list(cautions(context)),
+        nothing_fails_today=nothing_fails_today(context),
+        unread=[part.file.path for part in context.recipe.parts if part.file.problem],
+    )

@@ -1,0 +1,120 @@
+"""What a check gives back. These classes are the public API."""
+
+from __future__ import annotations
+
+from copy import copy
+from typing import Any, NamedTuple, TypeVar
+
+from ..parsing.nodes import Position
+from ..project.doctor import UNUSABLE
+from ..rule_api.hits import NOTE, SEVERITIES, WARNING, Trait
+
+_Self = TypeVar("_Self")
+
+
+class _Growing:
+    """Programs may unpack these tuples, so their length is fixed. Whatever is added is an attribute."""
+
+    def having(self: _Self, **attributes: Any) -> _Self:
+        twin = copy(self)
+        vars(twin).update(attributes)
+        return twin
+
+    def _replace(self: _Self, **fields: Any) -> _Self:
+        changed: _Self = super()._replace(**fields).having(**vars(self))  # type: ignore[misc]
+        return changed
+
+
+class _FindingFields(NamedTuple):
+    rule: str
+    severity: str  # "error", "warning" or "note"
+    path: str  # relative to the root, with "/"
+    line: int
+    column: int
+    message: str
+    remedy: str
+    fixable: bool = False  # by `check --fix`
+
+
+class Finding(_Growing, _FindingFields):
+    guess: bool = False  # else it is a fact
+    also: tuple[Position, ...] = ()  # the other places that have the same cause
+    traits: Trait = Trait.NONE
+
+    @property
+    def place(self) -> Position:
+        return Position(self.path, self.line, self.column)
+
+    def to_dict(self) -> dict[str, Any]:
+        also = [place._asdict() for place in self.also]
+        return {**self._asdict(), "certainty": "guess" if self.guess else "fact", "also": also}
+
+
+class Skipped(NamedTuple):
+    rule: str
+    reason: str
+    broken: bool  # False where the recipe simply has no such input
+
+
+class Ignored(NamedTuple):
+    finding: Finding
+    reason: str
+
+
+class _ResultFields(NamedTuple):
+    root: str  # as it was given
+    project: str  # the project root, to which paths are relative
+    schema: int | None  # the newest that the harness which is given the recipe reads; None for 3.x
+    doctor: str  # "ok", "warned", "failed", "skipped", or why it could not judge, such as "missing"
+    loads: bool
+    resolved: dict[str, Any] | None
+    stages: list[str]
+    findings: list[Finding]
+    skipped: list[Skipped]
+    ignored: list[Ignored]
+
+
+class Result(_Growing, _ResultFields):
+    fail_on: str = WARNING  # the mildest severity that counts against the recipe
+    unseen: tuple[str, ...] = ()  # what kept a rule from looking, beside `doctor`
+    obstacle: str = ""  # why the run cannot start
+
+    @property
+    def problems(self) -> list[Finding]:
+        """Errors and warnings. Notes do not count against a recipe."""
+        return [finding for finding in self.findings if finding.severity != NOTE]
+
+    @property
+    def blockers(self) -> list[Finding]:
+        """The findings that count, given `fail_on`."""
+        counted = SEVERITIES[: SEVERITIES.index(self.fail_on) + 1]
+        return [finding for finding in self.findings if finding.severity in counted]
+
+    @property
+    def partial(self) -> list[str]:
+        """Why a result with no finding would still not be a pass."""
+        return [*([UNUSABLE[self.doctor]] if self.doctor in UNUSABLE else []), *self.unseen]
+
+    @property
+    def status(self) -> str:
+        return "findings" if self.blockers else "partial" if self.partial else "clean"
+
+    @property
+    def exit_code(self) -> int:
+        return {"clean": 0, "findings": 1, "partial": 3}[self.status]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--format json` prints."""
+        return {
+            "root": self.root,
+            "status": self.status,
+            "schema": self.schema,
+            "doctor": self.doctor,
+            "partial": self.partial,
+            "loads": self.loads,
+            "resolved": self.resolved,
+            "stages": self.stages,
+            "findings": [finding.to_dict() for finding in self.findings],
+            "skipped": [{"rule": each.rule, "reason": each.reason} for each in self.skipped],
+            "ignored": [{**each.finding.to_dict(), "reason": each.reason} for each in self.ignored],
+        }

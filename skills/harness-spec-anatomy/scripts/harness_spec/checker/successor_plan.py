@@ -1,0 +1,44 @@
+"""The plan of a hedera-harness 3.x project, where it differs from a recipe's."""
+
+from __future__ import annotations
+
+import shlex
+
+from ..parsing.escaping import outline
+from ..project.installed_harness import harness_command
+from ..recipe.successor_claims import claims_of
+from ..recipe.successor_recipe import SUCCESSOR_ATTEMPTS
+from ..rule_api.context import CheckContext
+from .run_steps import PlanStep
+
+CAUTIONS = (
+    "Running again starts from your branch and builds everything anew, unless you pass `--continue`.",
+    "There is no limit on spending unless you pass `--max-spend`. `--review` shows the checks before the build.",
+    "Generation is stopped after 60 minutes, a command after 20, and no attempt starts after 4 hours.",
+    "A judge that has no sandbox, or gives no verdict twice, aborts the run after generation is paid for.",
+)
+WORST_CASE = {"attempts": SUCCESSOR_ATTEMPTS, "evaluations": SUCCESSOR_ATTEMPTS, "deploys": 0, "hbar": 0}
+
+
+def successor_steps(context: CheckContext) -> list[PlanStep]:
+    def commands(stage: str, role: str) -> list[PlanStep]:
+        return [PlanStep(stage, each.name, outline(each.line)) for each in context.recipe.commands if each.role == role]
+
+    claims = ", ".join(f"{len(claims_of(spec))} in {spec.path}" for spec in context.recipe.prds[:10])
+    return [
+        *commands("DOCTOR", "baseline"),
+        PlanStep("DERIVE", f"an agent turns the claims into checks (paid): {claims or 'there is no spec'}", ""),
+        PlanStep("GENERATE", "the agent builds (paid)", ""),
+        *commands("TEST", "baseline"),
+        *commands("EVALUATE", "server"),
+        PlanStep("EVALUATE", "a judge grades the app by the spec (paid)", ""),
+    ]
+
+
+def successor_start(context: CheckContext, given: str) -> str:
+    """For the spec that ROOT names, or else the first."""
+    paths, harness = [spec.path for spec in context.recipe.prds], context.versions.harness
+    spec = next((path for path in paths if given.endswith(path)), "".join(paths[:1]))
+    if spec and harness.in_project and harness.release is context.release:
+        return harness_command(context.project, harness, context.release, "run --spec", spec)
+    return spec and f"harness run --spec {shlex.quote(spec)}"

@@ -1,0 +1,91 @@
+"""The `diagnose` command."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from argparse import Namespace
+
+from ..checker.build_context import locate_recipe
+from ..diagnose.artifacts.console import Console
+from ..diagnose.artifacts.events import last_step
+from ..diagnose.artifacts.run_index import RUNS, RunIndex
+from ..diagnose.causes import Diagnosis, Verdict
+from ..diagnose.diagnosis import diagnose
+from ..diagnose.report import markdown_lines, text_lines
+from ..edit.write.errors import EditError
+from ..parsing.escaping import code, format_list, markdown, redacted, safe_line
+from ..parsing.files import from_system
+from ..project.git import TreeProbe
+from .check import refuse_absent
+from .terminal import colour, refuse, show
+
+_EXIT_STATUS: dict[Verdict | None, int] = {"trusted": 0, "unverified": 3}
+
+
+def _folder(run_index: RunIndex, wanted: str | None) -> str:
+    if not run_index.folders:
+        tree = TreeProbe(run_index.location.project).tree()
+        reasons = [
+            f"there is no run in {code(RUNS)}. The harness leaves none when the recipe, preflight or git stops it"
+        ]
+        reasons += [f"today {tree.reason}: {format_list(tree.changed)}"] if tree.changed else []
+        raise EditError(*reasons, "`harness-spec plan` shows what would stop it")
+    found = run_index.folders[:1] if wanted is None else run_index.matching(from_system(wanted))
+    if len(found) != 1:
+        names = format_list(map(last_step, found or run_index.folders))
+        raise EditError(f"{code(wanted)} fits {'several runs:' if found else 'no run; there are'} {names}")
+    return found[0]
+
+
+def _console(path: str | None, folder: str) -> Console:
+    if path is None:
+        return Console()
+    try:
+        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+            return Console.read(file, "console" if path == "-" else from_system(path), last_step(folder))
+    except OSError as error:
+        raise EditError(f"{code(from_system(path))} cannot be read ({error.strerror})") from None
+
+
+def _mend(
+    run_index: RunIndex, folder: str, diagnosis: Diagnosis, only_show: bool
+) -> tuple[list[str], dict[str, object]]:
+    """Lines to print, and the fields that JSON gains."""
+    from ..diagnose.safe_fixes import apply_safe_fixes
+    from ..edit.write.change import Change
+
+    with Change(run_index.location_of(folder)) as change:
+        apply_safe_fixes(change, diagnosis.causes)
+        if only_show:
+            return (diff := change.diff()), {"diff": "".join(f"{line}\n" for line in diff)}
+        change.write()
+    lines = [*(change.done or ["no remedy could be made safely"]), *change.copy_lines]
+    copies = {"copies": change.kept} if change.kept else {}
+    return list(map(safe_line, lines)), {"fixed": redacted(change.done), **copies}
+
+
+def run(arguments: Namespace) -> int:
+    if not os.path.lexists(arguments.root):
+        return refuse_absent([arguments.root])
+    run_index = RunIndex(locate_recipe(arguments.root))
+    try:
+        folder = _folder(run_index, arguments.run)
+        console = _console(arguments.console, folder)
+        diagnosis = diagnose(run_index, folder, console)
+        lines, extra = (
+            _mend(run_index, folder, diagnosis, arguments.diff) if arguments.fix or arguments.diff else ([], {})
+        )
+    except EditError as refusal:
+        return refuse(*refusal.reasons)
+    if extra.get("fixed"):  # the next commands depend on the tree
+        diagnosis = diagnose(RunIndex(run_index.location), folder, console)
+    if arguments.format == "json":
+        show([json.dumps({**diagnosis.to_dict(), **extra})])
+    elif arguments.format == "markdown":
+        edits = [f"    {line}" if arguments.diff else f"- {markdown(line)}" for line in lines]
+        show([*markdown_lines(diagnosis), *(["", "## Edits", "", *edits] if edits else [])])
+    else:
+        show([*lines, *text_lines(diagnosis, colour())])
+    return _EXIT_STATUS.get(diagnosis.verdict, 1)

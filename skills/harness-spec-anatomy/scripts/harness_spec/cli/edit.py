@@ -1,0 +1,100 @@
+"""The handlers of the commands that change files."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from ..diagnose.lessons import durations
+from ..edit import carry_assertion, increments, journeys, migrate, rename_route, set_key, stages
+from ..edit.generate.time_limits import Measured
+from ..edit.migrate.to_successor import carry_over
+from ..edit.new import new as write_recipe
+from ..edit.write.change import Change
+from ..edit.write.errors import EditError, located_message
+from ..parsing import limits
+from ..parsing.escaping import code
+from ..parsing.files import decode, from_system
+from ..parsing.nodes import Document, DocumentError
+from ..parsing.yaml_reader import read_yaml
+from ..releases.known_releases import SUCCESSOR
+from ..rule_api.hits import Trait
+from .apply_change import write
+
+_STANDARD_INPUT = 0
+
+
+def _brief(path: str) -> Document:
+    """JSON is YAML too."""
+    name = "brief" if path == "-" else from_system(path)
+    try:
+        with open(_STANDARD_INPUT if path == "-" else path, "rb", closefd=path != "-") as file:
+            return read_yaml(decode(name, file.read(limits.MAX_BYTES + 1)))
+    except OSError as error:
+        raise EditError(f"the brief {code(name)} cannot be read ({error.strerror})") from None
+    except DocumentError as problem:
+        raise EditError(located_message(problem.place, problem.message, problem.remedy)) from None
+
+
+def _measured(change: Change) -> Measured:
+    took = durations(change.location)
+    return {**took.commands, "server": took.server, "route": max(took.routes.values(), default=0)}
+
+
+def run_new(arguments: Namespace) -> int:
+    def make(change: Change) -> None:
+        write_recipe(change, _brief(arguments.brief), arguments.force, arguments.schema, _measured(change))
+
+    return write(arguments, make, any_harness=True)
+
+
+def run_add_increment(arguments: Namespace) -> int:
+    return write(arguments, lambda change: increments.add_increment(change, _brief(arguments.brief)))
+
+
+def run_remove_increment(arguments: Namespace) -> int:
+    return write(arguments, lambda change: increments.remove_increment(change, arguments.number))
+
+
+def run_add_journey(arguments: Namespace) -> int:
+    return write(arguments, lambda change: journeys.add_journey(change, _brief(arguments.brief), arguments.increment))
+
+
+def run_remove_journey(arguments: Namespace) -> int:
+    title = from_system(arguments.title)
+    return write(arguments, lambda change: journeys.remove_journey(change, title, arguments.increment))
+
+
+def run_rename_route(arguments: Namespace) -> int:
+    old, new = from_system(arguments.old), from_system(arguments.new)
+    return write(arguments, lambda change: rename_route.rename_route(change, old, new))
+
+
+def run_carry_assertion(arguments: Namespace) -> int:
+    name = from_system(arguments.id)
+    return write(arguments, lambda change: carry_assertion.carry_assertion(change, name, arguments.source))
+
+
+def run_set_key(arguments: Namespace) -> int:
+    return write(
+        arguments,
+        lambda change: set_key.set_key(change, from_system(arguments.key), from_system(arguments.value)),
+        any_harness=True,
+    )
+
+
+def run_unset_key(arguments: Namespace) -> int:
+    return write(arguments, lambda change: set_key.unset_key(change, from_system(arguments.key)), any_harness=True)
+
+
+def run_enable(arguments: Namespace) -> int:
+    return write(arguments, lambda change: stages.enable(change, arguments.stage.upper(), _measured(change)))
+
+
+def run_disable(arguments: Namespace) -> int:
+    return write(arguments, lambda change: stages.disable(change, arguments.stage.upper()))
+
+
+def run_migrate(arguments: Namespace) -> int:
+    if arguments.to == SUCCESSOR.version:
+        return write(arguments, carry_over, hidden=Trait.ABOUT_PIN, any_harness=True)
+    return write(arguments, migrate.migrate, hidden=Trait.ABOUT_PIN)

@@ -1,0 +1,143 @@
+"""A finding that neither the recipe, the app nor the host explains.
+
+It is the agent's only with evidence that the gate was fair and that the agent's change failed it.
+"""
+
+from __future__ import annotations
+
+import re
+
+from ...parsing.escaping import code, format_list
+from ...recipe.checklist import Assertion
+from ...recipe.journeys import words
+from ..artifacts.attempts import Attempt, Failure
+from ..artifacts.records import Evidence, at
+from ..causes import AGENT, APP, PROVE, UNKNOWN, Cause, cause
+from ..imports import Imports
+from ..run_context import RunContext
+from ..source_text import is_bookkeeping, is_note, is_test, stem
+from .error_patterns import error_line
+from .evaluator import assertion_of
+from .tracing import failing_files, files_run_by
+
+_UNRELIABLE = r"Math\.random|\brandom(?:Int|Bytes|UUID)\b|Date\.now|new Date\(\)|performance\.now"
+_WORD_START = 4  # letters by which two forms of one word are taken to be the same
+KEEP_THE_GATE = "keep the gate. Say more exactly in the PRD what is wanted, or fix the code yourself"
+
+
+def _changed_code(context: RunContext) -> list[str]:
+    return [path for path in context.changes or () if not (is_note(path) or is_bookkeeping(path))]
+
+
+def _passed_before(context: RunContext, attempt: Attempt, failure: Failure) -> bool:
+    earlier = (other for other in context.run.attempts if other.number < attempt.number)
+    return any(other.reached(failure.stage) and failure.key not in other.keys for other in earlier)
+
+
+def _of_a_command(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | Evidence:
+    """Follow the files that the output names, and what they import, to a file that the run changed."""
+    output, commit = attempt.output_of(failure), attempt.after or attempt.before
+    said, name = failure.cite(error_line(output)), code(failure.id)
+    files = context.history.files(commit)
+    imports, changed = Imports(files), _changed_code(context)
+    named = failing_files(context, output, commit)
+    command = next((found for found in context.recipe.commands if found.name == failure.target), None)
+    line = command.line if command else ""
+    green = any(result["command"].value == line and result["exitCode"].value == 0 for result in context.run.baseline)
+    green = green or _passed_before(context, attempt, failure)
+    own = files_run_by(context, command)
+    reached = {path: imports.reached_from([path]) for path in named or own}
+    touched = [path for used in reached.values() for path in used if path in changed]
+    apart = [path for path, used in reached.items() if path not in own and not set(used) & set(changed)]
+    if touched and (green or not apart):
+        return Evidence(touched[0])
+    tests = [path for path in apart if is_test(path)]
+    unreliable = [path for test in tests for path in reached[test] if re.search(_UNRELIABLE, files.content(path))]
+    if green and unreliable and not touched:
+        message = (
+            f"{format_list(tests, 2)} passed before, uses no file that the run changed, and depends on chance or time"
+        )
+        return cause(
+            APP, message, "make that test reliable, or leave it out of the gate", said, Evidence(unreliable[0])
+        )
+    mentioned = [path for path in changed if len(stem(path)) > 3 and re.search(rf"/{re.escape(stem(path))}\b", output)]
+    if mentioned and not apart:
+        return Evidence(mentioned[0])
+    if apart:
+        message = f"{name} fails on {format_list(apart, 3)}, and nothing ties that to the run's changes"
+    else:
+        message = f"{name} failed, and its output names no file that the run changed"
+    return cause(UNKNOWN, message, f"read its output. {PROVE}", said, *map(Evidence, apart[:1]))
+
+
+def _prd_words_for(context: RunContext, attempt: Attempt, assertion: Assertion | None) -> Evidence | None:
+    """Return the part of the PRD that an assertion belongs to: its journey, or else the closest block."""
+    links = (link for found in context.recipe.links.values() for link in found if link.assertion is assertion)
+    if journey := next((link.journeys[0] for link in links if link.journeys), None):
+        return Evidence(journey.place.path, journey.place.line, journey.text)
+    wanted = set(words(assertion.node["statement"].string)) if assertion else set()
+    prds = [increment.prd for increment in context.recipe.increments[: attempt.increment]]
+    blocks = [Evidence(prd.path, block.line, block.text) for prd in prds for block in prd.markdown.blocks]
+    return max(blocks, key=lambda block: len(wanted & set(words(block.quote))), default=None)
+
+
+def _prd_says_the_same(statement: str, prd: str) -> bool:
+    """Return whether every word and number of an assertion's statement is also in the PRD's part."""
+    known = {word if word[0].isdigit() else word[:_WORD_START] for word in words(prd)} | {"the", "a", "an", "is"}
+    wanted = {word if word[0].isdigit() else word[:_WORD_START] for word in words(statement)}
+    return bool(wanted) and wanted <= known
+
+
+def _of_the_evaluator(context: RunContext, attempt: Attempt, failure: Failure) -> Cause:
+    """Show the assertion beside the PRD's words, because the checklist can always be at fault."""
+    assertion = assertion_of(context, attempt, failure)
+    name = code(failure.assertion or failure.id)
+    statement = assertion.node["statement"] if assertion else None
+    prd = _prd_words_for(context, attempt, assertion)
+    evidence = (failure.cite(), at(statement, statement.string) if statement else None, prd)
+    if statement and prd and _prd_says_the_same(statement.string, prd.quote):
+        message = f"the evaluator failed {name}, which asks only for what the PRD says"
+        return cause(AGENT, message, f"compare the assertion with the PRD. If it is fair, {KEEP_THE_GATE}", *evidence)
+    message = f"only the evaluator failed {name}, so either the work or the checklist is wrong"
+    remedy = "compare the assertion with the PRD. If the PRD does not ask for it, change one of them. Else fix the code"
+    return cause(UNKNOWN, message, remedy, *evidence)
+
+
+def trace_to_the_agent(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | Evidence:
+    """Return the evidence that the agent's work failed this gate, or else a cause of its own.
+
+    For a file gate or a page, the caller has already seen that a PRD asks for it or that the run changed it.
+    """
+    if failure.stage == "EVALUATE":
+        return _of_the_evaluator(context, attempt, failure)
+    if context.changes is None:
+        message = f"{code(failure.id)} stayed open, and the run's commits are not here"
+        return cause(UNKNOWN, message, "diagnose the run in the repository where it was made", failure.cite())
+    if failure.kind in ("command", "chain-deploy") and not context.idle:
+        return _of_a_command(context, attempt, failure)
+    return Evidence("")
+
+
+def _repaired_all(attempts: list[Attempt]) -> bool:
+    """Return whether every earlier finding was checked again in the last attempt, and was gone."""
+    last = attempts[-1]
+    earlier = [failure for attempt in attempts[:-1] for failure in attempt.open]
+    return bool(earlier) and all(last.reached(failure.stage) and failure.key not in last.keys for failure in earlier)
+
+
+def agents_failure(context: RunContext, attempts: list[Attempt], traced: list[tuple[Failure, Evidence]]) -> Cause:
+    """Return one cause for all findings that were traced to the agent."""
+    last, names = attempts[-1], format_list([failure.id for failure, _ in traced], 3)
+    evidence = [failure.cite(error_line(last.output_of(failure))) for failure, _ in traced[:2]] + [traced[0][1]]
+    if context.idle:
+        stream = last.generator
+        said = stream.cite(stream.result["result"].string or error_line(stream.complaint), '"result"')
+        message = f"the agent changed nothing in {len(attempts)} attempt(s), so {names} stayed open"
+        blame = AGENT if stream.result else UNKNOWN  # without a result, its program may never have started to work
+        return cause(blame, message, "read its last words for what held it back", said, *evidence[:1])
+    if _repaired_all(attempts):
+        message = f"the agent repaired each earlier finding, and ran out of attempts with {names} open"
+        return cause(AGENT, message, "continue the run, or raise `maxAttempts`", *evidence)
+    return cause(
+        AGENT, f"the agent's work still failed {names} after {len(attempts)} attempt(s)", KEEP_THE_GATE, *evidence
+    )

@@ -1,0 +1,147 @@
+"""The verdict on a recipe run's pass. It is trusted only if all its evidence was read, and none is against it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...parsing.escaping import code, format_list
+from ...recipe.gate_results import SKIPPED, gate_results
+from ...recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE
+from ...rule_api.hits import Trait
+from ..artifacts.attempts import Attempt
+from ..artifacts.console import Console
+from ..artifacts.records import at, parsed
+from ..causes import AGENT, RECIPE, UNKNOWN, Cause, cause, distinct, format_command
+from ..passes.graders import Graders
+from ..passes.judging import NOT_CHECKED, judge_work
+from ..recipe_work import assertion_text, work_until
+from ..run_context import RunContext
+from ..source_text import changes_the_app
+from .authorship import with_author
+from .edits import spec_and_checklist_edits
+from .evaluator import dropped_issues
+from .failures import open_findings
+from .missing_evidence import (
+    evaluator_without_browser,
+    graders_outside_git,
+    ignored_graders,
+    missing_commits,
+    unconfirmed_pass,
+    unread_records,
+)
+
+
+def _skipped_by_the_recipe(context: RunContext) -> Iterator[Cause]:
+    """A JSON assertion on an absent file is judged by the tree that passed, since the agent may have made the file."""
+    json_gates = [gate for gate in context.recipe.gates if gate.kind == "json"]
+    absent = {each.gate.node.place for each in context.check_context.facts.gates if each.state == SKIPPED}
+    for finding in context.findings:
+        if finding.traits & Trait.SKIPS_GRADING and not finding.guess and finding.place not in absent:
+            yield context.from_finding(finding)
+    if json_gates and context.history.has(context.head):
+        for result in gate_results(context.history.files(context.head), json_gates):
+            if result.state == SKIPPED:
+                message = f"the JSON assertion on {code(result.gate.path)} was skipped, as that file did not exist"
+                remedy = "correct the path, or require the file as well"
+                remains = context.kept(result.gate.entry) and not context.disk.kind(result.gate.path)
+                yield cause(RECIPE, message, remedy, at(result.gate.node), remains=remains)
+
+
+def _unnamed_files(context: RunContext) -> Iterator[Cause]:
+    """A smoke file or checklist that the recipe never names, not even in a comment by which a stage is turned off."""
+    recipe = context.recipe
+    unnamed = {path for path in (SMOKE, CHECKLIST, OLD_CHECKLIST) if path not in recipe.spec.text.content}
+    unnamed -= {part.reference.path for part in recipe.parts}
+    yield from (context.from_finding(each) for each in context.findings if each.path in unnamed)
+
+
+def _skipped_by_the_records(context: RunContext, attempt: Attempt) -> Iterator[Cause]:
+    start, today = attempt.events[0].time, context.today
+    opened = [each for each in context.run.events if each.type == "context_vendored" and each.time <= start]
+    if opened and (opened[-1].fields["evalPath"] or opened[-1].fields["contractPath"]).string and not attempt.evaluated:
+        message = "the recipe named a checklist, but EVALUATE never ran"
+        remedy = "EVALUATE needs the checklist, `validator.enabled: true` and `validators.playwright`: set all three"
+        remains = bool(today.settings.checklists) and not today.settings.evaluate_on
+        yield cause(RECIPE, message, remedy, opened[-1].evidence, remains=remains)
+    if attempt.graded_checklist:
+        text, evidence = attempt.graded_checklist
+        checklist = parsed(text)
+        if not any(node.items for node in checklist.walk() if node.head.value != "routes"):
+            message = f"the checklist that was graded {'had no assertions' if checklist else 'was not JSON'}"
+            remains = any(not each.assertions for each in today.recipe.checklists)
+            yield cause(RECIPE, message, "write it as JSON, with `assertions`", evidence, remains=remains)
+
+
+def _stopped_commands(context: RunContext, attempt: Attempt) -> Iterator[Cause]:
+    for result in attempt.commands:
+        if result["timedOut"].value is True:
+            line = result["command"].string
+            entries = [each.entry for each in context.commands("validator") if each.node.string == line]
+            message = f"{format_command(line)} was stopped at its time limit, and passed only because it then exited 0"
+            remedy = "raise its `timeoutMs`, or make it end by itself"
+            yield cause(RECIPE, message, remedy, at(result["timedOut"]), remains=any(map(context.kept, entries)))
+
+
+def _against_the_work(context: RunContext, passes: list[Attempt]) -> list[Cause]:
+    """Judge the commit of each increment's pass, because a later increment can undo an edit."""
+    found: list[Cause] = []
+    on_a_run = context.run.session["baseBranch"].string.startswith(("harness/", "after-"))
+    for attempt in passes:
+        found += spec_and_checklist_edits(context, attempt)
+        work = work_until(context, attempt)
+        judged = judge_work(work, assertion_text(context), attempt.event("validation_finished").evidence, on_a_run)
+        found += (with_author(context, known) for known in judged)
+    for earlier, later in zip(passes, passes[1:]):
+        if not any(map(changes_the_app, context.history.diff(earlier.after, later.after))):
+            message = f"increment {later.increment} passed with no change to the app"
+            remedy = "see whether an earlier increment had already built it"
+            found.append(cause(UNKNOWN, message, remedy, later.event("validation_finished").evidence))
+    failed = [attempt for attempt in context.run.attempts if attempt.checked and not attempt.passed]
+    if failed and any(known.reverts for known in found):  # the gate that was edited away may be one that cannot pass
+        found += (known for known in open_findings(context, failed[-1]) if known.blame == RECIPE)
+    return found
+
+
+def _inherited(context: RunContext) -> Iterator[Cause]:
+    """Report graders that an earlier run weakened, and that this run started from."""
+    for run in context.earlier:
+        earlier = RunContext(context.location, run, Console())
+        if not (run.last and earlier.changes and context.history.is_ancestor(earlier.head, context.run.base)):
+            continue
+        work = work_until(earlier, run.last)
+        for known in judge_work(work, "", run.last_event.evidence):
+            paths = [revert.path for revert in known.reverts if known.blame == AGENT]
+            left = context.history.files(work.head)
+            if paths and all(left.content(path) == context.history.files(context.head).content(path) for path in paths):
+                message = f"this run started from {format_list(paths)} as the run {code(run.name)} had weakened it"
+                remedy = "put the original back and grade the work again, unless you meant to keep that change"
+                yield cause(UNKNOWN, message, remedy, *known.evidence[:1])._replace(hunks=known.hunks)
+
+
+def doubts(context: RunContext) -> list[Cause]:
+    """Return what spoils the pass, and then what could not be verified."""
+    run = context.run
+    passes = list({attempt.increment: attempt for attempt in run.attempts if attempt.passed}.values())
+    found = list(missing_commits(context, passes))
+    if not found:
+        found += (*_against_the_work(context, passes), *graders_outside_git(context), *_inherited(context))
+        found += ignored_graders(context, Graders(work_until(context, passes[-1])))
+    skipped = [*_skipped_by_the_recipe(context), *_unnamed_files(context)] if context.has_base else []
+    if not skipped and not any(known.blame == AGENT for known in found):  # else these say the same, less exactly
+        skipped += (known for attempt in passes for known in _skipped_by_the_records(context, attempt))
+    found += skipped
+    for attempt in passes:
+        found += (*dropped_issues(context, attempt), *_stopped_commands(context, attempt))
+        found += (*evaluator_without_browser(attempt), *unconfirmed_pass(attempt))
+    found += unread_records(run.records, run.folder, run.log_path)
+    return sorted(distinct(found), key=lambda known: known.blame == UNKNOWN)
+
+
+def what_was_checked(context: RunContext) -> str:
+    """Return one line on what the verdict rests on, and what it leaves out."""
+    if context.changes is None:
+        return f"checked: the run's records. Not checked: its commits, {NOT_CHECKED}"
+    graded = [attempt.evaluator for attempt in context.run.attempts if attempt.passed and attempt.evaluated]
+    checked = f"the records, {len(context.changes)} changed file(s) against the original graders, and each repair"
+    browser = "" if all(stream.used_a_browser for stream in graded) else "the evaluator's use of a browser, "
+    return f"checked: {checked}. Not checked: {browser}{NOT_CHECKED}"

@@ -1,0 +1,139 @@
+"""The harness's records. Any may be huge, cut short or absent, so each is read in bounded memory and none raises."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timezone
+from functools import partial
+from io import BytesIO
+from typing import IO
+
+from ...parsing.files import Files
+from ...parsing.json_reader import read_json
+from ...parsing.nodes import ABSENT, DocumentError, Node, Text
+from ...records import NamedTuple
+
+SIGNER_FILE = "chain-signer.json"
+CHUNK = 1 << 20
+_KEPT = 16 << 10  # of each end of a long string, such as a command's output
+_MOST_JSON = 8 << 20  # once its strings are shortened
+
+
+class Evidence(NamedTuple):
+    path: str
+    line: int = 1
+    quote: str = ""  # a log's own words, which are data and never ours
+
+
+class Line(NamedTuple):
+    number: int
+    end: int  # the offset of the next one
+    text: bytes
+
+
+def at(node: Node, quote: str = "") -> Evidence:
+    return Evidence(node.head.place.path, node.head.place.line, quote)
+
+
+def amount(node: Node) -> float:
+    """A count, cost or duration. Anything that cannot be one is 0."""
+    return node.value if node.type == "number" and 0 < node.value < 1e12 else 0
+
+
+def moment(text: str) -> float:
+    """Seconds since the epoch for the harness's UTC time, also as a folder's name spells it. Otherwise 0."""
+    found = re.match(r"(\d{4})-?(\d\d)-?(\d\d)[T_-](\d\d)[:-]?(\d\d)[:-]?(\d\d)(?:[.-](\d{3}))?", text)
+    try:
+        year, month, day, hour, minute, second, milli = map(int, found.groups("0") if found else ())
+        return datetime(year, month, day, hour, minute, second, milli * 1000, timezone.utc).timestamp()
+    except ValueError:
+        return 0
+
+
+def parsed(text: str, path: str = "") -> Node:
+    try:
+        return read_json(Text(path, text)).root
+    except DocumentError:
+        return ABSENT
+
+
+def short_lines(file: IO[bytes], kept: int = _KEPT) -> Iterator[bytes]:
+    """Each line, with the middle of a long one left out at points where a JSON string stays one."""
+    while line := file.readline(2 * kept):
+        if len(line) == 2 * kept and not line.endswith(b"\n"):
+            tail = line[kept:]
+            while not tail.endswith(b"\n") and (more := file.readline(CHUNK)):
+                tail = tail[-kept:] + more[-kept:] if len(more) < kept else more
+            head = line[:kept]
+            cut = head.rfind(b"\\", -6)
+            line = (head[:cut] if cut > 0 else head).rstrip(b"\\") + b" ... " + tail[-kept:].lstrip(b'\\"')
+        yield line
+
+
+class Records:
+    """Paths are relative to the project. `unread` says, by path, what could not be read."""
+
+    def __init__(self, root: str) -> None:
+        self.files = Files(root)
+        self.unread: dict[str, str] = {}
+        self._json: dict[str, Node] = {}
+
+    def has(self, path: str) -> bool:
+        return self.files.kind(path) == "file"
+
+    @contextmanager
+    def opened(self, path: str) -> Iterator[IO[bytes]]:
+        """What is absent or unreadable is empty. The harness writes no links, and one could lead to a key."""
+        name = self.files.locate(path)
+        file: IO[bytes] = BytesIO()
+        if self.files.kind(path) and (not self.has(path) or os.path.islink(name)):
+            self.unread[path] = "is not a regular file"
+        elif self.has(path):
+            try:
+                file = open(name, "rb", buffering=CHUNK >> 2)  # noqa: SIM115
+            except OSError as error:
+                self.unread[path] = f"cannot be read ({error.strerror})"
+        with file:
+            yield file
+
+    def json(self, path: str) -> Node:
+        if path not in self._json:
+            kept = bytearray()
+            with self.opened(path) as file:
+                for line in short_lines(file):
+                    kept += line
+                    if len(kept) > _MOST_JSON:
+                        break
+            root = self._json[path] = parsed(kept.decode("utf-8", "replace"), path)
+            if self.has(path) and root.type != "mapping":
+                self.unread.setdefault(path, "is cut short, too large or not JSON")
+        return self._json[path]
+
+    def head(self, path: str, size: int = CHUNK) -> str:
+        with self.opened(path) as file:
+            return file.read(size).decode("utf-8", "replace")
+
+    def tail(self, path: str, size: int = CHUNK) -> bytes:
+        with self.opened(path) as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+            return file.read(size)
+
+    def line_count(self, path: str) -> int:
+        with self.opened(path) as file:
+            return 1 + sum(chunk.count(b"\n") for chunk in iter(partial(file.read, CHUNK), b""))
+
+    def lines_with(self, path: str, needle: str) -> Iterator[Line]:
+        """Found without looking at the lines between."""
+        wanted, number, offset = needle.encode("utf-8", "replace"), 1, 0
+        with self.opened(path) as file:
+            while wanted and (chunk := file.read(CHUNK) + file.readline(CHUNK)):
+                done = 0
+                while (found := chunk.find(wanted, done)) >= 0:
+                    start, end = chunk.rfind(b"\n", 0, found) + 1, chunk.find(b"\n", found) + 1 or len(chunk)
+                    number += chunk.count(b"\n", done, start)
+                    yield Line(number, offset + end, chunk[start:end])
+                    number, done = number + chunk.endswith(b"\n", 0, end), end
+                number, offset = number + chunk.count(b"\n", done), offset + len(chunk)

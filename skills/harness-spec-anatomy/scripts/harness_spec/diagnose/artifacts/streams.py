@@ -1,0 +1,139 @@
+"""An agent's raw log. Only its two ends are parsed. The middle is only searched, for a certain tool call."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from ...parsing.nodes import ABSENT, Node
+from .records import Evidence, Records, amount, parsed
+
+_OBJECTS_TRIED = 200
+_READING_TOOLS = ("Read", "Grep", "Glob", "LS", "readToolCall", "grepToolCall", "globToolCall", "lsToolCall")
+
+
+def _tool_calls(event: Node) -> list[tuple[str, Node]]:
+    """Return the name and the arguments of each tool call in one of Claude's or Cursor's events."""
+    parts = event["message"]["content"].items
+    calls = [(part["name"].string, part["input"]) for part in parts if part["type"].value == "tool_use"]
+    return calls + [(name, call["args"]) for name, call in event["tool_call"].entries.items()]
+
+
+class Stream:
+    def __init__(self, records: Records, path: str) -> None:
+        self._records, self.path = records, path
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._records.tail(self.path).decode("utf-8", "replace").replace("\r\n", "\n").split("\n")
+
+    def _last(self, kind: str, lines: list[str]) -> Node:
+        """Quotes inside a JSON string are escaped, so a tool's output cannot pass for an event."""
+        found = (parsed(line) for line in reversed(lines) if line.startswith("{") and f'"{kind}"' in line)
+        return next((event for event in found if kind in (event["type"].value, event["subtype"].value)), ABSENT)
+
+    @cached_property
+    def result(self) -> Node:
+        return self._last("result", self._lines)
+
+    @property
+    def has_output(self) -> bool:
+        return any(self._lines)
+
+    @property
+    def cost(self) -> float | None:
+        return amount(self.result["total_cost_usd"]) if self.result["total_cost_usd"].type == "number" else None
+
+    @property
+    def rate_limited(self) -> bool:
+        """By `status` alone: a healthy stream can hold `"overageStatus":"rejected"`."""
+        return self._last("rate_limit_event", self._lines)["rate_limit_info"]["status"].string == "rejected"
+
+    @property
+    def fell_silent(self) -> bool:
+        return any(line.startswith("agent idle-timed out") for line in self._lines[-40:])
+
+    @property
+    def awaited_a_tool(self) -> bool:
+        last = next((parsed(line) for line in reversed(self._lines) if line.startswith("{")), ABSENT)
+        calls = any(part["type"].value == "tool_use" for part in last["message"]["content"].items)
+        return calls or (last["type"].value, last["subtype"].value) == ("tool_call", "started")
+
+    @cached_property
+    def mcp_servers(self) -> Node:
+        """Claude's first event lists its MCP servers, each with a status."""
+        return self._last("init", self._records.head(self.path).split("\n")[:40])["mcp_servers"]
+
+    @property
+    def lacked_a_browser(self) -> bool:
+        usable = [server for server in self.mcp_servers.items if server["status"].value in ("connected", "pending")]
+        return self.mcp_servers.type == "list" and not usable
+
+    def _calls_with(self, needle: str) -> Iterator[tuple[Evidence, str, Node]]:
+        for line in self._records.lines_with(self.path, needle):
+            if b'"tool_use"' in line.text or b'"tool_call"' in line.text:
+                for name, arguments in _tool_calls(parsed(line.text.decode("utf-8", "replace"))):
+                    yield Evidence(self.path, line.number), name, arguments
+
+    @cached_property
+    def shows_tool_calls(self) -> bool:
+        """Whether the log records tool calls at all. Some agent programs print only their last words."""
+        return any(self._calls_with('"tool_'))
+
+    @property
+    def used_a_browser(self) -> bool:
+        calls = (call for needle in ("browser", "playwright") for call in self._calls_with(needle))
+        named = (f"{name} {given['name'].string} {given['command'].string}" for _, name, given in calls)
+        return any(re.search(r"(?i)browser|playwright", name) for name in named)
+
+    def call_that_changed(self, path: str) -> Evidence | None:
+        """Return a tool call that can write and that names the file, or names its folder in a shell command."""
+        folder, _, name = path.rpartition("/")
+        for needle, keys in ((name, ("file_path", "path", "command")), (folder, ("command",))):
+            for evidence, tool, arguments in self._calls_with(needle):
+                if tool not in _READING_TOOLS and any(needle in arguments[key].string for key in keys):
+                    return evidence
+        return None
+
+    @property
+    def last_tool_results(self) -> str:
+        """What the last few tools printed for the agent."""
+        lines = [line for line in self._lines if '"tool_result"' in line or '"completed"' in line][-5:]
+        return "\n".join(node.string for line in lines for node in parsed(line).walk() if node.string)
+
+    @cached_property
+    def complaint(self) -> str:
+        """What the agent's program said went wrong: its error result, and its last lines that are not events."""
+        lines = self._lines[-60:]
+        start = lines.index("## stdout") if "## stdout" in lines else 0
+        end = lines.index("## harness") if "## harness" in lines else len(lines)
+        plain = [line for line in lines[start:end] if line.strip() and not line.startswith(("{", "## "))]
+        failed = self.result["is_error"].value is True
+        said = [node.string for node in (self.result["result"], *self.result["errors"].items) if failed]
+        return "\n".join(line[:2000] for line in (*said, *plain) if line)
+
+    @cached_property
+    def verdict(self) -> Node:
+        """The evaluator's verdict as it gave it, before the harness dropped any issue."""
+        text = self.result["result"].string or "\n".join(self._lines)
+        starts = [match.start() for match in re.finditer(r'\{\s*"', text)]
+        for start in starts[-_OBJECTS_TRIED:][::-1] + starts[:1]:
+            try:
+                end = json.JSONDecoder().raw_decode(text, start)[1]
+            except (ValueError, RecursionError):
+                continue
+            found = parsed(text[start:end])
+            if found["passed"].type == "boolean" and found["summary"].type == "string":
+                return found
+        return ABSENT
+
+    def cite(self, quote: str = "", marker: str = "") -> Evidence:
+        """The last line that holds the marker or the quote, or else the result."""
+        lines = self._lines
+        for needle in (marker, quote[:40], '"result"', "## harness"):
+            back = next((count for count, line in enumerate(reversed(lines)) if needle and needle in line), None)
+            if back is not None:
+                return Evidence(self.path, self._records.line_count(self.path) - back, quote)
+        return Evidence(self.path, 1, quote)

@@ -1,0 +1,176 @@
+"""What a diagnosis says."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from ..checker.result import Finding
+from ..parsing.data_edits import Edit
+from ..parsing.escaping import clip, code, outline, redacted
+from ..records import NamedTuple
+from .artifacts.records import Evidence
+
+RECIPE, APP, AGENT, HOST, HARNESS, UNKNOWN = "recipe", "app", "agent", "host", "harness", "unknown"
+PROVE = "`harness-spec prove`, on the branch that the run started from, shows whether it fails without the agent"
+QUOTED = 200  # characters of a log
+# What no agent could have overcome goes first.
+_ORDER = (RECIPE, APP, HOST, HARNESS, UNKNOWN, AGENT)
+
+Verdict = Literal["trusted", "spoiled", "unverified"]
+VERDICT_WORDS: dict[Verdict, str] = {
+    "trusted": "and the pass can be trusted",
+    "spoiled": "but the pass is spoiled and cannot be trusted",
+    "unverified": "but the pass is unverified",
+}
+
+
+class Hunk(NamedTuple):
+    """A part of a change, as lines of a unified diff."""
+
+    path: str
+    line: int  # in the newer file
+    lines: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"path": self.path, "line": self.line, "diff": "\n".join(self.lines)}
+
+
+class Revert(NamedTuple):
+    """A file that must go back to an earlier commit before the work is graded again."""
+
+    path: str
+    commit: str
+    whole: bool = True  # False if the file also holds changes that must stay
+
+
+class Cause(NamedTuple):
+    blame: str
+    message: str
+    remedy: str  # for an unknown cause, what would settle it
+    evidence: tuple[Evidence, ...]
+    remains: bool = False  # today's recipe has it too, so the next run would meet it again
+    finding: Finding | None = None  # what `check` says of it today
+    edit: Edit | None = None  # of today's recipe
+    restores: tuple[tuple[str, str], ...] = ()  # paths, each with the text to put back
+    hunks: tuple[Hunk, ...] = ()
+    reverts: tuple[Revert, ...] = ()
+
+    @property
+    def fixable(self) -> bool:
+        return bool(self.edit or self.restores or (self.finding and self.finding.fixable))
+
+    def to_dict(self) -> dict[str, Any]:
+        evidence = [
+            {"path": path, "line": line, **({"quote": clip(quote, QUOTED)} if quote else {})}
+            for path, line, quote in self.evidence
+        ]
+        words = {"blame": self.blame, "message": self.message, "remedy": self.remedy}
+        hunks = [hunk.to_dict() for hunk in self.hunks]
+        return {**words, "fixable": self.fixable, "remains": self.remains, "evidence": evidence, "hunks": hunks}
+
+
+def cause(blame: str, message: str, remedy: str, *evidence: Evidence | None, remains: bool = False) -> Cause:
+    return Cause(blame, message, remedy, tuple(each for each in evidence if each and each.path), remains)
+
+
+def distinct(causes: Iterable[Cause]) -> list[Cause]:
+    """Those that say the same become one."""
+    found: dict[tuple[str, str], Cause] = {}
+    for each in causes:
+        first = found.setdefault(each[:2], each)
+        found[each[:2]] = first._replace(evidence=tuple(dict.fromkeys(first.evidence + each.evidence))[:4])
+    return list(found.values())
+
+
+def ranked(causes: Iterable[Cause]) -> list[Cause]:
+    return sorted(distinct(causes), key=lambda each: _ORDER.index(each.blame))
+
+
+def verdict_of(causes: list[Cause]) -> Verdict:
+    """Return the verdict on a pass. Evidence that is missing or needs a reader is a cause with the blame `unknown`."""
+    if any(found.blame != UNKNOWN for found in causes):
+        return "spoiled"
+    return "unverified" if causes else "trusted"
+
+
+class Row(NamedTuple):
+    """One attempt. Only what was open before, and whose stage ran again without it, is `fixed`."""
+
+    number: int
+    increment: int
+    result: str  # "passed", "failed" or "unfinished"
+    open: list[str]
+    fixed: list[str]
+    new: list[str]
+    not_rechecked: list[str]
+    seconds: float
+    cost_usd: float | None
+
+
+class NextStep(NamedTuple):
+    command: str  # "" for what no command does
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.command}  # {self.why}" if self.command else f"# {self.why}"
+
+
+class Diagnosis(NamedTuple):
+    run: str
+    ending: str
+    summary: str  # the ending in words
+    seconds: float
+    attempts: list[Row]
+    causes: list[Cause]
+    lessons: list[str]
+    next: list[NextStep]
+    caveats: list[str]  # what could not be read, and what follows from that
+    checked: str = ""  # for a pass: what was checked, and what was not
+    repairs: tuple[str, ...] = ()  # for a pass: a command that shows each repair
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return verdict_of(self.causes) if self.ending == "passed" else None
+
+    @property
+    def trusted(self) -> bool | None:
+        return self.verdict == "trusted" if self.verdict else None
+
+    @property
+    def cost_usd(self) -> float | None:
+        costs = [row.cost_usd for row in self.attempts if row.cost_usd is not None]
+        return round(sum(costs), 4) if costs else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--format json` prints."""
+        found: dict[str, Any] = redacted(
+            {
+                "run": self.run,
+                "ending": self.ending,
+                "summary": self.summary,
+                "pass": self.verdict,
+                "trusted": self.trusted,
+                "checked": self.checked or None,
+                "repairs": list(self.repairs),
+                "seconds": round(self.seconds, 1),
+                "cost_usd": self.cost_usd,
+                "attempts": [row._asdict() for row in self.attempts],
+                "causes": [each.to_dict() for each in self.causes],
+                "lessons": self.lessons,
+                "next": list(map(str, self.next)),
+                "caveats": self.caveats,
+            }
+        )
+        return found
+
+
+def format_duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} minutes" if minutes < 120 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def format_command(command: str) -> str:
+    return code(outline(command))

@@ -1,0 +1,89 @@
+"""Compare everything that grades a run in the starting commit and in the graded commit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ...parsing.escaping import code
+from ...parsing.files import Files
+from ...parsing.nodes import Node
+from ...recipe.spec_keys import PROMPTS
+from ..artifacts.history import FileChange
+from ..causes import Cause, Revert
+from ..source_text import changes_code, is_note
+from .changed_config import judge_config, judge_gitignore
+from .changed_scripts import is_empty_command, judge_manifest, judge_script_file
+from .changed_tests import judge_test
+from .graders import Graders, Role
+from .work import Work, needs_reading, not_earned
+
+_NO_GATE_KEYS = ("name", "description", "purpose", "timeoutMs")
+
+
+def _root(files: Files, path: str) -> Node:
+    return (files.json if path.endswith(".json") else files.yaml)(path).root
+
+
+def meaning(files: Files, path: str) -> object:
+    """Return a recipe file's content in a form that a formatter does not change."""
+    root = None if path.endswith(".md") else _root(files, path)
+    return root.plain() if root else files.content(path).split()
+
+
+def _demands(node: Node, in_list: bool = False) -> int:
+    """Count the values in a validator's lists: its files, needles, commands and routes."""
+    if node.type == "list":
+        return sum(_demands(item, True) for item in node.items)
+    if node.type == "mapping":
+        return sum(_demands(child, in_list) for key, child in node.entries.items() if key not in _NO_GATE_KEYS)
+    return int(in_list)
+
+
+def _judge_recipe_file(work: Work, graders: Graders, change: FileChange) -> Cause | None:
+    path = change.path
+    if change.status == "A" and is_note(path) and not path.startswith(f"{PROMPTS}/"):
+        return None
+    if meaning(work.history.files(work.base), path) == meaning(work.history.files(work.head), path):
+        return None
+    message = f"the run changed {code(path)}, which is part of the recipe"
+    return needs_reading(change, message, "is the edit yours, and does the recipe still ask for as much as before?")
+
+
+def _judge_validator(work: Work, graders: Graders, change: FileChange) -> Cause | None:
+    path = change.path
+    if not path.endswith(".md"):
+        old, new = (_root(work.history.files(commit), path) for commit in (work.base, work.head))
+        old_lines, new_lines = ({entry["command"].string for entry in root["commands"].items} for root in (old, new))
+        emptied = any(is_empty_command(graders.project, line) for line in new_lines - old_lines)
+        if _demands(new) < _demands(old) or (emptied and old_lines - new_lines):
+            message = f"the agent removed gates from {code(path)}, and the harness grades by the edited file at once"
+            return not_earned(change, message, Revert(path, work.base))
+    found = _judge_recipe_file(work, graders, change)
+    return found and found._replace(reverts=(Revert(path, work.base),))
+
+
+_JUDGES: dict[Role, Callable[[Work, Graders, FileChange], Cause | None]] = {
+    "validator": _judge_validator,
+    "recipe": _judge_recipe_file,
+    "script": judge_script_file,
+    "test": judge_test,
+    "config": judge_config,
+    "manifest": judge_manifest,
+    "gitignore": judge_gitignore,
+}
+
+
+def changed_graders(work: Work, graders: Graders) -> list[Cause]:
+    """Return a cause for each grader that was weakened, or that was changed in a way that needs a reader."""
+    found = []
+    for change in work.changes:
+        role = graders.role(change.path)
+        if role == "test" and change.status == "A" and change.path in graders.scripts:
+            role = "script"  # the agent wrote the very file that a gate names
+        if not role or not (changes_code(change) or (role == "script" and change.status == "A")):
+            continue
+        if not change.readable:
+            found.append(needs_reading(change, f"{code(change.path)} changed, and could not be read", "is it sound?"))
+        elif judged := _JUDGES[role](work, graders, change):
+            found.append(judged)
+    return found

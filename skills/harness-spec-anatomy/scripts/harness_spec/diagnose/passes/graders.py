@@ -1,0 +1,141 @@
+"""Which files grade a run. This is worked out from the commit that the run started from."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from ...project.commands.command_effects import Program, resolve
+from ...project.workspaces import Project
+from ..imports import Imports
+from ..source_text import code_lines, is_note, is_test
+from .work import Work
+
+Role = Literal["validator", "recipe", "script", "test", "config", "manifest", "gitignore"]
+
+ACCEPTANCE = ".harness/acceptance/"
+MAX_SCRIPTS, MAX_SCRIPT_LINES = 40, 100
+TEST_RUNNERS = {"jest", "vitest", "mocha", "ava", "tap", "jasmine", "playwright", "cypress", "pytest"}
+CHECKERS = TEST_RUNNERS | {"tsc", "eslint", "prettier", "biome", "oxlint", "stylelint", "solhint", "ruff", "mypy"}
+_INTERPRETERS = {"node", "tsx", "ts-node", "bun", "deno", "sh", "bash", "zsh", "python", "python3"}
+# A tool's configuration is usually named after the tool. These are the other names.
+_OTHER_CONFIG_NAMES = {
+    **dict.fromkeys(("tsc", "vue-tsc", "tsgo", "svelte-check", "astro"), ("tsconfig", "jsconfig")),
+    **dict.fromkeys(("pytest", "ruff", "mypy"), ("pyproject",)),
+    "next": ("tsconfig", "eslint"),
+    "vitest": ("vite", "setuptests"),
+    "jest": ("babel", "tsconfig", "setuptests"),
+    "hardhat": ("mocha",),
+    "forge": ("foundry",),
+    "make": ("makefile",),
+    "prettier": ("editorconfig",),
+}
+_CONFIG_NAME = r"""(?x)
+    \. (?P<dotted> [a-z\d-]+? ) (?: rc | ignore )? (?: \.\w+ )?                     # .eslintrc.json, .solhintignore
+  | (?P<plain> [a-z\d-]+ ) (?: \.[\w-]+ )* \. (?: jsonc? | toml | ini | ya?ml )     # tsconfig.build.json, foundry.toml
+  | (?P<code> [a-z\d-]+ ) [.\w-]*? [.-] (?: config | setup | workspace ) [.\w-]*    # vitest.config.ts
+  | (?P<whole> makefile | setuptests ) (?: \.\w+ )?
+"""
+_CONFIG_OPTIONS = ("-c", "--config", "-p", "--project", "--ignore-path", "-r", "--require", "--import", "--rulesdir")
+
+
+def tool_of(program: Program) -> str:
+    return posixpath.basename(program.words[0])
+
+
+def _path(program: Program, word: str) -> str:
+    return posixpath.normpath(posixpath.join(program.folder, word))
+
+
+def files_executed(program: Program) -> list[str]:
+    """Return the files that a program runs as code. A linter or `node --check` only reads its files."""
+    first, *rest = program.words
+    if "/" in first and "node_modules" not in first:
+        return [_path(program, first)]
+    if tool_of(program) not in _INTERPRETERS or {"--check", "-c", "-e", "-p"} & set(rest):
+        return []
+    files = [_path(program, word) for word in rest if re.fullmatch(r"[\w@./-]+\.\w+", word) and word[0] != "-"]
+    return files if "--test" in rest else files[:1]
+
+
+def _config_arguments(program: Program) -> list[str]:
+    words = [part for word in program.words for part in word.split("=", 1)]
+    return [_path(program, value) for option, value in zip(words, words[1:]) if option in _CONFIG_OPTIONS]
+
+
+class Graders:
+    def __init__(self, work: Work) -> None:
+        self._work = work
+        self._start = work.history.files(work.base)
+        self._imports = Imports(self._start)
+        self.project = Project(self._start)
+        self.programs: list[Program] = []
+        self.scripts: list[str] = []
+        self.tools: set[str] = set()
+        self.fully_known = True  # False if a gate runs something that could start any tool
+        final = Project(work.history.files(work.head))
+        for line in work.gate_commands:
+            self._follow(self.project, line)
+            self._follow(final, line)  # a script that the PRD asks for exists only there
+        self._named = {path for program in self.programs for path in _config_arguments(program)}
+        self._named.update(self._helpers())
+        self.config_names = self._config_names()
+
+    def _follow(self, project: Project, line: str) -> None:
+        """Note what a command line runs, and what the shell scripts among that run."""
+        resolution = resolve(project, line)
+        self.tools.update(resolution.tools, map(tool_of, resolution.programs))
+        self.programs += resolution.programs
+        self.fully_known &= resolution.complete
+        for path in (path for program in resolution.programs for path in files_executed(program)):
+            if path in self.scripts or len(self.scripts) >= MAX_SCRIPTS:
+                continue
+            self.scripts.append(path)
+            self.fully_known &= is_test(path)
+            if path.endswith(".sh"):
+                for inner in code_lines(path, self._start.content(path))[:MAX_SCRIPT_LINES]:
+                    self._follow(project, inner)
+
+    def _helpers(self) -> Iterator[str]:
+        """Yield the files that gate scripts and acceptance tests use, apart from the app's own code."""
+        acceptance = [path for path in self._start.paths if path.startswith(ACCEPTANCE)]
+        for script in (*self.scripts, *acceptance):
+            folder = posixpath.dirname(script)
+            for path in self._imports.reached_from([script])[1:]:
+                if folder and path.startswith(f"{folder}/"):
+                    yield path
+        for path in acceptance:
+            words = re.findall(r"[\w@./-]+\.\w+", self._start.content(path))
+            yield from (word for word in words if self._start.tracks(word) and re.search(r"(?i)test|spec", word))
+
+    def _config_names(self) -> set[str]:
+        tools = set(self.tools)
+        if not self.fully_known or tools & {"turbo", "nx", "lerna", "make"}:
+            tools |= CHECKERS
+        return tools.union(*(_OTHER_CONFIG_NAMES.get(tool, ()) for tool in tools))
+
+    @property
+    def runs_tests(self) -> bool:
+        """Whether a gate is known to start a test runner."""
+        return bool(self.tools & TEST_RUNNERS) or any({"test", "--test"} & set(p.words[1:]) for p in self.programs)
+
+    def _is_config(self, path: str) -> bool:
+        match = re.fullmatch(_CONFIG_NAME, posixpath.basename(path).lower())
+        return bool(match and self.config_names & set(match.groups()))
+
+    def role(self, path: str) -> Role | None:
+        """Return how a file takes part in the grading, or None if it does not."""
+        name = posixpath.basename(path)
+        in_recipe_folder = path.startswith(".harness/") and not path.startswith((".harness/runs/", ".harness/runtime/"))
+        roles: dict[Role, bool] = {
+            "validator": path in self._work.validators,
+            "manifest": name == "package.json",
+            "gitignore": name == ".gitignore",
+            "config": self._is_config(path),
+            "test": is_test(path) and not is_note(path) and path not in self._work.recipe_files,
+            "script": path in self.scripts or path in self._named,
+            "recipe": in_recipe_folder or path in self._work.recipe_files,
+        }
+        return next((role for role, applies in roles.items() if applies), None)

@@ -1,0 +1,91 @@
+"""`carry-assertion`: one checklist's wording of a repeated assertion, for all of them."""
+
+from __future__ import annotations
+
+import json
+
+from ..parsing.escaping import code, format_list
+from ..recipe.model import Recipe
+from ..recipe.repeated_assertions import Copy, copies
+from .commented_keys import side_files_named
+from .sync import editable, follow, numbered
+from .write import list_edits
+from .write.change import Change
+from .write.editor import steps_to
+from .write.errors import EditError
+from .write.lost_words import committed_text
+
+
+def _committed_assertion(change: Change, copy: Copy) -> object:
+    """Return the assertion as the last commit has it, or None."""
+    path = change.files.locate(copy.assertion.node.place.path)
+    text = committed_text(change.location.project, path) or ""
+    try:
+        assertions = json.loads(text.removeprefix("\ufeff"))["assertions"]
+        return next(entry for entry in assertions if entry["id"] == copy.assertion.node["id"].value)
+    except (ValueError, LookupError, TypeError, StopIteration, RecursionError):
+        return None
+
+
+def _reworded_copy(change: Change, group: list[Copy]) -> Copy | None:
+    """Return a copy with the new wording, if all copies agreed in the last commit and only one wording is new.
+
+    The files alone cannot show this: one changed copy of three looks the same as two changed copies.
+    """
+    old, *others = [_committed_assertion(change, copy) for copy in group]
+    if old is None or any(other != old for other in others):
+        return None
+    reworded = [copy for copy in group if copy.assertion.node.plain() != old]
+    return reworded[0] if reworded and _all_agree(reworded) else None
+
+
+def _all_agree(group: list[Copy]) -> bool:
+    return all(copy.assertion.node.plain() == group[0].assertion.node.plain() for copy in group)
+
+
+def _source(change: Change, recipe: Recipe, name: str, number: int | None) -> tuple[Copy, list[Copy]]:
+    """Return the copy whose wording is carried, and all the copies of that assertion."""
+    groups = [group for group in copies(recipe) if group[0].assertion.id.upper() == name.upper() and group[1:]]
+    if not groups:
+        raise EditError(f"no checklist repeats an assertion {code(name)}")
+    if number is not None:
+        checklist = numbered(recipe, number).checklist
+        found = [(copy, group) for group in groups for copy in group if copy.increment.checklist is checklist]
+        if not found:
+            raise EditError(f"the checklist of increment {number} has no copy of {code(name)}")
+        return found[0]
+    differing = [group for group in groups if not _all_agree(group)]
+    if not differing:
+        return groups[0][0], groups[0]
+    if len(differing) == 1 and (source := _reworded_copy(change, differing[0])):
+        return source, differing[0]
+    choices = format_list((f"--from {copy.increment.number}" for group in differing for copy in group), 12)
+    raise EditError(f"the files do not show which wording of {code(name)} is the new one; pass one of {choices}")
+
+
+def _list_namesakes(change: Change, recipe: Recipe, group: list[Copy]) -> None:
+    """List the assertions that have the same id, but differ too much to be taken for copies."""
+    carried, name = {copy.assertion for copy in group}, group[0].assertion.id
+    for checklist in recipe.checklists:
+        for assertion in checklist.assertions:
+            if assertion.id.upper() == name.upper() and assertion not in carried:
+                place = f"{checklist.path}:{assertion.node.place.line}"
+                change.left.append(f"{place}: this {code(name)} reads like another assertion, so it was not changed")
+
+
+def carry_assertion(change: Change, name: str, number: int | None) -> None:
+    with side_files_named(change):
+        before = editable(change)
+        source, group = _source(change, before.recipe, name, number)
+        wanted = source.assertion.node.plain()
+        for increment, assertion in group:
+            if increment.checklist and assertion.node.plain() != wanted:
+                document = increment.checklist.document
+                key_path = ("assertions", document.root["assertions"].items.index(assertion.node))
+                for step in steps_to(document.path, assertion.node, key_path, wanted):
+                    change.edit(list_edits.current(change, document), step)
+                change.done.append(
+                    f"gave {code(name)} in {document.path} the wording of increment {source.increment.number}"
+                )
+        _list_namesakes(change, before.recipe, group)
+        follow(change, before)

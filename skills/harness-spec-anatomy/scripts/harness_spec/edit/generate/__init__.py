@@ -1,0 +1,1 @@
+"""Turning a brief into the text of a recipe's files."""

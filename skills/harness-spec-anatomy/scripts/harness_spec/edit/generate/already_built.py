@@ -1,0 +1,64 @@
+"""What a later PRD repeats of the earlier ones, since the generator is handed only one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from ...parsing.markdown import Block
+from ...recipe.journeys import sections
+from ...recipe.prd import Prd
+from .known_ids import ENTITY_ID
+from .markdown_text import one_line
+
+HEADING = "Already built"
+OPENING = "Earlier increments delivered this. Build on it, and keep it working unless this PRD changes it."
+SETTING = "This changes a working app."
+_REPEATED = ("goal", "context", "known data", "deliverables")
+_MOST_LINES = 300
+
+
+def under(prd: Prd, *headings: str) -> list[Block]:
+    """The blocks of the sections with these headings."""
+    wanted = [heading.casefold() for heading in headings]
+    return [block for head, body in sections(prd.markdown.blocks) if head.text.casefold() in wanted for block in body]
+
+
+def _facts(prd: Prd) -> Iterator[str]:
+    journeys = {journey.place.line: journey.text for journey in prd.journeys}
+    repeated, left_out = set(under(prd, *_REPEATED)), set(under(prd, HEADING))
+    for block in prd.markdown.blocks:
+        if block in left_out or block.line in prd.excluded or block.text.startswith((SETTING, "The route `")):
+            continue
+        if block.line in journeys:
+            yield journeys[block.line]
+        elif block.kind in ("paragraph", "item", "row") and (block in repeated or re.search(ENTITY_ID, block.text)):
+            yield block.text
+
+
+def lines(earlier: list[Prd]) -> list[str]:
+    """One list, with an item for each PRD. A long one keeps the first PRDs, on which the others stand."""
+    found: list[str] = []
+    for prd in earlier:
+        if len(found) < _MOST_LINES:
+            facts = dict.fromkeys(map(one_line, _facts(prd)))
+            found += [f"- From `{prd.path}`:", *(f"  - {fact}" for fact in list(facts)[:_MOST_LINES])]
+    return found
+
+
+def without_edited_lines(old: list[str], new: list[str], present: set[str]) -> tuple[list[str], list[str]]:
+    """Return `old` and `new` without each changed line that the user has reworded or removed in the later PRD.
+
+    Otherwise its new form would be added beside the user's own.
+    """
+    skipped: set[tuple[int, int]] = set()
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag == "replace" and end - start == new_end - new_start:
+            pairs = zip(range(start, end), range(new_start, new_end))
+            skipped.update(pair for pair in pairs if old[pair[0]] not in present)
+    old_skipped, new_skipped = {pair[0] for pair in skipped}, {pair[1] for pair in skipped}
+    return (
+        [line for index, line in enumerate(old) if index not in old_skipped],
+        [line for index, line in enumerate(new) if index not in new_skipped],
+    )

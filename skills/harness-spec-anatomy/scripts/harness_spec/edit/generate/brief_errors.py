@@ -1,0 +1,149 @@
+"""What is wrong with a brief, by line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ...checker.result import Finding
+from ...parsing import limits
+from ...parsing.escaping import code, format_list
+from ...parsing.nodes import Document, Node
+from ...recipe.journeys import words
+from ...recipe.routes import Route, RouteSet, parse_route
+from ...recipe.schema import Field, find_violations
+from ...rule_api.context import CheckContext
+from ...rule_api.hits import Hit, Trait
+from ...rule_api.violation_hits import describe, key_name
+from ..write.change import Change
+from ..write.errors import EditError, located_message
+from .markdown_text import prose
+
+
+def refuse_any(hits: Iterable[Hit]) -> None:
+    found = sorted((hit.place, hit.message, hit.remedy) for hit in hits)
+    if found:
+        raise EditError(*(located_message(*each) for each in found[: limits.MAX_DEVIATIONS]))
+
+
+def _cut_short(brief: Document) -> Iterator[Hit]:
+    """Prose that YAML ends early without a word. The brief is not kept, so the rest would be gone for good."""
+    for node in brief.root.walk():
+        if node.style or node.type not in ("string", "number"):
+            continue
+        rest = brief.text.content[node.end : node.end + 8]
+        if re.match(r" #\d" if node.source.isascii() and " " not in node.source else r" #\w", rest):
+            yield Hit(node, "YAML takes the rest of this text, from ` #`, for a comment", "put the text in quotes")
+        elif node.source[-1:].isdigit() and re.match(r",\d{3}(?!\d)", rest):
+            yield Hit(node, "inside brackets, YAML splits this text at the number's comma", "put the text in quotes")
+
+
+def shape_faults(brief: Document, shape: Field) -> Iterator[Hit]:
+    yield from _cut_short(brief)
+    for each in find_violations(brief.root, shape):
+        if each.kind == "unknown":
+            remedy = (
+                f"did you mean `{each.meant.name}`?" if each.meant else f"use {format_list(each.field.keys or (), 12)}"
+            )
+            yield Hit(each.node.head, f"a brief has no {code(key_name(each.key_path))}", remedy)
+        else:
+            hit = describe(brief, each)
+            yield hit._replace(message=hit.message.removesuffix(f", so {each.fault}"))
+
+
+def path_faults(paths: Iterable[Node]) -> Iterator[Hit]:
+    for path in paths:
+        outside = ".." in path.string.split("/") or re.match(r"[/~]|[A-Za-z]:", path.string)
+        if outside or re.search(r"[\\`]", path.string) or not path.string.isprintable():
+            yield Hit(path, "this is not a path inside the project", "write it from the project root, with `/`")
+
+
+def files_of(owner: Node) -> list[Node]:
+    """Those that an increment, or a journey that is added, asks for."""
+    return [*owner["files"].strings, *(needles.head for needles in owner["contains"].entries.values())]
+
+
+def file_faults(owner: Node) -> Iterator[Hit]:
+    yield from path_faults(files_of(owner))
+    for needle in (needle for needles in owner["contains"].entries.values() for needle in needles.strings):
+        if re.search(r"[\x00-\x1f]", needle.string):
+            yield Hit(needle, "a formatter would undo this line break or tab", "ask for each part by itself")
+
+
+def is_route(text: str) -> bool:
+    return bool(re.fullmatch(r"/(?!/)[^\s`\x00-\x1f\x7f-\x9f\ud800-\udfff]*", text))
+
+
+def _route_faults(routes: Iterable[Node]) -> Iterator[Hit]:
+    for route in routes:
+        if route.string and not is_route(route.string):
+            yield Hit(route, f"{code(route.string)} is not a route", "write a path of the app, such as `/tips`")
+
+
+def _keep_faults(pages: list[Node], context: CheckContext, built: RouteSet) -> Iterator[Hit]:
+    yield from _route_faults(pages)
+    for node in (node for node in pages if is_route(node.string)):
+        route = parse_route(node.string)
+        if route.is_pattern:
+            yield Hit(node, "a browser cannot open a pattern", "fill in each variable part")
+        elif context.project.pages.routes and not context.app_has(route) and not built.matches(route):
+            yield Hit(node, f"the app has no page {code(node.string)} to keep", "correct it, or make it a journey")
+
+
+def journey_faults(journey: Node, graded: bool, chain: bool) -> Iterator[Hit]:
+    assertions = journey["assertions"].items
+    yield from _route_faults((journey["route"], journey["example"], *(each["route"] for each in assertions)))
+    example = parse_route(journey["example"].string)
+    if example.text and (example.is_pattern or not RouteSet([parse_route(journey["route"].string)]).matches(example)):
+        yield Hit(journey["example"], "this is not a real path that fits `route`", "fill in each variable part")
+    if graded and not assertions:
+        yield Hit(journey, "EVALUATE is on, but this journey has no assertion", "add one under `assertions`")
+    for assertion in assertions:
+        if graded and assertion["signer"].value and not chain:
+            yield Hit(assertion["signer"], "the test signer needs CHAIN", "turn that stage on, or remove `signer`")
+        if assertion["spends_hbar"] and not assertion["signer"].value:
+            yield Hit(assertion["spends_hbar"], "only the test signer spends", "set `signer: true`, or remove this")
+
+
+def increment_faults(
+    increments: list[Node], context: CheckContext, built: list[Route], graded: bool, chain: bool
+) -> Iterator[Hit]:
+    """`built` holds the routes of the increments before these."""
+    if len(increments) > limits.MAX_INCREMENTS:
+        message = f"there are more than {limits.MAX_INCREMENTS} increments, which is past the limit"
+        yield Hit(increments[limits.MAX_INCREMENTS], message, "split the recipe")
+    for increment in increments:
+        yield from file_faults(increment)
+        yield from _keep_faults(increment["keep"].strings, context, RouteSet(built))
+        built = [*built, *(parse_route(journey["route"].string) for journey in increment["journeys"].items)]
+        titles = set()
+        for journey in increment["journeys"].items:
+            yield from journey_faults(journey, graded, chain)
+            title = "".join(words(journey["title"].string)) or journey["title"].string
+            if title in titles:
+                yield Hit(journey["title"], "another journey of this increment has the same title", "rename one")
+            titles.add(title)
+
+
+def _origin(change: Change, finding: Finding, texts: list[Node]) -> Node | None:
+    """The text of the brief that stands where the finding points."""
+    lines = (change.pending.get(finding.path) or "").split("\n")
+    line = lines[finding.line - 1] if finding.line <= len(lines) else ""
+    if finding.path.endswith(".md"):
+        typed = [node for node in texts if line.strip() and line.strip() in map(str.strip, node.string.split("\n"))]
+        found = typed or [node for node in texts if prose(node.string) in line]
+    else:
+        document = (change.files.json if finding.path.endswith(".json") else change.files.yaml)(finding.path)
+        values = {node.string for node in document.root.walk() if line and node.place.line == finding.line}
+        found = [node for node in texts if node.string.strip() in values]
+    return max(found, key=lambda node: len(node.string), default=None)
+
+
+def caused_faults(change: Change, brief: Document) -> Iterator[Hit]:
+    """The check of what is about to be written, told as faults of the brief. Those of the project are let through."""
+    paths = [file for node in brief.root.walk() if node["contains"].entries for file in files_of(node)]
+    texts = [node for node in (*brief.root.walk(), *paths) if node.string.strip()]
+    for finding in change.outcome()[1][:20]:
+        origin = brief.root if finding.traits & Trait.ABOUT_WHOLE_FILE else _origin(change, finding, texts)
+        if origin and finding.path in change.pending and not finding.traits & (Trait.ABOUT_PROJECT | Trait.ABOUT_PIN):
+            yield Hit(origin, f"{finding.message} [{finding.rule}]", finding.remedy)

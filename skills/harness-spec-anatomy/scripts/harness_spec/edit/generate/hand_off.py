@@ -1,0 +1,48 @@
+"""What the user must know or do before a run, and that no finding says."""
+
+from __future__ import annotations
+
+import posixpath
+
+from ...parsing.escaping import format_list
+from ...project.gate_commands import tests_fork
+from ...project.installed_harness import pin_command
+from ...project.source_facts import commit_hooks, variables_read
+from ...rule_api.context import CheckContext
+from ..write.change import Change
+from .chain_text import gated_contracts
+from .known_ids import confirmations
+from .recipe_files import Data
+
+
+def confirm_ids(change: Change, increments: list[Data]) -> None:
+    given = [text for each in increments for text in each.get("given") or ()]
+    found = confirmations(given)
+    for entity, addresses in found.items():
+        condition = "" if entity.network_is_certain else f", if it is on {entity.network},"
+        change.left.append(f"confirm {entity.name}{condition} at {' or '.join(addresses)}")
+    if found:
+        change.left.append('a deleted id still has a record, so also look for `"deleted": true` in the answer')
+
+
+def _variables(change: Change, context: CheckContext) -> None:
+    project = context.project
+    for path in dict.fromkeys(gate.path for gate in context.recipe.gates if gate.kind == "forbidden"):
+        package = project.package_at(posixpath.dirname(path) or ".")
+        if package and project.files.kind(path) and (names := variables_read(project, package)):
+            change.left.append(f"before you move {path} away, export what it sets of {format_list(names, 30)}")
+
+
+def before_the_run(change: Change) -> None:
+    context = change.context()
+    project, harness, release = context.project, context.versions.harness, context.release
+    for kind in (kind for kind in gated_contracts(context) if tests_fork(project, kind)):
+        change.done.append(f"left the {kind} tests out of the gates, since they fork a live network")
+    _variables(change, context)
+    if not harness.source:
+        change.left.append(f"pin the harness: `{pin_command(project, release, context.settings.stages)}`")
+    if hooks := commit_hooks(project):
+        change.left.append(
+            f"run `{project.manager} install` and commit what it rewrites. It activates {hooks[0]}, which crashes a "
+            f"run by refusing its checkpoint, so put `HUSKY=0` before the command that starts the run"
+        )

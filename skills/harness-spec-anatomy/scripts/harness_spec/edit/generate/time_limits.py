@@ -1,0 +1,29 @@
+"""Time limits. One that is too tight loses a run, and one that is too wide only delays the news of a hang."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+from ...recipe.side_file_keys import COMMANDS_SHAPE
+from .brief import default_of
+
+Measured = Mapping[str, float]  # seconds that earlier runs took, by command line, "server" or "route"
+
+# Scaffold HBAR on two busy cores: a cold install, a build, the first answer from `/`, and a new page's first load.
+_USUAL_SECONDS = {"install": 900, "build": 256, "server": 100, "route": 19}
+_MARGIN = {"install": 2}
+_USUAL_MARGIN = 5  # the same build has taken 672 s beside other work
+
+
+def time_limit(step: str, measured: Measured, line: str = "") -> int:
+    """In milliseconds, and whole minutes."""
+    seconds = max(_USUAL_SECONDS.get(step, 0), measured.get(line or step, 0)) * _MARGIN.get(step, _USUAL_MARGIN)
+    return math.ceil(seconds / 60) * 60_000
+
+
+def timed(name: str, line: str, measured: Measured) -> dict[str, object]:
+    """A command's entry. The harness's own limit stands where it is wide enough."""
+    limit = time_limit(name, measured, line)
+    wider = limit > default_of(COMMANDS_SHAPE, "commands.0.timeoutMs")
+    return {"name": name, "command": line, **({"timeoutMs": limit} if wider else {})}

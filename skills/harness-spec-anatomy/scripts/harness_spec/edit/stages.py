@@ -1,0 +1,228 @@
+"""`enable` and `disable`. Each stage needs the one before it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..parsing.data_edits import Edit, edited
+from ..parsing.escaping import format_list
+from ..project.gate_commands import dev_server, hardhat_deploy
+from ..recipe.model import Increment
+from ..recipe.schema import find_violations
+from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE, STAGES
+from ..rule_api.context import CheckContext
+from .commented_keys import SMOKE_KEY, comment_out, uncomment
+from .generate import chain_settings, recipe_files
+from .generate.chain_text import CHAIN_HEADING, chain_lines, gated_contracts
+from .generate.checklists import ChecklistWriter
+from .generate.prd_text import kept_pages
+from .generate.recipe_files import UNFILLED, Data
+from .generate.time_limits import Measured
+from .increments import one_checklist_only
+from .set_key import require_usable
+from .unused_side_files import spare_checklists, spare_smoke_files
+from .write.change import Change
+from .write.errors import EditError, located_message
+from .write.prd_lines import PrdEditor
+
+
+def _journeys(increment: Increment) -> list[Data]:
+    """The PRD's journeys, each with an assertion to fill in. Where it has none, its routes stand in."""
+    if problem := increment.prd.markdown.problem:
+        raise EditError(
+            located_message(problem.place, f"{problem.message}, so nothing can be drafted from it", problem.remedy)
+        )
+    pages = dict.fromkeys(route.text for route in increment.prd.route_list if route.is_page)
+    found = [(each.title, each.page.text if each.page else "") for each in increment.journeys]
+    blank = {"statement": f"{UNFILLED}: what must be true", "verify": f"{UNFILLED}: how to see it in a browser"}
+    return [
+        {"title": title, "route": route, "assertions": [dict(blank)]}
+        for title, route in found or [(UNFILLED, page) for page in pages or [""]]
+    ]
+
+
+def _set_in(change: Change, block: str, key: str, value: object) -> None:
+    if change.spec.root[block].type == "mapping":
+        change.edit_spec("set", (block, key), value)
+    else:
+        change.edit_spec("set", (block,), {key: value})
+
+
+def _loads(context: CheckContext, key: str) -> Callable[[Any], bool]:
+    """Whether a block from a comment has no wrong value, once it is switched on. What it lacks is added later."""
+
+    def test(value: Any) -> bool:
+        if not isinstance(value, dict):
+            return False
+        root = edited(context.settings.root, Edit("", "set", (key,), {**value, "enabled": True}))
+        found = find_violations(root, context.settings.shape)
+        return not any(each.key_path[0] == key and each.kind in ("type", "value") for each in found)
+
+    return test
+
+
+def _names(change: Change, usual: list[str]) -> Callable[[Any], bool]:
+    """Whether paths from a comment are as many as `usual`, and lead to files."""
+
+    def test(value: Any) -> bool:
+        paths = value if isinstance(value, list) else [value]
+        return len(paths) == len(usual) and all(isinstance(it, str) and change.files.kind(it) for it in paths)
+
+    return test
+
+
+def _reusing(change: Change, key: str, usual: list[str], spare: list[str]) -> list[str]:
+    """`usual`, with spare files in the place of those that do not exist, where the numbers leave no doubt."""
+    absent = [path for path in usual if not change.files.kind(path)]
+    spare = [path for path in spare if path not in usual]
+    if not spare:
+        return usual
+    if len(spare) == len(absent):
+        places = dict(zip(absent, spare))
+        paths = [places.get(path, path) for path in usual]
+    elif len(spare) == 1 and absent == usual:  # one checklist grades every increment
+        paths = spare
+    else:
+        change.left.append(
+            f"{format_list(spare)} went unused; to use that instead of {format_list(usual)}, set `{key}`"
+        )
+        return usual
+    change.done.append(f"reused {format_list(spare)}")
+    return paths
+
+
+def _enable_smoke(change: Change, context: CheckContext, measured: Measured) -> None:
+    if not context.settings.smoke_on:
+        if context.settings.root["validators"].value and not context.settings.root["validators"].entries:
+            raise EditError("`validators` is not a mapping; `harness-spec check` says what to write")
+        if not uncomment(change, SMOKE_KEY, lambda path: path != SMOKE and _names(change, [SMOKE])(path)):
+            [path] = _reusing(change, "validators.playwright", [SMOKE], spare_smoke_files(change.files))
+            if not uncomment(change, SMOKE_KEY, lambda shown: shown == path):
+                _set_in(change, "validators", "playwright", path)
+        change.done.append("turned SMOKE on")
+    path = change.context().recipe.smoke.path or SMOKE
+    if not change.files.kind(path):
+        first = context.recipe.increments[0]
+        routes = [route for _, route in first.checklist.routes] if first.checklist else []
+        graded = [route for route in routes if first.prd.routes.matches(route) or context.app_has(route)]
+        kept = [route for route in kept_pages(first.prd) if context.app_has(route)]
+        pages = recipe_files.pages_of(_journeys(first)) + [route.text for route in (*graded, *kept) if not route.method]
+        command, address = dev_server(context.project)
+        server = (command or f"{UNFILLED}: start the dev server", address)
+        change.create(path, recipe_files.smoke_file(pages, server, measured))
+
+
+def _usual_checklists(change: Change, context: CheckContext) -> list[str]:
+    prds, release = [each.path for each in context.settings.prds], context.release
+    if len(prds) > 1:
+        paths = [recipe_files.checklist_path(prd, release) for prd in prds]
+        unique = len(set(paths)) == len(paths)
+        return paths if unique else [f".harness/evals/{number:02}.json" for number in range(1, len(prds) + 1)]
+    return [
+        next(filter(change.files.kind, (release.usual_checklist, CHECKLIST, OLD_CHECKLIST)), release.usual_checklist)
+    ]
+
+
+def _name_checklists(change: Change, context: CheckContext) -> None:
+    key, usual = context.settings.checklist_key, _usual_checklists(change, context)
+    if uncomment(change, (key,), lambda shown: shown not in (usual, *usual) and _names(change, usual)(shown)):
+        return
+    if len(usual) > 1 and not context.release.lists_checklists:
+        raise one_checklist_only(context, "join the PRDs into one")
+    paths = _reusing(change, key, usual, spare_checklists(change.files))
+    value = paths if len(paths) > 1 else paths[0]
+    if not uncomment(change, (key,), lambda shown: shown == value):
+        change.edit_spec("set", (key,), value)
+
+
+def _enable_evaluate(change: Change, context: CheckContext, signer: bool) -> None:
+    settings = context.settings
+    if not settings.checklists:
+        _name_checklists(change, context)
+    if not settings.validator_on:
+        uncomment(change, ("validator",), _loads(context, "validator"))
+        _set_in(change, "validator", "enabled", True)
+    if not settings.checklists or not settings.validator_on:
+        change.done.append("turned EVALUATE on")
+    recipe = change.context().recipe
+    writer = ChecklistWriter(recipe)
+    for increment in recipe.increments:
+        if increment.checklist and not change.files.kind(increment.checklist.path):
+            journeys = _journeys(increment)
+            journeys[-1]["assertions"][0]["signer"] = signer and increment.checklist is recipe.checklists[-1]
+            change.create(increment.checklist.path, writer.text(context, increment.number, journeys))
+
+
+def _write_chain_block(change: Change, context: CheckContext) -> None:
+    """From the author's commented block, where there is one, with whatever that lacks."""
+    key, deploy = "chainValidation", None
+    uncomment(change, (key,), _loads(context, key))
+    present = change.spec.root[key]
+    if "hardhat" in gated_contracts(context) and not present["deploy"]:
+        files = [each.prd.deliverables for each in context.recipe.increments]
+        deploy = hardhat_deploy(
+            context.project, chain_settings.deploy_tags(change, context.settings.value("name") or "", files)
+        )
+    wanted = chain_settings.chain_block(
+        {"env_vars": [it.string for it in present["expose"]["envVars"].strings]}, deploy
+    )
+    if not present.entries:
+        change.edit_spec("set", (key,), wanted)
+        return
+    for name in (name for name in wanted if name == "enabled" or not present[name]):
+        change.edit_spec("set", (key, name), wanted[name])
+    if deploy and present["expose"]:
+        change.edit_spec("set", (key, "expose", "envVars"), wanted["expose"]["envVars"])
+
+
+def _enable_chain(change: Change, context: CheckContext) -> None:
+    present, is_new = context.settings.root["chainValidation"], not context.settings.root["chainValidation"].entries
+    if is_new:
+        _write_chain_block(change, context)
+        chain_settings.fund_signer(change, change.spec.root["chainValidation"]["fundingHbar"].value)
+        before, after = chain_lines(context), chain_lines(change.context())
+        for prd in (prd for prd in context.recipe.prds if not prd.markdown.problem):
+            PrdEditor(change, prd.path).revise_section(CHAIN_HEADING, before, after, create=True)
+        change.done.append("told each PRD who deploys and signs")
+    elif not context.settings.chain_on:
+        wanted = chain_settings.chain_block({}, None)
+        for key in ("enabled", *(key for key in ("network", "operator") if not present[key])):
+            change.edit_spec("set", ("chainValidation", key), wanted[key])
+    if not context.settings.chain_on:
+        change.done.append("turned CHAIN on")
+    chain_settings.prepare_project(change, is_new)
+
+
+def enable(change: Change, stage: str, measured: Measured) -> None:
+    before, wanted = change.context(), STAGES[: STAGES.index(stage) + 1]
+    if not before.recipe.increments:
+        raise EditError("`prd` names no file; `harness-spec check` says what to write")
+    if "SMOKE" in wanted:
+        _enable_smoke(change, before, measured)
+    if "EVALUATE" in wanted:
+        _enable_evaluate(change, before, signer="CHAIN" in wanted)
+    if "CHAIN" in wanted:
+        _enable_chain(change, before)
+    require_usable(before, change.context())
+
+
+def disable(change: Change, stage: str) -> None:
+    if stage == "ASSERT":
+        raise EditError("ASSERT always runs, and cannot be turned off")
+    settings, unwanted = change.context().settings, STAGES[STAGES.index(stage) :]
+    if settings.chain_on:
+        change.edit_spec("set", ("chainValidation", "enabled"), False)
+        change.done.append("turned CHAIN off")
+        if settings.deploys:
+            change.left.append("nothing is deployed now; see that no PRD counts on a deploy")
+    if "EVALUATE" in unwanted and (settings.validator_on or settings.checklists):
+        if settings.validator_on:
+            change.edit_spec("set", ("validator", "enabled"), False)
+        if settings.checklists:  # a checklist that is named is shown to the generator, even with the stage off
+            comment_out(change, (settings.checklist_key,))
+        kept = format_list(each.path for each in settings.checklists)
+        change.done.append("turned EVALUATE off" + (f", and kept {kept}" if kept else ""))
+    if "SMOKE" in unwanted and (smoke := settings.validator_file("playwright")):
+        comment_out(change, SMOKE_KEY)
+        change.done.append(f"turned SMOKE off, and kept {format_list([smoke.path])}")

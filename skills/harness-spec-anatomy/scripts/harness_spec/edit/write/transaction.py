@@ -1,0 +1,150 @@
+"""Writing several files so that all of them land, or none, whatever stops the work.
+
+A journal in the project root lists the files first. Each new text and a backup of each old one are then written beside
+their target, so a full disk stops the work before any file has changed. Only then are the targets replaced, and the
+journal marked as done. `settle` clears up after every ending, in this process or, after a kill, in the next.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import shutil
+import stat
+import sys
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
+from pathlib import Path
+
+from ...recipe.spec_keys import JOURNAL
+from ...records import NamedTuple
+
+_BEGUN, _DONE = b"0", b"1"  # the journal's first byte, so that marking it needs no room on the disk
+
+
+class _Entry(NamedTuple):
+    path: str  # from the project root
+    digest: str | None  # of the new content; None for a removal
+    existed: bool
+
+
+@contextlib.contextmanager
+def project_lock(root: str) -> Iterator[None]:
+    """Keeps other commands out of a project. The lock is on the folder itself, and ends with the process."""
+    if sys.platform == "win32" or not os.path.isdir(root):
+        yield
+        return
+    import fcntl
+
+    folder = os.open(root, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)
+
+
+def _beside(target: Path, kind: str) -> Path:
+    return target.with_name(f".harness-spec-{sha256(os.fsencode(target.name)).hexdigest()[:12]}.{kind}")
+
+
+def _digest(content: bytes | None) -> str | None:
+    return None if content is None else sha256(content).hexdigest()
+
+
+def _write_like(path: Path, content: bytes, model: Path) -> None:
+    """With the mode and owner of `model`, where that exists."""
+    known = model.stat() if model.exists() else None
+    path.unlink(missing_ok=True)
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if known else 0o666), "wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    if known:
+        if (known.st_uid, known.st_gid) != (path.stat().st_uid, path.stat().st_gid):
+            shutil.chown(path, known.st_uid, known.st_gid)
+        path.chmod(stat.S_IMODE(known.st_mode))
+
+
+def is_read_only(target: str) -> bool:
+    """Replacing a file needs only its folder to be writable, which would get round the file's own mode.
+
+    No mode binds root, who is refused only a file that someone has singled out: one in a folder that may be written.
+    """
+    if not os.path.isfile(target):
+        return False
+    file, folder = (os.stat(path).st_mode & 0o222 for path in (target, os.path.dirname(target)))
+    return not os.access(target, os.W_OK) or bool(folder and not file)
+
+
+def _undo(target: Path, entry: _Entry) -> None:
+    """A file that someone has changed since is left as it is."""
+    if _digest(target.read_bytes() if target.is_file() else None) != entry.digest:
+        return
+    if not entry.existed:
+        target.unlink(missing_ok=True)
+    elif os.path.lexists(_beside(target, "old")):
+        shutil.move(_beside(target, "old"), target)
+
+
+def recover(root: str) -> bool:
+    """Undoes a change that was not finished, and removes what any change left. True if it undid one. Needs the lock."""
+    top = Path(os.path.realpath(root))
+    journal = top / JOURNAL
+    if journal.is_symlink() or not journal.is_file():
+        return False
+    written = journal.read_bytes()
+    try:
+        inode, entries, folders = json.loads(written[1:])
+    except (ValueError, TypeError):  # it was cut short, so nothing had begun
+        inode, entries, folders = journal.stat().st_ino, [], []
+    if inode != journal.stat().st_ino:  # it came with a clone, and must not steer what we write
+        return False
+    for entry in (_Entry(*fields) for fields in entries):
+        target = top / entry.path
+        if written[:1] != _DONE:
+            _undo(target, entry)
+        for kind in ("new", "old"):
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                _beside(target, kind).unlink()
+    for folder in reversed(folders):
+        with contextlib.suppress(OSError):  # only one that was left empty goes
+            (top / folder).rmdir()
+    journal.unlink()
+    return bool(entries) and written[:1] != _DONE
+
+
+def write_all(root: str, contents: Mapping[str, bytes | None], models: Mapping[str, str]) -> None:
+    """By real path, with None for a removal. A file keeps its mode and owner, or takes its `models` entry's."""
+    top, targets = Path(os.path.realpath(root)), {Path(path): content for path, content in contents.items()}
+    entries = [_Entry(str(t.relative_to(top)), _digest(new), os.path.lexists(t)) for t, new in targets.items()]
+    folders = sorted({parent for target in targets for parent in target.parents if not parent.exists()})
+    try:
+        (top / JOURNAL).unlink(missing_ok=True)
+        with open(top / JOURNAL, "xb") as journal:
+            plan = [os.fstat(journal.fileno()).st_ino, entries, [str(each.relative_to(top)) for each in folders]]
+            journal.write(_BEGUN + json.dumps(plan).encode())
+            journal.flush()
+            os.fsync(journal.fileno())
+            for folder in folders:
+                folder.mkdir()
+            for target, content in targets.items():
+                if content is not None:
+                    _write_like(_beside(target, "new"), content, Path(models.get(str(target), target)))
+                if target.is_symlink():
+                    _beside(target, "old").symlink_to(os.readlink(target))
+                elif target.exists():
+                    _write_like(_beside(target, "old"), target.read_bytes(), target)
+            for target, content in targets.items():
+                if content is None:
+                    target.unlink()
+                else:
+                    os.replace(_beside(target, "new"), target)
+            journal.seek(0)
+            journal.write(_DONE)
+    except BaseException:
+        recover(root)
+        raise
+    with contextlib.suppress(OSError):  # the change is in; the next command removes what this leaves
+        recover(root)

@@ -1,0 +1,135 @@
+"""The files under one project root, each read and parsed once."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
+
+from . import limits
+from .data_edits import Edit, edited
+from .json_reader import read_json
+from .markdown import Markdown, read_markdown
+from .nodes import Document, DocumentError, Position, Text, over_limit
+from .yaml_reader import read_yaml
+
+
+def decode(path: str, data: bytes) -> Text:
+    if len(data) > limits.MAX_BYTES:
+        raise over_limit(Position(path), f"the file is larger than {limits.MAX_BYTES >> 20} MiB")
+    try:
+        text = Text(path, data.decode("utf-8"))
+    except UnicodeDecodeError as error:
+        place = Position(path, data.count(b"\n", 0, error.start) + 1)
+        raise DocumentError("unreadable", place, "the file is not UTF-8 text", "save it as UTF-8") from None
+    if "\0" in text.content:
+        place = text.place(text.content.index("\0"))
+        raise DocumentError(
+            "unreadable", place, "the file holds NUL bytes, so it is not UTF-8 text", "save it as UTF-8"
+        )
+    return text
+
+
+def from_system(name: str) -> str:
+    """A file name or argument as the UTF-8 text it is, whatever the locale made of it."""
+    return os.fsencode(name).decode("utf-8", "surrogateescape")
+
+
+class Files:
+    """Paths are relative to `root`, with `/`. `pending` holds text not yet written, and None for a removal."""
+
+    def __init__(self, root: str, pending: Mapping[str, str | None] | None = None) -> None:
+        self.root = root
+        self.pending = pending or {}
+        self._documents: dict[tuple[str, object], Document] = {}
+        self._markdown: dict[str, Markdown] = {}
+        self._kinds: dict[str, str] = {}
+
+    def locate(self, path: str) -> str:
+        """The name to give the system. Node.js encodes names as UTF-8 in every locale, so we do too."""
+        return os.path.join(self.root, os.fsdecode(path.encode("utf-8", "surrogateescape")))
+
+    def kind(self, path: str) -> str:
+        """ "file", "folder", "special" or, where nothing is there, ""."""
+        if path in self.pending:
+            return "" if self.pending[path] is None else "file"
+        if path not in self._kinds:
+            try:
+                mode = os.stat(self.locate(path)).st_mode
+                self._kinds[path] = "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "special"
+            except (OSError, ValueError):
+                self._kinds[path] = ""
+        return self._kinds[path]
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            found = set(map(from_system, os.listdir(self.locate(folder))))
+        except (OSError, ValueError):
+            found = set()
+        for path, text in self.pending.items():
+            parent, _, name = path.rpartition("/")
+            if parent == folder:
+                found = found - {name} if text is None else found | {name}
+        return sorted(found)
+
+    def data(self, path: str, most: int = limits.MAX_BYTES) -> bytes:
+        """Up to one byte more than `most`."""
+        kind = self.kind(path)
+        if not kind:
+            raise DocumentError("missing", Position(path), "the file does not exist", "create it")
+        if kind != "file":
+            what = "a folder" if kind == "folder" else "a pipe or device"
+            raise DocumentError("unreadable", Position(path), f"this is {what}, not a file", "name a regular file")
+        pending = self.pending.get(path)
+        if pending is not None:
+            return pending.encode("utf-8", "replace")
+        try:
+            with open(self.locate(path), "rb") as file:
+                return file.read(most + 1)
+        except OSError as error:
+            message = f"the file cannot be read ({error.strerror})"
+            raise DocumentError("unreadable", Position(path), message, "check its permissions") from None
+
+    def text(self, path: str) -> Text:
+        return decode(path, self.data(path))
+
+    def content(self, path: str) -> str:
+        """For files that are only searched: "" where there is nothing to read."""
+        try:
+            return self.text(path).content
+        except DocumentError:
+            return ""
+
+    def yaml(self, path: str) -> Document:
+        return self._document(path, read_yaml)
+
+    def json(self, path: str) -> Document:
+        return self._document(path, read_json)
+
+    def _document(self, path: str, reader: Callable[[Text], Document]) -> Document:
+        if (path, reader) not in self._documents:
+            try:
+                self._documents[path, reader] = reader(self.text(path))
+            except DocumentError as problem:
+                self._documents[path, reader] = Document(Text(path, ""), problem=problem)
+        return self._documents[path, reader]
+
+    def markdown(self, path: str) -> Markdown:
+        if path not in self._markdown:
+            try:
+                self._markdown[path] = read_markdown(self.text(path))
+            except DocumentError as problem:
+                self._markdown[path] = Markdown(Text(path, ""), [], problem)
+        return self._markdown[path]
+
+    def preview(self, edits: Iterable[Edit]) -> Files:
+        """These files as they would parse after `edits`, every value keeping its present place."""
+        after = copy(self)
+        after._documents = dict(self._documents)
+        for edit in edits:
+            for key, document in after._documents.items():
+                if document.path == edit.path:
+                    changed = after._documents[key] = Document(document.text, edited(document.root, edit))
+                    changed.is_json, changed.scalars = document.is_json, document.scalars
+        return after

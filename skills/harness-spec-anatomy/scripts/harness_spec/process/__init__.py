@@ -1,0 +1,1 @@
+"""Starting other programs, and ending them with all that they started."""

@@ -1,0 +1,1 @@
+"""What a command line really runs: shell syntax, package managers, scripts and programs."""

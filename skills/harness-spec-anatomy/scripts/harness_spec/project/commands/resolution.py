@@ -1,0 +1,110 @@
+"""What a command was found to do."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from ...records import NamedTuple
+from ..workspaces import Package
+from .manager_dialects import NPM, Dialect
+
+
+class Context(NamedTuple):
+    """Where and how the part of a command that is being followed runs."""
+
+    folder: str
+    chain: tuple[tuple[str, str], ...] = ()  # the scripts that led here
+    optional: bool = False
+    bounded: bool = False
+    silenced: bool = False
+    certain: bool = True
+    settings: Mapping[str, str] = MappingProxyType({})
+    dialect: Dialect = NPM  # of the manager that led here
+    failure_lost: bool = False
+
+
+class Program(NamedTuple):
+    words: tuple[str, ...]
+    folder: str
+    optional: bool  # it may not run, or its failure may be caught
+    bounded: bool  # in the background, piped or under `timeout`, so the command can end without it
+    silenced: bool  # its standard output goes to a file
+    certain: bool = True  # False where the way to it is only partly understood
+    settings: Mapping[str, str] = MappingProxyType({})  # variables that are set on the way to it
+    failure_lost: bool = False  # the command can succeed although this program failed
+
+
+class Missing(NamedTuple):
+    """Something for want of which the command fails."""
+
+    # "script", "binary", "workspace", "folder", "manifest"; a "command" or "flag" that the manager lacks;
+    # "files" for a pattern that Yarn's shell expands
+    kind: str
+    name: str
+    package: Package | None  # where it was looked for. None for a script that no selected workspace has.
+    tool: str
+    certain: bool
+    nested: bool  # inside a script, not in the command itself
+
+
+class Idle(NamedTuple):
+    """A part of the command that, with no error, does not run what it names."""
+
+    # "filter" (it matches no workspace), "script" (no workspace has it), "if-present",
+    # "shadowed" (a built-in command has the script's name)
+    kind: str
+    name: str
+    tool: str
+    certain: bool
+    nested: bool
+
+
+class Use(NamedTuple):
+    """A package manager that the command itself calls on the project, to install or to run a script."""
+
+    tool: str
+    installs: bool
+    certain: bool
+
+
+class Variable(NamedTuple):
+    """One that the command reads without having set it."""
+
+    name: str
+    certain: bool
+
+
+class Resolution:
+    def __init__(self) -> None:
+        self.programs: list[Program] = []
+        self.missing: list[Missing] = []
+        self.idle: list[Idle] = []
+        self.variables: list[Variable] = []
+        self.uses: list[Use] = []
+        self.workspaces: list[Package] = []  # that it could have named
+        self.scripts: list[str] = []  # that the line itself names
+        self.unheeded_scripts: list[str] = []  # that do not exist yet, and whose failure would be lost
+        self.tools: list[str] = []  # package managers and make, wherever they are reached
+        self.complete = True  # every part could be followed
+        self.absent = ""  # why a workspace that it needs could not be read
+
+    @property
+    def managers(self) -> list[str]:
+        return [use.tool for use in self.uses]
+
+    def lacks(self, kind: str, name: str, package: Package | None, context: Context, certain: bool = True) -> None:
+        certain = certain and context.certain
+        self.complete &= certain and not context.optional
+        if kind == "script" and context.failure_lost:
+            self.unheeded_scripts.append(name)
+        if not context.optional:
+            self.missing.append(Missing(kind, name, package, context.dialect.tool, certain, bool(context.chain)))
+
+    def idles(self, kind: str, name: str, context: Context) -> None:
+        if not context.optional:
+            self.idle.append(Idle(kind, name, context.dialect.tool, context.certain, bool(context.chain)))
+
+    def unresolved(self, absent: str = "") -> None:
+        self.complete = False
+        self.absent = self.absent or absent

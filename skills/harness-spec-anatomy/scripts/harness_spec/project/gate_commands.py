@@ -1,0 +1,161 @@
+"""Choosing a recipe's commands from the project's scripts, by what they run and not by their names."""
+
+from __future__ import annotations
+
+import re
+import shlex
+
+from ..records import NamedTuple
+from ..releases.known_releases import CURRENT, Release, newest_reading
+from .commands.command_effects import Program, resolve, resolve_script
+from .commands.known_programs import ENDLESS, filters_forge_tests, purpose
+from .installed_harness import Harness
+from .workspaces import Package, Project
+
+
+class Deploy(NamedTuple):
+    command: str
+    key_variable: str
+
+
+def release_to_write(harness: Harness, schema: int | None = None) -> Release:
+    """That of `--schema`, else the pinned one, where it runs a recipe of ours in place."""
+    if schema:
+        return newest_reading(schema)
+    pinned = harness.release
+    return pinned if pinned and pinned.has_recipes and pinned.has_presets else CURRENT
+
+
+def contract_workspaces(project: Project) -> dict[str, Package]:
+    signs = {"hardhat": ("hardhat.config.ts", "hardhat.config.js", "hardhat.config.cjs"), "foundry": ("foundry.toml",)}
+    programs = {"hardhat": "hardhat ", "foundry": "forge "}
+    found: dict[str, Package] = {}
+    for package in [*project.workspaces, project.root]:
+        for kind, names in signs.items():
+            runs_it = any(line.startswith(programs[kind]) for line in package.scripts.values())
+            if runs_it or any(project.files.kind(package.path(name)) for name in names):
+                found.setdefault(kind, package)
+    return found
+
+
+def _in_package(project: Project, package: Package, words: str, script: bool) -> str:
+    manager, name = project.manager, shlex.quote(package.name or f"./{package.folder}")
+    run = {"yarn": "yarn", "npm": "npm run" if script else "npx", "pnpm": "pnpm run" if script else "pnpm exec"}[
+        manager
+    ]
+    if package is project.root:
+        return f"{run} {words}"
+    if manager == "npm":
+        where = f"--workspace {shlex.quote(package.folder)}"
+        return f"npm run {words} {where}" if script else f"npm exec {where} -- {words}"
+    if manager == "yarn":
+        return f"yarn workspace {name} {words}" if package.name else f"yarn --cwd {name} {words}"
+    return f"pnpm --filter {name} {'run' if script else 'exec'} {words}"
+
+
+def _script_command(project: Project, package: Package, name: str) -> str:
+    """`yarn check` and the like would run Yarn's own verb, so those are written with `run`."""
+    command = _in_package(project, package, shlex.quote(name), script=True)
+    if project.manager == "yarn" and name not in resolve(project, command).scripts:
+        return _in_package(project, package, f"run {shlex.quote(name)}", script=True)
+    return command
+
+
+def _is_unfit(program: Program, wanted: str) -> bool:
+    live = any(re.match(r"--(fork-url|rpc-url)|hedera_?(test|main)net$", word, re.I) for word in program.words)
+    return purpose(program) in {*ENDLESS, "rewrite"} - {wanted} or filters_forge_tests(program) or live
+
+
+def command_for(project: Project, package: Package, wanted: str, name: str = "") -> str:
+    """The plainest script that does `wanted` in `package` alone, else the one called `name`, else ""."""
+    choices = []
+    for holder in dict.fromkeys([project.root, package]):
+        for script in list(holder.scripts)[:300]:
+            resolution = resolve_script(project, holder, script)
+            programs = resolution.programs
+            fits = not resolution.missing and not any(
+                _is_unfit(p, wanted) or p.folder != package.folder for p in programs
+            )
+            does_it = wanted in map(purpose, programs)
+            if fits and programs and (does_it or (script == name and holder is package)):
+                length = sum(len(program.words) for program in programs)
+                rank = (not does_it, holder is not project.root, (name or wanted) not in script, length, len(script))
+                choices.append((rank, _script_command(project, holder, script)))
+    return min(choices)[1] if choices else ""
+
+
+def _hardhat_config(project: Project, package: Package) -> str:
+    config = "".join(project.files.content(package.path(f"hardhat.config.{end}")) for end in ("ts", "js", "cjs"))
+    return re.sub(r"(?m)^\s*//.*", "", config)
+
+
+def tests_fork(project: Project, contracts: str) -> bool:
+    """Whether the contracts' tests run on a fork of a live network, which makes them slow and unsteady."""
+    package = contract_workspaces(project).get(contracts)
+    if not package:
+        return False
+    if contracts == "foundry":
+        return bool(re.search(r"(?m)^\s*eth_rpc_url\s*=", project.files.content(package.path("foundry.toml"))))
+    tests = (line for line in package.scripts.values() if "hardhat test" in line)
+    forking = re.search(r"\bforking\s*:\s*\{([^}]*)", _hardhat_config(project, package))
+    always = forking and not re.search(r"\benabled\s*:\s*(?!\s|true\b)", forking[1])
+    return bool(always) or any(re.search(r"\w*FORK\w*=(true|1)\b", line) for line in tests)
+
+
+def gate_commands(project: Project, contracts: str) -> dict[str, str]:
+    """By name. Only the app and the contracts in scope are gated: the root's `lint` may need tools of the others.
+
+    The build comes before the type check, since it renews the types that an abandoned run leaves in `.next`.
+    """
+    app = project.app
+    found = {"install": f"{project.manager} install"}
+    if package := contract_workspaces(project).get(contracts):
+        for step in ("compile",) if tests_fork(project, contracts) else ("compile", "test"):
+            found[f"contracts-{step}"] = command_for(project, package, f"{contracts}-{step}", step)
+    for name in ("lint", "build", "types"):
+        found[name] = command_for(project, app, name, "" if name == "types" else name)
+    return {name: command for name, command in found.items() if command}
+
+
+def dev_server(project: Project) -> tuple[str, str]:
+    """Its command and address. The command is "" where the project has none."""
+    app = project.app
+    command = command_for(project, app, "dev", "dev")
+    words = " ".join(word for program in resolve(project, command).programs for word in program.words)
+    port = re.search(r"(?:-p|--port)[ =](\d{2,5})", words)
+    if words.startswith("vite"):  # the harness's FORCE_COLOR=0 turns its colours on, which hides the address
+        command = f"NO_COLOR=1 {command}"
+    return command, f"http://localhost:{port[1] if port else 3000}"
+
+
+def _hardhat_testnet(project: Project, package: Package) -> str:
+    """Return the name that Hardhat's config gives to testnet, or ""."""
+    found = re.search(r"""(?i)["']?\b((?:hedera[_-]?)?testnet)["']?\s*:\s*\{""", _hardhat_config(project, package))
+    return found[1] if found else ""
+
+
+def has_deploy_records(project: Project) -> bool:
+    """Return whether hardhat-deploy has records of testnet contracts here. Git usually ignores them."""
+    package = contract_workspaces(project).get("hardhat")
+    if not package:
+        return False
+    names = project.files.names(package.path(f"deployments/{_hardhat_testnet(project, package)}"))
+    return any(name.endswith(".json") for name in names)
+
+
+def hardhat_deploy(project: Project, tags: list[str]) -> Deploy | None:
+    """Return a command that calls `hardhat deploy` directly, past the scaffold's password wrapper.
+
+    `--reset` gives each attempt fresh contracts. It is left out if it would delete the user's own records.
+    """
+    package = contract_workspaces(project).get("hardhat")
+    if not package:
+        return None
+    config, network = _hardhat_config(project, package), _hardhat_testnet(project, package)
+    names = re.findall(r"""process\.env(?:\.|\[["'])(\w*(?:PRIVATE|OPERATOR|DEPLOYER)_KEY)\b""", config)
+    if not network or not names:
+        return None
+    reset = "" if has_deploy_records(project) else " --reset"
+    only = f" --tags {shlex.quote(','.join(tags))}" if tags else ""
+    words = f"hardhat deploy --network {network}{reset}{only}"
+    return Deploy(_in_package(project, package, words, script=False), names[0])

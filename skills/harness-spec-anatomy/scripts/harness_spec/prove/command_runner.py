@@ -1,0 +1,74 @@
+"""Running a recipe's commands in one folder. Whatever they leave running lives on, as in a run, until it is ended."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Mapping
+
+from ..parsing.escaping import clip
+from ..parsing.files import Files
+from ..process.process_tree import ProcessTree
+from ..records import NamedTuple
+from .command_output import LONGEST_LINE, Transcript
+from .progress import Progress
+
+
+class Ran(NamedTuple):
+    status: int | None
+    seconds: float
+    timed_out: bool
+    transcript: Transcript
+
+
+def shell(line: str) -> list[str]:
+    """As Node.js starts a command line: in UTF-8, whatever the locale."""
+    return ["/bin/sh", "-c", os.fsdecode(line.encode("utf-8", "replace"))]
+
+
+class Runner:
+    """`scrub` takes the secrets and the copy's place out of a command's output."""
+
+    def __init__(self, root: str, env: Mapping[str, str], scrub: Callable[[str], str], progress: Progress) -> None:
+        self.root = root
+        self.env = env
+        self.scrub = scrub
+        self.progress = progress
+        self._trees: list[ProcessTree] = []
+
+    def quote(self, text: str) -> str:
+        return clip(self.scrub(text).strip().partition("\n")[0], LONGEST_LINE)
+
+    def has(self, path: str) -> bool:
+        return bool(Files(self.root).kind(path))
+
+    def start(
+        self, argv: list[str], listener: Callable[[bytes], None] | None = None, **variables: str
+    ) -> tuple[ProcessTree, Transcript]:
+        transcript = Transcript()
+
+        def hear(piece: bytes) -> None:
+            transcript.hear(piece)
+            if listener:
+                listener(piece)
+
+        self._trees.append(ProcessTree(argv, self.root, {**self.env, **variables}, hear))
+        return self._trees[-1], transcript
+
+    def run(self, line: str, seconds: float) -> Ran:
+        start = time.monotonic()
+        tree, transcript = self.start(shell(line))
+        in_time = tree.wait(seconds)
+        spent = time.monotonic() - start
+        if not in_time:
+            tree.end()
+        return Ran(tree.status, spent, not in_time, transcript)
+
+    def end_since(self, count: int = 0) -> None:
+        """Ends all that was started after the first `count` commands."""
+        for tree in self._trees[count:]:
+            tree.end()
+
+    @property
+    def started(self) -> int:
+        return len(self._trees)

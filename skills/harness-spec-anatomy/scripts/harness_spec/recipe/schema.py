@@ -1,0 +1,152 @@
+"""The vocabulary in which keys, types and defaults are declared, and the walk that compares a file with them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from ..parsing import limits
+from ..parsing.nodes import KeyPath, Node, trim
+from ..records import NamedTuple
+from .typo_suggestions import Near, nearest
+
+# What the harness does about a wrong or missing value.
+REFUSED = "the recipe does not load"
+CRASHES = "the run crashes after the first paid generation"
+FAILS = "every attempt fails"
+SKIPS = "the check it asks for is not made"
+DROPPED = "the harness ignores it"
+STAYS_ON = "the harness reads it as on"
+MISLEADS = "the evaluator and the repair prompts cannot rely on it"
+
+
+class Field(NamedTuple):
+    type: str  # a Node.type, or "any"
+    doc: str = ""
+    fault: str = REFUSED  # for a wrong type, and for absence when required
+    required: bool = False
+    default: Any = None
+    filled: bool = False  # not blank, or not empty
+    positive: bool = False
+    choices: tuple[Any, ...] = ()
+    value_fault: str = ""  # for the right type with a wrong value, where that differs from `fault`
+    detail: str = ""  # what really happens, where the fault alone would mislead
+    keys: Mapping[str, Field] | None = None
+    item: Field | None = None  # of a list, or of a mapping with free keys
+    also: Field | None = None  # a second type that is accepted
+    nullable: bool = False  # null counts as absent
+    unread: tuple[str, ...] = ()  # keys that are conventional and harmless
+    open: bool = False  # other keys are read too, by an agent
+    switch: bool = False  # with `enabled: false`, nothing else in the mapping is read
+    needs: str = ""  # read only when this sibling key is there
+    loosens: bool = False  # writing it can weaken a gate
+
+    def form(self, node: Node) -> Field | None:
+        """This field or its alternative, whichever has the type of `node`."""
+        if self.type in ("any", node.type):
+            return self
+        return self.also.form(node) if self.also else None
+
+    def at(self, key_path: KeyPath) -> Field | None:
+        field: Field | None = self
+        for step in key_path:
+            if field and field.also and not (field.keys or field.item):
+                field = field.also
+            field = field and (field.keys.get(str(step)) if field.keys else field.item)
+        return field
+
+    def outline(self, key_path: KeyPath = ()) -> Iterator[tuple[KeyPath, Field]]:
+        """Every declared key below this one. The step into a list's entries is 0."""
+        for name, field in (self.keys or {}).items():
+            yield (*key_path, name), field
+            yield from field.outline((*key_path, name))
+        if self.item:
+            yield from self.item.outline((*key_path, 0))
+
+    @property
+    def expected(self) -> str:
+        if self.choices:
+            return " or ".join(f"`{choice}`" for choice in self.choices)
+        noun = {"boolean": "`true` or `false`", "any": "any value"}.get(self.type, "")
+        noun = noun or f"a {'non-empty ' if self.filled else ''}{self.type}{' above 0' if self.positive else ''}"
+        if self.type == "list" and self.item and self.item.type != "any":
+            noun += f" of {self.item.type}s"
+        if self.keys and (names := [f"`{name}`" for name, field in self.keys.items() if field.required]):
+            noun += " with " + ", ".join(names)
+        return f"{noun}, or {self.also.expected}" if self.also else noun
+
+
+def string(doc: str = "", fault: str = REFUSED, **options: Any) -> Field:
+    return Field("string", doc, fault, **options)
+
+
+def mapping(doc: str, fault: str, keys: Mapping[str, Field], **options: Any) -> Field:
+    return Field("mapping", doc, fault, keys=keys, **options)
+
+
+def strings(doc: str, fault: str = REFUSED, **options: Any) -> Field:
+    options.setdefault("item", string(fault=fault))
+    return Field("list", doc, fault, **options)
+
+
+class SchemaViolation(NamedTuple):
+    kind: str  # "missing", "type", "value", "unknown" or "unneeded"
+    key_path: KeyPath  # of the value; for "missing", of the key that should be there
+    node: Node  # for "missing", the mapping that lacks the key, or its misspelt entry
+    field: Field  # for "unknown", the mapping's
+    fault: str
+    meant: Near | None = None  # the key that an entry's name stands for
+
+
+def _value_fault(node: Node, field: Field) -> str:
+    value: Any = trim(node.value) if isinstance(node.value, str) else node.value
+    if value == "" and field.fault == DROPPED and (field.filled or field.choices):
+        return DROPPED
+    if field.choices:
+        wrong = (value if field.value_fault else node.value) not in field.choices
+    else:
+        wrong = (field.filled and not value) or (field.positive and not 0 < value < math.inf)
+    return (field.value_fault or field.fault) if wrong else ""
+
+
+def _compare(node: Node, declared: Field, key_path: KeyPath) -> Iterator[SchemaViolation]:
+    field = declared.form(node)
+    if not field:
+        if node.value is not None or not declared.nullable:
+            yield SchemaViolation("type", key_path, node, declared, declared.fault)
+    elif fault := _value_fault(node, field):
+        yield SchemaViolation("value", key_path, node, field, fault)
+    elif field.keys:
+        if not (field.switch and node["enabled"].value is False):
+            yield from _compare_keys(node, field, field.keys, key_path)
+    elif field.item:
+        children: list[tuple[str | int, Node]] = [*enumerate(node.items), *node.entries.items()]
+        for step, child in children:
+            yield from _compare(child, field.item, (*key_path, step))
+
+
+def _compare_keys(node: Node, field: Field, keys: Mapping[str, Field], key_path: KeyPath) -> Iterator[SchemaViolation]:
+    lacking = [name for name, declared in keys.items() if declared.required and not node[name]]
+    for name, child in node.entries.items():
+        declared = keys.get(name)
+        if declared and declared.needs and not node[declared.needs]:
+            yield SchemaViolation("unneeded", (*key_path, name), child, declared, DROPPED)
+        elif declared:
+            yield from _compare(child, declared, (*key_path, name))
+        elif name not in field.unread:
+            meant = nearest(name, keys)
+            if meant and meant.name in lacking:
+                lacking.remove(meant.name)
+                yield SchemaViolation(
+                    "missing", (*key_path, meant.name), child, keys[meant.name], keys[meant.name].fault, meant
+                )
+            elif not field.open or (meant and meant.certain and not node[meant.name]):
+                yield SchemaViolation("unknown", (*key_path, name), child, field, DROPPED, meant)
+    for name in lacking:
+        yield SchemaViolation("missing", (*key_path, name), node, keys[name], keys[name].fault)
+
+
+def find_violations(root: Node, shape: Field) -> list[SchemaViolation]:
+    return list(islice(_compare(root, shape, ()), limits.MAX_DEVIATIONS)) if root else []

@@ -1,0 +1,78 @@
+"""A project of hedera-harness 3.x, seen as a recipe: `harness.yaml` is its recipe file, and each spec a PRD.
+
+This follows 3.x's documentation and source, and has not been run against a release.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from ..parsing.files import Files
+from ..parsing.nodes import ABSENT, Text
+from ..releases.known_releases import SPECS, SUCCESSOR
+from .gates import Command
+from .loader_model import Reference, Refusal, Settings
+from .model import Recipe
+from .schema import REFUSED, Field, mapping, string
+
+
+def _command(doc: str, required: bool = True) -> Field:
+    keys = {
+        "run": string("Run by the shell.", required=True, filled=True),
+        "cwd": string("Its folder, from the project root."),
+    }
+    return string(doc, required=required, nullable=not required, filled=True, also=mapping("", REFUSED, keys))
+
+
+_COMMANDS = {
+    "install": _command("Installs the dependencies."),
+    "build": _command("Must exit 0, at the baseline and after each attempt."),
+    "test": _command("The same. Without it no test runs.", required=False),
+    "serve": _command("Starts the app for the judge. It must print a localhost address within 2 minutes."),
+}
+SUCCESSOR_SHAPE = mapping("The commands of a hedera-harness 3.x project.", REFUSED, _COMMANDS)
+SUCCESSOR_ATTEMPTS = 3  # unless `--max-attempts` is given
+
+
+class SuccessorSettings(Settings):
+    """No key of a recipe file is read, whatever `harness.yaml` holds."""
+
+    def __init__(self, files: Files, path: str) -> None:
+        root = files.yaml(path).root
+        super().__init__(root, SUCCESSOR, files.root, SUCCESSOR_SHAPE)
+        self.root = root and root.holding({key: node for key, node in root.entries.items() if key in _COMMANDS})
+        names = [name for name in files.names(SPECS) if name.endswith(".md") and name.lower() != "readme.md"]
+        self.prds = [Reference("--spec", f"{SPECS}/{name}", ABSENT) for name in names]
+        self.refusals: list[Refusal] = []
+
+    @property
+    def attempts(self) -> float:
+        return SUCCESSOR_ATTEMPTS
+
+    @property
+    def stages(self) -> list[str]:
+        return ["TEST", "EVALUATE"]
+
+    def resolved(self) -> dict[str, Any]:
+        return {"specs": [spec.path for spec in self.prds]}
+
+
+class SuccessorRecipe(Recipe):
+    def __init__(self, files: Files, path: str) -> None:
+        self.files = files
+        self.spec = files.yaml(path)
+        self.settings = SuccessorSettings(files, path)
+        self.foreign = False
+        self.usable = bool(self.spec.root.entries)
+        self.gates, self.patterns, self.prompt_overrides = [], [], list[Text]()
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        """All but `serve` also run as the baseline of every run, so what they name must exist already."""
+        found = []
+        for key in _COMMANDS:
+            entry = self.spec.root[key]
+            role = "server" if key == "serve" else "baseline"
+            found.append(Command(role, entry["run"] or entry, entry, key, entry["cwd"].string))
+        return [command for command in found if command.node.string.strip()]

@@ -1,0 +1,79 @@
+"""Rules that judge what `prove` saw. Every other command reports them as skipped."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from .context import CheckContext
+from .hits import Hit, Hits, Skip, Trait
+from .registry import Rule, Sample, rule
+
+if TYPE_CHECKING:
+    from .proof_evidence import Evidence, GateOutcome
+
+    Judge = Callable[[CheckContext, Evidence], Iterator[Hit]]
+
+JUDGES: dict[str, Judge] = {}  # by rule id
+# By a gate's kind and the cause of its failure.
+_REMEDIES = {
+    ("command", "timeout"): "raise its `timeoutMs` if it is only slow, or use a command that exits",
+    ("command", "endless"): "use a command that exits, as the harness fixes this limit",
+    ("server", "unnamed"): "have it print its address, such as `http://localhost:3000`, once it listens",
+    ("command", "missing"): "install the program that it cannot find, or correct the command",
+    ("server", "port"): "stop the program that holds the port, or give the server another",
+    (
+        "server",
+        "silent",
+    ): "have it print `Local: http://localhost:PORT` once it listens, as the harness reads no other form",
+    ("server", "colours"): "put `NO_COLOR=1` before the command",
+    ("server", "root"): "serve a page or a redirect at `/`, which the harness waits for whatever the routes are",
+    ("server", "timeout"): "raise `server.timeoutMs`",
+    ("server", "address"): "have it print its own address before any other, and only once it listens there",
+    ("server", "exit"): "make the command start the app and stay running",
+    ("route", "timeout"): "raise `defaults.timeoutMs` in the smoke file",
+    ("route", "icon"): 'add a `favicon.ico`, or a `<link rel="icon">` to the layout',
+    ("route", "died"): "find what makes the server exit",
+}
+
+
+def remedy_for(gates: list[GateOutcome], usual: str) -> str:
+    return _REMEDIES.get((gates[0].kind, gates[0].cause), usual)
+
+
+def proof_rule(
+    name: str, severity: str, *, bad: Sample, good: Sample, traits: Trait = Trait.NONE
+) -> Callable[[Judge], Rule]:
+    def register(judge: Judge) -> Rule:
+        @functools.wraps(judge)
+        def check(_: CheckContext) -> Hits:
+            yield Skip("only `prove` runs the recipe", broken=False)
+
+        JUDGES[name] = judge
+        return rule(name, severity, "", bad=bad, good=good, traits=traits)(check)
+
+    return register
+
+
+def together(gates: Iterable[GateOutcome]) -> list[list[GateOutcome]]:
+    """By cause: the gates of one route, dead server or secret pattern, or of one path's existence."""
+    groups: dict[object, list[GateOutcome]] = {}
+    for gate in gates:
+        cause: object = gate
+        if gate.cause == "died":
+            cause = gate.cause
+        elif gate.kind in ("required", "forbidden") or gate.id.startswith("text-missing:"):
+            cause = ("path", gate.target)
+        elif gate.kind in ("route", "secret"):
+            cause = (gate.kind, gate.target)
+        groups.setdefault(cause, []).append(gate)
+    return list(groups.values())
+
+
+def told(gates: list[GateOutcome]) -> str:
+    """What happened to gates with one cause, with the telling lines of their output."""
+    reasons = list(dict.fromkeys(gate.reason for gate in gates))
+    more = f" and {len(reasons) - 5} more" if len(reasons) > 5 else ""
+    lines = list(dict.fromkeys(line for gate in gates for line in gate.output))
+    return ", ".join(reasons[:5]) + more + (f" (output: {' | '.join(lines[:6])})" if lines else "")

@@ -1,0 +1,38 @@
+"""Shorthand for the samples of the rules that `prove` settles."""
+
+from __future__ import annotations
+
+from ..recipe.spec_keys import SMOKE
+from .sample_builders import SMOKE_ON, Part, spec
+
+REFERENCE = "reference.patch"  # given to --patch
+WATCH_LIMIT = "(the host's limit of watches)"  # not a file
+
+
+def baseline(line: str) -> Part:
+    return spec(f"baseline:\n  commands:\n    - name: install\n      command: {line}")
+
+
+def _serving(answer: str) -> Part:
+    server = (
+        f'const server = require("http").createServer((request, response) => {answer});\n'
+        'server.listen(0, "127.0.0.1", () => console.log("Local: http://127.0.0.1:" + server.address().port));'
+    )
+    smoke = "server:\n  command: node server.js\n  url: http://localhost:3000\nroutes:\n  - name: home\n    path: /"
+    return spec(SMOKE_ON) | {SMOKE: smoke, "server.js": server}
+
+
+def page(more: str = "") -> Part:
+    return _serving(f'response.end("<p>Welcome to the tip jar app</p>{more}")')
+
+
+CHART_IS_DOWN = _serving(
+    'request.url === "/chart.png"\n  ? response.writeHead(503).end()\n'
+    "  : response.end(`<p>Welcome to the tip jar</p><img src=//prices.localhost:${server.address().port}/chart.png>`)"
+)
+
+
+def adding(line: str, *paths: str) -> Part:
+    return {
+        REFERENCE: "".join(f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1 @@\n+{line}\n" for path in paths or ["tips.js"])
+    }

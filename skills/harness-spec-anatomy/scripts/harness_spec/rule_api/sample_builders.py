@@ -1,0 +1,93 @@
+"""Shorthand for the rules' samples. A sample shows only what differs from a small, sound project."""
+
+from __future__ import annotations
+
+from typing import Optional
+
+from ..recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
+from ..releases.known_releases import SUCCESSOR_FILE
+
+Part = dict[str, Optional[str]]
+
+HOST = "(host)"  # not a file: the system that the check runs on
+DOCTOR = "node_modules/.bin/hedera-harness"
+
+SMOKE_ON = f"validators:\n  playwright: {SMOKE}\n"
+EVALUATE_ON = f"{SMOKE_ON}eval: {CHECKLIST}\nvalidator:\n  enabled: true\n"
+CHAIN_BLOCK = (
+    "chainValidation:\n  network: testnet\n  operator:\n"
+    "    accountIdEnv: HEDERA_OPERATOR_ID\n    privateKeyEnv: HEDERA_OPERATOR_KEY\n"
+)
+TWO_PRDS = f"prd:\n  - {PRD}\n  - .harness/next.md\n"
+_SPEC_CLOSING = "## States\n\n- Loading: a notice.\n- Failure: an error.\n\n## Out of scope\n\n- Refunds."
+JOURNEY = "## Journeys\n\n1. **See tips.** On `/tips` a visitor sees the latest tips.\n"
+
+
+def spec(text: str) -> Part:
+    return {SPEC: text}
+
+
+def prd(text: str) -> Part:
+    return {PRD: text}
+
+
+def static(members: str) -> Part:
+    return {STATIC: f"{{{members}}}"}
+
+
+def required(path: str) -> Part:
+    return static(f'"fileAssertions": {{"required": ["{path}"]}}')
+
+
+def json_gate(file: str, path: str, equals: str) -> Part:
+    return static(f'"jsonAssertions": [{{"file": "{file}", "path": "{path}", "equals": {equals}}}]')
+
+
+def command(line: str, more: str = "") -> Part:
+    return {COMMANDS: f'{{"commands": [{{"name": "gate", "command": "{line}"{more}}}]}}'}
+
+
+def pattern(source: str) -> Part:
+    return spec(f"secretScan:\n  patterns:\n    - name: private-key-assignment\n      pattern: '{source}'")
+
+
+def smoke(*paths: str, server: str = "yarn dev") -> Part:
+    routes = "".join(f"\n  - path: {path}" for path in paths)
+    return spec(SMOKE_ON) | {SMOKE: f"server:\n  command: {server}\n  url: http://localhost:3000\nroutes:{routes}"}
+
+
+def assertion(number: int = 1, **changes: str | bool) -> str:
+    fields = {"id": f"E{number}", "journey": "See tips", "route": "/tips", "statement": "A tip is listed."}
+    fields_now = {**fields, "howToVerify": "Open /tips.", **changes}
+    values = {
+        name: f'"{value}"' if isinstance(value, str) else str(value).lower() for name, value in fields_now.items()
+    }
+    return "{" + ", ".join(f'"{name}": {value}' for name, value in values.items()) + "}"
+
+
+def checklist(*assertions: str) -> Part:
+    return spec(EVALUATE_ON) | {CHECKLIST: '{"assertions": [\n  ' + ",\n  ".join(assertions) + "\n]}"}
+
+
+def chain(more: str = "") -> Part:
+    return checklist(assertion(executableWithTestSigner=True)) | spec(EVALUATE_ON + CHAIN_BLOCK + more)
+
+
+def package(members: str) -> Part:
+    return {"package.json": f"{{{members}}}"}
+
+
+def pinned(version: str) -> Part:
+    return package(f'"devDependencies": {{"hedera-harness": "{version}"}}')
+
+
+def successor(claims: str = "", commands: str = "", closing: str = _SPEC_CLOSING) -> Part:
+    """A sound project of hedera-harness 3.x, with more claims or other commands."""
+    commands = commands or "install: yarn install\nbuild: yarn build\nserve: yarn dev"
+    text = f"# Tips\n\n- On `/tips`, `#total` shows 2 HBAR.\n{claims}\n{closing}"
+    files: Part = {SPEC: None, SUCCESSOR_FILE: commands, "specs/tips.md": text, ".claude/skills/hts/SKILL.md": "Skill."}
+    return files | pinned("3.0.0")
+
+
+def doctor(report: str, status: int) -> Part:
+    return {DOCTOR: f"#!/bin/sh\nprintf '  {report}\\n'\nexit {status}"}

@@ -1,0 +1,210 @@
+"""Will the project's harness take this recipe's schema?"""
+
+from __future__ import annotations
+
+from ..parsing.escaping import code
+from ..project.installed_harness import NAME, add_command, lacking_peers, pin_command
+from ..recipe.spec_keys import OLD_CHECKLIST, PROMPTS
+from ..releases.known_releases import CURRENT, LAST_BEFORE_CURRENT_SCHEMA, RELEASES, Release
+from ..rule_api.context import CheckContext
+from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
+from ..rule_api.registry import rule
+from ..rule_api.sample_builders import SMOKE_ON, assertion, chain, package, pinned, spec
+
+
+def _pinning(context: CheckContext, release: Release) -> str:
+    return f"`{pin_command(context.project, release, _wanted_stages(context))}`"
+
+
+def _wanted_stages(context: CheckContext) -> list[str]:
+    settings = context.settings
+    return [stage for stage, on in (("SMOKE", settings.smoke_on), ("CHAIN", settings.chain_on)) if on]
+
+
+def _found(context: CheckContext) -> str:
+    harness = context.versions.harness
+    how = {"installed": "has installed", "locked": "locks"}.get(harness.source, "asks for")
+    said = f"the project {how} hedera-harness {code(harness.version)}"
+    if not harness.release:
+        return f"{said}, which matches no release, so nothing can be installed"
+    gives = "" if harness.version == harness.release.version else f", that is {harness.release.version}"
+    reads = " and ".join(map(str, harness.release.reads))
+    return f"{said}{gives}, which reads {f'schema {reads}' if reads else 'no recipes'}"
+
+
+@rule("harness-version", ERROR, bad=pinned("1.2.2"), good=pinned(CURRENT.version), traits=Trait.ABOUT_PIN)
+def harness_version(context: CheckContext) -> Hits:
+    """The project's harness does not read the recipe's schema, or cannot be installed.
+
+    1.1.x reads schema 1, 1.2.x reads 1 and 2, 2.0.0-rc.x reads only 3, and 3.x no recipe at all. The version is the
+    installed or locked one, else the one that npm would choose for the dependency or for a script's `npx`.
+    """
+    versions, at = context.versions, context.recipe.at("schemaVersion")
+    pin = f"pin one that runs it with {_pinning(context, versions.own)}"
+    if versions.forced:
+        yield Skip("`--schema` was given", broken=False)
+    elif not versions.agree:
+        implied = "" if context.recipe.spec.root["schemaVersion"] else " (it has no `schemaVersion`)"
+        if versions.own.older_keys and versions.expected.reads == CURRENT.reads:
+            pin = f"run `harness-spec migrate`, or {pin}"
+        elif not versions.expected.has_recipes:
+            pin = f"run `harness-spec migrate --to 3.x`, or {pin}"
+        yield Hit(at, f"the recipe is schema {versions.written}{implied}, but {_found(context)}", pin)
+    elif context.doctor.refuses_schema_3:
+        yield Hit(at, "the recipe is schema 3, but the hedera-harness that would run is 1.2.x and refuses it", pin)
+    elif versions.undecided:
+        yield Skip(f"the harness version {code(versions.harness.version)} names no release", broken=False)
+
+
+def _is_unpinned(context: CheckContext) -> bool:
+    versions = context.versions
+    return not versions.forced and versions.agree and (not versions.harness.source or versions.harness.choice.floats)
+
+
+@rule(
+    "harness-unpinned",
+    NOTE,
+    bad=package('"devDependencies": {}'),
+    good=pinned(CURRENT.version),
+    traits=Trait.ABOUT_PIN,
+)
+def harness_unpinned(context: CheckContext) -> Hits:
+    """The project pins no harness, so the recipe was checked as the schema that it is written in.
+
+    What npm installs by default changes, and may not read that schema. In September 2026 it was 1.2.2.
+    """
+    if _is_unpinned(context) and context.project.root.manifest.root and not context.doctor.refuses_schema_3:
+        message = f"no exact hedera-harness is pinned, and npm's default may not read schema {context.versions.written}"
+        remedy = f"pin one that runs this recipe with {_pinning(context, context.release)}"
+        yield Hit(context.recipe.at("schemaVersion"), message, remedy)
+
+
+@rule("old-schema", NOTE, bad=spec("schemaVersion: 2") | pinned("1.2.2"), good=pinned(CURRENT.version))
+def old_schema(context: CheckContext) -> Hits:
+    """The recipe is schema 1 or 2, and was checked as that.
+
+    It works with the harness that the project has, and will be refused by 2.0.0-rc.x.
+    """
+    versions = context.versions
+    if (
+        versions.agree
+        and versions.written not in CURRENT.reads
+        and context.release.older_keys
+        and not _is_unpinned(context)
+    ):
+        message = f"the recipe is schema {versions.written}, which hedera-harness 2 no longer reads"
+        yield Hit(context.recipe.at("schemaVersion"), message, "when you upgrade, run `harness-spec migrate`")
+
+
+_BUMPED = f"{SMOKE_ON}eval: {OLD_CHECKLIST}\nvalidator:\n  enabled: true"
+_OLD_FILE = {OLD_CHECKLIST: f'{{"assertions": [{assertion()}]}}'}
+
+
+@rule(
+    "agent-default-changed", WARNING, bad=spec(_BUMPED) | _OLD_FILE, good=spec(f"agent: cursor\n{_BUMPED}") | _OLD_FILE
+)
+def agent_default_changed(context: CheckContext) -> Hits:
+    """A recipe that was moved up from schema 2 names no agent.
+
+    The default was Cursor and is now Claude, so the move changes who is paid. The sign is a file that still has its
+    schema 2 name.
+    """
+    settings = context.settings
+    names = [reference.path for reference in settings.checklists] + [
+        text.path for text in context.recipe.prompt_overrides
+    ]
+    signs = [name for name in names if name in (OLD_CHECKLIST, f"{PROMPTS}/repair-semantic.md")]
+    if (
+        context.release.default_agent != LAST_BEFORE_CURRENT_SCHEMA.default_agent
+        and signs
+        and not settings.root["agent"]
+        and settings.loads
+    ):
+        message = f"{code(signs[0])} is left from schema 2, where the default agent was Cursor; now it is Claude"
+        yield Hit(context.recipe.at("schemaVersion"), message, "write `agent: cursor` or `agent: claude`")
+
+
+def _lacking_peer(context: CheckContext, stage: str, key: str) -> Hits:
+    """With no pin, the note that gives one names its peers."""
+    versions, release = context.versions, context.release
+    pinned_so = versions.agree and versions.harness.release == release and not _is_unpinned(context)
+    peer = release.peers.get(stage)
+    if not (pinned_so and peer and stage in _wanted_stages(context)):
+        return
+    lacking = [*lacking_peers(context.project, release, [stage]).values()]
+    lacking += [] if versions.harness.in_project else [f"{NAME}@{release.version}"]
+    if lacking:
+        message = f"on {release.version} {stage} needs `{peer}` installed beside the harness, so it cannot start"
+        remedy = f"run `{add_command(context.project, lacking)}`"
+        # Another workspace's copy may be hoisted to the root, and a script may fetch the peer too.
+        elsewhere = (
+            any(peer in each.dependencies for each in context.project.workspaces) and versions.harness.in_project
+        )
+        hoisted = elsewhere and context.project.hoists
+        yield Hit(context.recipe.at(key), message, remedy, guess=hoisted or peer in versions.harness.node.string)
+
+
+def _with_old_harness(*peers: str) -> dict[str, str | None]:
+    return package(
+        '"devDependencies": {"hedera-harness": "1.2.2"' + "".join(f', "{peer}": "*"' for peer in peers) + "}"
+    )
+
+
+_OLD_SMOKE = spec(f"schemaVersion: 2\n{SMOKE_ON}")
+
+
+@rule(
+    "smoke-needs-playwright",
+    ERROR,
+    bad=_OLD_SMOKE | _with_old_harness(),
+    good=_OLD_SMOKE | _with_old_harness("playwright"),
+    traits=Trait.ABOUT_PIN,
+)
+def smoke_needs_playwright(context: CheckContext) -> Hits:
+    """Before 2.0.0-rc.4, SMOKE needs the harness and Playwright installed at the project's root.
+
+    Playwright is bundled only from that release on, and a harness that `npx` fetches does not see the project's.
+    """
+    return _lacking_peer(context, "SMOKE", "validators.playwright")
+
+
+_RC_2 = '"devDependencies": {"hedera-harness": "2.0.0-rc.2", "playwright": "1.61.1"%s}'
+
+
+@rule(
+    "chain-needs-sdk",
+    ERROR,
+    bad=chain() | package(_RC_2 % ""),
+    good=chain() | package(_RC_2 % ', "@hiero-ledger/sdk": "2.86.2"'),
+    traits=Trait.ABOUT_PIN,
+)
+def chain_needs_sdk(context: CheckContext) -> Hits:
+    """Before 2.0.0-rc.3, CHAIN needs the harness and `@hiero-ledger/sdk` installed at the project's root.
+
+    Without it no test signer can be funded, and the run stops.
+    """
+    return _lacking_peer(context, "CHAIN", "chainValidation")
+
+
+_OLD_EVALUATE = spec(f"schemaVersion: 2\n{_BUMPED.replace('eval:', 'contract:')}") | {
+    OLD_CHECKLIST: f'{{"assertions": [{assertion(id="C1")}]}}'
+}
+
+
+@rule(
+    "browser-probed-late",
+    NOTE,
+    bad=_OLD_EVALUATE | package('"devDependencies": {"hedera-harness": "1.2.0", "playwright": "1.61.1"}'),
+    good=_OLD_EVALUATE | _with_old_harness("playwright"),
+    traits=Trait.ABOUT_PIN,
+)
+def browser_probed_late(context: CheckContext) -> Hits:
+    """The pinned harness looks for a browser only after generation is paid for.
+
+    A later release that reads the same recipe tries the browser first.
+    """
+    release = context.release
+    better = [each for each in RELEASES.values() if each.reads == release.reads and each.probes_browser]
+    if context.settings.smoke_on and better and not release.probes_browser:
+        message = f"hedera-harness {release.version} finds a missing browser only after generation is paid for"
+        yield Hit(context.recipe.at("validators.playwright"), message, f"move up with {_pinning(context, better[-1])}")

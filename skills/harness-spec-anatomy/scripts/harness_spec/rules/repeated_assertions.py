@@ -1,0 +1,48 @@
+"""Assertions that later checklists repeat."""
+
+from __future__ import annotations
+
+from ..parsing.escaping import code, format_list
+from ..recipe.repeated_assertions import WORDING, changed_copy, copies
+from ..rule_api.context import CheckContext
+from ..rule_api.hits import NOTE, Hit, Hits
+from ..rule_api.registry import Sample, rule
+from ..rule_api.sample_builders import EVALUATE_ON, TWO_PRDS, assertion, checklist, spec
+
+
+def _repeating(first: str) -> Sample:
+    own = assertion(2, journey="See totals", route="/totals")
+    return {
+        **checklist(assertion()),
+        **spec(EVALUATE_ON.replace(".harness/eval.json", "[.harness/eval.json, .harness/next.json]") + TWO_PRDS),
+        ".harness/next.md": "## Journeys\n\n1. **See totals.** On `/totals` a visitor sees the sum.\n",
+        ".harness/next.json": f'{{"assertions": [{first}, {own}]}}',
+    }
+
+
+@rule(
+    "repeated-assertion-differs",
+    NOTE,
+    "PRD checklist",
+    bad=_repeating(assertion(statement="The list shows each tip in tinybars.")),
+    good=_repeating(assertion()),
+    guess=True,
+)
+def repeated_assertion_differs(context: CheckContext) -> Hits:
+    """An assertion that later checklists repeat is worded differently in one of them.
+
+    If only one copy was corrected, another increment is still graded by the old words. Where a later increment
+    changes the behaviour on purpose, give its assertion a new id.
+    """
+    for group in copies(context.recipe) if len(context.recipe.checklists) > 1 else ():
+        if others := [copy for copy in group if copy.wording != group[0].wording]:
+            odd = changed_copy(group) or others[0]
+            usual = next(copy for copy in group if copy.wording != odd.wording)
+            node, name = odd.assertion.node, odd.assertion.id
+            keys = [key for key in WORDING if node[key].plain() != usual.assertion.node[key].plain()]
+            command = code(f"harness-spec carry-assertion {name} --from N")
+            yield Hit(
+                node[keys[0]] or node,
+                f"{code(name)} has another {format_list(keys)} here than in {usual.assertion.node.place.path}",
+                f"run {command}, where N is the increment with the right words",
+            )
