@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from typing import NamedTuple
 
 from ..parsing import limits
 from ..parsing.files import Files, from_system
@@ -13,7 +14,6 @@ from ..project.secret_scanner import SecretScanner
 from ..project.workspaces import Project
 from ..recipe.model import Recipe
 from ..recipe.spec_keys import DEFAULT_PATTERN, SPEC
-from ..records import NamedTuple
 from ..releases.known_releases import SPECS, SUCCESSOR, SUCCESSOR_FILE
 from ..rule_api.context import CheckContext
 from ..rule_api.schema_versions import Versions

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from ..parsing.data_edits import Edit
 from ..parsing.escaping import redact, redacted
 from ..parsing.nodes import Position
 from ..project.secret_sources import remember_project_secrets
-from ..records import NamedTuple
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import SEVERITIES, WARNING, Hit, Trait
 from ..rule_api.ignores import Ignore, ignores_of, unused

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from itertools import groupby
+from typing import NamedTuple
 
 from ..recipe.gate_results import FAILS, UNKNOWN, GateResult
-from ..records import NamedTuple
 from ..rule_api.context import CheckContext
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..parsing.escaping import code, outline
 from ..process.child import Child, which
 from ..project.commands.known_programs import HOST_TOOLS
 from ..recipe.spec_keys import AGENT_PROGRAMS
-from ..records import NamedTuple
 from ..releases.version_ranges import rules_out
 from ..rule_api.context import CheckContext
 from ..rule_api.name_checks import is_variable_name

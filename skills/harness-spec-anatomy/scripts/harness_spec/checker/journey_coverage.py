@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from ..recipe.journey_links import ROUTE
 from ..recipe.model import Increment
 from ..recipe.routes import Route, RouteSet
-from ..records import NamedTuple
 from ..rule_api.context import CheckContext
 
 _MOST_ROUTES = 200

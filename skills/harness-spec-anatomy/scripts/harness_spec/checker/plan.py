@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..parsing.escaping import outline, redacted
 from ..project.git import Tree, TreeProbe
 from ..project.installed_harness import harness_command
 from ..recipe.model import Increment
-from ..records import NamedTuple
 from ..rule_api.context import CheckContext
 from ..rule_api.gate_queries import nothing_fails_today, ungated_deliverables
 from ..rule_api.hits import Trait

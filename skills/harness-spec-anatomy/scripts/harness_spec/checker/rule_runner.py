@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import NamedTuple
 
 from ..parsing.escaping import redact
-from ..records import NamedTuple
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import NOTE, Hit, Skip
 from ..rule_api.registry import Rule

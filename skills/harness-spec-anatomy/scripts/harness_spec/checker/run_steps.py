@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..parsing.escaping import code, format_list, outline
 from ..project.commands.known_programs import forks_live_network
@@ -10,7 +11,6 @@ from ..project.source_facts import commit_hooks
 from ..recipe.gates import Command
 from ..recipe.routes import routes_of_files
 from ..recipe.spec_keys import STAGES
-from ..records import NamedTuple
 from ..rule_api.context import CheckContext
 
 

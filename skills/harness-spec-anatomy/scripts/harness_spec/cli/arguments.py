@@ -17,15 +17,14 @@ _EPILOG = """examples:
 exit status: 0 clean, 1 findings, 2 bad usage or a refused request, 3 partial (it could not look at everything)"""
 
 
-def parser(wanted: str = "") -> argparse.ArgumentParser:
-    """Where `wanted` is a command, the others are not set up: every check would pay for them."""
+def parser() -> argparse.ArgumentParser:
+    """Build the parser for all commands."""
     raw = partial(argparse.RawDescriptionHelpFormatter, width=100)  # asking for the width would import shutil
     description = "Create, check and review hedera-harness recipes."
     top = argparse.ArgumentParser(prog="harness-spec", description=description, epilog=_EPILOG, formatter_class=raw)
     top.add_argument(VERSION[0], **VERSION[1])
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name in [wanted] if wanted in COMMANDS else COMMANDS:
-        does, example, arguments, _ = COMMANDS[name]
+    for name, (does, example, arguments, _) in COMMANDS.items():
         epilog = f"example:\n  harness-spec {name} {example}"
         command = commands.add_parser(
             name, help=does, description=does, epilog=epilog, formatter_class=raw, allow_abbrev=False

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import __version__
-from ..records import NamedTuple
 
 Argument = tuple[str, dict[str, Any]]
 

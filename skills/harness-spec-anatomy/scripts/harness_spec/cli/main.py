@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from argparse import Namespace
 from importlib import import_module
 
 from ..parsing.secret_values import forget_secrets
-from . import start_up, terminal
+from . import terminal
 from .arguments import parser
 from .command_table import COMMANDS
 
@@ -46,14 +48,20 @@ def _settle(arguments: Namespace) -> None:
                     terminal.refuse("an earlier change was cut short, and is now undone; run that command again")
 
 
+def _collect_garbage_rarely() -> None:
+    """Save time in our own short process. Most objects come from imports, and live until the exit."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def main(argv: list[str] | None = None) -> int:
     if argv is None:
-        start_up.tune()
+        _collect_garbage_rarely()
         argv = sys.argv[1:]
     terminal.prepare()
     try:
         try:
-            arguments = parser("".join(argv[:1])).parse_args(argv)
+            arguments = parser().parse_args(argv)
         except SystemExit:
             terminal.show([])  # flushes the help, while a failure can still be told
             raise

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..checker.result import Finding
 from ..parsing.data_edits import Edit
 from ..parsing.escaping import clip, code, outline, redacted
-from ..records import NamedTuple
 from .artifacts.records import Evidence
 
 RECIPE, APP, AGENT, HOST, HARNESS, UNKNOWN = "recipe", "app", "agent", "host", "harness", "unknown"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..checker.build_context import RecipeLocation
 from ..parsing.escaping import code, safe_line
 from ..parsing.nodes import Node
-from ..records import NamedTuple
 from .analyzers.error_patterns import MISSING_TOOL, NETWORK
 from .artifacts.records import amount
 from .artifacts.run_index import RunIndex

@@ -6,12 +6,11 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..parsing.data_edits import Edit, edited
 from ..parsing.nodes import Document, DocumentError, KeyPath, Text
 from ..parsing.yaml_reader import read_yaml
-from ..records import NamedTuple
 from .set_key import remove_key
 from .write.change import Change
 from .write.editor.render_values import inline

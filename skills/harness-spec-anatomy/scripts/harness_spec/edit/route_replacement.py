@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..recipe.routes import ONE, Route, is_app_route, parse_route
-from ..records import NamedTuple
 
 _LETTER = r"A-Za-z0-9_\u00c0-\u02af"
 _VARIABLE = r"\[\[?[.\w-]+\]\]?|\$?\{[\w-]+\}|<[\w-]+>|:[A-Za-z_]\w*[*+]?"

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from ..parsing.data_edits import Edit
 from ..parsing.nodes import Node
 from ..recipe.gates import asserted_path
 from ..recipe.model import Increment, Recipe
 from ..recipe.routes import Route, RouteSet, parse_route
-from ..records import NamedTuple
 from ..rule_api.context import CheckContext
 from .generate import already_built, chain_settings, recipe_files
 from .generate.prd_text import DELIVERABLES, delivered, kept_pages

@@ -6,9 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Union
-
-from ..records import NamedTuple
+from typing import Any, NamedTuple, Union
 
 KeyPath = tuple[Union[str, int], ...]
 

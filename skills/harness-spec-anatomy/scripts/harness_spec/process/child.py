@@ -6,9 +6,7 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Mapping
-from typing import IO
-
-from ..records import NamedTuple
+from typing import IO, NamedTuple
 
 _MOST_OUTPUT = 16 * 1024 * 1024
 

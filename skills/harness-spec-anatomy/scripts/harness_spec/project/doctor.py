@@ -5,9 +5,9 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+from typing import NamedTuple
 
 from ..process.child import Child, ProcessResult, which
-from ..records import NamedTuple
 from . import git
 from .installed_harness import NAME
 from .workspaces import Project

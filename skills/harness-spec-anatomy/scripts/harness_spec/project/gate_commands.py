@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import shlex
+from typing import NamedTuple
 
-from ..records import NamedTuple
 from ..releases.known_releases import CURRENT, Release, newest_reading
 from .commands.command_effects import Program, resolve, resolve_script
 from .commands.known_programs import ENDLESS, filters_forge_tests, purpose

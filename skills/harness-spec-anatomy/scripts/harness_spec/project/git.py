@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..parsing.files import Files
 from ..process.child import Child, ProcessResult, host_environment
-from ..records import NamedTuple
 
 _SECONDS = 30
 _NO_REPOSITORY = os.path.join(os.path.dirname(os.path.abspath(__file__)), "no-repository")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..parsing.nodes import ABSENT, DocumentError, Node
-from ..records import NamedTuple
 from ..releases.known_releases import RELEASES, Release, release_of
 from ..releases.version_ranges import Choice, choose, rules_out
 from .workspaces import Project

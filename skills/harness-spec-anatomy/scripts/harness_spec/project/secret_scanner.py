@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable
+from typing import NamedTuple
 
 from ..process.child import Child
-from ..records import NamedTuple
 
 PATTERN_SECONDS = 2  # for one pattern on about 2 MB of text
 _COMPILE_SECONDS, _SCAN_SECONDS = 10, 300

@@ -6,9 +6,9 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from ..parsing.files import Files
-from ..records import NamedTuple
 from . import git
 
 _MAX_FOLDERS = 400

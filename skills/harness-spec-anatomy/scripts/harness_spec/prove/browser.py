@@ -8,10 +8,9 @@ import queue
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..process.child import which
-from ..records import NamedTuple
 from ..releases.known_releases import Release
 from .command_runner import Runner
 from .server import Server, ask

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from ..parsing.escaping import outline
 from ..parsing.nodes import ABSENT, Position
 from ..recipe.model import Recipe
-from ..records import NamedTuple
 from ..rule_api.proof_evidence import ASSERT, BASELINE, FAIL, PASS, GateOutcome, Timing, Trial
 from .command_runner import Runner
 from .javascript_values import label, timer_seconds

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from ..parsing.escaping import clip
 from ..parsing.files import Files
 from ..process.process_tree import ProcessTree
-from ..records import NamedTuple
 from .command_output import LONGEST_LINE, Transcript
 from .progress import Progress
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import subprocess
-
-from ..records import NamedTuple
+from typing import NamedTuple
 
 _LINUX_TABLES = ("/proc/net/tcp", "/proc/net/tcp6")
 _LINUX_LISTENING = "0A"

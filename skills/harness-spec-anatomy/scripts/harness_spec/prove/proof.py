@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from ..checker.build_context import RecipeLocation, build_context
 from ..checker.check import run_checks
@@ -13,7 +13,6 @@ from ..parsing.escaping import code, format_list, outline, redact, redacted, saf
 from ..parsing.files import Files, from_system
 from ..project import git
 from ..project.workspaces import Project
-from ..records import NamedTuple
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, Hit
 from ..rule_api.proof_evidence import NOT_RUN, Evidence, GateOutcome, Surroundings, Trial

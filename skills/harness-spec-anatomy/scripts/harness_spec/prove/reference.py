@@ -7,11 +7,11 @@ import filecmp
 import os
 import re
 import shutil
+from typing import NamedTuple
 
 from ..parsing.escaping import code
 from ..parsing.files import from_system
 from ..project import git
-from ..records import NamedTuple
 from .operator_key import is_env_file
 from .project_copy import Copy, is_within, remove
 

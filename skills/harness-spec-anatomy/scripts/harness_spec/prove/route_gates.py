@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from ..parsing.nodes import Node
 from ..recipe.routes import parse_route
-from ..records import NamedTuple
 from ..rule_api.context import CheckContext
 from ..rule_api.proof_evidence import FAIL, PASS, SMOKE, GateOutcome
 from .browser import Demands, Visit

@@ -9,10 +9,9 @@ import time
 import urllib.error
 import urllib.parse
 import urllib.request
-from typing import IO
+from typing import IO, NamedTuple
 
 from ..parsing.nodes import Position
-from ..records import NamedTuple
 from ..rule_api.proof_evidence import FAIL, PASS, GateOutcome, Timing, Trial
 from .command_output import without_escapes
 from .command_runner import Runner, shell

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from ..parsing.files import Files
 from ..parsing.json_reader import read_json
 from ..parsing.nodes import ABSENT, DocumentError, Node, Text
-from ..records import NamedTuple
 from .gates import Gate, json_gate_holds
 
 HOLDS, FAILS, SKIPPED, UNKNOWN = "holds", "fails", "skipped", "unknown"  # the harness counts a skipped gate as passed

@@ -6,10 +6,9 @@ import json
 import math
 import posixpath
 import shlex
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..parsing.nodes import ABSENT, Node
-from ..records import NamedTuple
 from .loader_model import Settings
 from .spec_keys import DEFAULT_PATTERN, DEFAULT_PATTERN_NAME
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from typing import NamedTuple
 
-from ..records import NamedTuple
 from .checklist import Assertion, Checklist
 from .journeys import Journey, candidate_journeys, words
 from .prd import Prd

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..parsing.markdown import Block, Markdown, cells
 from ..parsing.nodes import Position
-from ..records import NamedTuple
 from .prd_headings import is_journeys_heading, mentions_journeys
 from .routes import Route, routes_in
 

@@ -6,10 +6,9 @@ import math
 import os
 import posixpath
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..parsing.nodes import ABSENT, KeyPath, Node, format_key_path, trim
-from ..records import NamedTuple
 from ..releases.known_releases import RELEASES, Release, newest_reading
 from .schema import REFUSED, Field, SchemaViolation, find_violations
 from .spec_keys import JS_MEMBERS, MANAGERS, PRD, RETIRED, is_declared, spec_shape

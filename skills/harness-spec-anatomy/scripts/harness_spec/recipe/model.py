@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import NamedTuple
 
 from ..parsing import limits
 from ..parsing.files import Files
 from ..parsing.markdown import Markdown
 from ..parsing.nodes import ABSENT, Document, DocumentError, Node, Text
-from ..records import NamedTuple
 from ..releases.known_releases import Release
 from .checklist import Checklist
 from .gates import Command, Gate, Pattern, commands_of, gates_of, patterns_of

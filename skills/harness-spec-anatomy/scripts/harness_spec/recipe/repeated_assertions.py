@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..records import NamedTuple
+from typing import NamedTuple
+
 from .checklist import Assertion
 from .journey_links import JourneyIndex
 from .model import Increment, Recipe

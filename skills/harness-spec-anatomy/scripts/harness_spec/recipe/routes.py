@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..parsing.page_routes import app_route, pages_route
-from ..records import NamedTuple
 
 ONE, REST, ANY_REST = "/one", "/rest", "/any"  # with a slash, so that no real segment equals them
 

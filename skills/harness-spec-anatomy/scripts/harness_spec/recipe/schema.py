@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..parsing import limits
 from ..parsing.nodes import KeyPath, Node, trim
-from ..records import NamedTuple
 from .typo_suggestions import Near, nearest
 
 # What the harness does about a wrong or missing value.

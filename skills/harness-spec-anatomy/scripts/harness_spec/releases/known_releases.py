@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-
-from ..records import NamedTuple
+from typing import NamedTuple
 
 PLAYWRIGHT, SDK = "playwright", "@hiero-ledger/sdk"
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable
-from typing import Any, Union
+from typing import Any, NamedTuple, Union
 
-from ..records import NamedTuple
 from .known_releases import RELEASES, TAGS, Release, release_of
 
 # Numbers, then 1 for a stable version, then the parts of a pre-release. Tuples of this form sort as versions do.

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import unicodedata
+from typing import NamedTuple
 
 from ..checker.result import Result
 from ..parsing.escaping import clip, inert, markdown, safe_line
-from ..records import NamedTuple
 from .check_output import caveats
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from ..project.commands.command_effects import Resolution
 from ..project.doctor import Verdict
@@ -14,7 +15,6 @@ from ..recipe.gate_results import GateResult
 from ..recipe.gates import Command
 from ..recipe.model import Recipe
 from ..recipe.routes import Route, RouteSet, parse_route, routes_of_files
-from ..records import NamedTuple
 from ..releases.known_releases import SUCCESSOR
 from .schema_versions import Versions
 

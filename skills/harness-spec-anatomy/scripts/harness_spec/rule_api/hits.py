@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Flag, auto
-from typing import Union
+from typing import NamedTuple, Union
 
 from ..parsing.data_edits import Edit
 from ..parsing.nodes import Node, Position
-from ..records import NamedTuple
 
 ERROR, WARNING, NOTE = "error", "warning", "note"
 SEVERITIES = (ERROR, WARNING, NOTE)

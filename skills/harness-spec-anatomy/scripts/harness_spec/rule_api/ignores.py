@@ -6,6 +6,7 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..parsing.escaping import code
 from ..parsing.nodes import Document, Position
@@ -13,7 +14,6 @@ from ..recipe.model import Recipe
 from ..recipe.schema import find_violations
 from ..recipe.side_file_keys import IGNORES_SHAPE
 from ..recipe.typo_suggestions import nearest
-from ..records import NamedTuple
 from .hits import Hit, Trait
 from .registry import RULES
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from ..parsing.nodes import Position
-from ..records import NamedTuple
 
 PASS, FAIL, NOT_RUN = "pass", "fail", "not-run"
 BASELINE, ASSERT, SMOKE = "BASELINE", "ASSERT", "SMOKE"

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Optional
+from typing import NamedTuple, Optional
 
-from ..records import NamedTuple
 from ..releases.known_releases import Release
 from .context import CheckContext
 from .hits import Hits, Trait

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ..parsing.markdown import Markdown
 from ..parsing.nodes import Document
 from ..recipe.model import Recipe
 from ..recipe.spec_keys import is_declared
-from ..records import NamedTuple
 from .context import CheckContext
 from .hits import Skip
 

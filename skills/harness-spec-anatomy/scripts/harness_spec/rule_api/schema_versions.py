@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from ..parsing.nodes import Node
 from ..project.installed_harness import Harness
 from ..recipe.loader_model import own_release, written_schema
-from ..records import NamedTuple
 from ..releases.known_releases import CURRENT, Release, newest_reading
 
 

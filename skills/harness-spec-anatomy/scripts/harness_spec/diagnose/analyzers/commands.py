@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from typing import NamedTuple
 
 from ...parsing.escaping import code, format_list
 from ...parsing.nodes import ABSENT, Node
@@ -11,7 +12,6 @@ from ...process.child import which
 from ...project.commands.known_programs import HOST_TOOLS
 from ...recipe.gates import Command
 from ...recipe.routes import parse_route
-from ...records import NamedTuple
 from ..artifacts.attempts import Attempt, Failure
 from ..artifacts.records import Evidence, at
 from ..causes import APP, HOST, PROVE, RECIPE, UNKNOWN, Cause, cause, format_command

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ...parsing.escaping import redact
-from ...records import NamedTuple
 from ..artifacts.records import Evidence
 from ..causes import HOST, QUOTED, Cause, cause
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from typing import NamedTuple
 
 from ...parsing.nodes import ABSENT, Node
-from ...records import NamedTuple
 from .events import Event
 from .records import Evidence, Records, amount, at
 from .streams import Stream

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from ...parsing.nodes import Node
-from ...records import NamedTuple
 from .records import Evidence, Records, amount, moment, parsed, short_lines
 
 OPENINGS = ("run_started", "run_continued")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 from copy import copy
 from functools import cached_property
+from typing import NamedTuple
 
 from ...parsing import limits
 from ...parsing.files import Files
 from ...parsing.nodes import Position, over_limit
 from ...project.git import run_git
-from ...records import NamedTuple
 from .blobs import Blobs
 from .records import Evidence
 

@@ -9,12 +9,11 @@ from contextlib import contextmanager
 from datetime import datetime, timezone
 from functools import partial
 from io import BytesIO
-from typing import IO
+from typing import IO, NamedTuple
 
 from ...parsing.files import Files
 from ...parsing.json_reader import read_json
 from ...parsing.nodes import ABSENT, DocumentError, Node, Text
-from ...records import NamedTuple
 
 SIGNER_FILE = "chain-signer.json"
 CHUNK = 1 << 20

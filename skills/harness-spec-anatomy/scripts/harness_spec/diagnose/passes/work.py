@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ...recipe.prd import Prd
-from ...records import NamedTuple
 from ..artifacts.history import FileChange, History
 from ..artifacts.records import Evidence
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause

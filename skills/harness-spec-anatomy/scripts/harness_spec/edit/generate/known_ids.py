@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-
-from ...records import NamedTuple
+from typing import NamedTuple
 
 ENTITY_ID = r"(?<![0-9A-Za-z.])(?:0\.0\.\d+(?:[@-]\d{10}[.-]\d{1,9})?(?!\.?\d)|0x[0-9a-fA-F]{40}(?![0-9a-fA-F]))"
 _KINDS = {

@@ -5,11 +5,11 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ...parsing.escaping import HIDDEN, no_runner_command, outline, printable, redact
 from ...parsing.nodes import DocumentError, Node, Text
 from ...parsing.yaml_reader import read_yaml
-from ...records import NamedTuple
 
 _CONTEXT = 1  # the least that `git apply` takes: the lines around a change are not what the user asked to see
 _FOR_READING = "@@ for reading only: a secret is hidden or a character spelt out, so this diff does not apply @@"

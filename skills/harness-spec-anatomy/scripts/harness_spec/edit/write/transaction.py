@@ -16,9 +16,9 @@ import sys
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from ...recipe.spec_keys import JOURNAL
-from ...records import NamedTuple
 
 _BEGUN, _DONE = b"0", b"1"  # the journal's first byte, so that marking it needs no room on the disk
 

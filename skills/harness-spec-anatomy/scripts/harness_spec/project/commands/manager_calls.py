@@ -6,8 +6,8 @@ import posixpath
 import re
 from collections.abc import Mapping
 from types import MappingProxyType
+from typing import NamedTuple
 
-from ...records import NamedTuple
 from .manager_dialects import NPM, PNPM, YARN_1, Dialect
 
 TOOLS = {"npm": "npm", "npx": "npm", "pnpm": "pnpm", "pnpx": "pnpm", "yarn": "yarn", "yarnpkg": "yarn"}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from types import MappingProxyType
+from typing import NamedTuple
 
-from ...records import NamedTuple
 from ..workspaces import Package
 from .manager_dialects import NPM, Dialect
 

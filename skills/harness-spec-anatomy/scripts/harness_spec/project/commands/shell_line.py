@@ -7,9 +7,9 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...parsing import limits
-from ...records import NamedTuple
 from .hidden_failures import Item, commands_with_lost_failure
 
 _SYNTAX = re.compile(r"[ \t\r]+|#.*|(?P<redirection>\d?[<>]+&?|&>+)|(?P<operator>&&|\|\||[;&|()\n])")

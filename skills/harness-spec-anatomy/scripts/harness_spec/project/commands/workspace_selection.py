@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
-from ...records import NamedTuple
 from ..workspaces import Package, Project
 from .manager_calls import Call
 from .manager_dialects import NPM, PNPM, YARN_1, Dialect

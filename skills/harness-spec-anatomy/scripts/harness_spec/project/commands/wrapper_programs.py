@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from ...records import NamedTuple
 from ..workspaces import Package
 from .manager_dialects import PNPM, Dialect
 from .workspace_selection import glob_matches

@@ -5,13 +5,12 @@ from __future__ import annotations
 import io
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
 from ....parsing.yaml_reader import scalar
-from ....records import NamedTuple
 
 
 class Indents(NamedTuple):

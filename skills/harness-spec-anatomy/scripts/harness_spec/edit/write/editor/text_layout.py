@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from typing import NamedTuple
 
 from ....parsing.nodes import Comment, Document, Node
-from ....records import NamedTuple
 from .render_values import Indents
 
 
