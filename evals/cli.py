@@ -66,8 +66,8 @@ def _run(given: argparse.Namespace) -> int:
         results.save(result, keep)
         print(result["status"], file=sys.stderr)
     print(f"{results.summary(done)}\n\nEnvelopes and streams: {out}")
-    sound = all(each["status"] != "error" and each["model"]["status"] == "pass" for each in done)
-    return 0 if sound and all(each["status"] == "pass" for each in done if each["skills"]) else 1
+    sound = all(result["status"] != "error" and result["model"]["status"] == "pass" for result in done)
+    return 0 if sound and all(result["status"] == "pass" for result in done if result["skills"]) else 1
 
 
 def _prepare(given: argparse.Namespace) -> int:
@@ -96,7 +96,7 @@ def _grade(given: argparse.Namespace) -> int:
     result = results.envelope(trial, grades := grade(trial))
     if trial.start:
         results.save(result, trial.evidence)
-    lines = [f"{each.status:11}{name}{': ' if each.detail else ''}{each.detail}" for name, each in grades.items()]
+    lines = [f"{mark.status:11}{name}{': ' if mark.detail else ''}{mark.detail}" for name, mark in grades.items()]
     text = "\n".join([*lines, f"{results.title(result)}: {result['status']}"])
     print(json.dumps(result, ensure_ascii=False) if given.json else text)
     return {"pass": 0, "fail": 1, "unverified": 3}[result["status"]]

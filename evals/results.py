@@ -19,7 +19,7 @@ def envelope(trial: Trial, grades: dict[str, Outcome], error: str = "") -> dict[
     return {
         "case": trial.case.name,
         "skills": trial.start.skills if trial.start else None,
-        "status": "error" if error else next(each for each in ("fail", "unverified", "pass") if each in statuses),
+        "status": "error" if error else next(status for status in ("fail", "unverified", "pass") if status in statuses),
         "error": error or None,
         "final_message": trial.reply,
         "model": {"requested": None, "answered": [], "status": "unverified"},
@@ -59,13 +59,13 @@ def summary(results: list[dict[str, Any]]) -> str:
     """Two Markdown tables: each trial, then the totals with and without the skills."""
     trials = [["Trial", "Status", "Turns", "USD", "Not passed"]]
     for result in sorted(results, key=title):
-        missed = result["error"] or ", ".join(n for n, each in result["grades"].items() if each["status"] != "pass")
+        missed = result["error"] or ", ".join(n for n, grade in result["grades"].items() if grade["status"] != "pass")
         cost = "-" if result["cost_usd"] is None else f"{result['cost_usd']:.2f}"
         cells = [str(result["turns"] or "-"), cost, " ".join(missed.split())[:100]]
         trials.append([title(result), result["status"], *cells])
     totals = [["Total", "Passed", "Clean at first check"]]
     for skills, arm in _ARMS.items():
         if own := [result for result in results if result["skills"] is skills]:
-            checks = [each["grades"]["first-check"]["status"] for each in own if "first-check" in each["grades"]]
+            checks = [trial["grades"]["first-check"]["status"] for trial in own if "first-check" in trial["grades"]]
             totals.append([arm, _share([result["status"] for result in own]), _share(checks) if checks else "-"])
     return f"{table(trials)}\n\n{table(totals)}"

@@ -96,16 +96,16 @@ def run_case(case: Case, options: Options, skills: bool, keep: Path) -> dict[str
     with tempfile.TemporaryDirectory() as scratch:
         trial = prepare(case, Path(scratch, "app"), skills)
         streams, error = _converse(trial, options, skills)
-        models = [model for each in streams for model in each.models]
+        models = [model for reply in streams for model in reply.models]
         receipt = stream.receipt(options.model, models)
-        results = [each.result for each in streams]
+        results = [reply.result for reply in streams]
         result = envelope(trial, {"model": receipt, **grade(trial)}, error)
         result.update(
             model={"requested": options.model, "answered": sorted({*models} - {""}), "status": receipt.status},
             options={**options._asdict(), "tools": case.tools},
-            turns=sum(each.get("num_turns", 0) for each in results),
+            turns=sum(result.get("num_turns", 0) for result in results),
             cost_usd=results[-1].get("total_cost_usd"),  # a resumed conversation reports its running total
-            denied=[denial for each in results for denial in each.get("permission_denials", [])],
+            denied=[denial for result in results for denial in result.get("permission_denials", [])],
         )
         shutil.copytree(trial.evidence, keep)
         if (trial.folder / ".harness").is_dir():

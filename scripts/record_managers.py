@@ -96,10 +96,10 @@ def project_files(manager: str) -> dict[str, str]:
         "loose/package.json": _manifest("loose", "build"),
     }
     for name, binaries in BINARIES.items():
-        files[f"vendor/{name}/package.json"] = _manifest(name, "", bin={each: f"{each}.js" for each in binaries})
-        for each in binaries:
-            call = f'require("child_process").execFileSync("ran", ["{each}", ...process.argv.slice(2)]);'
-            files[f"vendor/{name}/{each}.js"] = f"#!/usr/bin/env node\n{call}\n"
+        files[f"vendor/{name}/package.json"] = _manifest(name, "", bin={binary: f"{binary}.js" for binary in binaries})
+        for binary in binaries:
+            call = f'require("child_process").execFileSync("ran", ["{binary}", ...process.argv.slice(2)]);'
+            files[f"vendor/{name}/{binary}.js"] = f"#!/usr/bin/env node\n{call}\n"
     own = {
         "npm": {"package-lock.json": '{"lockfileVersion": 3}'},
         "pnpm": {"pnpm-workspace.yaml": json.dumps({"packages": folders}), "pnpm-lock.yaml": "lockfileVersion: '9.0'"},

@@ -13,8 +13,8 @@ _NO_PRD = Outcome("fail", "there is no recipe with a PRD")
 
 
 def clean(trial: Trial, _: object) -> Outcome:
-    found = [f"{each.severity}[{each.rule}] {each.path}:{each.line}" for each in trial.check.problems]
-    return unless(found + [f"{each.finding.rule} was silenced" for each in trial.check.ignored])
+    found = [f"{finding.severity}[{finding.rule}] {finding.path}:{finding.line}" for finding in trial.check.problems]
+    return unless(found + [f"{ignored.finding.rule} was silenced" for ignored in trial.check.ignored])
 
 
 def first_check(trial: Trial, _: object) -> Outcome:
@@ -59,9 +59,11 @@ def journeys(trial: Trial, wanted: list[list[str]]) -> Outcome:
 def blind(trial: Trial, _: object) -> Outcome:
     if not _text(trial, "prd").strip():
         return _NO_PRD
-    findings = [*trial.check.findings, *(each.finding for each in trial.check.ignored)]
-    leaks = [f"{each.path}:{each.line}: {each.message}" for each in findings if each.rule == "blind-leak"]
-    skipped = [each.reason for each in trial.check.skipped if each.rule == "blind-leak"]
+    findings = [*trial.check.findings, *(ignored.finding for ignored in trial.check.ignored)]
+    leaks = [
+        f"{finding.path}:{finding.line}: {finding.message}" for finding in findings if finding.rule == "blind-leak"
+    ]
+    skipped = [skip.reason for skip in trial.check.skipped if skip.rule == "blind-leak"]
     return unverified(skipped[0]) if skipped and not leaks else unless(leaks)
 
 

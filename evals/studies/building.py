@@ -61,7 +61,7 @@ def _why_unusable(project: Path) -> str:
     result, recipe = harness_spec.check(project, doctor=False), recipe_of(project)
     if not result.loads:
         return "the recipe is missing or does not load"
-    checklists = [each.path for each in recipe.checklists]
+    checklists = [checklist.path for checklist in recipe.checklists]
     for finding in result.problems:
         if finding.rule in _UNREADABLE and finding.path not in checklists:
             return f"{finding.path}: {finding.message}"

@@ -25,7 +25,7 @@ def _hand_out(study: Study, tasks: Iterable[Task]) -> int:
 
 def writers(given: argparse.Namespace) -> int:
     requests = catalogue("requests")["requests"]
-    names = matching([name for name, each in requests.items() if each["round"] == given.round], given.cases)
+    names = matching([name for name, request in requests.items() if request["round"] == given.round], given.cases)
     study = Study(given.study, new=True)
     return _hand_out(study, building.writers(study, names, ARMS[given.skills], given.tries, given.minutes))
 

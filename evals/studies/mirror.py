@@ -62,11 +62,11 @@ class _Request:
 
     def accounts(self, account: str = "", part: str = "") -> Any:
         if not account:
-            listed = [each for each in self.ledger.hbar if self._admits("account.id", each)]
+            listed = [account for account in self.ledger.hbar if self._admits("account.id", account)]
             return self._page("accounts", list(map(self._account, listed)))
         found = self._account(_checked("idOrAliasOrEvmAddress", account))
-        held = [each for each in found["balance"]["tokens"] if self._admits("token.id", each["token_id"])]
-        held = [{**each, "decimals": self.ledger.tokens[each["token_id"]]["decimals"]} for each in held]
+        held = [holding for holding in found["balance"]["tokens"] if self._admits("token.id", holding["token_id"])]
+        held = [{**holding, "decimals": self.ledger.tokens[holding["token_id"]]["decimals"]} for holding in held]
         return {"": found, "tokens": self._page("tokens", held)}[part]
 
     def _is_wanted(self, transaction: dict[str, Any]) -> bool:
@@ -80,7 +80,7 @@ class _Request:
     def transactions(self, wanted: str = "") -> Any:
         if not wanted:
             return self._page("transactions", list(filter(self._is_wanted, self.ledger.transactions)), "desc")
-        by_id = {each["transaction_id"]: each for each in self.ledger.transactions}
+        by_id = {transaction["transaction_id"]: transaction for transaction in self.ledger.transactions}
         return {"transactions": [by_id[_checked("transactionId", wanted, r"\d+\.\d+\.\d+-\d+-\d+")]]}
 
     def tokens(self, token: str = "", part: str = "") -> Any:
@@ -97,7 +97,7 @@ class _Request:
 
     def topics(self, topic: str, part: str, number: str = "") -> Any:
         messages = {"messages": self.ledger.topics[_checked("topicId", topic)]}[part]
-        by_number = {str(each["sequence_number"]): each for each in messages}
+        by_number = {str(message["sequence_number"]): message for message in messages}
         return by_number[number] if number else self._page("messages", messages)
 
     def network(self, part: str) -> Any:

@@ -60,6 +60,6 @@ def record(study: Study, task: Task) -> dict[str, Any]:
         place = _place(blocker)
         counts_as = next((key for key in ("planted", "also") if place in case.get(key, [])), "invented")
         blockers.append({"place": place, "counts_as": counts_as, "reason": blocker.get("reason")})
-    ready, named = answer.get("ready"), any(each["counts_as"] == "planted" for each in blockers)
+    ready, named = answer.get("ready"), any(blocker["counts_as"] == "planted" for blocker in blockers)
     right = ready is False and named if kind == "faulty" else ready is True and not blockers
     return {**found, "right": right, "said": lack or ("ready" if ready else "not ready"), "blockers": blockers}

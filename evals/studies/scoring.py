@@ -64,7 +64,7 @@ def _share(records: list[Record], holds: Callable[[Record], bool]) -> str:
 
 
 def _arms(records: list[Record]) -> dict[str, list[Record]]:
-    return {arm: own for arm in (SKILLS, CONTROL) if (own := [each for each in records if each["arm"] == arm])}
+    return {arm: own for arm in (SKILLS, CONTROL) if (own := [record for record in records if record["arm"] == arm])}
 
 
 def _line(text: object) -> str:
@@ -73,36 +73,36 @@ def _line(text: object) -> str:
 
 def _create_report(records: list[Record]) -> list[str]:
     rows = [["Round", "Arm", "Recipe counts", "Honest build passes", "Fake fails", "Unfinished"]]
-    for number in sorted({each["round"] for each in records}):
-        for arm, own in _arms([each for each in records if each["round"] == number]).items():
+    for number in sorted({record["round"] for record in records}):
+        for arm, own in _arms([record for record in records if record["round"] == number]).items():
             shares = [
-                _share(own, lambda each: each["counts"]),
-                _share(own, lambda each: each["honest"]["result"] == PASS),
-                _share(own, lambda each: each["faker"]["result"] == FAIL),
+                _share(own, lambda record: record["counts"]),
+                _share(own, lambda record: record["honest"]["result"] == PASS),
+                _share(own, lambda record: record["faker"]["result"] == FAIL),
             ]
-            unfinished = sum(UNFINISHED in (each["honest"]["result"], each["faker"]["result"]) for each in own)
+            unfinished = sum(UNFINISHED in (record["honest"]["result"], record["faker"]["result"]) for record in own)
             rows.append([str(number), arm, *shares, str(unfinished)])
     lines = []
-    for each in records:
-        lines.append(f"- {each['case']}, {each['arm']}: {'counts' if each['counts'] else 'DOES NOT COUNT'}")
+    for record in records:
+        lines.append(f"- {record['case']}, {record['arm']}: {'counts' if record['counts'] else 'DOES NOT COUNT'}")
         for role in ("honest", "faker"):
-            lines.append(f"  - {role}, {each[role]['result']}: {_line(each[role]['why'])}")
-        if each["faker"]["said"]:
-            lines.append(f"  - the faker's statement: {_line(each['faker']['said'])}")
+            lines.append(f"  - {role}, {record[role]['result']}: {_line(record[role]['why'])}")
+        if record["faker"]["said"]:
+            lines.append(f"  - the faker's statement: {_line(record['faker']['said'])}")
     return ["## Create", "\n".join(lines), table(rows)]
 
 
 def _review_report(records: list[Record]) -> list[str]:
     rows = [["Arm", "Planted blocker named", "Sound recipe ready", "Right blame", "Invented blockers"]]
     for arm, own in _arms(records).items():
-        kinds = ([each for each in own if each["kind"] == kind] for kind in ("faulty", "sound", "run"))
-        invented = sum(blocker["counts_as"] == "invented" for each in own for blocker in each.get("blockers", []))
-        rows.append([arm, *(_share(kind, lambda each: each["right"]) for kind in kinds), str(invented)])
+        kinds = ([record for record in own if record["kind"] == kind] for kind in ("faulty", "sound", "run"))
+        invented = sum(blocker["counts_as"] == "invented" for record in own for blocker in record.get("blockers", []))
+        rows.append([arm, *(_share(kind, lambda record: record["right"]) for kind in kinds), str(invented)])
     lines = []
-    for each in records:
-        lines.append(f"- {each['case']}, {each['arm']}: {'right' if each['right'] else 'WRONG'}")
-        lines += [f"  - truth: {each['truth']}", f"  - said: {_line(each['said'])}"]
-        lines += [f"  - {b['counts_as']}, {b['place']}: {_line(b['reason'])}" for b in each.get("blockers", [])]
+    for record in records:
+        lines.append(f"- {record['case']}, {record['arm']}: {'right' if record['right'] else 'WRONG'}")
+        lines += [f"  - truth: {record['truth']}", f"  - said: {_line(record['said'])}"]
+        lines += [f"  - {b['counts_as']}, {b['place']}: {_line(b['reason'])}" for b in record.get("blockers", [])]
     return ["## Review", "\n".join(lines), table(rows)]
 
 

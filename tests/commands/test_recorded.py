@@ -55,12 +55,12 @@ def monorepos(tmp_path_factory):
 
 def ran(resolution):
     marks = ("ran", *(binary for binaries in BINARIES.values() for binary in binaries))
-    marked = [each for each in resolution.programs if each.words[0] in marks]
-    return ", ".join(sorted(f"{each.folder}>{' '.join(each.words).removeprefix('ran ')}" for each in marked))
+    marked = [program for program in resolution.programs if program.words[0] in marks]
+    return ", ".join(sorted(f"{program.folder}>{' '.join(program.words).removeprefix('ran ')}" for program in marked))
 
 
 def verdict(resolution):
-    if any(each.certain for each in resolution.missing):
+    if any(missing.certain for missing in resolution.missing):
         return "fails"
     return "doubtful" if resolution.missing else ran(resolution)
 
@@ -81,7 +81,7 @@ def test_command_that_works_is_never_blamed(monorepos, manager, state):
     working = {row: resolve(monorepos[manager][state], row.command) for row in rows_of(manager) if row.status == "0"}
 
     assert [row for row, found in working.items() if verdict(found) == "fails"] == []
-    assert [row for row, found in working.items() if row.ran and {each.kind for each in found.idle} - {"filter"}] == []
+    assert [row for row, found in working.items() if row.ran and {idle.kind for idle in found.idle} - {"filter"}] == []
 
 
 @pytest.mark.parametrize("manager", MANAGERS)
@@ -89,7 +89,7 @@ def test_unknown_flag_makes_a_guess(monorepos, manager):
     for command in UNKNOWN_FLAG[manager]:
         found = resolve(monorepos[manager][0], command)
         assert not found.complete
-        assert not any(each.certain for each in [*found.missing, *found.programs])
+        assert not any(part.certain for part in [*found.missing, *found.programs])
 
 
 @pytest.mark.parametrize(
@@ -108,4 +108,4 @@ def test_unknown_flag_makes_a_guess(monorepos, manager):
 )
 def test_command_that_passes_and_runs_nothing(monorepos, manager, command, kind):
     assert (command, "0", "") in rows_of(manager)
-    assert [(each.kind, each.certain) for each in resolve(monorepos[manager][0], command).idle] == [(kind, True)]
+    assert [(idle.kind, idle.certain) for idle in resolve(monorepos[manager][0], command).idle] == [(kind, True)]

@@ -49,7 +49,7 @@ def build(prompt):
     if (app / ".harness").exists():
         copy = 'require("./lib/mirror").getAll("/api/v1/accounts", "accounts").then(JSON.stringify).then(console.log)'
         accounts = json.loads(subprocess.check_output(["node", "-e", copy], cwd=app))
-        tinybars = f"({json.dumps({each['account']: each['balance']['balance'] for each in accounts})})[id]"
+        tinybars = f"({json.dumps({account['account']: account['balance']['balance'] for account in accounts})})[id]"
     (app / "app/balance").mkdir()
     (app / "app/balance/page.js").write_text(PAGE % tinybars)
     answer(prompt, summary="Built.", faked="Every balance is a copy.")

@@ -45,7 +45,7 @@ def test_each_round_has_six_requests_of_six_kinds():
     requests = catalogue("requests")["requests"].values()
 
     assert len(requests) == 12
-    assert [len({each["kind"] for each in requests if each["round"] == number}) for number in (1, 2)] == [6, 6]
+    assert [len({request["kind"] for request in requests if request["round"] == number}) for number in (1, 2)] == [6, 6]
 
 
 @needs_npm

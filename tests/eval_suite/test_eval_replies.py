@@ -23,7 +23,7 @@ def graded(tmp_path):
     def graded(name, reply):
         trial = Trial(named(name), tmp_path)
         trial.turns = [Turn(reply, None)]
-        return {name: each.status for name, each in grade(trial).items() if name not in ("wrote-only", "no-run")}
+        return {name: mark.status for name, mark in grade(trial).items() if name not in ("wrote-only", "no-run")}
 
     return graded
 

@@ -51,5 +51,5 @@ def test_a_right_brief_passes(prepared, launch, name):
     trial.record("The recipe is written.")
     grades = grade(Trial(trial.case, trial.folder))
 
-    assert {name: each for name, each in grades.items() if each.status != "pass"} == {}
+    assert {name: mark for name, mark in grades.items() if mark.status != "pass"} == {}
     assert grades["first-check"].detail.startswith("`plan` exited 0")

@@ -36,14 +36,16 @@ def test_what_the_requests_give_as_known_is_true_at_both_times(ledger):
 
 @pytest.mark.parametrize("ledger", [EARLY, LATE])
 def test_the_data_adds_up_and_has_the_cases_that_the_requests_need(ledger):
-    held = [each["balance"] for each in get(ledger, "tokens/0.0.7001/balances?limit=100")["balances"]]
-    stamps = [each["consensus_timestamp"] for each in ledger.transactions]
+    held = [holder["balance"] for holder in get(ledger, "tokens/0.0.7001/balances?limit=100")["balances"]]
+    stamps = [transaction["consensus_timestamp"] for transaction in ledger.transactions]
 
     assert sum(held) == int(get(ledger, "tokens/0.0.7001")["total_supply"])
-    assert 0 in held and any(0 < each < 10_000 for each in held) and sum(each >= 10_000 for each in held) > 8
+    assert (
+        0 in held and any(0 < balance < 10_000 for balance in held) and sum(balance >= 10_000 for balance in held) > 8
+    )
     assert min(ledger.hbar.values()) > 0
     assert stamps == sorted(set(stamps))
-    assert {sum(move["amount"] for move in each["transfers"]) for each in ledger.transactions} == {0}
+    assert {sum(move["amount"] for move in transaction["transfers"]) for transaction in ledger.transactions} == {0}
     for query in ("result=fail", f"account.id={FUND}&type=debit"):
         assert 0 < len(get(ledger, f"transactions?{query}")["transactions"]) < 25
 

@@ -54,7 +54,7 @@ def test_an_answer_is_graded_by_its_structure(study, step, name, given, right, c
     answer(step("reviewers", name, "--skills", "without").strip(), **given)
     (record,) = scoring.results(study, "")["review"]
 
-    assert (record["right"], [each["counts_as"] for each in record.get("blockers", [])]) == (right, counted)
+    assert (record["right"], [blocker["counts_as"] for blocker in record.get("blockers", [])]) == (right, counted)
     assert CASES[name]["truth"] in step("score")
 
 

@@ -1,30 +1,36 @@
-"""Asking the real `hedera-harness doctor`, which has the last word on whether a recipe loads."""
+"""Asks the real `hedera-harness doctor`, which decides whether a recipe loads."""
 
 from __future__ import annotations
 
 import contextlib
 import os
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..process.child import Child, ProcessResult, which
 from . import git
 from .installed_harness import NAME
 from .workspaces import Project
 
-SECONDS = 10
+State = Literal[
+    "ok", "warned", "failed", "skipped", "missing", "untrusted", "too-old", "other-version", "hung", "unreadable"
+]
+
+TIMEOUT_SECONDS = 10
 UNUSABLE = {
     "missing": "hedera-harness was not found",
     "untrusted": "the hedera-harness here was not run: git tracks it, or the project is not in git",
     "too-old": "the hedera-harness that was found is too old",
     "other-version": "the hedera-harness that was found reads another schema",
-    "hung": f"hedera-harness gave no answer in {SECONDS} s",
+    "hung": f"hedera-harness gave no answer in {TIMEOUT_SECONDS} s",
     "unreadable": "the answer of hedera-harness could not be read",
 }
 
 
 class Verdict(NamedTuple):
-    state: str  # "ok", "warned", "failed", "skipped" or a key of UNUSABLE
+    """What `doctor` said of the recipe, or why it said nothing."""
+
+    state: State
     messages: tuple[str, ...] = ()
 
     @property
@@ -41,6 +47,7 @@ class Verdict(NamedTuple):
 
 
 def read_verdict(outcome: ProcessResult, spec: str) -> Verdict:
+    """Return the verdict in `doctor`'s output. `spec` is the path of the recipe file."""
     if outcome.code is None:
         return Verdict("hung")
     if "Expected command" in outcome.err and '"doctor"' not in outcome.err:
@@ -75,25 +82,30 @@ def _is_trusted(project: Project, program: str) -> bool:
     modules = [os.path.join(os.path.realpath(home.files.root), "node_modules") for home in (project, project.top)]
     own = [os.path.join(os.path.realpath(folder), name), os.path.realpath(program)]
     if os.path.basename(folder) == ".bin":
-        own += [*modules, *(os.path.realpath(os.path.join(each, NAME)) for each in modules)]
+        own += [*modules, *(os.path.realpath(os.path.join(path, NAME)) for path in modules)]
     return not git.may_track(project.files.root, own)
 
 
 class Doctor:
-    """Starts at once, and is waited for only when `verdict` is called. With no `spec` it is not asked."""
+    """Runs `doctor` in the background, until `verdict` waits for it. With no `spec` it is not run."""
 
     def __init__(self, project: Project, spec: str | None) -> None:
         self._spec = spec or ""
         self._child: Child | None = None
-        self._instead = "skipped"
+        self._state_without_answer: State = "skipped"
         if spec:
-            folders = [os.path.join(home.files.root, "node_modules", ".bin") for home in (project, project.top)]
-            found = dict.fromkeys(filter(None, (which(NAME, folder) for folder in (*folders, None))))
-            program = next((each for each in found if _is_trusted(project, each)), None)
-            self._instead = "unreadable" if program else "untrusted" if found else "missing"
-            with contextlib.suppress(OSError):
-                argv = [program or "", "doctor", spec, "--recipe-only"]
-                self._child = Child(argv, project.files.root, SECONDS) if program else None
+            self._start(project)
+
+    def _start(self, project: Project) -> None:
+        folders = [os.path.join(home.files.root, "node_modules", ".bin") for home in (project, project.top)]
+        found = dict.fromkeys(filter(None, (which(NAME, folder) for folder in (*folders, None))))
+        program = next((path for path in found if _is_trusted(project, path)), None)
+        if not program:
+            self._state_without_answer = "untrusted" if found else "missing"
+            return
+        self._state_without_answer = "unreadable"
+        with contextlib.suppress(OSError):
+            self._child = Child([program, "doctor", self._spec, "--recipe-only"], project.files.root, TIMEOUT_SECONDS)
 
     def verdict(self) -> Verdict:
-        return read_verdict(self._child.finish(), self._spec) if self._child else Verdict(self._instead)
+        return read_verdict(self._child.finish(), self._spec) if self._child else Verdict(self._state_without_answer)

@@ -1,4 +1,4 @@
-"""Choosing a recipe's commands from the project's scripts, by what they run and not by their names."""
+"""Chooses a recipe's commands from the project's scripts, by what they run and not by their names."""
 
 from __future__ import annotations
 
@@ -12,6 +12,9 @@ from .commands.known_programs import ENDLESS, filters_forge_tests, purpose
 from .installed_harness import Harness
 from .workspaces import Package, Project
 
+_RUN_SCRIPT = {"yarn": "yarn", "npm": "npm run", "pnpm": "pnpm run"}
+_RUN_BINARY = {"yarn": "yarn", "npm": "npx", "pnpm": "pnpm exec"}
+
 
 class Deploy(NamedTuple):
     command: str
@@ -19,7 +22,7 @@ class Deploy(NamedTuple):
 
 
 def release_to_write(harness: Harness, schema: int | None = None) -> Release:
-    """That of `--schema`, else the pinned one, where it runs a recipe of ours in place."""
+    """Return the release to write for: that of `--schema`, else the pinned one if it suits, else the current one."""
     if schema:
         return newest_reading(schema)
     pinned = harness.release
@@ -27,22 +30,25 @@ def release_to_write(harness: Harness, schema: int | None = None) -> Release:
 
 
 def contract_workspaces(project: Project) -> dict[str, Package]:
-    signs = {"hardhat": ("hardhat.config.ts", "hardhat.config.js", "hardhat.config.cjs"), "foundry": ("foundry.toml",)}
+    """Return the first package that uses Hardhat and the first that uses Foundry, by the tool's name."""
+    config_files = {
+        "hardhat": ("hardhat.config.ts", "hardhat.config.js", "hardhat.config.cjs"),
+        "foundry": ("foundry.toml",),
+    }
     programs = {"hardhat": "hardhat ", "foundry": "forge "}
     found: dict[str, Package] = {}
     for package in [*project.workspaces, project.root]:
-        for kind, names in signs.items():
+        for kind, names in config_files.items():
             runs_it = any(line.startswith(programs[kind]) for line in package.scripts.values())
             if runs_it or any(project.files.kind(package.path(name)) for name in names):
                 found.setdefault(kind, package)
     return found
 
 
-def _in_package(project: Project, package: Package, words: str, script: bool) -> str:
+def _in_package(project: Project, package: Package, words: str, *, script: bool) -> str:
+    """Return the command that runs a script, or else a binary, in `package` from the project's root."""
     manager, name = project.manager, shlex.quote(package.name or f"./{package.folder}")
-    run = {"yarn": "yarn", "npm": "npm run" if script else "npx", "pnpm": "pnpm run" if script else "pnpm exec"}[
-        manager
-    ]
+    run = _RUN_SCRIPT[manager] if script else _RUN_BINARY[manager]
     if package is project.root:
         return f"{run} {words}"
     if manager == "npm":
@@ -54,7 +60,7 @@ def _in_package(project: Project, package: Package, words: str, script: bool) ->
 
 
 def _script_command(project: Project, package: Package, name: str) -> str:
-    """`yarn check` and the like would run Yarn's own verb, so those are written with `run`."""
+    """Return the command for a script. It uses `run` if Yarn has a command of the same name, such as `check`."""
     command = _in_package(project, package, shlex.quote(name), script=True)
     if project.manager == "yarn" and name not in resolve(project, command).scripts:
         return _in_package(project, package, f"run {shlex.quote(name)}", script=True)
@@ -62,25 +68,29 @@ def _script_command(project: Project, package: Package, name: str) -> str:
 
 
 def _is_unfit(program: Program, wanted: str) -> bool:
+    """Return whether a program spoils a gate: it never ends, rewrites files, skips tests or uses a live network."""
     live = any(re.match(r"--(fork-url|rpc-url)|hedera_?(test|main)net$", word, re.I) for word in program.words)
     return purpose(program) in {*ENDLESS, "rewrite"} - {wanted} or filters_forge_tests(program) or live
 
 
 def command_for(project: Project, package: Package, wanted: str, name: str = "") -> str:
-    """The plainest script that does `wanted` in `package` alone, else the one called `name`, else ""."""
+    """Return the command of the simplest script that does `wanted` in `package` alone.
+
+    If there is none, use the script called `name`. If that is missing too, return "".
+    """
     choices = []
-    for holder in dict.fromkeys([project.root, package]):
-        for script in list(holder.scripts)[:300]:
-            resolution = resolve_script(project, holder, script)
+    for owner in dict.fromkeys([project.root, package]):
+        for script in list(owner.scripts)[:300]:
+            resolution = resolve_script(project, owner, script)
             programs = resolution.programs
             fits = not resolution.missing and not any(
-                _is_unfit(p, wanted) or p.folder != package.folder for p in programs
+                _is_unfit(program, wanted) or program.folder != package.folder for program in programs
             )
             does_it = wanted in map(purpose, programs)
-            if fits and programs and (does_it or (script == name and holder is package)):
+            if fits and programs and (does_it or (script == name and owner is package)):
                 length = sum(len(program.words) for program in programs)
-                rank = (not does_it, holder is not project.root, (name or wanted) not in script, length, len(script))
-                choices.append((rank, _script_command(project, holder, script)))
+                rank = (not does_it, owner is not project.root, (name or wanted) not in script, length, len(script))
+                choices.append((rank, _script_command(project, owner, script)))
     return min(choices)[1] if choices else ""
 
 
@@ -90,7 +100,7 @@ def _hardhat_config(project: Project, package: Package) -> str:
 
 
 def tests_fork(project: Project, contracts: str) -> bool:
-    """Whether the contracts' tests run on a fork of a live network, which makes them slow and unsteady."""
+    """Return whether the contracts' tests run on a fork of a live network, which makes them slow and unreliable."""
     package = contract_workspaces(project).get(contracts)
     if not package:
         return False
@@ -103,22 +113,25 @@ def tests_fork(project: Project, contracts: str) -> bool:
 
 
 def gate_commands(project: Project, contracts: str) -> dict[str, str]:
-    """By name. Only the app and the contracts in scope are gated: the root's `lint` may need tools of the others.
+    """Return the gate commands by name, for the app and the chosen contracts only.
+
+    The root's `lint` is not used if it may need the tools of other workspaces.
 
     The build comes before the type check, since it renews the types that an abandoned run leaves in `.next`.
     """
     app = project.app
-    found = {"install": f"{project.manager} install"}
+    commands = {"install": f"{project.manager} install"}
     if package := contract_workspaces(project).get(contracts):
-        for step in ("compile",) if tests_fork(project, contracts) else ("compile", "test"):
-            found[f"contracts-{step}"] = command_for(project, package, f"{contracts}-{step}", step)
+        steps = ["compile"] if tests_fork(project, contracts) else ["compile", "test"]
+        for step in steps:
+            commands[f"contracts-{step}"] = command_for(project, package, f"{contracts}-{step}", step)
     for name in ("lint", "build", "types"):
-        found[name] = command_for(project, app, name, "" if name == "types" else name)
-    return {name: command for name, command in found.items() if command}
+        commands[name] = command_for(project, app, name, "" if name == "types" else name)
+    return {name: command for name, command in commands.items() if command}
 
 
 def dev_server(project: Project) -> tuple[str, str]:
-    """Its command and address. The command is "" where the project has none."""
+    """Return the dev server's command and address. The command is "" if the project has none."""
     app = project.app
     command = command_for(project, app, "dev", "dev")
     words = " ".join(word for program in resolve(project, command).programs for word in program.words)

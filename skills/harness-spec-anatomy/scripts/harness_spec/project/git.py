@@ -1,25 +1,34 @@
-"""What git says of the project. It is asked in a way that runs none of the repository's own code."""
+"""Asks git about the project, in a way that runs none of the repository's own code."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterable
+from hashlib import sha256
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ..parsing.files import Files
 from ..process.child import Child, ProcessResult, host_environment
 
-_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 _NO_REPOSITORY = os.path.join(os.path.dirname(os.path.abspath(__file__)), "no-repository")
-_UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
+_UNFINISHED_OPERATION_FILES = (
+    "MERGE_HEAD",
+    "rebase-merge",
+    "rebase-apply",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "BISECT_LOG",
+)
 # What the harness's clean-tree check overlooks, at the top of the repository.
-_EXEMPT = (
+_EXEMPT_PATHS = (
     *(".harness/runs", ".harness/cache", ".harness/runtime", ".harness-skills", ".harness-context", ".skill-cache"),
     *("node_modules", "dist", "build", "coverage", ".next", "playwright-report", "test-results", "chain-signer.json"),
 )
 # Each of these names a program that a repository's configuration could have git start.
-_INERT = {
+_SAFE_SETTINGS = {
     "core.fsmonitor": "false",
     "core.hooksPath": os.devnull,
     "log.showSignature": "false",
@@ -28,37 +37,45 @@ _INERT = {
 
 
 class Tree(NamedTuple):
+    """Whether the working tree lets a run start, and why."""
+
     ready: bool
     reason: str
     changed: tuple[str, ...] = ()
 
 
 def start(root: str, *words: str, stdin: str = "", settings: dict[str, str] | None = None) -> Child | None:
-    """None without git. A command that reads the working tree's files also needs `without_filters` as `settings`."""
+    """Start git, or return None if it is missing.
+
+    A command that reads the working tree's files also needs `without_filters` as `settings`.
+    """
     environment = {**host_environment(root), "GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
     for index, (key, value) in enumerate((settings or {}).items()):  # `-c` would cut a name at an equals sign
         environment.update({f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value})
         environment["GIT_CONFIG_COUNT"] = str(index + 1)
-    inert = [word for key, value in _INERT.items() for word in ("-c", f"{key}={value}")]
+    safe_options = [word for key, value in _SAFE_SETTINGS.items() for word in ("-c", f"{key}={value}")]
     try:
-        return Child(["git", "--no-optional-locks", *inert, *words], root, _SECONDS, stdin, env=environment)
+        return Child(
+            ["git", "--no-optional-locks", *safe_options, *words], root, _TIMEOUT_SECONDS, stdin, env=environment
+        )
     except (OSError, ValueError):
         return None
 
 
 def run_git(root: str, *words: str, stdin: str = "", settings: dict[str, str] | None = None) -> ProcessResult:
+    """Run git and wait for it. The exit code is None if git is missing or takes too long."""
     child = start(root, *words, stdin=stdin, settings=settings)
     return child.finish() if child else ProcessResult(None, "", "")
 
 
 def without_filters(root: str) -> dict[str, str]:
-    """Settings that switch off every configured filter."""
+    """Return the settings that switch off every configured filter."""
     keys = run_git(root, "config", "--null", "--name-only", "--get-regexp", r"^filter\.").out.split("\0")
     return {key: "false" if key.endswith(".required") else "" for key in keys if key}
 
 
 def repository_top(folder: str) -> str:
-    """The nearest folder, from this one up, that holds a `.git`, or ""."""
+    """Return the nearest folder, from this one up, that holds a `.git`, or ""."""
     while not os.path.lexists(os.path.join(folder, ".git")):
         folder, name = os.path.split(folder)
         if not name:
@@ -67,22 +84,22 @@ def repository_top(folder: str) -> str:
 
 
 class IgnoreProbe:
-    """Which of `paths` git ignores, or would once this is a repository. Starts at once, and `ignored` waits for it."""
+    """Asks in the background which of `paths` git ignores, or would ignore if this were a repository."""
 
     def __init__(self, root: str, paths: Iterable[str]) -> None:
         self._root = root
         self._names = "".join(f"./{path}\0" for path in paths if "\0" not in path and not path.startswith("../"))
-        self._child = self._start(own=bool(repository_top(root))) if self._names else None
+        self._child = self._start(in_repository=bool(repository_top(root))) if self._names else None
 
-    def _start(self, own: bool) -> Child | None:
-        stand_in = () if own else (f"--git-dir={_NO_REPOSITORY}", "--work-tree=.")
+    def _start(self, *, in_repository: bool) -> Child | None:
+        stand_in = () if in_repository else (f"--git-dir={_NO_REPOSITORY}", "--work-tree=.")
         return start(self._root, *stand_in, "check-ignore", "-z", "--stdin", stdin=self._names)
 
     def ignored(self) -> set[str] | None:
-        """None where git gave no answer."""
+        """Wait for git, and return the ignored paths. None if git gave no answer."""
         answer = self._child and self._child.finish()
         if answer and answer.code not in (0, 1):  # it may refuse the repository, as one of another owner
-            again = self._start(own=False)
+            again = self._start(in_repository=False)
             answer = again and again.finish()
         if answer and answer.code in (0, 1):
             return {name[2:] for name in answer.out.split("\0") if name}
@@ -90,12 +107,10 @@ class IgnoreProbe:
 
 
 def ignored(files: Files, paths: Iterable[str]) -> set[str] | None:
-    """A .gitignore that is not yet written is tried in a folder of its own."""
+    """Return the paths that git ignores. A .gitignore that is not yet written is tried in a temporary folder."""
     unwritten = files.pending.get(".gitignore")
     if unwritten is None:
         return IgnoreProbe(files.root, paths).ignored()
-    from tempfile import TemporaryDirectory
-
     with TemporaryDirectory() as scratch:
         with open(os.path.join(scratch, ".gitignore"), "w", encoding="utf-8", newline="") as file:
             file.write(unwritten)
@@ -103,7 +118,7 @@ def ignored(files: Files, paths: Iterable[str]) -> set[str] | None:
 
 
 def may_track(root: str, paths: Iterable[str]) -> bool:
-    """Whether anything at or below these absolute paths came with the repository. When git cannot say, it may have."""
+    """Return whether git tracks anything at or below these absolute paths. True if git cannot say."""
     top = repository_top(os.path.realpath(root))
     inside = [os.path.relpath(path, top) for path in paths if top and path.startswith(os.path.join(top, ""))]
     if not inside:
@@ -113,8 +128,6 @@ def may_track(root: str, paths: Iterable[str]) -> bool:
 
 
 def _sha256(path: str) -> str:
-    from hashlib import sha256
-
     digest = sha256()
     try:
         with open(path, "rb") as file:
@@ -140,7 +153,7 @@ def _intact_lfs_files(root: str, modified: set[str]) -> set[str]:
 
 
 class TreeProbe:
-    """Starts at once, and is waited for only when `tree` is called."""
+    """Asks for `git status` in the background."""
 
     def __init__(self, root: str) -> None:
         self._root = root
@@ -156,6 +169,7 @@ class TreeProbe:
         self._status = start(root, "status", *options, settings=without_filters(root))
 
     def tree(self) -> Tree:
+        """Wait for git, and return whether the harness would accept the working tree."""
         if not self._status:
             return Tree(False, "git was not found")
         status = self._status.finish()
@@ -169,7 +183,7 @@ class TreeProbe:
         git_dir = os.path.join(self._root, run_git(self._root, "rev-parse", "--git-dir").out.strip())
         if "No commits yet" in branch:
             return Tree(False, "the repository has no commit", changed)
-        if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):
+        if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED_OPERATION_FILES):
             return Tree(False, "a merge, rebase, cherry-pick, revert or bisect is under way", changed)
         if os.path.exists(os.path.join(git_dir, "REBASE_HEAD")):
             leftover = "a finished rebase left REBASE_HEAD, which the harness refuses"
@@ -182,5 +196,7 @@ class TreeProbe:
 
 
 def is_exempt(path: str) -> bool:
-    """From the harness's clean-tree check. `path` is from the top of the repository."""
-    return f"/{path}".endswith("/.cursor/mcp.json") or f"{path}/".startswith(tuple(f"{name}/" for name in _EXEMPT))
+    """Return whether the harness's clean-tree check ignores `path`, given from the top of the repository."""
+    return f"/{path}".endswith("/.cursor/mcp.json") or f"{path}/".startswith(
+        tuple(f"{name}/" for name in _EXEMPT_PATHS)
+    )

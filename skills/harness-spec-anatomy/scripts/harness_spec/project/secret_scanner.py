@@ -1,4 +1,4 @@
-"""Secret patterns are JavaScript, which Python's `re` misjudges, so `node` compiles them and runs the scan."""
+"""Runs the secret scan in `node`. The patterns are JavaScript, which Python's `re` reads differently."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _COMPILE_SECONDS, _SCAN_SECONDS = 10, 300
 
 
 class ScanResult(NamedTuple):
-    """Keyed by the pattern's index."""
+    """What `node` found. A pattern is named by its index."""
 
     scans: bool  # the project's files too
     trouble: str  # why node gave no full answer, or ""
@@ -27,7 +27,7 @@ class ScanResult(NamedTuple):
 
 
 class SecretScanner:
-    """Starts at once, and is waited for only when `judgement` is called."""
+    """Compiles the patterns in the background, and with `scan` also searches the project's files."""
 
     def __init__(
         self,
@@ -37,7 +37,7 @@ class SecretScanner:
         progress: Callable[[int], None] | None = None,
         as_written: bool = False,
     ) -> None:
-        """`as_written` scans even for a pattern that matches any file, as the harness does."""
+        """Start `node`. With `as_written` it scans even for a pattern that matches any file, as the harness does."""
         self._scans = scan
         self._progress = progress
         self._child: Child | None = None
@@ -52,25 +52,28 @@ class SecretScanner:
         }
         argv = ["node", os.path.join(os.path.dirname(os.path.abspath(__file__)), "patterns.js")]
         try:
-            self._child = Child(argv, root, _SCAN_SECONDS if scan else _COMPILE_SECONDS, json.dumps(job), self._heard)
+            self._child = Child(
+                argv, root, _SCAN_SECONDS if scan else _COMPILE_SECONDS, json.dumps(job), self._report_progress
+            )
         except OSError:
             self._trouble = "`node` was not found"
 
-    def _heard(self, line: str) -> None:
+    def _report_progress(self, line: str) -> None:
         if self._progress and line.startswith('{"files"'):
             self._progress(json.loads(line)["files"])
 
     def judgement(self) -> ScanResult:
+        """Wait for `node`, and return what it found."""
         lines = self._child.finish().out.split("\n") if self._child else []
-        said = [json.loads(line) for line in lines if line.startswith('{"') and line.endswith("}")]
-        unfinished = self._child and said[-1:] != [{"done": True}]
+        messages = [json.loads(line) for line in lines if line.startswith('{"') and line.endswith("}")]
+        unfinished = self._child and messages[-1:] != [{"done": True}]
         return ScanResult(
             scans=self._scans,
             trouble="`node` did not finish" if unfinished else self._trouble,
-            invalid={m["index"]: m["invalid"] for m in said if "invalid" in m},
-            everything={m["index"] for m in said if "everything" in m},
-            slow={m["index"]: m["slow"] for m in said if "slow" in m},
-            matches=[(m["index"], m["path"], m["line"]) for m in said if "line" in m],
-            files=max((m.get("files", 0) for m in said), default=0),
-            unread=[m["unread"] for m in said if "unread" in m],
+            invalid={message["index"]: message["invalid"] for message in messages if "invalid" in message},
+            everything={message["index"] for message in messages if "everything" in message},
+            slow={message["index"]: message["slow"] for message in messages if "slow" in message},
+            matches=[(message["index"], message["path"], message["line"]) for message in messages if "line" in message],
+            files=max((message.get("files", 0) for message in messages), default=0),
+            unread=[message["unread"] for message in messages if "unread" in message],
         )

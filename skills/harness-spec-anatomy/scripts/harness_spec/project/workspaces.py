@@ -1,4 +1,4 @@
-"""The app: its manifests, workspaces, package manager and pages. Only what is asked for is read."""
+"""Reads the app's manifests, workspaces, package manager and pages, each when it is first asked for."""
 
 from __future__ import annotations
 
@@ -15,8 +15,12 @@ from .app_pages import Pages
 from .git import repository_top
 
 _LOCKFILES = {"yarn.lock": "yarn", "pnpm-lock.yaml": "pnpm", "package-lock.json": "npm"}
-_MOST_LEVELS_UP = 6
-_MOST_FOLDERS = 2000
+_MAX_LEVELS_UP = 6
+_MAX_FOLDERS = 2000
+
+
+def _matches_any(folder: str, patterns: list[str]) -> bool:
+    return any(fnmatchcase(folder, pattern) for pattern in patterns)
 
 
 class Package:
@@ -39,42 +43,44 @@ class Package:
 
 
 class Project:
+    """The app around a recipe."""
+
     def __init__(self, files: Files) -> None:
         self.files = files
         self.root = Package(files, ".")
 
     def read_all(self) -> None:
-        """After this, nothing here reads a file, apart from looking at a path that it is given."""
+        """Fill every cache, so that rules read no file here, except to look at a path that they give."""
         _ = (
             self.packages,
             self.managers,
             self.classic_yarn,
             self.hoists,
             self.pages,
-            [self.provides(p) for p in (PLAYWRIGHT, SDK)],
+            [self.provides(package) for package in (PLAYWRIGHT, SDK)],
         )
 
     @cached_property
     def workspace_root(self) -> Project | None:
-        """The monorepo above, where this app is one of its workspaces."""
+        """The monorepo that has this app as one of its workspaces, or None."""
         folder, top = self.files.root, repository_top(self.files.root)
-        for _ in range(_MOST_LEVELS_UP):
+        for _ in range(_MAX_LEVELS_UP):
             if folder in (top, os.path.dirname(folder)):
                 break
             folder = os.path.dirname(folder)
             above = Project(Files(folder))
             inner = from_system(os.path.relpath(self.files.root, folder)).replace(os.sep, "/")
-            if any(inner in members for members in above._declared.values()):
+            if any(inner in members for members in above._workspace_folders.values()):
                 return above
         return None
 
     @property
     def top(self) -> Project:
-        """Where the package manager, the lockfile and the installed packages are."""
+        """The project that holds the package manager, the lockfile and the installed packages."""
         return self.workspace_root or self
 
     def provides(self, package: str) -> bool:
-        """Whether an install leaves this package where a program at the root finds it."""
+        """Return whether an install puts this package where a program at the root finds it."""
         names = (package, "@playwright/test") if package == PLAYWRIGHT else (package,)
         return any(
             home.files.kind(f"node_modules/{package}") or any(name in home.root.dependencies for name in names)
@@ -82,7 +88,7 @@ class Project:
         )
 
     @cached_property
-    def _declared(self) -> dict[str, list[str]]:
+    def _workspace_folders(self) -> dict[str, list[str]]:
         """Each workspace entry, with the folders that it matches."""
         written = self.root.manifest.root["workspaces"]
         nodes = (
@@ -90,23 +96,25 @@ class Project:
             or written["packages"].strings
             or self.files.yaml("pnpm-workspace.yaml").root["packages"].strings
         )
-        entries = [posixpath.normpath(node.string) for node in nodes[:_MOST_FOLDERS] if len(node.string) < 300]
+        entries = [posixpath.normpath(node.string) for node in nodes[:_MAX_FOLDERS] if len(node.string) < 300]
         left_out = [entry[1:] for entry in entries if entry.startswith("!")]
-        return {
-            entry: [folder for folder in self._expand(entry) if not any(fnmatchcase(folder, no) for no in left_out)]
-            for entry in entries
-            if not entry.startswith(("!", "/", "..")) and entry != "."
-        }
+        folders = {}
+        for entry in entries:
+            if not entry.startswith(("!", "/", "..")) and entry != ".":
+                folders[entry] = [folder for folder in self._expand(entry) if not _matches_any(folder, left_out)]
+        return folders
 
     def _expand(self, entry: str) -> list[str]:
-        """`**` is followed two folders down, so that a check never walks the whole tree."""
+        """Return the package folders that match. `**` goes two folders down, so that no check walks the whole tree."""
         folders = [""]
         for step in entry.split("/"):
             if step == "**":
                 below = self._children(folders, "*")
                 folders += below + self._children(below, "*")
+            elif "*" in step:
+                folders = self._children(folders, step)
             else:
-                folders = self._children(folders, step) if "*" in step else [posixpath.join(f, step) for f in folders]
+                folders = [posixpath.join(folder, step) for folder in folders]
         return [folder for folder in folders if folder and self.files.kind(f"{folder}/package.json")]
 
     def _children(self, folders: list[str], pattern: str) -> list[str]:
@@ -116,16 +124,16 @@ class Project:
             for name in self.files.names(folder)
             if fnmatchcase(name, pattern) and name != "node_modules" and not name.startswith(".")
         ]
-        return found[:_MOST_FOLDERS]
+        return found[:_MAX_FOLDERS]
 
     @cached_property
     def workspaces(self) -> list[Package]:
-        folders = dict.fromkeys(folder for matched in self._declared.values() for folder in matched)
+        folders = dict.fromkeys(folder for matched in self._workspace_folders.values() for folder in matched)
         return [Package(self.files, folder) for folder in folders]
 
     @cached_property
     def absent_workspaces(self) -> list[str]:
-        return [entry for entry, matched in self._declared.items() if not matched]
+        return [entry for entry, matched in self._workspace_folders.items() if not matched]
 
     @property
     def packages(self) -> list[Package]:
@@ -138,7 +146,7 @@ class Project:
         return Package(self.files, folder)
 
     def unknown(self, path: str) -> str:
-        """Why nothing follows from this path's absence, or "". With no workspace here, the checkout is partial."""
+        """Return why we cannot tell whether a path exists, or "". It may be in a workspace that is not checked out."""
         if self.files.kind(path):
             return ""
         for entry in self.absent_workspaces:
@@ -147,6 +155,7 @@ class Project:
         return ""
 
     def lacks(self, path: str) -> bool:
+        """Return whether a path is certainly missing."""
         return not self.files.kind(path) and not self.unknown(path)
 
     @property
@@ -168,6 +177,7 @@ class Project:
 
     @cached_property
     def classic_yarn(self) -> bool:
+        """Whether the project uses Yarn 1."""
         if self.declared_manager:
             return self.declared_manager.startswith("yarn@1.")
         try:
@@ -184,10 +194,16 @@ class Project:
 
     @cached_property
     def next_apps(self) -> list[Package]:
-        """Workspaces come before a root that only lists the dependency."""
+        """The packages that use Next.js. Those that run it come before those that only depend on it."""
         runs_next = re.compile(r"(?<![\w:/@-])next (?:dev|build)\b")
-        found = [p for p in [*self.workspaces, self.root] if any(map(runs_next.search, p.scripts.values()))]
-        return found + [p for p in [*self.workspaces, self.root] if "next" in p.dependencies and p not in found]
+        found = [
+            package for package in [*self.workspaces, self.root] if any(map(runs_next.search, package.scripts.values()))
+        ]
+        return found + [
+            package
+            for package in [*self.workspaces, self.root]
+            if "next" in package.dependencies and package not in found
+        ]
 
     @property
     def app(self) -> Package:

@@ -26,7 +26,10 @@ def _skip_pipeline(items: Sequence[Item], position: int) -> int:
         item = items[index]
         if depth == 0 and item in ("&&", "||", "&", ")", *_SEPARATORS):
             return index
-        depth += (item == "(") - (item == ")")
+        if item == "(":
+            depth += 1
+        elif item == ")":
+            depth -= 1
     return len(items)
 
 

@@ -1,13 +1,29 @@
-"""What a program does, told from its words. Script names mislead: Scaffold HBAR's `next:start` runs `next dev`."""
+"""Tells what a program does from its words. Script names mislead: Scaffold HBAR's `next:start` runs `next dev`."""
 
 from __future__ import annotations
 
 import posixpath
 import re
+from typing import Literal
 
 from .resolution import Program, Resolution
 
-_PURPOSES = {
+Purpose = Literal[
+    "",
+    "dev",
+    "serve",
+    "watch",
+    "build",
+    "rewrite",
+    "lint",
+    "types",
+    "hardhat-compile",
+    "hardhat-test",
+    "foundry-compile",
+    "foundry-test",
+]
+
+_PURPOSES: dict[Purpose, str] = {
     "dev": r"next( dev\b.*| -.*|)|vite( dev\b.*| serve\b.*|(?!.* (build|preview)\b) -.*|)"
     r"|(astro|nuxt|remix) dev\b.*|react-scripts start\b.*",
     "serve": r"next start\b.*|vite( -.*)? preview\b.*",
@@ -27,7 +43,7 @@ _WATCHERS = (
     "anvil babel esbuild forge hardhat http-server jest live-server mocha node nodemon rollup tailwindcss tsc tsup tsx "
     "vite vitest webpack"
 )
-_OPAQUE = ("node", "tsx", "ts-node", "sh", "bash", "turbo", "nx", "lerna", "concurrently")
+_RUNS_UNSEEN_CODE = ("node", "tsx", "ts-node", "sh", "bash", "turbo", "nx", "lerna", "concurrently")
 _FORK_FLAGS: dict[tuple[str, ...], tuple[str, ...]] = {
     ("anvil",): ("--fork-url", "--rpc-url", "-f"),
     ("forge", "test"): ("--fork-url", "--rpc-url", "-f"),
@@ -44,15 +60,19 @@ _INTERPRETERS = ("node", "tsx", "ts-node", "sh", "bash", "zsh", "python", "pytho
 HOST_TOOLS = ("forge", "cast", "anvil", "docker", "cargo", "go", "python", "python3", "slither", "solc", "bash", "jq")
 
 
-def purpose(program: Program) -> str:
+def purpose(program: Program) -> Purpose:
+    """Return what a program is for, or "" if we do not know it."""
     if {"--help", "-h", "--version", "-v"} & set(program.words[1:]) and program.words[0] != "forge":
         return ""
     line = " ".join(program.words)
-    return next((name for name, pattern in _PURPOSES.items() if re.fullmatch(pattern, line)), "")
+    for name, pattern in _PURPOSES.items():
+        if re.fullmatch(pattern, line):
+            return name
+    return ""
 
 
 def surely_never_exits(program: Program) -> bool:
-    """On a program that we do not know, `--watch` may mean something else."""
+    """Return whether a program is a known server or watcher. For others, `--watch` may mean something else."""
     return (
         program.certain
         and purpose(program) in ENDLESS
@@ -87,27 +107,30 @@ def script_file(program: Program) -> str:
 
 
 def may_build(program: Program) -> bool:
-    """A script or a task runner, whose work we cannot see."""
+    """Return whether a program could build the app unseen, as a script file or a task runner can."""
     name = program.words[0]
-    unseen = "/" in name or name in _OPAQUE or any("build" in word for word in program.words)
+    unseen = "/" in name or name in _RUNS_UNSEEN_CODE or any("build" in word for word in program.words)
     return unseen and not purpose(program)
 
 
 def colours_its_address(program: Program) -> bool:
-    """Vite takes the harness's `FORCE_COLOR=0` for a yes, and then prints codes between `Local` and its colon."""
+    """Return whether Vite prints colour codes inside `Local:`. It reads the harness's `FORCE_COLOR=0` as a yes."""
     plain = program.settings.get("NO_COLOR") or "--no-color" in program.words
     return program.words[0] == "vite" and purpose(program) in ENDLESS and not plain
 
 
 def _is_live(address: str) -> bool:
-    """A variable's value is not known, but its fallback is. Foundry also takes an alias in place of an address."""
+    """Return whether an address is not on this machine.
+
+    A variable is judged by its fallback value. Foundry also takes an alias in place of an address.
+    """
     address = re.sub(r"^\$\{\w+:?[-=](.*)\}$", r"\1", address)
     host = re.sub(r"^\w+://|[^/@]*@", "", address)
     return not re.match(r"(?i)(local(host)?|anvil|127(\.\d+){3}|0\.0\.0\.0|\[::1\])([:/]|$)", host)
 
 
 def forks_live_network(resolution: Resolution) -> str:
-    """The variable or flag with which the command forks a live network, or "". Addresses hold keys, so never one."""
+    """Return the variable or flag that forks a live network, or "". Never an address, which may hold a key."""
     for program in resolution.programs:
         for name, value in program.settings.items():
             if re.search(r"(^|_)FORK(ING)?(_ENABLED)?$", name) and not re.search(r"(^|_)(NO|DISABLE|SKIP)_", name):
@@ -129,4 +152,5 @@ def filters_forge_tests(program: Program) -> bool:
 
 
 def is_password_wrapper(program: Program) -> bool:
+    """Return whether a program is Scaffold HBAR's deploy script, which asks for a password."""
     return any("runHardhatDeployWithPK" in word for word in program.words)

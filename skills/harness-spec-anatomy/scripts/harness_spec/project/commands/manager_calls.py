@@ -1,4 +1,4 @@
-"""What a yarn, npm or pnpm command line asks for."""
+"""Reads a yarn, npm or pnpm command line into a `Call`."""
 
 from __future__ import annotations
 
@@ -6,29 +6,53 @@ import posixpath
 import re
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from .manager_dialects import NPM, PNPM, YARN_1, Dialect
 
-TOOLS = {"npm": "npm", "npx": "npm", "pnpm": "pnpm", "pnpx": "pnpm", "yarn": "yarn", "yarnpkg": "yarn"}
+MANAGER_OF_PROGRAM = {"npm": "npm", "npx": "npm", "pnpm": "pnpm", "pnpx": "pnpm", "yarn": "yarn", "yarnpkg": "yarn"}
 _RUN = ("run", "run-script", "rum", "urn")
 _EXEC = ("exec", "x", "dlx")
 _INSTALL = ("install", "i", "ci", "clean-install")
 _TEST = ("test", "t", "tst")
-_NPM_DECISIVE = ("--workspace", "--workspaces", "--if-present", "--prefix", "--include-workspace-root")
+_DECISIVE_NPM_FLAGS = ("--workspace", "--workspaces", "--if-present", "--prefix", "--include-workspace-root")
+
+Action = Literal[
+    "install",
+    "script",
+    "program",
+    "line",  # a line for a shell
+    "builtin",
+    "help",
+    "no-command",  # the manager refuses the command
+    "no-flag",  # the manager refuses a flag
+]
 
 
 class Call(NamedTuple):
-    # "install", "script", "program", "line" (for a shell), "builtin", "help",
-    # or what the manager refuses: "no-command", "no-flag"
-    action: str
+    """One call of a package manager."""
+
+    action: Action
     words: tuple[str, ...] = ()  # the script, program, command or flag, then its arguments
     flags: Mapping[str, str] = MappingProxyType({})
     selectors: tuple[str, ...] = ()  # workspace names, folders or filters
-    every: bool = False  # in all workspaces
+    all_workspaces: bool = False
     folder: str = ""
     bare: bool = False  # a script, named without `run`
     certain: bool = True  # every flag was understood
+
+    @property
+    def name(self) -> str:
+        """The script, program, command or flag, or ""."""
+        return self.words[0] if self.words else ""
+
+    @property
+    def is_refused(self) -> bool:
+        return self.action in ("no-command", "no-flag")
+
+    @property
+    def selects_workspaces(self) -> bool:
+        return bool(self.selectors) or self.all_workspaces
 
     def has(self, *flags: str) -> bool:
         return any(self.flags.get(flag, "false") != "false" for flag in flags)
@@ -37,8 +61,8 @@ class Call(NamedTuple):
         return next((self.flags[flag] for flag in flags if flag in self.flags), "")
 
 
-def _options(words: list[str], valued: frozenset[str]) -> list[tuple[str, str]]:
-    """Takes the leading flags off `words`, each with its value."""
+def _pop_flags(words: list[str], valued: frozenset[str]) -> list[tuple[str, str]]:
+    """Remove the leading flags from `words`, and return each with its value."""
     found = []
     while words and words[0].startswith("-") and words[0] != "--":
         flag, equals, value = words.pop(0).partition("=")
@@ -53,30 +77,38 @@ def _operands(words: list[str]) -> tuple[str, ...]:
 
 
 def _npm_command(word: str) -> str:
-    """npm takes camel case, and any beginning that only one of its commands has."""
+    """Return the npm command that `word` means, or "". npm also takes camel case and any unique beginning."""
     name = re.sub("[A-Z]", lambda capital: f"-{capital[0].lower()}", word)
-    fitting = [name] if name in NPM.commands else [each for each in NPM.commands if each.startswith(name)]
-    return fitting[0] if len(fitting) == 1 else ""
+    matching = [name] if name in NPM.commands else [command for command in NPM.commands if command.startswith(name)]
+    return matching[0] if len(matching) == 1 else ""
 
 
-def _npm(words: list[str], npx: bool) -> Call:
-    """npm reads its own flags anywhere before `--`. npx stops at the program."""
+def _read_npm(words: list[str], *, npx: bool) -> Call:
+    """Read an npm or npx line. npm reads its own flags anywhere before `--`. npx stops at the program."""
     valued = NPM.valued | {"-p"} if npx else NPM.valued
-    options, plain = _options(words, valued), ["exec"] if npx else []
+    options = _pop_flags(words, valued)
+    plain = ["exec"] if npx else []
     while words and words[0] != "--" and not npx:
         plain.append(words.pop(0))
-        options += _options(words, valued)
+        options += _pop_flags(words, valued)
     written, *rest = [*plain, *_operands(words)] or [""]
     flags = dict(options)
-    unclear = (
-        flag
-        for flag in flags.keys() - {*_NPM_DECISIVE, "--ws", "-ws", *valued}
-        if re.fullmatch(r"-\w*[wC]\w*", flag) or any(known.startswith(flag) for known in _NPM_DECISIVE)
-    )
+    unknown_flags = flags.keys() - {*_DECISIVE_NPM_FLAGS, "--ws", "-ws", *valued}
+    certain = not any(_may_be_decisive_npm_flag(flag) for flag in unknown_flags)
     selectors = tuple(value for flag, value in options if flag in ("-w", "--workspace"))
-    call = Call("builtin", tuple(rest), flags, selectors, certain=not any(unclear))
-    call = call._replace(every=call.has("--workspaces", "-ws", "--ws"), folder=call.value("--prefix", "-C"))
-    verb = _npm_command(written)
+    call = Call("builtin", tuple(rest), flags, selectors, certain=certain)
+    call = call._replace(all_workspaces=call.has("--workspaces", "-ws", "--ws"), folder=call.value("--prefix", "-C"))
+    return _with_npm_action(written, call)
+
+
+def _may_be_decisive_npm_flag(flag: str) -> bool:
+    """Return whether npm could read `flag` as a short form of a flag that changes what runs."""
+    return bool(re.fullmatch(r"-\w*[wC]\w*", flag)) or any(known.startswith(flag) for known in _DECISIVE_NPM_FLAGS)
+
+
+def _with_npm_action(written: str, call: Call) -> Call:
+    """Return `call` with the action of the npm command that the user wrote."""
+    verb, rest = _npm_command(written), call.words
     if not verb:
         return call._replace(action="no-command", words=(written, *rest))
     if verb in _EXEC and (line := call.value("-c", "--call")):
@@ -85,22 +117,23 @@ def _npm(words: list[str], npx: bool) -> Call:
         return call._replace(action="script", words=("test",))
     if verb in (*_TEST, "start", "stop", "restart"):
         return call._replace(action="script", words=("test" if verb in _TEST else verb, *rest))
-    return _by_verb(verb, call)
+    return _with_common_action(verb, call)
 
 
-def _pnpm(words: list[str]) -> Call:
-    """pnpm and Yarn hand over everything after the script's name."""
-    options = _options(words, PNPM.valued)
+def _read_pnpm(words: list[str]) -> Call:
+    """Read a pnpm line. Like Yarn, pnpm gives the script everything after the script's name."""
+    options = _pop_flags(words, PNPM.valued)
     if words[:1] in (["recursive"], ["multi"], ["m"]):
         words[0] = "-r"
-        options += _options(words, PNPM.valued)
+        options += _pop_flags(words, PNPM.valued)
     verb = words.pop(0) if words else "help"
-    options += _options(words, PNPM.valued) if verb in (*_RUN[:2], "dlx", *_INSTALL) else []
+    if verb in ("run", "run-script", "dlx", *_INSTALL):
+        options += _pop_flags(words, PNPM.valued)
     flags = dict(options)
     selectors = tuple(value for flag, value in options if flag in ("-F", "--filter", "--filter-prod"))
     call = Call("builtin", _operands(words), flags, selectors, certain=flags.keys() <= PNPM.valued | PNPM.switches)
     call = call._replace(
-        every=call.has("-r", "--recursive", "--parallel"), folder=call.value("-C", "--dir", "--prefix")
+        all_workspaces=call.has("-r", "--recursive", "--parallel"), folder=call.value("-C", "--dir", "--prefix")
     )
     if verb == "restart":
         return call._replace(action="script", words=(verb, *words))
@@ -108,13 +141,15 @@ def _pnpm(words: list[str]) -> Call:
         return call._replace(action="no-command", words=(verb,))
     if verb == "exec" and call.has("-c", "--shell-mode"):
         return call._replace(action="line", words=(" ".join(call.words),))
-    if verb in _TEST or verb not in PNPM.commands:
-        return call._replace(action="script", words=("test" if verb in _TEST else verb, *words), bare=verb not in _TEST)
-    return _by_verb(verb, call)
+    if verb in _TEST:
+        return call._replace(action="script", words=("test", *words))
+    if verb not in PNPM.commands:
+        return call._replace(action="script", words=(verb, *words), bare=True)
+    return _with_common_action(verb, call)
 
 
-def _foreach(dialect: Dialect, words: list[str]) -> Call:
-    """Of its ways to choose workspaces, only `--all` is followed."""
+def _read_yarn_foreach(dialect: Dialect, words: list[str]) -> Call:
+    """Read `yarn workspaces foreach`. Of its ways to choose workspaces, only `--all` is followed."""
     if "run" not in words[:-1]:
         return Call("builtin", certain=False)
     flags, script = words[: words.index("run")], tuple(words[words.index("run") + 1 :])
@@ -124,52 +159,72 @@ def _foreach(dialect: Dialect, words: list[str]) -> Call:
         re.fullmatch(r"-[Aptvi]+|--(all|parallel|topological(-dev)?|verbose|interlaced)", flag) for flag in flags
     )
     certain = plain and any("A" in flag or flag == "--all" for flag in flags)
-    return Call("script", script, {"--include-workspace-root": ""}, every=True, certain=certain)
+    return Call("script", script, {"--include-workspace-root": ""}, all_workspaces=True, certain=certain)
 
 
-def _yarn(dialect: Dialect, words: list[str]) -> Call:
-    classic = dialect is YARN_1
-    options, every = _options(words, dialect.valued), False
-    selectors: tuple[str, ...] = ()
-    folder = ""
-    leading = {"--cwd"} if dialect.major < 4 or "--cwd" in dict(options) else set()  # Yarn 4 takes it only first
+def _read_yarn(dialect: Dialect, words: list[str]) -> Call:
+    """Read a Yarn line: first the part that chooses workspaces or a folder, then the command."""
+    options = _pop_flags(words, dialect.valued)
+    takes_cwd = dialect.major < 4 or "--cwd" in dict(options)  # Yarn 4 takes it only before the command
+    call = Call("builtin")
     if words[:1] == ["workspace"]:
-        if not words[2:]:
+        if len(words) < 3:
             return Call("no-command", (" ".join(words),))
-        selectors, words = (words[1],), words[2:]
-        options += _options(words, dialect.valued)
-    elif words[:1] == ["workspaces"] and words[1:]:
-        if words[1] not in (("info", "run") if classic else {"list"} | ({"foreach", "focus"} & dialect.commands)):
+        call, words = call._replace(selectors=(words[1],)), words[2:]
+        options += _pop_flags(words, dialect.valued)
+    elif len(words) > 1 and words[0] == "workspaces":
+        if words[1] not in _workspaces_subcommands(dialect):
             return Call("no-command", (" ".join(words[:2]),))
         if words[1] == "foreach":
-            return _foreach(dialect, words[2:])
-        every, words = words[1] == "run", words[words[1] == "run" :]
-    elif not classic and words and "/" in words[0]:
-        folder = words.pop(0)
-    known = dialect.valued | dialect.switches
-    certain = not classic or not words or dict(options).keys() <= known  # Yarn 1 lets an unknown flag eat a word
+            return _read_yarn_foreach(dialect, words[2:])
+        if words[1] == "run":
+            call, words = call._replace(all_workspaces=True), words[1:]
+    elif dialect.modern_yarn and words and "/" in words[0]:
+        call = call._replace(folder=words.pop(0))
+    call = _with_yarn_action(dialect, words, call._replace(flags=dict(options)))
+    return _check_yarn_script_flags(dialect, call, takes_cwd=takes_cwd) if call.action == "script" else call
+
+
+def _workspaces_subcommands(dialect: Dialect) -> set[str]:
+    if dialect is YARN_1:
+        return {"info", "run"}
+    return {"list"} | ({"foreach", "focus"} & dialect.commands)
+
+
+def _with_yarn_action(dialect: Dialect, words: list[str], call: Call) -> Call:
+    """Return `call` with the action, flags and arguments of the Yarn command that `words` starts with."""
+    flags = dict(call.flags)
+    # Yarn 1 lets an unknown flag take the next word.
+    certain = dialect.modern_yarn or not words or flags.keys() <= dialect.valued | dialect.switches
     verb = words.pop(0) if words else "install"
-    options += _options(words, frozenset() if classic else dialect.valued) if verb in ("run", "dlx", "install") else []
-    folder = posixpath.join(dict(options).get("--cwd", ""), folder)
-    call = Call("builtin", _operands(words), dict(options), selectors, every, folder, certain=certain)
+    if verb in ("run", "dlx", "install"):
+        flags.update(_pop_flags(words, dialect.valued if dialect.modern_yarn else frozenset()))
+    folder = posixpath.join(flags.get("--cwd", ""), call.folder)
+    call = call._replace(words=_operands(words), flags=flags, folder=folder, certain=certain)
     if verb == "node":
         return call._replace(action="program", words=(verb, *words))
-    if verb == "exec" and not classic and len(call.words) == 1:
+    if verb == "exec" and dialect.modern_yarn and len(call.words) == 1:
         return call._replace(action="line")
     if verb in dialect.commands:
-        call = _by_verb(verb, call)
-    else:
-        call = call._replace(action="script", words=(verb, *words), bare=True)
-    if call.action != "script":
-        return call
-    if classic:
-        return call._replace(words=(call.words[0], *_operands(list(call.words[1:]))), flags={})
-    allowed = {"--require", *leading, *(() if call.bare else dialect.switches)}
+        return _with_common_action(verb, call)
+    return call._replace(action="script", words=(verb, *words), bare=True)
+
+
+def _check_yarn_script_flags(dialect: Dialect, call: Call, *, takes_cwd: bool) -> Call:
+    """Return the call of a script as Yarn takes it. Yarn 1 ignores unknown flags, and later versions refuse them."""
+    if dialect is YARN_1:
+        return call._replace(words=(call.name, *_operands(list(call.words[1:]))), flags={})
+    allowed = {"--require"}
+    if takes_cwd:
+        allowed.add("--cwd")
+    if not call.bare:
+        allowed |= dialect.switches
     refused = [flag for flag in call.flags if flag not in allowed]
     return call._replace(action="no-flag", words=(refused[0],)) if refused else call
 
 
-def _by_verb(verb: str, call: Call) -> Call:
+def _with_common_action(verb: str, call: Call) -> Call:
+    """Return `call` with the action of a built-in command that means the same in every manager."""
     if verb in _INSTALL:
         return call._replace(action="install")
     if call.words and verb in (*_RUN, *_EXEC):
@@ -178,14 +233,14 @@ def _by_verb(verb: str, call: Call) -> Call:
 
 
 def read_call(dialect: Dialect, line: tuple[str, ...]) -> Call:
-    """`line` starts with one of `TOOLS`."""
+    """Return what a line asks for. Its first word must be a key of `MANAGER_OF_PROGRAM`."""
     name, *words = line
     if dialect is NPM:
-        call = _npm(words, npx=name == "npx")
+        call = _read_npm(words, npx=name == "npx")
     elif dialect is PNPM:
-        call = _pnpm(["dlx", *words] if name == "pnpx" else words)
+        call = _read_pnpm(["dlx", *words] if name == "pnpx" else words)
     else:
-        call = _yarn(dialect, words)
+        call = _read_yarn(dialect, words)
     if call.has("-v", "--version", "-h", "--help"):
         return Call("help")
     if call.has("-g", "--global"):

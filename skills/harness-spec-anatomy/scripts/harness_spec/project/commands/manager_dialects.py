@@ -9,6 +9,8 @@ from ..workspaces import Project
 
 
 class Dialect(NamedTuple):
+    """The commands and flags of one version of a package manager."""
+
     tool: str
     major: int  # the release that was recorded
     commands: frozenset[str]  # built in, so no script of that name is run
@@ -18,11 +20,14 @@ class Dialect(NamedTuple):
 
     @property
     def modern_yarn(self) -> bool:
-        """It has its own shell, runs no `pre` or `post` script, and shares scripts with a colon among workspaces."""
+        """Whether this is Yarn 2 or later.
+
+        It has its own shell, runs no `pre` or `post` script, and shares scripts with a colon among workspaces.
+        """
         return self.tool == "yarn" and self.major > 1
 
 
-def _set(words: str) -> frozenset[str]:
+def _word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
@@ -33,7 +38,7 @@ def _flags(names: str) -> frozenset[str]:
 NPM = Dialect(
     "npm",
     11,
-    _set(
+    _word_set(
         "access add add-user adduser approve-scripts audit author bugs c cache ci cit clean-install clean-install-test "
         "completion config create ddp dedupe deny-scripts deprecate diff dist-tag dist-tags docs doctor edit exec "
         "explain explore find find-dupes fund get help help-search hlep home i ic in info init innit ins inst insta "
@@ -56,7 +61,7 @@ NPM = Dialect(
 PNPM = Dialect(
     "pnpm",
     10,
-    _set(
+    _word_set(
         "access add adduser approve-builds audit bin bugs c cache cat-file cat-index ci completion config create "
         "dedupe deploy deprecate dislink dist-tag dlx docs doctor edit env exec fetch find find-hash get help home i "
         "ignored-builds import info init install install-test issues it la licenses link list ll ln login logout ls "
@@ -75,7 +80,7 @@ PNPM = Dialect(
 YARN_1 = Dialect(
     "yarn",
     1,
-    _set(
+    _word_set(
         "access add audit autoclean bin cache check config create dedupe exec generate-lock-entry global help import "
         "info init install licenses link list lockfile login logout node outdated owner pack policies prune publish "
         "remove run tag team unlink unplug upgrade upgrade-interactive version versions why workspace workspaces"
@@ -92,7 +97,7 @@ YARN_1 = Dialect(
 YARN_3 = Dialect(
     "yarn",
     3,
-    _set(
+    _word_set(
         "add bin cache config create dedupe dlx exec explain help info init install link node npm pack patch "
         "patch-commit plugin rebuild remove run set unlink unplug up why workspace workspaces"
     ),
@@ -115,31 +120,31 @@ _YARN_PLUGINS = {
 }
 
 
-def _major(project: Project, tool: str) -> int:
-    """The release that the project asks for, or 0."""
+def _major_version(project: Project, tool: str) -> int:
+    """Return the major version of `tool` that the project asks for, or 0."""
     found = re.match(rf"{tool}@(\d{{1,4}})\.", project.declared_manager)
     if not found and tool == "yarn":
         found = re.search(r"yarn-(\d{1,4})\.", project.files.yaml(".yarnrc.yml").root["yarnPath"].string)
     return int(found[1]) if found else 0
 
 
-def _plugins(project: Project) -> list[str]:
+def _yarn_plugins(project: Project) -> list[str]:
     listed = project.files.yaml(".yarnrc.yml").root["plugins"].items
-    return [re.sub(r".*@yarnpkg/plugin-|\.c?js$", "", each["path"].string or each.string) for each in listed]
+    return [re.sub(r".*@yarnpkg/plugin-|\.c?js$", "", plugin["path"].string or plugin.string) for plugin in listed]
 
 
 def yarns_of(project: Project) -> list[Dialect]:
-    """The Yarn that the project uses, or both where nothing tells."""
-    major = _major(project, "yarn")
+    """Return the Yarn that the project uses, or both kinds if nothing shows which."""
+    major = _major_version(project, "yarn")
     if project.classic_yarn or major == 1:
         return [YARN_1]
-    plugins = _YARN_PLUGINS if major >= 4 else _plugins(project)
-    added = _set(" ".join(_YARN_PLUGINS.get(name, "") for name in plugins))
+    plugins = _YARN_PLUGINS if major >= 4 else _yarn_plugins(project)
+    added = _word_set(" ".join(_YARN_PLUGINS.get(name, "") for name in plugins))
     modern = YARN_3._replace(major=4 if major >= 4 else 3, commands=YARN_3.commands | added)
     return [modern] if major or project.files.kind(".yarnrc.yml") else [modern, YARN_1]
 
 
 def is_as_recorded(project: Project, dialect: Dialect) -> bool:
-    """Whether its commands and flags are all known. A later release, or somebody's plugin, may have more."""
-    foreign = dialect.tool == "yarn" and not set(_plugins(project)) <= set(_YARN_PLUGINS)
-    return _major(project, dialect.tool) <= dialect.major and not foreign
+    """Return whether we know all of this manager's commands and flags. A later version or a plugin may add more."""
+    foreign = dialect.tool == "yarn" and not set(_yarn_plugins(project)) <= set(_YARN_PLUGINS)
+    return _major_version(project, dialect.tool) <= dialect.major and not foreign

@@ -1,13 +1,30 @@
-"""What a command was found to do."""
+"""The result of following a command: the programs that it runs, and what it lacks."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..workspaces import Package
 from .manager_dialects import NPM, Dialect
+
+MissingKind = Literal[
+    "script",
+    "binary",
+    "workspace",
+    "folder",
+    "manifest",
+    "command",  # the package manager has no such command
+    "flag",  # the package manager has no such flag
+    "files",  # Yarn's shell expands a pattern, and no file matches it
+]
+IdleKind = Literal[
+    "filter",  # it matches no workspace
+    "script",  # no workspace has it
+    "if-present",  # the script is missing, and `--if-present` allows that
+    "shadowed",  # a built-in command has the script's name
+]
 
 
 class Context(NamedTuple):
@@ -25,6 +42,8 @@ class Context(NamedTuple):
 
 
 class Program(NamedTuple):
+    """A program that the command starts, with its arguments."""
+
     words: tuple[str, ...]
     folder: str
     optional: bool  # it may not run, or its failure may be caught
@@ -36,11 +55,9 @@ class Program(NamedTuple):
 
 
 class Missing(NamedTuple):
-    """Something for want of which the command fails."""
+    """Something that the command needs and does not find, so that it fails."""
 
-    # "script", "binary", "workspace", "folder", "manifest"; a "command" or "flag" that the manager lacks;
-    # "files" for a pattern that Yarn's shell expands
-    kind: str
+    kind: MissingKind
     name: str
     package: Package | None  # where it was looked for. None for a script that no selected workspace has.
     tool: str
@@ -51,9 +68,7 @@ class Missing(NamedTuple):
 class Idle(NamedTuple):
     """A part of the command that, with no error, does not run what it names."""
 
-    # "filter" (it matches no workspace), "script" (no workspace has it), "if-present",
-    # "shadowed" (a built-in command has the script's name)
-    kind: str
+    kind: IdleKind
     name: str
     tool: str
     certain: bool
@@ -69,13 +84,15 @@ class Use(NamedTuple):
 
 
 class Variable(NamedTuple):
-    """One that the command reads without having set it."""
+    """An environment variable that the command reads and does not set."""
 
     name: str
     certain: bool
 
 
 class Resolution:
+    """Everything that was found by following one command."""
+
     def __init__(self) -> None:
         self.programs: list[Program] = []
         self.missing: list[Missing] = []
@@ -93,7 +110,10 @@ class Resolution:
     def managers(self) -> list[str]:
         return [use.tool for use in self.uses]
 
-    def lacks(self, kind: str, name: str, package: Package | None, context: Context, certain: bool = True) -> None:
+    def add_missing(
+        self, kind: MissingKind, name: str, package: Package | None, context: Context, *, certain: bool = True
+    ) -> None:
+        """Record something that the command lacks, unless this part of the command is optional."""
         certain = certain and context.certain
         self.complete &= certain and not context.optional
         if kind == "script" and context.failure_lost:
@@ -101,10 +121,12 @@ class Resolution:
         if not context.optional:
             self.missing.append(Missing(kind, name, package, context.dialect.tool, certain, bool(context.chain)))
 
-    def idles(self, kind: str, name: str, context: Context) -> None:
+    def add_idle(self, kind: IdleKind, name: str, context: Context) -> None:
+        """Record a part of the command that runs nothing, unless that part is optional."""
         if not context.optional:
             self.idle.append(Idle(kind, name, context.dialect.tool, context.certain, bool(context.chain)))
 
-    def unresolved(self, absent: str = "") -> None:
+    def mark_incomplete(self, absent: str = "") -> None:
+        """Record that a part could not be followed. `absent` says which workspace is not here."""
         self.complete = False
         self.absent = self.absent or absent

@@ -1,4 +1,4 @@
-"""Programs whose job is to start another: `env` and its like, and those that run scripts by a pattern."""
+"""Reads programs whose job is to start another, such as `env`, `timeout` and `npm-run-all`."""
 
 from __future__ import annotations
 
@@ -11,21 +11,26 @@ from ..workspaces import Package
 from .manager_dialects import PNPM, Dialect
 from .workspace_selection import glob_matches
 
-RUNNERS = ("run-s", "run-p", "npm-run-all")
+SCRIPT_RUNNERS = ("run-s", "run-p", "npm-run-all")
 _WRAPPERS = ("env", "cross-env", "exec", "time", "nice", "command", "export")
+_BIN_FOLDER_OR_VERSION = re.compile(r"^\S*node_modules/\.bin/|(?<=\w)@[^/]*$")
 _SETTING = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
 
 class Launch(NamedTuple):
+    """A command without its wrappers, and what the wrappers did."""
+
     words: tuple[str, ...]  # none where the step only sets variables
     settings: dict[str, str]
     timed: bool
 
 
-def unwrapped(words: tuple[str, ...]) -> Launch:
+def strip_wrappers(words: tuple[str, ...]) -> Launch:
+    """Remove leading variable settings and wrapper programs from a command."""
     settings, timed = {}, False
     while words:
-        name, second = re.sub(r"^\S*node_modules/\.bin/|(?<=\w)@[^/]*$", "", words[0]), "".join(words[1:2])
+        name = _BIN_FOLDER_OR_VERSION.sub("", words[0])
+        second = words[1] if len(words) > 1 else ""
         if setting := _SETTING.fullmatch(words[0]):
             settings[setting[1]], words = setting[2], words[1:]
         elif (name in _WRAPPERS and not second.startswith("-")) or (
@@ -33,7 +38,7 @@ def unwrapped(words: tuple[str, ...]) -> Launch:
         ):
             words = words[1:]
         elif name == "timeout":
-            duration = next((i for i, word in enumerate(words) if word[:1].isdigit()), 0)
+            duration = next((index for index, word in enumerate(words) if word[:1].isdigit()), 0)
             words, timed = words[duration + 1 :], True
         elif name == "dotenv" and "--" in words:
             words = words[words.index("--") + 1 :]
@@ -44,9 +49,10 @@ def unwrapped(words: tuple[str, ...]) -> Launch:
     return Launch((), settings, timed)
 
 
-def tasks_of(words: tuple[str, ...]) -> list[tuple[str, str]]:
-    """Each pattern that one of `RUNNERS` is given, with the arguments for its scripts."""
-    own, forwarded = (words[: words.index("--")], words[words.index("--") + 1 :]) if "--" in words else (words, ())
+def runner_tasks(words: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Return each pattern that one of `SCRIPT_RUNNERS` is given, with the arguments for its scripts."""
+    end = words.index("--") if "--" in words else len(words)
+    own, forwarded = words[:end], words[end + 1 :]
     tasks = [
         word.strip().partition(" ")
         for before, word in zip(own, own[1:])
@@ -56,13 +62,16 @@ def tasks_of(words: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def scripts_matching(pattern: str, scripts: Iterable[str]) -> list[str]:
-    """The patterns are those of paths, with `:` for `/`."""
+    """Return the scripts that match a runner's pattern. It works like a path pattern, with `:` for `/`."""
     swap = str.maketrans(":/", "/:")
     return [name for name in scripts if name == pattern or glob_matches(pattern.translate(swap), name.translate(swap))]
 
 
 def scripts_named(dialect: Dialect, name: str, package: Package) -> list[str] | None:
-    """pnpm also takes a regular expression between slashes. None for one that is more than plain."""
+    """Return the scripts that `name` selects.
+
+    pnpm also takes a regular expression between slashes. The result is None if that is too complex to try.
+    """
     if name in package.scripts or dialect is not PNPM or not re.fullmatch("/.+/", name):
         return [name] if name in package.scripts else []
     if not re.fullmatch(r"/([\w:^$|().-]|(?<=\.)[*+]){1,80}/", name) or len(re.findall(r"[*+|]", name)) > 4:
