@@ -69,7 +69,7 @@ def _manifest(name: str, scripts: str, more: dict[str, str] | None = None, **mem
 
 
 def project_files(manager: str) -> dict[str, str]:
-    """A monorepo whose every script and binary calls `ran`, which writes down its folder and its arguments."""
+    """Return a monorepo whose every script and binary calls `ran`, which logs its folder and its arguments."""
     run = f"{manager.rstrip('134')} run"
     chains = {name: line.format(run=run) for name, line in _CHAINS.items()}
     folders = ["packages/*", "apps/*", "packages/group/*"]
@@ -130,7 +130,8 @@ def _environment(manager: str, home: Path, tools: Path, release: Path | None) ->
     }
 
 
-def record(manager: str, home: Path, tools: Path, release: Path | None, only_new: bool) -> list[Row]:
+def record(manager: str, home: Path, tools: Path, release: Path | None, *, only_new: bool) -> list[Row]:
+    """Run the commands of one manager's table in the sample monorepo, and return the new rows."""
     root, log = home / "mono", home / "log"
     for name, text in project_files(manager).items():
         _write(root / name, text)
@@ -164,7 +165,7 @@ def main() -> None:
     for manager in [options.only] if options.only else MANAGERS:
         with tempfile.TemporaryDirectory() as folder:
             release = vars(options).get(manager)
-            rows = record(manager, Path(folder).resolve(), options.tools.resolve(), release, options.new)
+            rows = record(manager, Path(folder).resolve(), options.tools.resolve(), release, only_new=options.new)
         text = "".join("\t".join(row).rstrip("\t") + "\n" for row in rows)
         (TABLES / f"{manager}.tsv").write_text(text, encoding="utf-8")
 

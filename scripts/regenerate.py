@@ -19,22 +19,22 @@ REPO = Path(__file__).resolve().parents[1]
 SKILL = "skills/harness-spec-anatomy"
 
 
-def _output(words: str) -> str:
+def _command_output(words: str) -> str:
     command = [sys.executable, f"{SKILL}/scripts/run.py", *words.split()]
     ran = subprocess.run(command, cwd=REPO, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
     return f"$ harness-spec {words}\n{ran.stdout}"
 
 
-def _filled(region: re.Match[str]) -> str:
-    text = _output(region[3]) if region[2] == "run" else (REPO / region[3]).read_text(encoding="utf-8")
+def _fill_region(region: re.Match[str]) -> str:
+    text = _command_output(region[3]) if region[2] == "run" else (REPO / region[3]).read_text(encoding="utf-8")
     return region[1] + re.sub(r"(?m) +$", "", text) + region[4]
 
 
 def generated() -> dict[str, str]:
-    """Each file's text, by its path in the repository."""
+    """Return the text of each generated file, by its path in the repository."""
     region = re.compile(r"^(<!-- (run|file): ([^\n]+) -->\n(`{3,})\w*\n).*?^\4$", re.M | re.S)
     pages = {
-        page.relative_to(REPO).as_posix(): region.sub(_filled, page.read_text(encoding="utf-8"))
+        page.relative_to(REPO).as_posix(): region.sub(_fill_region, page.read_text(encoding="utf-8"))
         for page in (REPO / "README.md", *sorted(REPO.glob("docs/*.md")))
     }
     rules = {f"{SKILL}/references/rules.md": rules_page()}

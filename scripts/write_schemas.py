@@ -14,7 +14,7 @@ REPO = Path(__file__).resolve().parents[1]
 
 
 def generated() -> dict[str, str]:
-    """Each file's text, by its path in the repository."""
+    """Return each schema's text, by its path in the repository."""
     schemas = {
         # The recipe file's unread keys are not harmless: each has a rule of its own.
         "spec": json_schema(spec_shape()._replace(unread=()), "Recipe file", RETIRED),

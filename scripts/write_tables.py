@@ -1,4 +1,4 @@
-"""The key tables of the anatomy skill's reference pages, from the package's declarations.
+"""Writes the key tables of the anatomy skill's reference pages, from the package's declarations.
 
 A page marks a table's place with `<!-- generated: NAME -->` and `<!-- end generated -->`.
 `scripts/regenerate.py` writes the result.
@@ -40,19 +40,19 @@ def _sentence(text: str) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _key(key_path: KeyPath) -> str:
+def _key_cell(key_path: KeyPath) -> str:
     return "`" + "".join("[]" if step == 0 else f".{step}" for step in key_path)[1:] + "`"
 
 
-def _type(field: Field) -> str:
-    """Without the required keys, which have rows of their own."""
+def _type_cell(field: Field) -> str:
+    """Describe a field's type, without the required keys, which have rows of their own."""
     words = re.sub(r"\ba ", "", field._replace(keys=None).expected)
     if field.item and field.item.also:
         words += f" or {field.item.also.type}s"
     return words
 
 
-def _default(field: Field) -> str:
+def _default_cell(field: Field) -> str:
     if field.required:
         return "required"
     if field.default is None:
@@ -60,7 +60,7 @@ def _default(field: Field) -> str:
     return f"`{field.default if isinstance(field.default, str) else json.dumps(field.default)}`"
 
 
-def _fault(field: Field) -> str:
+def _fault_cell(field: Field) -> str:
     if field.type == "any":
         return ""
     word = _FAULT_WORDS[field.fault]
@@ -71,32 +71,34 @@ def _fault(field: Field) -> str:
     return word
 
 
-def _keys(shape: Field, *, folded: str = "", faults: bool = True) -> str:
-    """One row for each key. The keys below `folded` are left to another table."""
+def _key_table(shape: Field, *, folded: str = "", faults: bool = True) -> str:
+    """Return a table with one row for each key. The keys below `folded` are left to another table."""
     header = ("Key", "Type", "Default", "Meaning", "If wrong")
-    rows = (
-        (_key(key_path), _type(field), _default(field), field.doc, *([_fault(field)] if faults else []))
-        for key_path, field in shape.outline()
-        if key_path[0] != folded or len(key_path) == 1
-    )
+    rows = []
+    for key_path, field in shape.outline():
+        if key_path[0] != folded or len(key_path) == 1:
+            row = [_key_cell(key_path), _type_cell(field), _default_cell(field), field.doc]
+            if faults:
+                row.append(_fault_cell(field))
+            rows.append(row)
     return _table(header if faults else header[:-1], rows)
 
 
 def _tables() -> dict[str, str]:
     return {
         "legend": _table(("Word", "Result"), ((word, _sentence(fault)) for fault, word in _FAULT_WORDS.items())),
-        "recipe-file": _keys(spec_keys.spec_shape()),
-        "static-validator": _keys(side_file_keys.STATIC_SHAPE, folded="secretScan"),
-        "command-validator": _keys(side_file_keys.COMMANDS_SHAPE),
-        "smoke": _keys(side_file_keys.SMOKE_SHAPE),
-        "checklist": _keys(side_file_keys.CHECKLIST_SHAPE, faults=False),
-        "ignores": _keys(side_file_keys.IGNORES_SHAPE, faults=False),
+        "recipe-file": _key_table(spec_keys.spec_shape()),
+        "static-validator": _key_table(side_file_keys.STATIC_SHAPE, folded="secretScan"),
+        "command-validator": _key_table(side_file_keys.COMMANDS_SHAPE),
+        "smoke": _key_table(side_file_keys.SMOKE_SHAPE),
+        "checklist": _key_table(side_file_keys.CHECKLIST_SHAPE, faults=False),
+        "ignores": _key_table(side_file_keys.IGNORES_SHAPE, faults=False),
         "retired": _table(("Key", "Instead"), ((f"`{key}`", _sentence(to)) for key, to in spec_keys.RETIRED.items())),
     }
 
 
 def generated() -> dict[str, str]:
-    """Each page's path from the repository's root, and its whole text with fresh tables."""
+    """Return each page's whole text with fresh tables, by its path in the repository."""
     tables = _tables()
     texts = {page: (ROOT / page).read_text(encoding="utf-8") for page in PAGES}
     marked = sorted(name for text in texts.values() for name in _REGION.findall(text))

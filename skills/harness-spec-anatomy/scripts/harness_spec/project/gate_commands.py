@@ -86,7 +86,7 @@ def command_for(project: Project, package: Package, wanted: str, name: str = "")
             fits = not resolution.missing and not any(
                 _is_unfit(program, wanted) or program.folder != package.folder for program in programs
             )
-            does_it = wanted in map(purpose, programs)
+            does_it = any(purpose(program) == wanted for program in programs)
             if fits and programs and (does_it or (script == name and owner is package)):
                 length = sum(len(program.words) for program in programs)
                 rank = (not does_it, owner is not project.root, (name or wanted) not in script, length, len(script))
