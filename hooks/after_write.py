@@ -11,11 +11,13 @@ import re
 import sys
 
 _SCRIPTS = os.path.join(os.path.dirname(os.path.realpath(__file__)), "..", "skills", "harness-spec-anatomy", "scripts")
-_MOST_FINDINGS = 20
-_MOST_BYTES = 1 << 20
+MAX_FINDINGS = 20
+MAX_BYTES = 1 << 20
+_RECIPE_KEY = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(?:schemaVersion|baseline):")  # it may follow a BOM
 
 
-def _written() -> str:
+def _written_path() -> str:
+    """Return the path of the file that the agent wrote, from the event on standard input, or ""."""
     try:
         event = json.loads(sys.stdin.buffer.read())
         return os.path.abspath(
@@ -26,14 +28,16 @@ def _written() -> str:
 
 
 def _harness_folder(path: str) -> str:
-    while path != (path := os.path.dirname(path)):
+    """Return the nearest `.harness` folder above `path`, or ""."""
+    while path != os.path.dirname(path):
+        path = os.path.dirname(path)
         if os.path.isdir(folder := os.path.join(path, ".harness")):
             return folder
     return ""
 
 
-def _candidates(written: str) -> list[str]:
-    """The recipe files that may name this one. A project can keep several."""
+def _candidate_recipes(written: str) -> list[str]:
+    """Return the recipe files that may name the written file. A project can have several."""
     parent = os.path.dirname(written)
     commands = os.path.join(os.path.dirname(parent) if os.path.basename(parent) == "specs" else parent, "harness.yaml")
     if os.path.isfile(commands) and (written == commands or os.path.basename(parent) == "specs"):
@@ -46,15 +50,15 @@ def _candidates(written: str) -> list[str]:
         path = os.path.join(folder, name)
         if name.endswith((".yaml", ".yml")) and os.path.isfile(path):
             with open(path, "rb") as file:
-                text = file.read(_MOST_BYTES)
+                text = file.read(MAX_BYTES)
             near = written.startswith(folder + os.sep) or os.fsencode(os.path.basename(written)) in text
-            if near and (name == "spec.yaml" or re.search(rb"(?m)^(?:\xef\xbb\xbf)?(?:schemaVersion|baseline):", text)):
+            if near and (name == "spec.yaml" or _RECIPE_KEY.search(text)):
                 found.append(path)
     return found
 
 
-def _problems(recipe_file: str, written: str) -> list[str]:
-    """Empty unless the file is a part of that recipe."""
+def _problem_lines(recipe_file: str, written: str) -> list[str]:
+    """Return the recipe's errors and warnings, if the written file is a part of that recipe."""
     from harness_spec.checker.build_context import build_context, locate_recipe
     from harness_spec.checker.check import run_checks
     from harness_spec.recipe.side_file_keys import IGNORES
@@ -71,11 +75,11 @@ def _problems(recipe_file: str, written: str) -> list[str]:
 
 
 def _report(lines: list[str]) -> str:
-    more = [f"... and {len(lines) - _MOST_FINDINGS} more"] if len(lines) > _MOST_FINDINGS else []
+    more = [f"... and {len(lines) - MAX_FINDINGS} more"] if len(lines) > MAX_FINDINGS else []
     return "\n".join(
         [
             f"harness-spec checked the recipe after this write: {len(lines)} finding(s).",
-            *lines[:_MOST_FINDINGS],
+            *lines[:MAX_FINDINGS],
             *more,
             "Findings about the project, such as a `.env` on disk or the harness's version, are the user's to act on.",
         ]
@@ -83,9 +87,9 @@ def _report(lines: list[str]) -> str:
 
 
 def main() -> None:
-    written = _written()
+    written = _written_path()
     try:
-        recipe_files = _candidates(written)
+        recipe_files = _candidate_recipes(written)
     except OSError:
         return
     if not recipe_files:
@@ -98,7 +102,7 @@ def main() -> None:
     except SetupFailed as error:
         print(json.dumps({"systemMessage": f"harness-spec did not check the recipe: {error}"}))
         return
-    if lines := list(dict.fromkeys(line for path in recipe_files for line in _problems(path, written))):
+    if lines := list(dict.fromkeys(line for path in recipe_files for line in _problem_lines(path, written))):
         print(json.dumps({"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": _report(lines)}}))
 
 

@@ -38,14 +38,15 @@ def test_one_cause_is_one_finding_with_its_places_and_notes_fold(project):
         f"{STATIC}:1:30: note[only-validator-knows",
     ]
     assert lines[2].endswith(f"(a guess) (1 more like it: {STATIC}:1:51)")
-    assert [len(each.also) for each in project.check().findings] == [1, 0, 0]
+    assert [len(finding.also) for finding in project.check().findings] == [1, 0, 0]
 
 
 @pytest.mark.parametrize("command", ["check", "plan"])
 def test_fail_on_chooses_what_counts(project, command):
     def statuses():
         return [
-            run(command, project.root, "--no-doctor", "--fail-on", each).status for each in ("error", "warning", "note")
+            run(command, project.root, "--no-doctor", "--fail-on", level).status
+            for level in ("error", "warning", "note")
         ]
 
     assert statuses() == [0, 0, 1]

@@ -21,12 +21,10 @@ def test_four_stages_and_three_increments(empty):
     plan = json.loads(run("plan", empty.root, "--no-doctor", "--format", "json").out)
 
     assert plan["worst_case"] == {"attempts": 6, "evaluations": 6, "deploys": 6, "hbar": 42}
-    sources = {each["key"]: each["source"] for each in plan["settings"]}
+    sources = {row["key"]: row["source"] for row in plan["settings"]}
     assert (sources["maxAttempts"], sources["agent"]) == ("written", "default")
-    assert [each["target"] for each in plan["gates"] if each["today"] == "fails"] == [
-        "packages/nextjs/app/tips/page.tsx"
-    ]
-    rows = [(each["increment"], each["route"], each["smoke"], each["assertions"]) for each in plan["coverage"]]
+    assert [row["target"] for row in plan["gates"] if row["today"] == "fails"] == ["packages/nextjs/app/tips/page.tsx"]
+    rows = [(row["increment"], row["route"], row["smoke"], row["assertions"]) for row in plan["coverage"]]
     assert rows[:3] == [
         (1, "/tips", "visited", ["E1"]),
         (1, "/tips/[id]", "visited", ["E2"]),
@@ -37,13 +35,13 @@ def test_four_stages_and_three_increments(empty):
     assert picture.count("subgraph") == 3
     order = ["GENERATE", "ASSERT", "CHAIN", "SMOKE", "EVALUATE"]
     assert re.findall(r'i1\w+\["(\w+)"', picture) == order
-    assert [stage for stage, _ in groupby(each["stage"] for each in plan["steps"])] == ["BASELINE", "CHAIN", *order]
+    assert [stage for stage, _ in groupby(row["stage"] for row in plan["steps"])] == ["BASELINE", "CHAIN", *order]
 
 
 def test_each_command_says_why_a_stage_is_off(project):
     commands = project.lay(sample_builders.spec(f"eval: {CHECKLIST}\nvalidator: {{}}")).plan().commands
 
-    assert [(each.command, each.stages) for each in commands] == [
+    assert [(row.command, row.stages) for row in commands] == [
         ("run", ["ASSERT"]),
         ("validate", ["ASSERT"]),
         ("validate-semantic", []),
@@ -76,7 +74,7 @@ def test_gates_have_the_harnesss_semantics(project, gate, today):
     data = '{"n": 1, "list": ["x"], "map": {"a": 1, "b": null}}'
     project.write({"data.json": data, STATIC: json.dumps({key: [{"file": "data.json", **gate}]})})
 
-    assert [each.today for each in project.plan().gates if each.kind in ("json", "text")] == [today]
+    assert [row.today for row in project.plan().gates if row.kind in ("json", "text")] == [today]
 
 
 def test_it_says_when_nothing_fails_today_and_runs_no_command(project):
@@ -91,7 +89,7 @@ def test_secret_scan_reads_what_the_harness_reads_and_never_prints_a_match(proje
     read, unread = ["build/a.JS", "b.env.example"], ["node_modules/a.js", "x/dist/a.js", "a.sol", ".env.local"]
     project.write(dict.fromkeys(read + unread, f"first\nOPERATOR_KEY =\n0x{KEY}\n") | {"q.ts": f'PRIVATE_KEY="{KEY}"'})
 
-    found = [(each.rule, each.path, each.line) for each in project.plan().result.problems]
+    found = [(row.rule, row.path, row.line) for row in project.plan().result.problems]
     assert found == [("secret-in-project", path, 2) for path in sorted(read)]
     assert not any(KEY[:12] in run("plan", project.root, "--format", form).out for form in ("text", "markdown", "json"))
 
@@ -145,7 +143,7 @@ def test_each_tie_says_how_it_was_made(project):
         sample_builders.checklist(sample_builders.assertion())
         | sample_builders.prd("`/tips` lists, `/sum` adds, `GET /fees` is theirs.")
     )
-    assert [(each.journey, each.assertions) for each in project.plan().coverage] == [("/tips", ["E1"]), ("/sum", [])]
+    assert [(row.journey, row.assertions) for row in project.plan().coverage] == [("/tips", ["E1"]), ("/sum", [])]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +157,7 @@ def test_each_tie_says_how_it_was_made(project):
 def test_the_operators_variables_are_judged_by_their_form(project, monkeypatch, account, key, sound):
     monkeypatch.setenv("HEDERA_OPERATOR_ID", account)
     monkeypatch.setenv("HEDERA_OPERATOR_KEY", key)
-    assert [each.present for each in project.lay(sample_builders.chain()).plan().host[-2:]] == sound
+    assert [row.present for row in project.lay(sample_builders.chain()).plan().host[-2:]] == sound
 
 
 @pytest.mark.parametrize(("allowed", "present"), [(">=18", True), ("^8 || ^10", False)])

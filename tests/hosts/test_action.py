@@ -48,7 +48,7 @@ def test_a_finding_fails_the_job_after_everything_is_written(act, app, add_to_sp
     assert log.startswith("::warning file=.harness/spec.yaml,line=8,col=1,title=unknown-key::")
     assert "| warning | unknown-key |" in summary
     assert [
-        each["ruleId"] for each in json.loads((app / "new/folder/out.sarif").read_text())["runs"][0]["results"]
+        result["ruleId"] for result in json.loads((app / "new/folder/out.sarif").read_text())["runs"][0]["results"]
     ] == ["unknown-key"]
 
 

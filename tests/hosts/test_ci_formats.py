@@ -17,8 +17,8 @@ def commands(output):
     """What a GitHub runner would act on: (name, properties, message)."""
     assert "##[" not in output
     found = [re.fullmatch(r"\s*::([^\s:]+) ?(.*?)::(.*)", line) for line in output.splitlines()]
-    pairs = [(match, [each.partition("=") for each in match[2].split(",")]) for match in found if match]
-    return [(m[1], {name: unquote(value) for name, _, value in each}, unquote(m[3])) for m, each in pairs]
+    pairs = [(match, [pair.partition("=") for pair in match[2].split(",")]) for match in found if match]
+    return [(m[1], {name: unquote(value) for name, _, value in properties}, unquote(m[3])) for m, properties in pairs]
 
 
 def sarif_run(done):

@@ -14,7 +14,7 @@ SKILLS = sorted(path.parent for path in REPO.glob("skills/*/SKILL.md"))
 ACTION_SKILLS = [skill for skill in SKILLS if skill.name != "harness-spec-anatomy"]
 
 
-def each(skills):
+def for_skills(skills):
     return pytest.mark.parametrize("skill", skills, ids=lambda skill: skill.name)
 
 
@@ -75,7 +75,7 @@ def test_the_launcher_installs_what_the_package_requires():
     assert json.loads(declared) == bootstrap.REQUIREMENTS
 
 
-@each(SKILLS)
+@for_skills(SKILLS)
 def test_frontmatter_keeps_to_the_agent_skills_spec(skill):
     front, _ = read(skill)
 
@@ -84,7 +84,7 @@ def test_frontmatter_keeps_to_the_agent_skills_spec(skill):
     assert re.fullmatch(r"[^<>]{1,1024}", front["description"])
 
 
-@each(SKILLS)
+@for_skills(SKILLS)
 def test_the_body_works_where_nothing_is_substituted(skill):
     _, body = read(skill)
 
@@ -93,7 +93,7 @@ def test_the_body_works_where_nothing_is_substituted(skill):
     assert not re.search(r"CLAUDE\.md|AGENTS\.md|\.cursorrules", body), "Hermes rates these words as dangerous"
 
 
-@each(SKILLS)
+@for_skills(SKILLS)
 def test_the_only_grant_is_the_skills_own_launcher_and_never_for_prove(skill):
     front, body = read(skill)
     launcher = "${CLAUDE_SKILL_DIR}/scripts/run.py"
@@ -104,7 +104,7 @@ def test_the_only_grant_is_the_skills_own_launcher_and_never_for_prove(skill):
     assert set(re.findall(r"(?m)^python3 (\S+)", body)) == {f'"{launcher}"'}
 
 
-@each(SKILLS)
+@for_skills(SKILLS)
 def test_codex_gets_an_interface(skill):
     interface = yaml.safe_load((skill / "agents" / "openai.yaml").read_text())["interface"]
 

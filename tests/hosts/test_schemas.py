@@ -40,7 +40,7 @@ def documented(path):
     """The schemas that the documented editor settings give a file."""
     page = (REPO / "docs" / "ci-and-editors.md").read_text()
     settings = json.loads(re.search(r'(?s)```json\n(\{\s*"yaml\.schemas".*?)```', page)[1])
-    globs = {**settings["yaml.schemas"], **{each["url"]: each["fileMatch"] for each in settings["json.schemas"]}}
+    globs = {**settings["yaml.schemas"], **{entry["url"]: entry["fileMatch"] for entry in settings["json.schemas"]}}
     urls = [url for url, patterns in globs.items() if any(fnmatch(f"/{path}", pattern) for pattern in patterns)]
     return [re.search(r"/schemas/(\w+)\.json$", url)[1] for url in urls]
 
@@ -56,7 +56,7 @@ def test_each_is_draft_7_and_describes_every_key(name):
     def undescribed(part):
         keys = part.get("properties", {})
         children = [*keys.values(), *filter(None, [part.get("items")])]
-        here = [key for key, each in keys.items() if "description" not in each and "not" not in each]
+        here = [key for key, child in keys.items() if "description" not in child and "not" not in child]
         return here + [key for child in children for key in undescribed(child)]
 
     Draft7Validator.check_schema(schema(name))

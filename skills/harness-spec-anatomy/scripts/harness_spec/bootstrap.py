@@ -17,32 +17,40 @@ LIBRARIES = {
     "ruamel.yaml": ("ruamel.yaml", "0.17.21", "0.20"),
     "markdown_it": ("markdown-it-py", "2.1.0", "5"),
 }
-REQUIREMENTS = [f"{name}>={oldest},<{beyond}" for name, oldest, beyond in LIBRARIES.values()]
-_SECONDS = 180
+REQUIREMENTS = [f"{name}>={oldest},<{too_new}" for name, oldest, too_new in LIBRARIES.values()]
+INSTALL_TIMEOUT_SECONDS = 180
 
 
 class SetupFailed(Exception):
-    pass
+    """The libraries are not available. The message tells the user what to do."""
 
 
-def _numbers(version: str) -> list[int]:
+def _version_numbers(version: str) -> list[int]:
     return [int(part) for part in re.findall(r"\d+", version)[:3]]
 
 
-def _suitable(module: str, oldest: str, beyond: str) -> bool:
-    """The version is read from the source: importing an unsuitable one could not be undone."""
+def _has_suitable_version(module: str, oldest: str, too_new: str) -> bool:
+    """Return whether the library is installed in a version that we can use.
+
+    The version is read from the source, because the import of a wrong version could not be undone.
+    """
     top, _, inner = module.partition(".")
     spec = PathFinder.find_spec(top)
-    for folder in (spec and spec.submodule_search_locations) or ():
+    if not spec or not spec.submodule_search_locations:
+        return False
+    for folder in spec.submodule_search_locations:
         source = os.path.join(folder, inner, "__init__.py")
         if os.path.isfile(source):
             with open(source, encoding="utf-8") as file:
                 version = re.search(r"""__version__ ?= ?["']([^"']+)""", file.read())
-            return bool(version and _numbers(oldest) <= _numbers(version[1]) < _numbers(beyond))
+            return bool(
+                version and _version_numbers(oldest) <= _version_numbers(version[1]) < _version_numbers(too_new)
+            )
     return False
 
 
 def cache_folder() -> str:
+    """Return the folder for the libraries. It differs by Python version, machine and requirements."""
     home = os.environ.get("XDG_CACHE_HOME", "")
     home = home if os.path.isabs(home) else os.path.join(os.path.expanduser("~"), ".cache")
     machine = os.uname().machine if hasattr(os, "uname") else os.environ.get("PROCESSOR_ARCHITECTURE", "")
@@ -51,11 +59,14 @@ def cache_folder() -> str:
 
 
 def _installers() -> list[list[str]]:
+    """Return the install commands that this machine has, with uv first."""
     import shutil
 
     uv = shutil.which("uv")
     found = [[os.path.abspath(uv), "pip", "install", "--python", sys.executable]] if uv else []
-    return found + ([[sys.executable, "-m", "pip", "install", "--no-user"]] if PathFinder.find_spec("pip") else [])
+    if PathFinder.find_spec("pip"):
+        found.append([sys.executable, "-m", "pip", "install", "--no-user"])
+    return found
 
 
 def _how_to_get_pip() -> str:
@@ -67,8 +78,11 @@ def _how_to_get_pip() -> str:
     return f"{shlex.quote(sys.executable)} -m ensurepip{' --user' if sys.prefix == sys.base_prefix else ''}"
 
 
-def _attempt(installer: list[str], cache: str) -> str:
-    """What went wrong, if anything. Each first run fills a folder of its own, and the first to finish renames it."""
+def _try_installer(installer: list[str], cache: str) -> str:
+    """Install the libraries into `cache`. Return what went wrong, or "".
+
+    Several first runs may start at once. Each fills its own folder, and the first to finish renames it.
+    """
     import subprocess
     import tempfile
 
@@ -76,15 +90,18 @@ def _attempt(installer: list[str], cache: str) -> str:
         filled = os.path.join(scratch, "libraries")
         command = [*installer, "--quiet", "--target", filled, *REQUIREMENTS]
         try:
-            subprocess.run(command, cwd=scratch, input=b"", capture_output=True, timeout=_SECONDS, check=True)
-            # As a mere namespace, ours would lose to an old `ruamel` package anywhere on the path.
+            subprocess.run(
+                command, cwd=scratch, input=b"", capture_output=True, timeout=INSTALL_TIMEOUT_SECONDS, check=True
+            )
+            # Without this file, Python would prefer an old `ruamel` package anywhere on the path.
             open(os.path.join(filled, "ruamel", "__init__.py"), "a").close()
             os.rename(filled, cache)
         except subprocess.CalledProcessError as error:
-            said: list[str] = error.stderr.decode("utf-8", "replace").strip().splitlines()
-            return next((line for line in said if line.lower().startswith("error")), "".join(said[:1])) or "no reason"
+            lines: list[str] = error.stderr.decode("utf-8", "replace").strip().splitlines()
+            errors = [line for line in lines if line.lower().startswith("error")]
+            return (errors or lines or ["no reason"])[0]
         except subprocess.TimeoutExpired:
-            return f"no answer in {_SECONDS} s"
+            return f"no answer in {INSTALL_TIMEOUT_SECONDS} s"
         except OSError as error:
             return str(error)
     return ""
@@ -102,19 +119,20 @@ def _install(cache: str) -> None:
     os.makedirs(os.path.dirname(cache), exist_ok=True)
     print(f"harness-spec: first run, installing pyyaml, ruamel.yaml and markdown-it-py into {cache}", file=sys.stderr)
     for installer in installers:
-        reason = printable(clip(_attempt(installer, cache), 200))
+        reason = printable(clip(_try_installer(installer, cache), 200))
         if os.path.isdir(cache):
             return
     command = shlex.join([*installers[-1], "--target", cache, *REQUIREMENTS])
     raise SetupFailed(f"the libraries could not be installed ({reason}). With a network, run:\n  {command}")
 
 
-def _ready() -> bool:
-    return all(_suitable(module, oldest, beyond) for module, (_, oldest, beyond) in LIBRARIES.items())
+def _libraries_are_ready() -> bool:
+    return all(_has_suitable_version(module, oldest, too_new) for module, (_, oldest, too_new) in LIBRARIES.items())
 
 
 def ensure_libraries() -> None:
-    if _ready():
+    """Make the libraries importable, and install them if needed. Raise `SetupFailed` if that fails."""
+    if _libraries_are_ready():
         return
     cache = cache_folder()
     if not os.path.isdir(cache):
@@ -127,5 +145,5 @@ def ensure_libraries() -> None:
     sys.path.insert(0, cache)
     sys.path_importer_cache.pop(cache, None)
     sys.modules.pop("ruamel", None)  # an old install's .pth file imports this namespace at start-up
-    if not _ready():
+    if not _libraries_are_ready():
         raise SetupFailed(f"the cached libraries are damaged. Delete {cache} and try again.")

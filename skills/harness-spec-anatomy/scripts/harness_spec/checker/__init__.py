@@ -1,1 +1,1 @@
-"""Running the rules over a project, and rehearsing its run."""
+"""Running the rules on a project, and planning its run."""

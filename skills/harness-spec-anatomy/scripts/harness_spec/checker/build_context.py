@@ -1,4 +1,4 @@
-"""Finding the recipe, and starting doctor and node so that they work while the files are read."""
+"""Finding a recipe, and building the context that the rules read."""
 
 from __future__ import annotations
 
@@ -17,24 +17,27 @@ from ..recipe.spec_keys import DEFAULT_PATTERN, SPEC
 from ..releases.known_releases import SPECS, SUCCESSOR, SUCCESSOR_FILE
 from ..rule_api.context import CheckContext
 from ..rule_api.schema_versions import Versions
-from .collect_facts import survey
+from .collect_facts import collect_facts
 
 
 class RecipeLocation(NamedTuple):
-    given: str
+    given: str  # ROOT, as the user wrote it
     project: str  # absolute
-    spec: str  # relative to it
+    spec: str  # the recipe file, relative to the project
 
 
 def _is_on_successor(files: Files) -> bool:
-    """Where only one harness's file is there, that is the one to check. Else the pin decides."""
+    """Return whether to check the project as 3.x. If it has both harnesses' files or neither, the pin decides."""
     if bool(files.kind(SPEC)) != bool(files.kind(SUCCESSOR_FILE)):
         return not files.kind(SPEC)
     return find_harness(Project(files)).release is SUCCESSOR
 
 
 def locate_recipe(root: str | os.PathLike[str]) -> RecipeLocation:
-    """ROOT is a project folder, its `.harness` folder, a recipe file or, on 3.x, `harness.yaml` or a spec."""
+    """Return the project folder and the recipe file that `root` names.
+
+    `root` is a project folder, its `.harness` folder, a recipe file or, on 3.x, `harness.yaml` or a spec.
+    """
     given = os.fspath(root)
     try:
         path = os.path.abspath(given)
@@ -61,12 +64,15 @@ def build_context(
     progress: Callable[[int], None] | None = None,
     files: Files | None = None,
 ) -> CheckContext:
-    """`files` stands in for the project's own, to see it with a change that is not yet written or as it once was."""
+    """Read the recipe and the project. `doctor` and the secret scanner work while the files are read.
+
+    Pass `files` to reuse parsed files, or to see the project with an unwritten change or as it once was.
+    """
     files = files or Files(location.project)
     spec, project = files.yaml(location.spec), Project(files)
     successor = location.spec == SUCCESSOR_FILE  # it has no `doctor`
-    askable = doctor and not successor and (not spec.problem or spec.problem.kind == "syntax")
-    asked = Doctor(project, files.locate(location.spec) if askable else None)
+    ask_doctor = doctor and not successor and (not spec.problem or spec.problem.kind == "syntax")
+    doctor_process = Doctor(project, files.locate(location.spec) if ask_doctor else None)
     if successor:
         from ..recipe.successor_recipe import SuccessorRecipe
 
@@ -75,15 +81,16 @@ def build_context(
     else:
         versions = Versions.of(spec.root, find_harness(project), schema)
         recipe = Recipe(files, location.spec, versions.model)
-    judge = _start_judge(recipe, scan and recipe.usable and not recipe.settings.seeded, progress)
-    return CheckContext(recipe, project, versions, survey(recipe, project, versions, asked, judge))
+    scanner = _start_scanner(recipe, progress, scan=scan and recipe.usable and not recipe.settings.seeded)
+    return CheckContext(recipe, project, versions, collect_facts(recipe, project, versions, doctor_process, scanner))
 
 
-def _start_judge(recipe: Recipe, scan: bool, progress: Callable[[int], None] | None) -> SecretScanner:
-    needed = scan or any(each.source != DEFAULT_PATTERN for each in recipe.patterns)
-    # A pattern past the limit keeps its index, as one that matches nothing.
-    patterns = [
-        (each.source if len(each.source) <= limits.MAX_PATTERN_LENGTH else "[]", [path.string for path in each.allowed])
-        for each in recipe.patterns
-    ]
+def _start_scanner(recipe: Recipe, progress: Callable[[int], None] | None, *, scan: bool) -> SecretScanner:
+    """Start node, if the project is to be scanned or the recipe has secret patterns of its own."""
+    needed = scan or any(pattern.source != DEFAULT_PATTERN for pattern in recipe.patterns)
+    patterns = []
+    for pattern in recipe.patterns:
+        # A pattern that is too long keeps its index, as one that matches nothing.
+        source = pattern.source if len(pattern.source) <= limits.MAX_PATTERN_LENGTH else "[]"
+        patterns.append((source, [path.string for path in pattern.allowed]))
     return SecretScanner(recipe.files.root, patterns if needed else [], scan, progress)

@@ -1,4 +1,4 @@
-"""The mechanical check: rules, ignores and doctor's verdict, as one result."""
+"""The check: it combines the rules, the ignores and doctor's verdict into one result."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from ..parsing.data_edits import Edit
 from ..parsing.escaping import redact, redacted
+from ..parsing.files import Files
 from ..parsing.nodes import Position
 from ..project.secret_sources import remember_project_secrets
+from ..recipe.model import Recipe
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import SEVERITIES, WARNING, Hit, Trait
 from ..rule_api.ignores import Ignore, ignores_of, unused
@@ -18,9 +20,9 @@ from ..rules.ignores import ignore_unused
 from .build_context import RecipeLocation, build_context, locate_recipe
 from .result import Finding, Ignored, Result
 from .rule_runner import finding_of, run_rules
-from .safe_fixes import in_order, safe_fixes
+from .safe_fixes import Fix, in_order, safe_fixes
 
-Cause = list[Finding]  # the findings that one cause gives, the first being the one that is shown
+Cause = list[Finding]  # the findings of one cause. Only the first is shown.
 
 
 class Checked(NamedTuple):
@@ -28,23 +30,29 @@ class Checked(NamedTuple):
     fixes: list[Edit]
 
 
-def _by_cause(hits: Mapping[Finding, Hit]) -> list[Cause]:
+def _group_by_cause(hits: Mapping[Finding, Hit]) -> list[Cause]:
     causes: dict[object, Cause] = {}
     for finding, hit in hits.items():
-        causes.setdefault(finding if hit.cause is None else (*finding[:2], hit.cause), []).append(finding)
+        key = finding if hit.cause is None else (finding.rule, finding.severity, hit.cause)
+        causes.setdefault(key, []).append(finding)
     return list(causes.values())
 
 
 def _apply_ignores(ignores: list[Ignore], causes: list[Cause]) -> tuple[list[Cause], list[Ignored], list[Ignore]]:
-    """What is left, what is silenced, and the idle ignores. One at a cause's first place silences all of it."""
+    """Return the causes that remain, the ignored findings, and the ignores that matched nothing.
+
+    An ignore at the first place of a cause silences the whole cause.
+    """
     by_rule: dict[str, list[Ignore]] = {}
     for ignore in ignores:
         by_rule.setdefault(ignore.rule, []).append(ignore)
     kept, silenced, used = [], [], set[Ignore]()
     for cause in causes:
         candidates = [] if cause[0].traits & Trait.NEVER_IGNORED else by_rule.get(cause[0].rule, [])
-        covering = {f: [ignore for ignore in candidates if ignore.covers(f.path, f.line)] for f in cause}
-        used.update(ignore for matching in covering.values() for ignore in matching)
+        covering = {}
+        for finding in cause:
+            covering[finding] = [ignore for ignore in candidates if ignore.covers(finding.path, finding.line)]
+            used.update(covering[finding])
         if matching := covering[cause[0]]:
             silenced.append(Ignored(cause[0], redact(matching[0].reason)))
         else:
@@ -52,24 +60,36 @@ def _apply_ignores(ignores: list[Ignore], causes: list[Cause]) -> tuple[list[Cau
     return kept, silenced, [ignore for ignore in ignores if ignore not in used]
 
 
+def _fold_causes(recipe: Recipe, causes: list[Cause], hits: Mapping[Finding, Hit]) -> tuple[list[Finding], list[Edit]]:
+    """Return one finding for each cause, and the edits of the fixes that are safe."""
+    fixes: list[Fix] = []
+    for cause in causes:
+        fixes.append(tuple(edit for finding in cause for edit in hits[finding].edits))
+    safe = safe_fixes(recipe, [fix for fix in fixes if fix])
+    safe_ids = {id(fix) for fix in safe}
+    findings = []
+    for (first, *others), fix in zip(causes, fixes):
+        also = dict.fromkeys(Position(redact(other.path), other.line, other.column) for other in others)
+        also.pop(first.place, None)
+        findings.append(first._replace(path=redact(first.path), fixable=id(fix) in safe_ids).having(also=tuple(also)))
+    return findings, in_order(edit for fix in safe for edit in fix)
+
+
 def run_checks(location: RecipeLocation, context: CheckContext, more: Iterable[tuple[Rule, Hit]] = ()) -> Checked:
-    """`more` holds hits that another command found, which are then ignored, folded and sorted like the rest."""
+    """Run every rule, and return the result with the safe fixes.
+
+    `more` holds hits that another command found. They are ignored, folded and sorted like the others.
+    """
     recipe, settings = context.recipe, context.settings
     hits, skipped, unseen = run_rules(context)
     hits.update((finding_of(rule, hit), hit) for rule, hit in more)
     ignores = [ignore for ignore in ignores_of(recipe) if ignore.rule and ignore.reason]
-    causes, ignored, idle = _apply_ignores(ignores, _by_cause(hits))
-    not_run = {each.rule for each in skipped}
+    causes, ignored, idle = _apply_ignores(ignores, _group_by_cause(hits))
+    not_run = {skip.rule for skip in skipped}
     findings = [finding_of(ignore_unused, unused(ignore)) for ignore in idle if ignore.rule not in not_run]
-
-    proposed = [tuple(edit for each in cause for edit in hits[each].edits) for cause in causes]
-    safe = safe_fixes(recipe, list(filter(None, proposed)))
-    vetted = set(map(id, safe))
-    for (first, *others), fix in zip(causes, proposed):
-        also = dict.fromkeys(Position(redact(each.path), each.line, each.column) for each in others)
-        also.pop(first.place, None)
-        findings.append(first._replace(path=redact(first.path), fixable=id(fix) in vetted).having(also=tuple(also)))
-    findings.sort(key=lambda f: (f.path != recipe.spec.path, f.path, f.line, f.column, f.rule))
+    folded, edits = _fold_causes(recipe, causes, hits)
+    findings += folded
+    findings.sort(key=lambda finding: (finding.path != recipe.spec.path, finding.place, finding.rule))
 
     known = context.loads and recipe.usable
     result = Result(
@@ -84,8 +104,13 @@ def run_checks(location: RecipeLocation, context: CheckContext, more: Iterable[t
         skipped=skipped,
         ignored=ignored,
     )
-    edits = in_order(edit for fix in safe for edit in fix)
     return Checked(result.having(unseen=tuple(unseen), obstacle=context.obstacle), edits)
+
+
+def check_location(location: RecipeLocation, *, files: Files, doctor: bool, schema: int | None, fail_on: str) -> Result:
+    """Check a recipe that is already located. The caller has collected the project's secrets."""
+    context = build_context(location, doctor=doctor, schema=schema, files=files)
+    return run_checks(location, context).result.having(fail_on=fail_on)
 
 
 def check(

@@ -32,32 +32,43 @@ _ALWAYS_LOOKED_AT = (
     "app",
     "template.json",
 )
-_MOST_RECIPES = 20
+MAX_OTHER_RECIPES = 20
 
 
 def _wrapper_sources(project: Project, commands: list[tuple[Command, Resolution]]) -> dict[str, str]:
-    programs = (program for command, found in commands if command.role == "deploy" for program in found.programs)
-    return {
-        wrapper.folder: "".join(project.files.content(f"{wrapper.folder}/{w}") for w in wrapper.words if "WithPK" in w)
-        for wrapper in filter(is_password_wrapper, programs)
-    }
+    """Return the source of each deploy script that asks for a password, by its folder."""
+    sources = {}
+    for command, resolution in commands:
+        if command.role != "deploy":
+            continue
+        for wrapper in filter(is_password_wrapper, resolution.programs):
+            paths = [f"{wrapper.folder}/{word}" for word in wrapper.words if "WithPK" in word]
+            sources[wrapper.folder] = "".join(map(project.files.content, paths))
+    return sources
 
 
 def _other_recipes(recipe: Recipe, project: Project) -> list[str]:
-    """Those that lie beside the recipe file, those that a script runs and, if it is missing, those in other folders."""
+    """Return the other recipe files: those beside this one, and those that a package script runs.
+
+    If this one is missing, also look in other folders.
+    """
     files, folder = recipe.files, recipe.spec.path.rpartition("/")[0]
-    named = [word for line in project.root.scripts.values() if "harness" in line for word in line.split()]
-    paths = [*(f"{folder}/{name}" for name in files.names(folder)), *(w.strip("\"'").removeprefix("./") for w in named)]
+    paths = [f"{folder}/{name}" for name in files.names(folder)]
+    for script in project.root.scripts.values():
+        if "harness" in script:
+            paths += [word.strip("\"'").removeprefix("./") for word in script.split()]
     if not files.kind(recipe.spec.path):
         paths += [f"harness/{name}" for name in files.names("harness")]
         paths += filter(files.kind, (f"{name}/spec.yaml" for name in files.names(".")))
     others = [path for path in dict.fromkeys(paths) if path.endswith((".yaml", ".yml")) and path != recipe.spec.path]
     return [
-        path for path in others[:_MOST_RECIPES] if files.yaml(path).root["name"] and is_recipe(files.yaml(path).root)
+        path
+        for path in others[:MAX_OTHER_RECIPES]
+        if files.yaml(path).root["name"] and is_recipe(files.yaml(path).root)
     ]
 
 
-def _undelivered(recipe: Recipe, gates: list[GateResult]) -> dict[str, list[str]]:
+def _undelivered_files(recipe: Recipe, gates: list[GateResult]) -> dict[str, list[str]]:
     """Return the files that the feature must add or change, each with the needles that it lacks today."""
     asked_for = [path for prd in recipe.prds for path in prd.deliverables if "/" in path]
     wanted: dict[str, list[str]] = {path: [] for path in asked_for if not recipe.files.kind(path)}
@@ -69,8 +80,8 @@ def _undelivered(recipe: Recipe, gates: list[GateResult]) -> dict[str, list[str]
     return wanted
 
 
-def _verdict(doctor: Doctor, recipe: Recipe, versions: Versions) -> Verdict:
-    """A doctor of another schema than the one being checked has not judged the recipe."""
+def _doctor_verdict(doctor: Doctor, recipe: Recipe, versions: Versions) -> Verdict:
+    """Return doctor's verdict. If doctor reads another schema than the one we check, its refusal does not count."""
     verdict = doctor.verdict()
     if verdict.refuses_schema_3 and versions.forced:
         return Verdict("too-old")
@@ -80,16 +91,9 @@ def _verdict(doctor: Doctor, recipe: Recipe, versions: Versions) -> Verdict:
     return verdict
 
 
-def survey(recipe: Recipe, project: Project, versions: Versions, doctor: Doctor, judge: SecretScanner) -> Facts:
-    """`doctor` and `judge` are already at work, and are waited for last."""
+def _look_up_paths(recipe: Recipe, commands: list[tuple[Command, Resolution]]) -> None:
+    """Look up each path that a rule may ask about. `Files` remembers the answers."""
     files = recipe.files
-    present = [gate.path for gate in recipe.gates if gate.kind == "forbidden" and files.kind(gate.path)]
-    ignorable = [*present, *[SIGNER_FILE] * recipe.settings.chain_on]
-    probe = None if files.pending else git.IgnoreProbe(files.root, ignorable)
-    recipe.read_all()
-    project.read_all()
-    lines = {line: resolve(project, line) for line in {command.line for command in recipe.commands}}
-    commands = [(command, lines[command.line]) for command in recipe.commands]
     allowed = (path.string for pattern in recipe.patterns for path in pattern.allowed)
     asked_for = (path for prd in recipe.prds for path in prd.deliverables)
     for path in (*_ALWAYS_LOOKED_AT, *recipe.settings.default_forbidden_files, *allowed, *asked_for):
@@ -97,18 +101,33 @@ def survey(recipe: Recipe, project: Project, versions: Versions, doctor: Doctor,
     scripts = (script_file(program) for _, found in commands for program in found.programs)
     for path in filter(None, (*scripts, recipe.settings.root["seed"]["repo"].string)):
         files.kind(path)
+
+
+def collect_facts(
+    recipe: Recipe, project: Project, versions: Versions, doctor: Doctor, scanner: SecretScanner
+) -> Facts:
+    """Read everything that the rules need. `doctor` and `scanner` are already running, so wait for them last."""
+    files = recipe.files
+    present = [gate.path for gate in recipe.gates if gate.kind == "forbidden" and files.kind(gate.path)]
+    ignorable = [*present, SIGNER_FILE] if recipe.settings.chain_on else present
+    probe = None if files.pending else git.IgnoreProbe(files.root, ignorable)
+    recipe.read_all()
+    project.read_all()
+    lines = {line: resolve(project, line) for line in {command.line for command in recipe.commands}}
+    commands = [(command, lines[command.line]) for command in recipe.commands]
+    _look_up_paths(recipe, commands)
     gates = gate_results(files, recipe.gates)
     return Facts(
         commands=commands,
         created_by_install=created_by_install(project),
         gates=gates,
-        solutions=find_solutions(files, _undelivered(recipe, gates)),
+        solutions=find_solutions(files, _undelivered_files(recipe, gates)),
         ignored=probe.ignored() if probe else git.ignored(files, ignorable),
         burner_wallet=recipe.settings.chain_on and has_burner_wallet(project, project.app),
         gitignore_is_link=os.path.islink(files.locate(".gitignore")),
         wrapper_sources=_wrapper_sources(project, commands),
         other_recipes=_other_recipes(recipe, project) if recipe.settings.release.has_recipes else [],
-        judgement=judge.judgement(),
-        doctor=_verdict(doctor, recipe, versions),
+        judgement=scanner.judgement(),
+        doctor=_doctor_verdict(doctor, recipe, versions),
         windows=os.name == "nt",
     )

@@ -17,14 +17,15 @@ class GateToday(NamedTuple):
 
 
 def _row(context: CheckContext, results: list[GateResult]) -> GateToday:
-    gate, shown = results[0].gate, [each for each in results if each.state == FAILS] or results
-    unseen = "the run works in a clone" if context.settings.seeded else context.project.unknown(gate.path)
-    if unseen:
-        return GateToday(gate.kind, gate.path, UNKNOWN, unseen)
-    return GateToday(gate.kind, gate.path, shown[0].state, ", ".join(each.detail for each in shown[:5]))
+    gate = results[0].gate
+    shown = [result for result in results if result.state == FAILS] or results
+    why_unknown = "the run works in a clone" if context.settings.seeded else context.project.unknown(gate.path)
+    if why_unknown:
+        return GateToday(gate.kind, gate.path, UNKNOWN, why_unknown)
+    return GateToday(gate.kind, gate.path, shown[0].state, ", ".join(result.detail for result in shown[:5]))
 
 
 def gates_today(context: CheckContext) -> list[GateToday]:
-    """One row for each gate, whatever its number of needles."""
+    """Return one row for each gate, even if the gate has several needles."""
     by_gate = groupby(context.facts.gates, key=lambda result: id(result.gate))
     return list(dict.fromkeys(_row(context, list(results)) for _, results in by_gate))

@@ -15,21 +15,29 @@ from ..releases.version_ranges import rules_out
 from ..rule_api.context import CheckContext
 from ..rule_api.name_checks import is_variable_name
 
-_OPERATOR = {
-    "accountIdEnv": ("CHAIN's operator account", r"\d+\.\d+\.\d+", "it must look like 0.0.123, with nothing after it"),
-    "privateKeyEnv": (
-        "CHAIN's operator key",
-        r"(?i)(?:0x)?(?:[0-9a-f]{64}|30[0-9a-f]{2,40}2b8104000a[0-9a-f]{64,220}|30[0-9a-f]{60,90}2b8104000a[0-9a-f]*)",
-        "it must be an ECDSA key in hex, with nothing after it",
-    ),
+_ACCOUNT_ID = re.compile(r"\d+\.\d+\.\d+")
+_ECDSA_KEY = re.compile(
+    r"""
+    (?:0x)?
+    (?: [0-9a-f]{64}                                      # the raw key
+      | 30 [0-9a-f]{2,40}  2b8104000a [0-9a-f]{64,220}    # DER, with the curve's id before the key
+      | 30 [0-9a-f]{60,90} 2b8104000a [0-9a-f]*           # DER, with the curve's id after the key
+    )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# For each key of `chainValidation.operator`: what its variable is for, its valid form, and what to say of another.
+_OPERATOR_VARIABLES = {
+    "accountIdEnv": ("CHAIN's operator account", _ACCOUNT_ID, "it must look like 0.0.123, with nothing after it"),
+    "privateKeyEnv": ("CHAIN's operator key", _ECDSA_KEY, "it must be an ECDSA key in hex, with nothing after it"),
 }
 
 
-class Need(NamedTuple):
+class HostNeed(NamedTuple):
     need: str
     why: str
-    present: bool | None  # None where it was not tested
-    fault: str = ""  # where it is there, but not as it must be
+    present: bool | None  # None if it was not tested
+    fault: str = ""  # what is wrong, if it is there but cannot be used
 
 
 def _start_node(root: str) -> Child | None:
@@ -40,6 +48,7 @@ def _start_node(root: str) -> Child | None:
 
 
 def _programs(context: CheckContext) -> dict[str, str]:
+    """Return each program that a run starts, with the reason."""
     settings = context.settings
     preset = AGENT_PROGRAMS.get(settings.agent, settings.agent)
     manager = settings.written("constraints.packageManager").string.partition("@")[0].strip() or context.project.manager
@@ -50,7 +59,11 @@ def _programs(context: CheckContext) -> dict[str, str]:
     for command, resolution in context.commands:
         reached = [
             *resolution.tools,
-            *(p.words[0] for p in resolution.programs if p.words[0] in HOST_TOOLS and not p.optional),
+            *(
+                program.words[0]
+                for program in resolution.programs
+                if program.words[0] in HOST_TOOLS and not program.optional
+            ),
         ]
         for tool in reached:
             through = " through make" if "make" in resolution.tools and tool in HOST_TOOLS else ""
@@ -58,35 +71,42 @@ def _programs(context: CheckContext) -> dict[str, str]:
     return found
 
 
-def _node_needs(context: CheckContext, version: str) -> Iterator[Need]:
+def _node_needs(context: CheckContext, version: str) -> Iterator[HostNeed]:
     wanted = {"node 20 or newer": (">=20", "the harness")}
     for package in [context.project.top.root, *context.project.packages]:
         if allowed := package.manifest.root["engines"]["node"].string.strip():
             wanted.setdefault(f"node {allowed}", (allowed, f"`engines.node` in {package.manifest.path}"))
     for name, (allowed, why) in wanted.items():
         wrong = rules_out(allowed, version)
-        yield Need(name, why, bool(version) and not wrong, f"this machine has {version}" if wrong else "")
+        yield HostNeed(name, why, bool(version) and not wrong, f"this machine has {version}" if wrong else "")
 
 
-def host_needs(context: CheckContext) -> list[Need]:
-    settings, files = context.settings, context.project.files
-    node = _start_node(files.root)
-    found = [
-        Need(name, why, bool(files.kind(name)) if "/" in name else bool(which(name)))
-        for name, why in _programs(context).items()
-    ]
-    version = node.finish().out.strip().lstrip("v") if node else ""
-    found[:0] = _node_needs(context, version if re.fullmatch(r"\d+\.\d+\.\d+", version) else "")
-    if not context.release.has_recipes:
-        found += [
-            Need(name, "the judge; the run's own DOCTOR tests the browser", None) for name in ("Chromium", "a sandbox")
-        ]
-    if settings.smoke_on:
-        found.append(Need("a Playwright browser", "SMOKE and EVALUATE; `prove` and the full `doctor` test it", None))
-    for key, (why, form, fault) in _OPERATOR.items():
-        name = settings.root["chainValidation"]["operator"][key].string
-        if settings.chain_on and is_variable_name(name):
+def _operator_needs(context: CheckContext) -> Iterator[HostNeed]:
+    for key, (why, valid_form, fault) in _OPERATOR_VARIABLES.items():
+        name = context.settings.root["chainValidation"]["operator"][key].string
+        if is_variable_name(name):
             value = os.environ.get(name, "").strip()
-            sound = bool(re.fullmatch(form, value))
-            found.append(Need(name, f"{why}, exported in the shell", sound, fault if value and not sound else ""))
-    return found
+            valid = bool(valid_form.fullmatch(value))
+            yield HostNeed(name, f"{why}, exported in the shell", valid, fault if value and not valid else "")
+
+
+def host_needs(context: CheckContext) -> list[HostNeed]:
+    """Return the programs and variables that a run needs, and whether this machine has them."""
+    files = context.project.files
+    node = _start_node(files.root)
+    programs = []
+    for name, why in _programs(context).items():
+        found = files.kind(name) if "/" in name else which(name)
+        programs.append(HostNeed(name, why, bool(found)))
+    version = node.finish().out.strip().lstrip("v") if node else ""
+    needs = [*_node_needs(context, version if re.fullmatch(r"\d+\.\d+\.\d+", version) else ""), *programs]
+    if not context.release.has_recipes:
+        for name in ("Chromium", "a sandbox"):
+            needs.append(HostNeed(name, "the judge; the run's own DOCTOR tests the browser", None))
+    if context.settings.smoke_on:
+        needs.append(
+            HostNeed("a Playwright browser", "SMOKE and EVALUATE; `prove` and the full `doctor` test it", None)
+        )
+    if context.settings.chain_on:
+        needs += _operator_needs(context)
+    return needs

@@ -1,27 +1,29 @@
-"""Which assertions and smoke visits stand behind each journey of a PRD, or each route where it has no journeys."""
+"""Which assertions and smoke visits cover each journey of a PRD."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..recipe.journey_links import ROUTE
 from ..recipe.model import Increment
 from ..recipe.routes import Route, RouteSet
 from ..rule_api.context import CheckContext
 
-_MOST_ROUTES = 200
+MAX_ROUTES = 200
+
+SmokeState = Literal["visited", "not visited", "not gated", "pattern", "off", "unknown", ""]
 
 
 class Coverage(NamedTuple):
     increment: int
     journey: str
     route: str
-    smoke: str  # "visited", "not visited", "not gated", "pattern", "off", "unknown" or ""
+    smoke: SmokeState  # "" if the journey has no route
     assertions: list[str]
-    ties: dict[str, str] | None  # by id: "title", "likeness" or "route". None where the checklist cannot be read
+    ties: dict[str, str] | None  # by id: "title", "likeness" or "route". None if the checklist cannot be read
 
 
-def _smoke(context: CheckContext, increment: Increment, route: Route | None) -> str:
+def _smoke_state(context: CheckContext, increment: Increment, route: Route | None) -> SmokeState:
     if not context.settings.smoke_on:
         return "off"
     if context.recipe.smoke.problem:
@@ -30,10 +32,13 @@ def _smoke(context: CheckContext, increment: Increment, route: Route | None) -> 
         return ""
     if context.recipe.smoke_routes.matches(route):
         return "visited"
-    return "not gated" if increment.number > 1 else "pattern" if route.is_pattern else "not visited"
+    if increment.number > 1:
+        return "not gated"
+    return "pattern" if route.is_pattern else "not visited"
 
 
 def coverage(context: CheckContext, increment: Increment) -> list[Coverage]:
+    """Return one row for each journey of the increment. If its PRD has no journeys, return one for each route."""
     checklist = increment.checklist
     links = context.recipe.links[checklist.path] if checklist else []
     rows: list[tuple[str, Route | None, dict[str, str]]] = []
@@ -45,7 +50,7 @@ def coverage(context: CheckContext, increment: Increment) -> list[Coverage]:
         rows = [(journey.title, journey.page, ties.get(journey.title, {})) for journey in increment.journeys]
     else:
         visits = [(link.assertion.id, RouteSet(route for _, route in link.assertion.visits)) for link in links]
-        for route in increment.prd.own_routes[:_MOST_ROUTES]:
+        for route in increment.prd.own_routes[:MAX_ROUTES]:
             rows.append((route.text, route, {name: ROUTE for name, routes in visits if routes.matches(route)}))
     known = not (checklist and checklist.document.problem)
     return [
@@ -53,7 +58,7 @@ def coverage(context: CheckContext, increment: Increment) -> list[Coverage]:
             increment.number,
             title,
             route.text if route else "",
-            _smoke(context, increment, route),
+            _smoke_state(context, increment, route),
             list(tied),
             tied if known else None,
         )

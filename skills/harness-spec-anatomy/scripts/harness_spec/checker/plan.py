@@ -1,36 +1,47 @@
-"""A rehearsal of the run on today's tree. None of the recipe's commands is run."""
+"""The plan: what a run would do on today's tree. None of the recipe's commands is run."""
 
 from __future__ import annotations
 
 import math
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..parsing.escaping import outline, redacted
+from ..parsing.files import Files
 from ..project.git import Tree, TreeProbe
 from ..project.installed_harness import harness_command
 from ..recipe.model import Increment
 from ..rule_api.context import CheckContext
 from ..rule_api.gate_queries import nothing_fails_today, ungated_deliverables
 from ..rule_api.hits import Trait
-from .build_context import build_context, locate_recipe
+from .build_context import RecipeLocation, build_context, locate_recipe
 from .check import run_checks
 from .gates_today import GateToday, gates_today
-from .host_requirements import Need, host_needs
+from .host_requirements import HostNeed, host_needs
 from .journey_coverage import Coverage, coverage
 from .result import Result
-from .run_steps import HarnessCommand, PlanStep, cautions, forking, harness_commands, run_command, steps
+from .run_steps import HarnessCommand, PlanStep, cautions, fork_cautions, harness_commands, run_command, steps
 from .successor_plan import CAUTIONS, WORST_CASE, successor_start, successor_steps
 
-_SHOWN = ("name", "agent", "prd", "eval", "maxAttempts", "validators.static", "validators.commands")
-_SHOWN_TOO = ("validators.playwright", "constraints.packageManager", "requiredFiles")
+_SHOWN_KEYS = (
+    "name",
+    "agent",
+    "prd",
+    "eval",
+    "maxAttempts",
+    "validators.static",
+    "validators.commands",
+    "validators.playwright",
+    "constraints.packageManager",
+    "requiredFiles",
+)
 
 
 class Setting(NamedTuple):
     key: str
     value: Any
-    source: str  # "written" or "default"
+    source: Literal["written", "default"]
 
 
 class Plan(NamedTuple):
@@ -39,23 +50,23 @@ class Plan(NamedTuple):
     commands: list[HarnessCommand]
     increments: list[dict[str, Any]]
     worst_case: dict[str, Any]
-    host: list[Need]
+    host: list[HostNeed]
     tree: Tree
     gates: list[GateToday]
     scan: dict[str, Any]
     coverage: list[Coverage]
-    next: str = ""  # "" where the run cannot start
+    next: str = ""  # "" if the run cannot start
     steps: Sequence[PlanStep] = ()
     cautions: Sequence[str] = ()
     nothing_fails_today: bool = False
-    lost_run: dict[str, Any] | None = None  # the last run, where today's recipe still has a cause of its loss
+    lost_run: dict[str, Any] | None = None  # the last run, if it was lost for a cause that the recipe still has
     unread: Sequence[str] = ()  # files of the recipe that are missing or broken
 
     def to_dict(self) -> dict[str, Any]:
-        rows = {
-            name: [row._asdict() for row in getattr(self, name)]
-            for name in ("settings", "commands", "host", "gates", "coverage", "steps")
-        }
+        """Return the object that `plan --format json` prints."""
+        rows = {}
+        for name in ("settings", "commands", "host", "gates", "coverage", "steps"):
+            rows[name] = [row._asdict() for row in getattr(self, name)]
         rest = {
             name: getattr(self, name)
             for name in ("increments", "worst_case", "scan", "nothing_fails_today", "next", "cautions", "lost_run")
@@ -68,12 +79,12 @@ class Plan(NamedTuple):
 
 def _settings(context: CheckContext) -> list[Setting]:
     settings, resolved = context.settings, context.settings.resolved()
-    values = {key: resolved[key] if key in resolved else settings.value(key) for key in (*_SHOWN, *_SHOWN_TOO)}
+    values = {key: resolved[key] if key in resolved else settings.value(key) for key in _SHOWN_KEYS}
     values = {settings.checklist_key if key == "eval" else key: value for key, value in values.items()}
     values["forbiddenFiles"] = resolved["forbiddenFiles"]
     values["constraints.forbiddenCommands"] = resolved["forbiddenCommands"]
     values["secretScan.failOnFiles"] = settings.listed("secretScan.failOnFiles", settings.default_forbidden_files)
-    values["secretScan.patterns"] = [each.name for each in context.recipe.patterns]
+    values["secretScan.patterns"] = [pattern.name for pattern in context.recipe.patterns]
     values["validator"], values["chainValidation"] = settings.validator_on, settings.chain_on
     if settings.chain_on:
         values["chainValidation.fundingHbar"] = settings.value("chainValidation.fundingHbar")
@@ -82,6 +93,7 @@ def _settings(context: CheckContext) -> list[Setting]:
 
 
 def _worst_case(context: CheckContext) -> dict[str, Any]:
+    """Return the most that a run can use: attempts, evaluations, deploys and HBAR."""
     settings = context.settings
     attempts = settings.attempts * len(settings.prds)
     counts = {
@@ -103,49 +115,64 @@ def _increment(context: CheckContext, increment: Increment) -> dict[str, Any]:
 
 
 def _can_start(result: Result) -> bool:
-    return not result.obstacle and not any(each.traits & Trait.ABOUT_PIN for each in result.problems)
+    return not result.obstacle and not any(finding.traits & Trait.ABOUT_PIN for finding in result.problems)
 
 
 def _successor_plan(context: CheckContext, common: Plan) -> Plan:
     return common._replace(
-        settings=[Setting(each.name, outline(each.line), "written") for each in context.recipe.commands],
+        settings=[Setting(command.name, outline(command.line), "written") for command in context.recipe.commands],
         increments=[_increment(context, increment) for increment in context.recipe.increments],
         worst_case=WORST_CASE,
         steps=successor_steps(context),
-        cautions=[*forking(context), *CAUTIONS],
+        cautions=[*fork_cautions(context), *CAUTIONS],
         next=successor_start(context, common.result.root) if _can_start(common.result) else "",
     )
 
 
-def plan(
-    root: str,
+def plan(root: str, *, doctor: bool = True) -> Plan:
+    """Check the recipe that `root` names, and plan its run."""
+    return plan_location(locate_recipe(root), doctor=doctor)
+
+
+def plan_location(
+    location: RecipeLocation,
     *,
+    files: Files | None = None,
     doctor: bool = True,
     schema: int | None = None,
     fail_on: str = "warning",
     progress: Callable[[int], None] | None = None,
 ) -> Plan:
-    location = locate_recipe(root)
-    context = build_context(location, doctor=doctor, schema=schema, scan=True, progress=progress)
+    """Check a recipe that is already located, scan the project for secrets, and plan the run."""
+    context = build_context(location, doctor=doctor, schema=schema, scan=True, progress=progress, files=files)
     probe = TreeProbe(location.project if os.path.isdir(location.project) else os.sep)
     result = run_checks(location, context).result.having(fail_on=fail_on)
-    tree = probe.tree()
+    empty = Plan(
+        result,
+        settings=[],
+        commands=[],
+        increments=[],
+        worst_case={},
+        host=[],
+        tree=probe.tree(),
+        gates=[],
+        scan={},
+        coverage=[],
+    )
     if not context.recipe.usable:
-        return Plan(result, [], [], [], {}, [], tree, [], {}, [])
+        return empty
     if not context.release.has_recipes:
-        return _successor_plan(context, Plan(result, [], [], [], {}, host_needs(context), tree, [], {}, []))
+        return _successor_plan(context, empty._replace(host=host_needs(context)))
     judgement, increments = context.judgement, context.recipe.increments
     start = harness_command(
         context.project, context.versions.harness, context.release, run_command(context), location.spec
     )
-    return Plan(
-        result=result,
+    return empty._replace(
         settings=_settings(context),
         commands=harness_commands(context),
         increments=[_increment(context, increment) for increment in increments],
         worst_case=_worst_case(context),
         host=host_needs(context),
-        tree=tree,
         gates=gates_today(context),
         scan={
             "files": judgement.files,

@@ -1,9 +1,9 @@
-"""What a check gives back. These classes are the public API."""
+"""What a check returns. These classes are the public API."""
 
 from __future__ import annotations
 
 from copy import copy
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from ..parsing.nodes import Position
 from ..project.doctor import UNUSABLE
@@ -12,13 +12,14 @@ from ..rule_api.hits import NOTE, SEVERITIES, WARNING, Trait
 _Self = TypeVar("_Self")
 
 
-class _Growing:
-    """Programs may unpack these tuples, so their length is fixed. Whatever is added is an attribute."""
+class _TupleWithAttributes:
+    """A named tuple with more attributes than items. Programs may unpack it, so its length must not change."""
 
     def having(self: _Self, **attributes: Any) -> _Self:
-        twin = copy(self)
-        vars(twin).update(attributes)
-        return twin
+        """Return a copy with these attributes set. For an item of the tuple, use `_replace`."""
+        changed = copy(self)
+        vars(changed).update(attributes)
+        return changed
 
     def _replace(self: _Self, **fields: Any) -> _Self:
         changed: _Self = super()._replace(**fields).having(**vars(self))  # type: ignore[misc]
@@ -36,7 +37,9 @@ class _FindingFields(NamedTuple):
     fixable: bool = False  # by `check --fix`
 
 
-class Finding(_Growing, _FindingFields):
+class Finding(_TupleWithAttributes, _FindingFields):
+    """One problem or note, with its place and its remedy."""
+
     guess: bool = False  # else it is a fact
     also: tuple[Position, ...] = ()  # the other places that have the same cause
     traits: Trait = Trait.NONE
@@ -53,7 +56,7 @@ class Finding(_Growing, _FindingFields):
 class Skipped(NamedTuple):
     rule: str
     reason: str
-    broken: bool  # False where the recipe simply has no such input
+    broken: bool  # False if the recipe simply has no such input
 
 
 class Ignored(NamedTuple):
@@ -74,7 +77,9 @@ class _ResultFields(NamedTuple):
     ignored: list[Ignored]
 
 
-class Result(_Growing, _ResultFields):
+class Result(_TupleWithAttributes, _ResultFields):
+    """Everything that a check found in one recipe."""
+
     fail_on: str = WARNING  # the mildest severity that counts against the recipe
     unseen: tuple[str, ...] = ()  # what kept a rule from looking, beside `doctor`
     obstacle: str = ""  # why the run cannot start
@@ -93,18 +98,21 @@ class Result(_Growing, _ResultFields):
     @property
     def partial(self) -> list[str]:
         """Why a result with no finding would still not be a pass."""
-        return [*([UNUSABLE[self.doctor]] if self.doctor in UNUSABLE else []), *self.unseen]
+        about_doctor = [UNUSABLE[self.doctor]] if self.doctor in UNUSABLE else []
+        return [*about_doctor, *self.unseen]
 
     @property
-    def status(self) -> str:
-        return "findings" if self.blockers else "partial" if self.partial else "clean"
+    def status(self) -> Literal["clean", "findings", "partial"]:
+        if self.blockers:
+            return "findings"
+        return "partial" if self.partial else "clean"
 
     @property
     def exit_code(self) -> int:
         return {"clean": 0, "findings": 1, "partial": 3}[self.status]
 
     def to_dict(self) -> dict[str, Any]:
-        """The object that `--format json` prints."""
+        """Return the object that `--format json` prints."""
         return {
             "root": self.root,
             "status": self.status,
@@ -115,6 +123,6 @@ class Result(_Growing, _ResultFields):
             "resolved": self.resolved,
             "stages": self.stages,
             "findings": [finding.to_dict() for finding in self.findings],
-            "skipped": [{"rule": each.rule, "reason": each.reason} for each in self.skipped],
-            "ignored": [{**each.finding.to_dict(), "reason": each.reason} for each in self.ignored],
+            "skipped": [{"rule": skip.rule, "reason": skip.reason} for skip in self.skipped],
+            "ignored": [{**ignored.finding.to_dict(), "reason": ignored.reason} for ignored in self.ignored],
         }

@@ -1,4 +1,4 @@
-"""Running every rule over one subject."""
+"""Running the rules on one recipe."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..rule_api.required_inputs import Need, missing_input
 from ..rules import RULES
 from .result import Finding, Skipped
 
-_MOST_HITS = 5000  # from one rule
+MAX_HITS_PER_RULE = 5000
 
 
 class RuleOutput(NamedTuple):
@@ -24,6 +24,7 @@ class RuleOutput(NamedTuple):
 
 
 def finding_of(rule: Rule, hit: Hit) -> Finding:
+    """Turn a hit into a finding, with secrets hidden. A guess is always a note."""
     guess = hit.guess or rule.guess
     severity = NOTE if guess else hit.severity or rule.severity
     finding = Finding(rule.id, severity, *hit.place, redact(hit.message), redact(hit.remedy))
@@ -31,27 +32,39 @@ def finding_of(rule: Rule, hit: Hit) -> Finding:
 
 
 def _reason(skip: Skip) -> str:
-    """Only that of a broken input names something of the user's."""
+    """Return the reason for a skip. Only the reason for a broken input can hold the user's text."""
     return redact(skip.reason) if skip.broken else skip.reason
 
 
+def _first_skip_of_each_rule(skips: list[tuple[str, Skip]]) -> list[Skipped]:
+    first: dict[str, Skip] = {}
+    for rule_id, skip in skips:
+        first.setdefault(rule_id, skip)
+    return [Skipped(rule_id, _reason(skip), skip.broken) for rule_id, skip in first.items()]
+
+
 def run_rules(context: CheckContext, rules: Iterable[Rule] = RULES.values()) -> RuleOutput:
+    """Run each rule that applies to this harness release. A rule whose input is missing is reported as skipped."""
     hits: dict[Finding, Hit] = {}
     skips: list[tuple[str, Skip]] = []
-    lacking: dict[Need, Skip | None] = {}
-    for rule in (each for each in rules if each.applies_to(context.release)):
+    missing: dict[Need, Skip | None] = {}
+    for rule in rules:
+        if not rule.applies_to(context.release):
+            continue
         blocked = False
         for need in rule.needs:
-            if need not in lacking:
-                lacking[need] = missing_input(context, need.name, need.optional)
-            if skip := lacking[need]:
+            if need not in missing:
+                missing[need] = missing_input(context, need.name, need.optional)
+            if skip := missing[need]:
                 skips.append((rule.id, skip))
                 blocked = blocked or not need.optional or not context.recipe.usable
-        for hit in () if blocked else islice(rule.check(context), _MOST_HITS):
+        if blocked:
+            continue
+        for hit in islice(rule.check(context), MAX_HITS_PER_RULE):
             if isinstance(hit, Skip):
                 skips.append((rule.id, hit))
             else:
                 hits[finding_of(rule, hit)] = hit
-    first = dict(reversed(skips))
-    skipped = [Skipped(name, _reason(first[name]), first[name].broken) for name in dict(skips)]
-    return RuleOutput(hits, skipped, list(dict.fromkeys(_reason(skip) for _, skip in skips if skip.partial)))
+    return RuleOutput(
+        hits, _first_skip_of_each_rule(skips), list(dict.fromkeys(_reason(skip) for _, skip in skips if skip.partial))
+    )

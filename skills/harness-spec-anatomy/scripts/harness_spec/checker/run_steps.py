@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..parsing.escaping import code, format_list, outline
 from ..project.commands.known_programs import forks_live_network
 from ..project.source_facts import commit_hooks
-from ..recipe.gates import Command
 from ..recipe.routes import routes_of_files
 from ..recipe.spec_keys import STAGES
 from ..rule_api.context import CheckContext
+
+STAGES_OF_VALIDATE_COMMANDS = {"validate": ("ASSERT", "SMOKE"), "validate-semantic": ("EVALUATE", "CHAIN")}
 
 
 class HarnessCommand(NamedTuple):
@@ -27,10 +28,12 @@ class PlanStep(NamedTuple):
 
 
 def run_command(context: CheckContext) -> str:
+    """Return the name of the harness command that starts a run of this recipe."""
     return "run" if context.settings.seeded else context.release.run_in_place
 
 
 def _why_off(context: CheckContext) -> dict[str, str]:
+    """Return, for each optional stage, the reason to give if it is off."""
     settings = context.settings
     lacks = {
         f"`{settings.checklist_key}` is not set": not settings.checklists,
@@ -49,53 +52,81 @@ def _why_off(context: CheckContext) -> dict[str, str]:
     }
 
 
+def _harness_command(
+    context: CheckContext, command: str, possible_stages: Sequence[str], obstacle: str = ""
+) -> HarnessCommand:
+    if not (context.settings.loads or context.loads):
+        obstacle = "the recipe does not load"
+    if obstacle:
+        return HarnessCommand(command, [], dict.fromkeys(STAGES, obstacle))
+    stages = [stage for stage in possible_stages if stage in context.settings.stages]
+    why_off = _why_off(context)
+    off = {}
+    for stage in STAGES:
+        if stage not in possible_stages:
+            off[stage] = f"`{command}` never runs it"
+        elif stage not in stages:
+            off[stage] = why_off[stage]
+    return HarnessCommand(command, stages, off)
+
+
 def harness_commands(context: CheckContext) -> list[HarnessCommand]:
-    """With a version mismatch or a missing file, the stages are those that will run once it is mended."""
-    settings, why, run = context.settings, _why_off(context), run_command(context)
-    loads = settings.loads or context.loads
-    found = []
-    for command, scope in ((run, STAGES), ("validate", STAGES[:2]), ("validate-semantic", STAGES[2:])):
-        halt = "the recipe does not load" if not loads else settings.obstacle if command == run else ""
-        stages = [] if halt else [stage for stage in scope if stage in settings.stages]
-        off = {s: halt or (why[s] if s in scope else f"`{command}` never runs it") for s in STAGES if s not in stages}
-        found.append(HarnessCommand(command, stages, off))
-    return found
+    """Return the stages that each command of the harness performs.
 
-
-def steps(context: CheckContext) -> list[PlanStep]:
-    """In the order of a run. Those from GENERATE on are repeated in each attempt."""
-    recipe, settings = context.recipe, context.settings
-
-    def commands(stage: str, role: str, unread: bool = False) -> list[PlanStep]:
-        own: list[Command] = [each for each in recipe.commands if each.role == role]
-        found = [PlanStep(stage, each.name or role, outline(each.line)) for each in own]
-        return [PlanStep(stage, "unknown, as its file is missing or broken", "")] if unread else found
-
-    smoked = f"visit {', '.join(route.text for _, route in recipe.smoke_visits[:20])}"
+    If the version is wrong or a file is missing, these are the stages that will run after that is fixed.
+    """
     return [
-        *commands("BASELINE", "baseline"),
-        *[PlanStep("CHAIN", "fund the test signer", "")] * settings.chain_on,
-        PlanStep("GENERATE", "the agent builds (paid)", ""),
-        PlanStep("ASSERT", "file gates, then the secret scan", ""),
-        *commands("ASSERT", "validator", bool(recipe.command_validator.problem)),
-        *(commands("CHAIN", "deploy") if settings.deploy_runs else ()),
-        *commands("SMOKE", "server", bool(recipe.smoke.problem)),
-        *[PlanStep("SMOKE", smoked, "")] * bool(recipe.smoke_visits),
-        *[PlanStep("EVALUATE", "an agent grades the checklist (paid)", "")] * settings.evaluate_on,
+        _harness_command(context, run_command(context), STAGES, context.settings.obstacle),
+        *(_harness_command(context, command, stages) for command, stages in STAGES_OF_VALIDATE_COMMANDS.items()),
     ]
 
 
-def _finished(context: CheckContext) -> Iterator[int]:
-    """Increments, but for the last, whose new files and routes are all there."""
-    for each in context.recipe.increments[:-1]:
-        files = each.prd.deliverables
-        routes = [*(journey.page for journey in each.journeys if journey.page), *routes_of_files(" ".join(files))]
+def command_steps(context: CheckContext, stage: str, role: str) -> list[PlanStep]:
+    """Return a step for each of the recipe's commands that has this role."""
+    commands = [command for command in context.recipe.commands if command.role == role]
+    return [PlanStep(stage, command.name or role, outline(command.line)) for command in commands]
+
+
+def _unknown_steps(stage: str) -> list[PlanStep]:
+    return [PlanStep(stage, "unknown, as its file is missing or broken", "")]
+
+
+def steps(context: CheckContext) -> list[PlanStep]:
+    """Return the steps of a run, in order. Each attempt repeats the steps from GENERATE on."""
+    recipe, settings = context.recipe, context.settings
+    found = command_steps(context, "BASELINE", "baseline")
+    if settings.chain_on:
+        found.append(PlanStep("CHAIN", "fund the test signer", ""))
+    found.append(PlanStep("GENERATE", "the agent builds (paid)", ""))
+    found.append(PlanStep("ASSERT", "file gates, then the secret scan", ""))
+    found += (
+        _unknown_steps("ASSERT") if recipe.command_validator.problem else command_steps(context, "ASSERT", "validator")
+    )
+    if settings.deploy_runs:
+        found += command_steps(context, "CHAIN", "deploy")
+    found += _unknown_steps("SMOKE") if recipe.smoke.problem else command_steps(context, "SMOKE", "server")
+    if recipe.smoke_visits:
+        routes = ", ".join(route.text for _, route in recipe.smoke_visits[:20])
+        found.append(PlanStep("SMOKE", f"visit {routes}", ""))
+    if settings.evaluate_on:
+        found.append(PlanStep("EVALUATE", "an agent grades the checklist (paid)", ""))
+    return found
+
+
+def _finished_increments(context: CheckContext) -> Iterator[int]:
+    """Yield the number of each increment whose files and routes all exist. The last increment is left out."""
+    if context.settings.seeded:
+        return
+    for increment in context.recipe.increments[:-1]:
+        files = increment.prd.deliverables
+        routes = [*(journey.page for journey in increment.journeys if journey.page), *routes_of_files(" ".join(files))]
         named = files or any(route.segments for route in routes)
         if named and all(map(context.kind, files)) and all(map(context.app_has, routes)):
-            yield each.number
+            yield increment.number
 
 
-def forking(context: CheckContext) -> Iterator[str]:
+def fork_cautions(context: CheckContext) -> Iterator[str]:
+    """Yield a caution for each command that runs on a fork of a live network."""
     for command, resolution in context.commands:
         if command.role in ("baseline", "validator") and (sign := forks_live_network(resolution)):
             line = code(outline(command.node.string))
@@ -103,18 +134,19 @@ def forking(context: CheckContext) -> Iterator[str]:
 
 
 def cautions(context: CheckContext) -> Iterator[str]:
+    """Yield what the user should know before the run. None of it is a finding."""
     settings = context.settings
-    yield from forking(context)
-    for number in () if settings.seeded else _finished(context):
+    yield from fork_cautions(context)
+    for number in _finished_increments(context):
         advice = f"if it is done, run `harness-spec remove-increment {number}`"
         yield f"All that increment {number} names exists already, and it will be paid for again: {advice}."
     if settings.chain_on and not settings.deploy_runs:
         why = "its deploy commands never run" if settings.deploys else "it has no deploy command"
         yield f"CHAIN deploys nothing, as {why}."
     if settings.deploys:
-        names = format_list(each["name"].string for each in settings.deploys)
+        names = format_list(deploy["name"].string for deploy in settings.deploys)
         yield f"`validate-semantic` skips the deploy ({names}), and never sweeps the signer that it funds."
-    for hook in commit_hooks(context.project)[:1]:
-        yield f"{hook} crashes a run by refusing a checkpoint, unless you start it with `HUSKY=0`."
+    if hooks := commit_hooks(context.project):
+        yield f"{hooks[0]} crashes a run by refusing a checkpoint, unless you start it with `HUSKY=0`."
     seconds = context.release.idle_seconds
     yield f"An agent that is silent for {seconds} s is stopped. For a long build, raise HARNESS_AGENT_IDLE_TIMEOUT_MS."

@@ -1,20 +1,21 @@
-"""Which edits are safe. Each is tried on the parsed files, so `fixable` is a promise."""
+"""Deciding which fixes are safe. Each is tried on the parsed files before a finding is called `fixable`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from ..parsing.data_edits import Edit
 from ..recipe.model import Recipe
 
 Fix = tuple[Edit, ...]  # edits that are made together or not at all
 
-_MOST_TRIED_ALONE = 12
-_LARGE = 200_000  # characters of recipe, past which only all the fixes together are tried
+MAX_FIXES_TRIED_ALONE = 12
+MAX_CHARACTERS_TO_TRY_ALONE = 200_000  # in a larger recipe, the fixes are only tried all together
 
 
 def in_order(edits: Iterable[Edit]) -> list[Edit]:
-    """Deepest first, and a list from its end, so that no edit moves what another one names."""
+    """Sort edits so that none moves the target of a later one: deepest first, and list items from the end."""
 
     def position(edit: Edit) -> tuple[object, ...]:
         return (
@@ -26,13 +27,14 @@ def in_order(edits: Iterable[Edit]) -> list[Edit]:
     return sorted({repr(edit): edit for edit in edits}.values(), key=position)
 
 
-def _paid_for(recipe: Recipe) -> set[str]:
+def _paid_stages(recipe: Recipe) -> set[str]:
     settings = recipe.settings
     on = {"evaluator": settings.validator_on, "evaluate": settings.evaluate_on, "chain": settings.chain_on}
     return {name for name, state in on.items() if state}
 
 
 def _checks(recipe: Recipe) -> set[object]:
+    """Return everything that the recipe checks, so that two versions of it can be compared."""
     return {
         *((gate.kind, gate.path) for gate in recipe.gates),
         *(pattern.source for pattern in recipe.patterns),
@@ -43,18 +45,21 @@ def _checks(recipe: Recipe) -> set[object]:
 
 
 def is_safe(recipe: Recipe, edits: Iterable[Edit]) -> bool:
-    """Whether `edits` leave every paid stage that is off, off, and every check in force."""
+    """Return whether `edits` turn on no paid stage and remove no check."""
     after = Recipe(recipe.files.preview(in_order(edits)), recipe.spec.path, recipe.settings.release)
-    return not (_paid_for(after) - _paid_for(recipe) or _checks(recipe) - _checks(after))
+    return not (_paid_stages(after) - _paid_stages(recipe) or _checks(recipe) - _checks(after))
 
 
 def safe_fixes(recipe: Recipe, fixes: Sequence[Fix]) -> list[Fix]:
-    """Those that are safe together. A fix is not withheld for bringing another finding to light."""
-    if not fixes or is_safe(recipe, (edit for fix in fixes for edit in fix)):
+    """Return the fixes that are safe together. A fix that reveals another finding is still safe."""
+    if not fixes or is_safe(recipe, chain(*fixes)):
         return list(fixes)
     safe: list[Fix] = []
-    if len(fixes) > 1 and sum(len(each.document.text.content) for each in recipe.keyed_files) < _LARGE:
-        for fix in fixes[:_MOST_TRIED_ALONE]:
-            if is_safe(recipe, (edit for each in (*safe, fix) for edit in each)):
+    if (
+        len(fixes) > 1
+        and sum(len(file.document.text.content) for file in recipe.keyed_files) < MAX_CHARACTERS_TO_TRY_ALONE
+    ):
+        for fix in fixes[:MAX_FIXES_TRIED_ALONE]:
+            if is_safe(recipe, chain(*safe, fix)):
                 safe.append(fix)
     return safe

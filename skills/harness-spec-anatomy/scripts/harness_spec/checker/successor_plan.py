@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import shlex
 
-from ..parsing.escaping import outline
 from ..project.installed_harness import harness_command
 from ..recipe.successor_claims import claims_of
 from ..recipe.successor_recipe import SUCCESSOR_ATTEMPTS
 from ..rule_api.context import CheckContext
-from .run_steps import PlanStep
+from .run_steps import PlanStep, command_steps
 
 CAUTIONS = (
     "Running again starts from your branch and builds everything anew, unless you pass `--continue`.",
@@ -21,24 +20,24 @@ WORST_CASE = {"attempts": SUCCESSOR_ATTEMPTS, "evaluations": SUCCESSOR_ATTEMPTS,
 
 
 def successor_steps(context: CheckContext) -> list[PlanStep]:
-    def commands(stage: str, role: str) -> list[PlanStep]:
-        return [PlanStep(stage, each.name, outline(each.line)) for each in context.recipe.commands if each.role == role]
-
+    """Return the steps of a 3.x run, in order."""
     claims = ", ".join(f"{len(claims_of(spec))} in {spec.path}" for spec in context.recipe.prds[:10])
     return [
-        *commands("DOCTOR", "baseline"),
+        *command_steps(context, "DOCTOR", "baseline"),
         PlanStep("DERIVE", f"an agent turns the claims into checks (paid): {claims or 'there is no spec'}", ""),
         PlanStep("GENERATE", "the agent builds (paid)", ""),
-        *commands("TEST", "baseline"),
-        *commands("EVALUATE", "server"),
+        *command_steps(context, "TEST", "baseline"),
+        *command_steps(context, "EVALUATE", "server"),
         PlanStep("EVALUATE", "a judge grades the app by the spec (paid)", ""),
     ]
 
 
 def successor_start(context: CheckContext, given: str) -> str:
-    """For the spec that ROOT names, or else the first."""
+    """Return the command that runs the spec that ROOT names, or else the first spec. With no spec, return ""."""
     paths, harness = [spec.path for spec in context.recipe.prds], context.versions.harness
-    spec = next((path for path in paths if given.endswith(path)), "".join(paths[:1]))
-    if spec and harness.in_project and harness.release is context.release:
+    if not paths:
+        return ""
+    spec = next((path for path in paths if given.endswith(path)), paths[0])
+    if harness.in_project and harness.release is context.release:
         return harness_command(context.project, harness, context.release, "run --spec", spec)
-    return spec and f"harness run --spec {shlex.quote(spec)}"
+    return f"harness run --spec {shlex.quote(spec)}"

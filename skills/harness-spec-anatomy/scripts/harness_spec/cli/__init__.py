@@ -1,1 +1,1 @@
-"""The command line."""
+"""The command line: its arguments, and a handler for each command."""

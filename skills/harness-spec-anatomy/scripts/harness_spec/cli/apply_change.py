@@ -1,4 +1,4 @@
-"""What every command that changes files does with its change: show it, or write it and give an account."""
+"""Showing or writing the change of an edit command, and printing a summary of it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 
-from ..checker.build_context import locate_recipe
 from ..edit.write.change import Change
 from ..edit.write.errors import EditError
 from ..parsing.escaping import safe_line
@@ -18,33 +17,38 @@ from .check import refuse_absent
 from .terminal import colour, refuse, show
 
 
-def _account(change: Change, hidden: Trait) -> list[str]:
-    """What was done, what is left, and the findings that the change brings."""
+def _summary_lines(change: Change, hidden: Trait) -> list[str]:
+    """Return what was done, what the user must still do, and the findings that the change adds."""
     change.keep_lost_words()
     left = [f"left to you: {task}" for task in change.left]
-    said = [*(change.done or ["nothing to change"]), *change.copy_lines, *left]
-    lines = list(map(safe_line, said))
+    messages = [*(change.done or ["nothing to change"]), *change.copy_lines, *left]
+    lines = list(map(safe_line, messages))
     if change.pending:
         result, findings = change.outcome()
-        lines += finding_lines([each for each in findings if not each.traits & hidden], colour())
-        lines += [stages_line(result)] if result.loads else []
+        lines += finding_lines([finding for finding in findings if not finding.traits & hidden], colour())
+        if result.loads:
+            lines.append(stages_line(result))
     return lines
 
 
-def write(
-    arguments: Namespace, make: Callable[[Change], None], hidden: Trait = Trait.NONE, any_harness: bool = False
+def apply_change(
+    arguments: Namespace, make: Callable[[Change], None], *, hidden: Trait = Trait.NONE, any_harness: bool = False
 ) -> int:
-    """Findings with a `hidden` trait are ones that the command has spoken of itself."""
+    """Let `make` prepare a change, then write it or show its diff. Return the exit status.
+
+    Findings with a `hidden` trait are left out, because the command reports them itself. Without `any_harness`, a 3.x
+    project is refused.
+    """
     if not os.path.lexists(arguments.root):
         return refuse_absent([arguments.root])
     try:
-        with Change(locate_recipe(arguments.root)) as change:
+        with Change(arguments.opened_roots[0].location) as change:
             if change.location.spec == SUCCESSOR_FILE and not any_harness:
                 raise EditError(
                     "this project is on hedera-harness 3.x, which has no recipe; edit its spec, or add one with `new`"
                 )
             make(change)
-            account = _account(change, hidden)
+            summary = _summary_lines(change, hidden)
             if not arguments.diff:
                 change.write()
         diff = change.diff() if arguments.diff else []
@@ -52,10 +56,10 @@ def write(
         return refuse(*refusal.reasons, "nothing was written")
     if arguments.diff:  # the diff alone is on standard output, so that it can be piped
         show(diff)
-        print("with --diff nothing is written. This is what it would say:", *account, sep="\n", file=sys.stderr)
+        print("with --diff nothing is written. This is what it would say:", *summary, sep="\n", file=sys.stderr)
         return 0
     try:
-        show(account)
+        show(summary)
     except OSError as error:
         refuse(f"the change is written, but its account could not be shown ({error.strerror})")
     return 0

@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 from functools import partial
 
-from .command_table import COMMANDS, VERSION
+from .command_table import COMMANDS
+from .command_table.common import VERSION
 
 _EPILOG = """examples:
   harness-spec check                     check the recipe of this folder
@@ -19,16 +20,22 @@ exit status: 0 clean, 1 findings, 2 bad usage or a refused request, 3 partial (i
 
 def parser() -> argparse.ArgumentParser:
     """Build the parser for all commands."""
-    raw = partial(argparse.RawDescriptionHelpFormatter, width=100)  # asking for the width would import shutil
+    formatter = partial(argparse.RawDescriptionHelpFormatter, width=100)
     description = "Create, check and review hedera-harness recipes."
-    top = argparse.ArgumentParser(prog="harness-spec", description=description, epilog=_EPILOG, formatter_class=raw)
+    top = argparse.ArgumentParser(
+        prog="harness-spec", description=description, epilog=_EPILOG, formatter_class=formatter
+    )
     top.add_argument(VERSION[0], **VERSION[1])
-    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (does, example, arguments, _) in COMMANDS.items():
-        epilog = f"example:\n  harness-spec {name} {example}"
-        command = commands.add_parser(
-            name, help=does, description=does, epilog=epilog, formatter_class=raw, allow_abbrev=False
+    subparsers = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        subparser = subparsers.add_parser(
+            name,
+            help=command.summary,
+            description=command.summary,
+            epilog=f"example:\n  harness-spec {name} {command.example}",
+            formatter_class=formatter,
+            allow_abbrev=False,
         )
-        for argument, options in arguments:
-            command.add_argument(argument, **options)
+        for argument, options in command.arguments:
+            subparser.add_argument(argument, **options)
     return top

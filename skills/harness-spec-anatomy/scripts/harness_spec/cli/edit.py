@@ -18,13 +18,13 @@ from ..parsing.nodes import Document, DocumentError
 from ..parsing.yaml_reader import read_yaml
 from ..releases.known_releases import SUCCESSOR
 from ..rule_api.hits import Trait
-from .apply_change import write
+from .apply_change import apply_change
 
 _STANDARD_INPUT = 0
 
 
-def _brief(path: str) -> Document:
-    """JSON is YAML too."""
+def _read_brief(path: str) -> Document:
+    """Read a brief from a file, or from standard input for `-`. The YAML reader also reads JSON."""
     name = "brief" if path == "-" else from_system(path)
     try:
         with open(_STANDARD_INPUT if path == "-" else path, "rb", closefd=path != "-") as file:
@@ -35,47 +35,52 @@ def _brief(path: str) -> Document:
         raise EditError(located_message(problem.place, problem.message, problem.remedy)) from None
 
 
-def _measured(change: Change) -> Measured:
+def _measured_durations(change: Change) -> Measured:
+    """Return how long the commands, the server and the slowest route took in earlier runs."""
     took = durations(change.location)
     return {**took.commands, "server": took.server, "route": max(took.routes.values(), default=0)}
 
 
 def run_new(arguments: Namespace) -> int:
     def make(change: Change) -> None:
-        write_recipe(change, _brief(arguments.brief), arguments.force, arguments.schema, _measured(change))
+        write_recipe(
+            change, _read_brief(arguments.brief), arguments.force, arguments.schema, _measured_durations(change)
+        )
 
-    return write(arguments, make, any_harness=True)
+    return apply_change(arguments, make, any_harness=True)
 
 
 def run_add_increment(arguments: Namespace) -> int:
-    return write(arguments, lambda change: increments.add_increment(change, _brief(arguments.brief)))
+    return apply_change(arguments, lambda change: increments.add_increment(change, _read_brief(arguments.brief)))
 
 
 def run_remove_increment(arguments: Namespace) -> int:
-    return write(arguments, lambda change: increments.remove_increment(change, arguments.number))
+    return apply_change(arguments, lambda change: increments.remove_increment(change, arguments.number))
 
 
 def run_add_journey(arguments: Namespace) -> int:
-    return write(arguments, lambda change: journeys.add_journey(change, _brief(arguments.brief), arguments.increment))
+    return apply_change(
+        arguments, lambda change: journeys.add_journey(change, _read_brief(arguments.brief), arguments.increment)
+    )
 
 
 def run_remove_journey(arguments: Namespace) -> int:
     title = from_system(arguments.title)
-    return write(arguments, lambda change: journeys.remove_journey(change, title, arguments.increment))
+    return apply_change(arguments, lambda change: journeys.remove_journey(change, title, arguments.increment))
 
 
 def run_rename_route(arguments: Namespace) -> int:
     old, new = from_system(arguments.old), from_system(arguments.new)
-    return write(arguments, lambda change: rename_route.rename_route(change, old, new))
+    return apply_change(arguments, lambda change: rename_route.rename_route(change, old, new))
 
 
 def run_carry_assertion(arguments: Namespace) -> int:
     name = from_system(arguments.id)
-    return write(arguments, lambda change: carry_assertion.carry_assertion(change, name, arguments.source))
+    return apply_change(arguments, lambda change: carry_assertion.carry_assertion(change, name, arguments.source))
 
 
 def run_set_key(arguments: Namespace) -> int:
-    return write(
+    return apply_change(
         arguments,
         lambda change: set_key.set_key(change, from_system(arguments.key), from_system(arguments.value)),
         any_harness=True,
@@ -83,18 +88,22 @@ def run_set_key(arguments: Namespace) -> int:
 
 
 def run_unset_key(arguments: Namespace) -> int:
-    return write(arguments, lambda change: set_key.unset_key(change, from_system(arguments.key)), any_harness=True)
+    return apply_change(
+        arguments, lambda change: set_key.unset_key(change, from_system(arguments.key)), any_harness=True
+    )
 
 
 def run_enable(arguments: Namespace) -> int:
-    return write(arguments, lambda change: stages.enable(change, arguments.stage.upper(), _measured(change)))
+    return apply_change(
+        arguments, lambda change: stages.enable(change, arguments.stage.upper(), _measured_durations(change))
+    )
 
 
 def run_disable(arguments: Namespace) -> int:
-    return write(arguments, lambda change: stages.disable(change, arguments.stage.upper()))
+    return apply_change(arguments, lambda change: stages.disable(change, arguments.stage.upper()))
 
 
 def run_migrate(arguments: Namespace) -> int:
     if arguments.to == SUCCESSOR.version:
-        return write(arguments, carry_over, hidden=Trait.ABOUT_PIN, any_harness=True)
-    return write(arguments, migrate.migrate, hidden=Trait.ABOUT_PIN)
+        return apply_change(arguments, carry_over, hidden=Trait.ABOUT_PIN, any_harness=True)
+    return apply_change(arguments, migrate.migrate, hidden=Trait.ABOUT_PIN)

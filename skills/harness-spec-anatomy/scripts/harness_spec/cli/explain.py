@@ -1,4 +1,4 @@
-"""`explain`."""
+"""The handler of `explain`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..rules import RULES
 from .terminal import refuse, show
 
 
-def explain(arguments: Namespace) -> int:
+def run_explain(arguments: Namespace) -> int:
     topics = pages()
     names = [topic.lower().removesuffix(".md") for topic in arguments.topics]
     for name in names:

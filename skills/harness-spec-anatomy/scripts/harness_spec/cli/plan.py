@@ -1,55 +1,62 @@
-"""`plan` and `inspect`."""
+"""The handlers of `plan` and `inspect`."""
 
 from __future__ import annotations
 
 import json
 import os
 from argparse import Namespace
+from typing import Any
 
-from ..checker.build_context import locate_recipe
-from ..checker.plan import plan as rehearse
+from ..checker.build_context import RecipeLocation
+from ..checker.plan import plan_location
 from ..recipe.spec_keys import RUNS
-from ..report.inspect_output import facts
+from ..report.inspect_output import app_facts
 from ..report.plan_output import plan_markdown, plan_text
 from .check import exit_code, refuse_absent
 from .terminal import Progress, colour, show
 
 
-def plan(arguments: Namespace) -> int:
+def _lost_run(location: RecipeLocation) -> dict[str, Any] | None:
+    """Describe the last run, if it was lost for a cause that the recipe still has."""
+    if not os.path.isdir(os.path.join(location.project, RUNS)):
+        return None
+    from ..diagnose.lessons import last_lost_run  # loaded only for a project that has runs
+
+    lost = last_lost_run(location)
+    if not lost:
+        return None
+    return {"run": lost.run, "ending": lost.ending, "causes": [cause.to_dict() for cause in lost.causes]}
+
+
+def run_plan(arguments: Namespace) -> int:
+    location, files = arguments.opened_roots[0]
     progress = Progress()
-    rehearsal = rehearse(
-        arguments.root,
+    plan = plan_location(
+        location,
+        files=files,
         doctor=not arguments.no_doctor,
         schema=arguments.schema,
         fail_on=arguments.fail_on,
         progress=progress,
     )
     progress.clear()
-    location = locate_recipe(arguments.root)
-    if os.path.isdir(os.path.join(location.project, RUNS)):
-        from ..diagnose.lessons import last_lost_run
-
-        if lost := last_lost_run(location):
-            causes = [cause.to_dict() for cause in lost.causes]
-            rehearsal = rehearsal._replace(lost_run={"run": lost.run, "ending": lost.ending, "causes": causes})
+    plan = plan._replace(lost_run=_lost_run(location))
     if arguments.format == "json":
-        show([json.dumps(rehearsal.to_dict())])
+        show([json.dumps(plan.to_dict())])
+    elif arguments.format == "markdown":
+        show(plan_markdown(plan))
     else:
-        show(
-            plan_markdown(rehearsal)
-            if arguments.format == "markdown"
-            else plan_text(rehearsal, colour(), arguments.short)
-        )
-    return exit_code([rehearsal.result])
+        show(plan_text(plan, colour=colour(), short=arguments.short))
+    return exit_code([plan.result])
 
 
-def inspect(arguments: Namespace) -> int:
+def run_inspect(arguments: Namespace) -> int:
     if not os.path.lexists(arguments.root):
         return refuse_absent([arguments.root])
-    from ..diagnose.lessons import lessons  # `plan` need not pay for it
+    from ..diagnose.lessons import lessons  # imported late, so that `plan` does not load it
 
-    location = locate_recipe(arguments.root)
-    found = facts(location, lessons(location), arguments.short)
+    location, files = arguments.opened_roots[0]
+    found = app_facts(location, files, lessons(location), short=arguments.short)
     members = [f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in found.items()]
     show(["{", ",\n".join(members), "}"])
     return 0

@@ -13,16 +13,17 @@ from collections.abc import Iterable
 from ..parsing.escaping import redacted, safe_line
 from ..parsing.secret_values import hide_known_secrets
 
-USAGE = 2
+EXIT_REFUSED = 2
 
 
-def prepare() -> None:
+def use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def colour() -> bool:
+    """Return whether standard output should be in colour."""
     return (
         bool(sys.stdout) and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     )
@@ -38,7 +39,10 @@ def _without_known_secrets(line: str) -> str:
 
 
 def show(lines: Iterable[str]) -> None:
-    """A reader that has gone away, as `head` does, changes neither the work nor the exit status."""
+    """Print lines to standard output, with known secrets hidden.
+
+    A reader that closes the pipe early, as `head` does, changes neither the work nor the exit status.
+    """
     try:
         print("".join(f"{_without_known_secrets(line)}\n" for line in lines), end="", flush=True)
     except OSError as error:
@@ -48,21 +52,23 @@ def show(lines: Iterable[str]) -> None:
 
 
 def refuse(*reasons: str) -> int:
-    with contextlib.suppress(OSError):
-        for reason in reasons if sys.stderr else ():
-            print(f"harness-spec: {safe_line(reason)}", file=sys.stderr)
-    return USAGE
+    """Print each reason to standard error, and return the exit status of a refused request."""
+    if sys.stderr:
+        with contextlib.suppress(OSError):
+            for reason in reasons:
+                print(f"harness-spec: {safe_line(reason)}", file=sys.stderr)
+    return EXIT_REFUSED
 
 
 class Progress:
-    """A count of scanned files, on a terminal only, once the scan has taken a moment."""
+    """Shows how many files were scanned. It appears only on a terminal, and only after half a second."""
 
     def __init__(self) -> None:
-        self._from = time.monotonic() + 0.5
+        self._show_after = time.monotonic() + 0.5
         self._shown = False
 
     def __call__(self, files: int) -> None:
-        if time.monotonic() > self._from and sys.stderr.isatty():
+        if time.monotonic() > self._show_after and sys.stderr.isatty():
             self._shown = True
             print(f"\rscanning for secrets: {files:,} files", end="", file=sys.stderr, flush=True)
 

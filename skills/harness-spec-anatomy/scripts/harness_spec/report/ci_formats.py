@@ -14,7 +14,7 @@ from ..parsing.escaping import annotation, printable
 from ..parsing.files import from_system
 from ..parsing.nodes import Position
 from ..rules import RULES
-from .check_output import places
+from .check_output import format_places
 from .explain_pages import rule_page
 
 
@@ -24,13 +24,15 @@ def _path(result: Result, place: Position) -> str:
 
 
 def workflow_commands(result: Result) -> list[str]:
+    """Return a GitHub annotation for each finding."""
     lines = []
     for finding in result.findings:
         level = "notice" if finding.severity == "note" else finding.severity
-        place = f"file={annotation(_path(result, finding.place), True)},line={finding.line},col={finding.column}"
-        also = f" (also at {places(list(finding.also))})" if finding.also else ""
-        said = annotation(f"{finding.message}; {finding.remedy}{also}")
-        lines.append(f"::{level} {place},title={finding.rule}::{said}")
+        path = annotation(_path(result, finding.place), True)
+        place = f"file={path},line={finding.line},col={finding.column}"
+        also = f" (also at {format_places(list(finding.also))})" if finding.also else ""
+        message = annotation(f"{finding.message}; {finding.remedy}{also}")
+        lines.append(f"::{level} {place},title={finding.rule}::{message}")
     return lines
 
 
@@ -44,7 +46,7 @@ def _location(result: Result, place: Position) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In a SARIF message `[a](b)` is a link, and every brace is doubled, since `{0}` is a placeholder."""
+    """Return a SARIF message. Escape `[a](b)`, which would be a link, and braces, which would be placeholders."""
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", text.replace("](", "]\\("))}
 
 
@@ -61,6 +63,7 @@ def _sarif_result(result: Result, finding: Finding) -> dict[str, Any]:
 
 
 def sarif(results: list[Result]) -> dict[str, Any]:
+    """Return one SARIF log for all results."""
     rules = [
         {
             "id": rule.id,

@@ -14,34 +14,33 @@ SKILL_VARIABLE = "HARNESS_SPEC_SKILL"  # set by a skill's launcher to the skill'
 _LANGUAGES = {"yaml": "yaml", "json": "json", "md": "markdown"}
 
 
-def _sample(title: str, sample: Sample, other: Sample) -> list[str]:
+def _sample_lines(title: str, sample: Sample) -> list[str]:
     lines = []
     for path, text in sample.items():
-        if path == HOST or (title == "Good" and other.get(path, "") == text and sample != other):
+        if path == HOST:
             continue
         if text is None:
             lines += [f"{title}: no `{path}`", ""]
         else:
             # The manual is installed into projects, where a key in it would fail the harness's secret scan.
             shown = re.sub(r"[0-9a-f]{64,}", "<64 hex digits>", text).replace("\ufeff", "<BOM>").rstrip()
-            lines += [
-                f"{title}, `{path}`:",
-                "",
-                f"```{_LANGUAGES.get(path.rpartition('.')[2], 'text')}",
-                shown,
-                "```",
-                "",
-            ]
+            language = _LANGUAGES.get(path.rpartition(".")[2], "text")
+            lines += [f"{title}, `{path}`:", "", f"```{language}", shown, "```", ""]
     return lines
 
 
 def rule_page(rule: Rule) -> str:
+    """Return a rule's manual as Markdown. The good sample shows only the files that differ from the bad one."""
     summary, *reason = rule.paragraphs
     lines = [f"### {rule.id}", "", f"**{rule.severity}**: {summary}", "", *reason, ""]
-    return "\n".join(lines + _sample("Bad", rule.bad, {}) + _sample("Good", rule.good, rule.bad))
+    good = rule.good
+    if good != rule.bad:
+        good = {path: text for path, text in good.items() if rule.bad.get(path, "") != text}
+    return "\n".join(lines + _sample_lines("Bad", rule.bad) + _sample_lines("Good", good))
 
 
 def rules_page() -> str:
+    """Return the text of `rules.md`."""
     lines = [
         "# Rules",
         "",
@@ -53,15 +52,20 @@ def rules_page() -> str:
         lines += [
             f"## {title}",
             "",
-            *(rule_page(r) for r in RULES.values() if r.check.__module__.endswith(f".{module}")),
+            *(rule_page(rule) for rule in RULES.values() if rule.check.__module__.endswith(f".{module}")),
         ]
     return "\n".join(lines)
 
 
 def pages() -> dict[str, Path]:
-    """The package reaches the skills' pages by links, which some installers drop."""
+    """Return the reference pages by topic.
+
+    The package has links to them, but some installers drop links. So the skills' folders are searched too.
+    """
     package = Path(__file__).resolve().parents[1]
-    skills = [package.parents[1], *map(Path, filter(None, [os.environ.get(SKILL_VARIABLE)]))]
+    skills = [package.parents[1]]
+    if calling_skill := os.environ.get(SKILL_VARIABLE):
+        skills.append(Path(calling_skill))
     found = {}
     for home in (package, *(skill for skill in skills if (skill / "SKILL.md").is_file())):
         for page in (*sorted(home.glob("*.md")), *sorted(home.glob("references/*.md"))):
@@ -71,6 +75,7 @@ def pages() -> dict[str, Path]:
 
 
 def index_page() -> str:
+    """Return the list of all topics and rules."""
     width = max(map(len, RULES))
     rules = [f"  {rule.id:{width}}  {rule.severity:7}  {rule.paragraphs[0]}" for rule in RULES.values()]
     return "\n".join([f"Topics: {', '.join(pages())}", "", "Rules:", *rules])

@@ -10,6 +10,7 @@ from typing import Any
 from ..checker.build_context import RecipeLocation, build_context
 from ..checker.successor_plan import successor_start
 from ..parsing.escaping import outline, redacted
+from ..parsing.files import Files
 from ..project.commands.command_effects import created_by_install, resolve_script
 from ..project.commands.known_programs import purpose
 from ..project.gate_commands import contract_workspaces, dev_server, release_to_write
@@ -20,15 +21,19 @@ from ..recipe.init_skeleton import is_untouched_skeleton
 from ..releases.known_releases import CURRENT, SUCCESSOR_FILE
 from ..rule_api.context import CheckContext
 
-_MOST_SCRIPTS, _MOST_PACKAGES = 300, 20
+MAX_SCRIPTS = 300
+MAX_PACKAGES = 20
 _LONG_FORM_ONLY = ("root", "declared_package_manager", "workspaces", "commit_hooks", "scripts")
 
 
 def _scripts(project: Project, package: Package) -> dict[str, Any]:
     found = {}
-    for name, line in list(package.scripts.items())[:_MOST_SCRIPTS]:
+    for name, line in list(package.scripts.items())[:MAX_SCRIPTS]:
         programs = resolve_script(project, package, name).programs
-        runs = [outline(shlex.join(p.words)) + ("" if p.folder == "." else f" (in {p.folder})") for p in programs]
+        runs = []
+        for program in programs:
+            where = "" if program.folder == "." else f" (in {program.folder})"
+            runs.append(outline(shlex.join(program.words)) + where)
         found[name] = {
             "command": outline(line),
             "runs": runs,
@@ -49,7 +54,8 @@ def _recipe(context: CheckContext) -> dict[str, Any] | None:
         "untouched_skeleton": is_untouched_skeleton(recipe),
         "stages": recipe.settings.stages,
         "increments": [
-            {"prd": each.prd.path, "journeys": [j.title for j in each.journeys]} for each in recipe.increments
+            {"prd": increment.prd.path, "journeys": [journey.title for journey in increment.journeys]}
+            for increment in recipe.increments
         ],
     }
 
@@ -58,22 +64,23 @@ def _harness(context: CheckContext) -> dict[str, Any]:
     project, harness = context.project, context.versions.harness
     to_write = release_to_write(harness)
     running = context.release if context.recipe.usable and context.release.has_presets else to_write
-    run = harness_command(project, harness, running, "run", context.recipe.spec.path)
+    if context.release.has_recipes:
+        run = harness_command(project, harness, running, "run", context.recipe.spec.path)
+    else:
+        run = successor_start(context, "") or "harness run --spec SPEC"
     return {
         "version": harness.version or None,
         "source": harness.source or None,
         "new_writes_schema": None if context.on_successor else to_write.schema,
         "reads_schema_3": bool(harness.release and harness.release.reads == CURRENT.reads),
         "pin_command": pin_command(project, CURRENT),
-        "run_command": run
-        if context.release.has_recipes
-        else successor_start(context, "") or "harness run --spec SPEC",
+        "run_command": run,
     }
 
 
 def _from_sources(project: Project) -> dict[str, Any]:
     app = project.app
-    variables = {package.folder: variables_read(project, package) for package in project.packages[:_MOST_PACKAGES]}
+    variables = {package.folder: variables_read(project, package) for package in project.packages[:MAX_PACKAGES]}
     return {
         "guide": guide(project) or None,
         "menu": menu_file(project, app) or None,
@@ -84,7 +91,10 @@ def _from_sources(project: Project) -> dict[str, Any]:
 
 
 def _shortened(found: dict[str, Any], project: Project) -> dict[str, Any]:
-    """Without what only `new` needs, and what is empty. Variables matter where an `.env` file may have to go."""
+    """Return the facts without empty values, and without those that only `new` needs.
+
+    Variables are kept only for folders with an `.env` file that the user may have to move.
+    """
     short = {name: value for name, value in found.items() if name not in _LONG_FORM_ONLY}
     folders = {posixpath.dirname(path) or "." for path in found["env_files"] if path not in created_by_install(project)}
     short["variables"] = {folder: names for folder, names in found["variables"].items() if folder in folders}
@@ -93,19 +103,25 @@ def _shortened(found: dict[str, Any], project: Project) -> dict[str, Any]:
     return {name: value for name, value in short.items() if value or value is False}
 
 
-def facts(location: RecipeLocation, lessons: Sequence[str] = (), short: bool = False) -> dict[str, Any]:
-    context = build_context(location)
-    project, files = context.project, context.project.files
+def app_facts(location: RecipeLocation, files: Files, lessons: Sequence[str], *, short: bool) -> dict[str, Any]:
+    """Return the object that `inspect` prints, with secrets hidden."""
+    context = build_context(location, files=files)
+    project = context.project
     env_files = (package.path(name) for package in project.packages for name in (".env", ".env.local"))
     found = {
         "root": location.given,
         "is_app": bool(project.root.manifest.root.entries),
         "problems": [
-            f"{p.manifest.path}: {p.manifest.problem.message}" for p in project.packages if p.manifest.problem
+            f"{package.manifest.path}: {package.manifest.problem.message}"
+            for package in project.packages
+            if package.manifest.problem
         ],
         "package_manager": project.manager,
         "declared_package_manager": project.declared_manager or None,
-        "workspaces": [{"folder": w.folder, "name": w.name, "scripts": list(w.scripts)} for w in project.workspaces],
+        "workspaces": [
+            {"folder": workspace.folder, "name": workspace.name, "scripts": list(workspace.scripts)}
+            for workspace in project.workspaces
+        ],
         "absent_workspaces": project.absent_workspaces,
         "next_app": next((app.folder for app in project.next_apps), None),
         "contracts": {kind: package.folder for kind, package in contract_workspaces(project).items()},

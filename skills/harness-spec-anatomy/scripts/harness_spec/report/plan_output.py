@@ -5,10 +5,13 @@ from __future__ import annotations
 from itertools import dropwhile
 from typing import Any
 
+from ..checker.host_requirements import HostNeed
 from ..checker.journey_coverage import Coverage
 from ..checker.plan import Plan
+from ..checker.run_steps import STAGES_OF_VALIDATE_COMMANDS
 from ..parsing.escaping import markdown, mermaid, safe_line
 from ..recipe.journey_links import TITLE
+from ..recipe.spec_keys import STAGES
 from ..rule_api.hits import ERROR
 from .check_output import finding_lines, last_line, stages_line
 from .sections import Section, findings_section, section_markdown, section_text
@@ -16,19 +19,22 @@ from .sections import Section, findings_section, section_markdown, section_text
 _TODAY = {"holds": "holds already", "fails": "the feature must deliver it", "skipped": "skipped", "unknown": "unknown"}
 
 
-def _shown(value: Any) -> str:
+def _format_value(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "none"
-    return "none" if value is None else "on" if value is True else "off" if value is False else str(value)
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "none" if value is None else str(value)
 
 
-def _stages(plan: Plan) -> Section:
+def _stages_section(plan: Plan) -> Section:
     rows: list[tuple[str, ...]] = []
     for command, stages, off in plan.commands:
-        reasons = [f"{stage}: {why}" for stage, why in off.items() if "never runs" not in why]
+        possible_stages = STAGES_OF_VALIDATE_COMMANDS.get(command, STAGES)
+        reasons = [f"{stage}: {why}" for stage, why in off.items() if stage in possible_stages]
         if len(set(off.values())) == 1 and not stages:
             reasons = list(off.values())[:1]
-        rows.append((command, _shown(stages), "; ".join(reasons)))
+        rows.append((command, _format_value(stages), "; ".join(reasons)))
     worst = plan.worst_case
     remarks = [
         f"Worst case: {worst['attempts']} attempt(s) over {len(plan.increments)} increment(s), "
@@ -39,60 +45,66 @@ def _stages(plan: Plan) -> Section:
     return Section("Stages", ("command", "performs", "off, and why"), rows, remarks)
 
 
-def _gates(plan: Plan) -> Section:
-    rows: list[tuple[str, ...]] = [
-        (kind, target, "the file must go" if (kind, today) == ("forbidden", "fails") else _TODAY[today], detail)
-        for kind, target, today, detail in plan.gates
-    ]
-    remarks = [f"Unknown: whatever is in {_shown(list(plan.unread))}, which cannot be read."] if plan.unread else []
+def _gate_remarks(plan: Plan) -> list[str]:
+    remarks = (
+        [f"Unknown: whatever is in {_format_value(list(plan.unread))}, which cannot be read."] if plan.unread else []
+    )
     if plan.nothing_fails_today:
-        later = [stage for stage in plan.commands[0].stages if stage in ("SMOKE", "EVALUATE")]
-        unless = f", unless a command or {' or '.join(later)} fails it" if later else ", unless a command fails it"
-        remarks.append(f"Nothing fails today: an agent that changes nothing may pass{unless}.")
+        later_stages = [stage for stage in plan.commands[0].stages if stage in ("SMOKE", "EVALUATE")]
+        graders = " or ".join(["a command", *later_stages])
+        remarks.append(f"Nothing fails today: an agent that changes nothing may pass, unless {graders} fails it.")
     for increment in plan.increments:
         if increment["not_gated"]:
             remarks.append(
-                f"Asked for in increment {increment['increment']}, not gated: {_shown(increment['not_gated'])}"
+                f"Asked for in increment {increment['increment']}, not gated: {_format_value(increment['not_gated'])}"
             )
-    scan = plan.scan
+    return remarks
+
+
+def _scan_remark(scan: dict[str, Any]) -> str:
+    if scan["skipped"]:
+        return f"Secret scan: skipped, as {scan['skipped']}."
     unread = f", {len(scan['unread'])} unreadable" if scan["unread"] else ""
-    outcome = (
-        f"skipped, as {scan['skipped']}"
-        if scan["skipped"]
-        else f"{scan['files']} file(s) read{unread}, {scan['matches']} match(es)"
-    )
-    return Section(
-        "Gates on today's tree", ("kind", "target", "today", "detail"), rows, [*remarks, f"Secret scan: {outcome}."]
-    )
+    return f"Secret scan: {scan['files']} file(s) read{unread}, {scan['matches']} match(es)."
 
 
-def _assertions(row: Coverage) -> str:
+def _gates_section(plan: Plan) -> Section:
+    rows: list[tuple[str, ...]] = []
+    for kind, target, today, detail in plan.gates:
+        state = "the file must go" if (kind, today) == ("forbidden", "fails") else _TODAY[today]
+        rows.append((kind, target, state, detail))
+    remarks = [*_gate_remarks(plan), _scan_remark(plan.scan)]
+    return Section("Gates on today's tree", ("kind", "target", "today", "detail"), rows, remarks)
+
+
+def _format_assertions(row: Coverage) -> str:
     if row.ties is None:
         return "unknown"
-    return _shown([name if how == TITLE else f"{name} (a guess, by {how})" for name, how in row.ties.items()])
+    return _format_value([name if how == TITLE else f"{name} (a guess, by {how})" for name, how in row.ties.items()])
 
 
-def _coverage(plan: Plan) -> Section:
+def _coverage_section(plan: Plan) -> Section:
     rows: list[tuple[str, ...]] = [
-        (str(c.increment), c.journey, c.route, c.smoke, _assertions(c)) for c in plan.coverage
+        (str(row.increment), row.journey, row.route, row.smoke, _format_assertions(row)) for row in plan.coverage
     ]
     remarks = [] if rows else ["Unknown: no journeys or routes could be read from the PRD."]
     return Section("Coverage", ("increment", "journey", "route", "smoke", "assertions"), rows, remarks)
 
 
-def _host(plan: Plan) -> Section:
+def _host_row(need: HostNeed) -> tuple[str, ...]:
+    if need.fault:
+        return need.need, "WRONG", f"{need.why}; {need.fault}"
     states = {True: "found", False: "MISSING", None: "not tested"}
-    changed = f" ({_shown(list(plan.tree.changed[:5]))})" if plan.tree.changed else ""
-    tree = f"The tree is {'ready' if plan.tree.ready else 'not ready'} for a run: {plan.tree.reason}{changed}."
-    rows: list[tuple[str, ...]] = [
-        (need, "WRONG" if fault else states[present], f"{why}; {fault}" if fault else why)
-        for need, why, present, fault in plan.host
-    ]
-    return Section("Host", ("need", "state", "for"), rows, [tree])
+    return need.need, states[need.present], need.why
 
 
-def _skipped(plan: Plan) -> list[Section]:
-    """A rule that has nothing to read, such as one about a stage that is off, is only counted."""
+def _tree_remark(plan: Plan) -> str:
+    changed = f" ({_format_value(list(plan.tree.changed[:5]))})" if plan.tree.changed else ""
+    return f"The tree is {'ready' if plan.tree.ready else 'not ready'} for a run: {plan.tree.reason}{changed}."
+
+
+def _skipped_sections(plan: Plan) -> list[Section]:
+    """Return the section on skipped rules, if any. Rules that do not apply to this recipe are only counted."""
     reasons: dict[tuple[str, bool], list[str]] = {}
     for rule, reason, broken in plan.result.skipped:
         reasons.setdefault((reason, broken), []).append(rule)
@@ -103,7 +115,7 @@ def _skipped(plan: Plan) -> list[Section]:
     return [Section("Skipped rules", (), [], remarks)] if remarks else []
 
 
-def _lost_run(plan: Plan) -> list[Section]:
+def _lost_run_sections(plan: Plan) -> list[Section]:
     if not plan.lost_run:
         return []
     opening = (
@@ -113,51 +125,72 @@ def _lost_run(plan: Plan) -> list[Section]:
     return [Section("Last run", (), [], [opening, *causes])]
 
 
+def _settings_section(plan: Plan) -> Section:
+    rows: list[tuple[str, ...]] = [(key, _format_value(value), source) for key, value, source in plan.settings]
+    return Section("Settings", ("key", "value", "source"), rows, [])
+
+
 def _sections(plan: Plan) -> list[Section]:
     if not plan.settings:
         return []
-    return [
-        *_lost_run(plan),
-        Section(
-            "Settings", ("key", "value", "source"), [(s.key, _shown(s.value), s.source) for s in plan.settings], []
-        ),
-        *([_stages(plan)] if plan.commands else []),
-        Section("Order of a run", ("stage", "step", "command"), list(plan.steps), list(plan.cautions)),
-        _host(plan),
-        *([_gates(plan), _coverage(plan)] if plan.commands else []),
-        *_skipped(plan),
-    ]
+    sections = _lost_run_sections(plan)
+    sections.append(_settings_section(plan))
+    if plan.commands:
+        sections.append(_stages_section(plan))
+    sections.append(Section("Order of a run", ("stage", "step", "command"), list(plan.steps), list(plan.cautions)))
+    sections.append(Section("Host", ("need", "state", "for"), list(map(_host_row, plan.host)), [_tree_remark(plan)]))
+    if plan.commands:
+        sections += [_gates_section(plan), _coverage_section(plan)]
+    sections += _skipped_sections(plan)
+    return sections
 
 
-def _short(plan: Plan) -> list[Section]:
-    """Only what the reader must act on or pass on."""
+def _short_sections(plan: Plan) -> list[Section]:
+    """Return only what the reader must act on or pass on."""
     if not plan.settings:
         return []
-    host = _host(plan)
-    lacking = [f"{need}: {state} ({why})" for need, state, why in host.rows if state.isupper()]
-    failing = [f"Fails today, as it should: {_shown([gate.target for gate in plan.gates if gate.today == 'fails'])}."]
-    remarks = [*_stages(plan).remarks, *failing, *_gates(plan).remarks[:-1]] if plan.commands else []
-    return [*_lost_run(plan), Section("Plan", (), [], [*remarks, *plan.cautions, *lacking, *host.remarks])]
+    remarks = []
+    if plan.commands:
+        failing = [gate.target for gate in plan.gates if gate.today == "fails"]
+        remarks += [
+            *_stages_section(plan).remarks,
+            f"Fails today, as it should: {_format_value(failing)}.",
+            *_gate_remarks(plan),
+        ]
+    remarks += plan.cautions
+    for need in plan.host:
+        if need.present is False:
+            name, state, why = _host_row(need)
+            remarks.append(f"{name}: {state} ({why})")
+    return [*_lost_run_sections(plan), Section("Plan", (), [], [*remarks, _tree_remark(plan)])]
 
 
-def _start(plan: Plan) -> str:
+def _start_advice(plan: Plan) -> str:
+    """Return the command that starts the run, or the reason not to start it."""
     if plan.next and any(finding.severity == ERROR for finding in plan.result.findings):
         return "Do not start a run yet: fix the errors above first."
-    if plan.next or not plan.settings:
-        return plan.next and f"To start the run: `{plan.next}`"
+    if plan.next:
+        return f"To start the run: `{plan.next}`"
+    if not plan.settings:
+        return ""
     return f"The run cannot start: {plan.result.obstacle or 'see the findings'}."
 
 
-def plan_text(plan: Plan, colour: bool = False, short: bool = False) -> list[str]:
+def plan_text(plan: Plan, *, colour: bool = False, short: bool = False) -> list[str]:
     lines = finding_lines(plan.result.findings, colour)
-    lines += [""] * bool(lines)
-    lines += [line for section in (_short if short else _sections)(plan) for line in section_text(section)]
-    lines += [safe_line(start.replace("`", "") if plan.next else start), ""] if (start := _start(plan)) else []
+    if lines:
+        lines.append("")
+    sections = _short_sections(plan) if short else _sections(plan)
+    for section in sections:
+        lines += section_text(section)
+    if start := _start_advice(plan):
+        lines += [safe_line(start.replace("`", "") if plan.next else start), ""]
     return [*lines, stages_line(plan.result), last_line([plan.result], colour)]
 
 
-def _picture(plan: Plan) -> list[str]:
-    stages = list(dropwhile("GENERATE".__ne__, (step.stage for step in plan.steps)))
+def _mermaid_chart(plan: Plan) -> list[str]:
+    """Return a Mermaid chart of the stages of each increment."""
+    stages = list(dropwhile(lambda stage: stage != "GENERATE", (step.stage for step in plan.steps)))
     lines = ["```mermaid", "flowchart TB", '  baseline(["baseline"])']
     previous = "baseline"
     for increment in plan.increments:
@@ -173,6 +206,10 @@ def _picture(plan: Plan) -> list[str]:
 def plan_markdown(plan: Plan) -> list[str]:
     lines = ["# Harness plan", "", f"**{markdown(last_line([plan.result]))}**", ""]
     lines += section_markdown(findings_section(plan.result))
-    lines += _picture(plan) if plan.commands and plan.commands[0].stages else []
-    lines += [line for section in _sections(plan) for line in section_markdown(section)]
-    return lines + ([markdown(start)] if (start := _start(plan)) else [])
+    if plan.commands and plan.commands[0].stages:
+        lines += _mermaid_chart(plan)
+    for section in _sections(plan):
+        lines += section_markdown(section)
+    if start := _start_advice(plan):
+        lines.append(markdown(start))
+    return lines

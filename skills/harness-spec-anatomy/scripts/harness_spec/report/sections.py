@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from ..checker.result import Result
 from ..parsing.escaping import clip, inert, markdown, safe_line
-from .check_output import caveats
+from .check_output import MAX_PLACES, caveats
+
+MAX_CELL_LENGTH = 200
+MAX_COLUMN_WIDTH = 48
 
 
 class Section(NamedTuple):
@@ -18,14 +21,27 @@ class Section(NamedTuple):
 
 
 def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    """Return how many columns `text` takes in a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _table_lines(table: list[tuple[str, ...]]) -> list[str]:
+    """Return the rows with their columns aligned."""
+    rows = []
+    for row in table:
+        rows.append([safe_line(clip(cell, MAX_CELL_LENGTH)) for cell in row])
+    widths = [min(MAX_COLUMN_WIDTH, max(map(_width, column))) for column in zip(*rows)]
+    lines = []
+    for cells in rows:
+        lines.append("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(cells, widths)))
+    return lines
 
 
 def section_text(section: Section) -> list[str]:
     title, header, rows, remarks = section
-    table = [[safe_line(clip(cell, 200)) for cell in row] for row in ([header, *rows] if rows else [])]
-    widths = [min(48, max(map(_width, column))) for column in zip(*table)]
-    lines = ["  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)) for row in table]
+    lines = _table_lines([header, *rows]) if rows else []
     return [title, *(inert(f"  {line.rstrip()}") for line in [*lines, *map(safe_line, remarks)]), ""]
 
 
@@ -35,18 +51,17 @@ def section_markdown(section: Section) -> list[str]:
     if rows:
         lines += [f"| {' | '.join(header)} |", "|" + "---|" * len(header)]
         lines += [f"| {' | '.join(map(markdown, row))} |" for row in rows] + [""]
-    return lines + [line for remark in remarks for line in (markdown(remark), "")]
+    for remark in remarks:
+        lines += [markdown(remark), ""]
+    return lines
 
 
 def findings_section(result: Result) -> Section:
-    rows: list[tuple[str, ...]] = [
-        (
-            f.severity + " (a guess)" * f.guess,
-            f.rule,
-            ", ".join(f"{p.path}:{p.line}" for p in (f.place, *f.also[:8])),
-            f"{f.message}; {f.remedy}",
-        )
-        for f in result.findings
-    ]
-    remarks = [*([] if rows else ["No finding."]), *(f"Note: {caveat}." for caveat in caveats(result))]
+    rows: list[tuple[str, ...]] = []
+    for finding in result.findings:
+        severity = f"{finding.severity} (a guess)" if finding.guess else finding.severity
+        places = ", ".join(f"{place.path}:{place.line}" for place in (finding.place, *finding.also[:MAX_PLACES]))
+        rows.append((severity, finding.rule, places, f"{finding.message}; {finding.remedy}"))
+    remarks = [] if rows else ["No finding."]
+    remarks += [f"Note: {caveat}." for caveat in caveats(result)]
     return Section("Findings", ("severity", "rule", "place", "finding"), rows, remarks)

@@ -1,0 +1,109 @@
+"""The arguments and help of the commands that change a recipe."""
+
+from .common import DIFF, ROOT, ROOT_HELP, Command, choice, flag, value
+
+_ROOT_OPTION = value("--root", "ROOT", ROOT_HELP, default=".")
+_BRIEF = value("brief", "BRIEF", "a YAML or JSON file, or - for standard input")
+_KEY = value("key", "KEY", "a dotted key of the recipe file, such as baseline.commands.0.timeoutMs")
+_STAGE = choice("stage", ("assert", "smoke", "evaluate", "chain"), None, type=str.lower)
+
+COMMANDS = {
+    "new": Command(
+        summary="write a whole recipe from a brief",
+        example="brief.yaml --root my-app",
+        arguments=[
+            _BRIEF,
+            flag("--force", "replace an existing recipe"),
+            choice("--schema", (2, 3), "write this schema, whatever the project pins", type=int),
+            _ROOT_OPTION,
+            DIFF,
+        ],
+        handler="edit:run_new",
+    ),
+    "set": Command(
+        summary="set one key, keeping comments",
+        example="maxAttempts 5",
+        arguments=[_KEY, value("value", "VALUE", "in YAML; after --, if it starts with a dash"), _ROOT_OPTION, DIFF],
+        handler="edit:run_set_key",
+    ),
+    "unset": Command(
+        summary="remove one key, keeping comments",
+        example="agent",
+        arguments=[_KEY, _ROOT_OPTION, DIFF],
+        handler="edit:run_unset_key",
+    ),
+    "enable": Command(
+        summary="turn a stage on, with those it needs",
+        example="evaluate --diff",
+        arguments=[_STAGE, _ROOT_OPTION, DIFF],
+        handler="edit:run_enable",
+    ),
+    "disable": Command(
+        summary="turn a stage off, with those that need it",
+        example="evaluate --diff",
+        arguments=[_STAGE, _ROOT_OPTION, DIFF],
+        handler="edit:run_disable",
+    ),
+    "add-increment": Command(
+        summary="add a PRD and its checklist",
+        example="next.yaml",
+        arguments=[_BRIEF, _ROOT_OPTION, DIFF],
+        handler="edit:run_add_increment",
+    ),
+    "remove-increment": Command(
+        summary="remove a PRD, its checklist and its gates",
+        example="2 --diff",
+        arguments=[value("number", "N", "counted from 1", type=int), _ROOT_OPTION, DIFF],
+        handler="edit:run_remove_increment",
+    ),
+    "add-journey": Command(
+        summary="add a journey to the PRD, the checklists and SMOKE",
+        example="journey.yaml --increment 1",
+        arguments=[
+            _BRIEF,
+            value("--increment", "N", "counted from 1 (default: the last)", type=int),
+            _ROOT_OPTION,
+            DIFF,
+        ],
+        handler="edit:run_add_journey",
+    ),
+    "remove-journey": Command(
+        summary="remove a journey, with its assertions and gates",
+        example="'Leave a tip'",
+        arguments=[
+            value("title", "TITLE", "as the PRD has it"),
+            value("--increment", "N", "where several have that title", type=int),
+            _ROOT_OPTION,
+            DIFF,
+        ],
+        handler="edit:run_remove_journey",
+    ),
+    "rename-route": Command(
+        summary="rename a route, and those below it, in every file",
+        example="/tips /gifts",
+        arguments=[
+            value("old", "OLD", "a route of the recipe"),
+            value("new", "NEW", "its new path"),
+            _ROOT_OPTION,
+            DIFF,
+        ],
+        handler="edit:run_rename_route",
+    ),
+    "carry-assertion": Command(
+        summary="give every checklist an assertion's new wording",
+        example="E1 --from 1",
+        arguments=[
+            value("id", "ID", "the assertion's id"),
+            value("--from", "N", "the increment that has the new wording", type=int, dest="source"),
+            _ROOT_OPTION,
+            DIFF,
+        ],
+        handler="edit:run_carry_assertion",
+    ),
+    "migrate": Command(
+        summary="rewrite a schema 1 or 2 recipe as schema 3, or carry one over to 3.x",
+        example="--diff",
+        arguments=[ROOT, DIFF, choice("--to", ("3", "3.x"), "schema 3, or hedera-harness 3.x", default="3")],
+        handler="edit:run_migrate",
+    ),
+}
