@@ -176,7 +176,9 @@ def test_member_of_a_monorepo_uses_its_workspaces_and_binaries(tmp_path):
     app.write({"package.json": '{"name": "web", "scripts": {"lint": "next lint"}}'})
 
     assert app.check().problems == []
-    assert [each.rule for each in app.write(gates("pnpm --filter ui lint")).check().problems] == ["missing-script"]
+    assert [finding.rule for finding in app.write(gates("pnpm --filter ui lint")).check().problems] == [
+        "missing-script"
+    ]
 
 
 @pytest.mark.parametrize(

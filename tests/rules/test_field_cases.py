@@ -11,10 +11,10 @@ from harness_spec.checker.rule_runner import run_rules
 from projects import no_input_or_output, run
 
 LINES = Path(__file__).with_name("field-cases.jsonl").read_text(encoding="utf-8").splitlines()
-each_case = pytest.mark.parametrize("case", [json.loads(line) for line in LINES], ids=lambda case: case["name"])
+for_every_case = pytest.mark.parametrize("case", [json.loads(line) for line in LINES], ids=lambda case: case["name"])
 
 
-@each_case
+@for_every_case
 def test_the_answer_is_right(empty, monkeypatch, case):
     monkeypatch.chdir(empty.write(case["files"]).root)
     for name, value in case.get("env", {}).items():
@@ -27,10 +27,10 @@ def test_the_answer_is_right(empty, monkeypatch, case):
     assert not re.search(case.get("hides") or "(?!)", printed), printed
 
 
-@each_case
+@for_every_case
 def test_the_rules_touch_nothing_and_no_guess_blocks(empty, case):
     context = build_context(locate_recipe(empty.write(case["files"]).root))
     with no_input_or_output():
         findings = run_rules(context).hits
 
-    assert {each.severity for each in findings if each.guess} <= {"note"}
+    assert {finding.severity for finding in findings if finding.guess} <= {"note"}

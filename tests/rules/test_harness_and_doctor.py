@@ -53,8 +53,8 @@ def script(line):
 def test_pin_decides_the_schema(empty, sample, schema, expected):
     result = empty.lay(sample).check()
 
-    assert (result.schema, [each.rule for each in graded(result)]) == (schema, expected)
-    assert not any("@latest" in each.remedy for each in graded(result))
+    assert (result.schema, [finding.rule for finding in graded(result)]) == (schema, expected)
+    assert not any("@latest" in finding.remedy for finding in graded(result))
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_fault_that_doctor_sees_too_is_reported_once(project, more, state, expec
     apps.install_harness(project.write({SPEC: BASE_SPEC + more}).root)
     result = project.check(doctor=True)
 
-    assert (result.doctor, [each.rule for each in graded(result)]) == (state, expected)
+    assert (result.doctor, [finding.rule for finding in graded(result)]) == (state, expected)
 
 
 def test_doctor_has_the_last_word_on_loading(project):

@@ -104,7 +104,7 @@ def test_findings(empty, sample, expected):
 def test_every_load_error_is_reported_with_its_place(project):
     project.write({SPEC: BASE_SPEC + "agent: codex\nskills: []\nrequiredFiles:\n  - a\n  - 7\n"})
 
-    errors = [(each.rule, each.line, each.column) for each in project.check().problems]
+    errors = [(finding.rule, finding.line, finding.column) for finding in project.check().problems]
     assert errors == [("load-error", 10, 8), ("retired-key", 11, 1), ("load-error", 14, 5)]
 
 
@@ -115,8 +115,8 @@ def test_four_key_recipe_is_clean(project):
 def test_rules_with_a_broken_input_are_skipped_not_passed(project):
     result = project.lay(spec(EVALUATE_ON) | {PRD: None}).check()
 
-    assert [each.rule for each in result.findings] == ["missing-file"]
-    assert {"blind-leak", "journey-without-assertion"} <= {each.rule for each in result.skipped if each.broken}
+    assert [finding.rule for finding in result.findings] == ["missing-file"]
+    assert {"blind-leak", "journey-without-assertion"} <= {skip.rule for skip in result.skipped if skip.broken}
 
 
 def test_without_node_patterns_are_skipped(project, monkeypatch):

@@ -1,4 +1,4 @@
-"""What baseline, validator, server and deploy commands do once they are started."""
+"""Rules about what the baseline, validator, server and deploy commands do when they run."""
 
 from __future__ import annotations
 
@@ -26,8 +26,8 @@ from ..rule_api.registry import rule
 from ..rule_api.required_inputs import missing_input
 from ..rule_api.sample_builders import HOST, command, smoke
 
-_SIGNER = "HARNESS_SIGNER_"
-_SIGNER_VARIABLES = tuple(_SIGNER + name for name in ("ACCOUNT_ID", "EVM_ADDRESS", "PRIVATE_KEY"))
+_SIGNER_PREFIX = "HARNESS_SIGNER_"
+_SIGNER_VARIABLES = tuple(_SIGNER_PREFIX + name for name in ("ACCOUNT_ID", "EVM_ADDRESS", "PRIVATE_KEY"))
 
 
 @rule(
@@ -45,37 +45,40 @@ def gate_never_exits(context: CheckContext) -> Hits:
     `next dev`. It is a guess where the line is more than commands joined by `&&`, or the watcher is an unknown program.
     """
     starter = "SMOKE" if context.release.has_recipes else "`serve`"
-    for each, resolution in context.commands:
-        endless = [p for p in resolution.programs if purpose(p) in ENDLESS and not p.bounded]
-        if each.role != "server" and endless:
+    for recipe_command, resolution in context.commands:
+        if recipe_command.role == "server":
+            continue
+        endless = [program for program in resolution.programs if purpose(program) in ENDLESS and not program.bounded]
+        if endless:
             program = max(endless, key=surely_never_exits)
             certain = surely_never_exits(program)
-            message = (
-                f"this runs {code(outline(shlex.join(program.words)))}, which never exits, so {cost(each, certain)}"
-            )
+            shown = code(outline(shlex.join(program.words)))
+            message = f"this runs {shown}, which never exits, so {cost(recipe_command, certain)}"
             remedy = f"use a command that ends, such as the build; {starter} is what starts the app"
-            yield Hit(each.node, message, remedy, guess=not certain, cause=each.node.string)
-        elif each.role != "server" and resolution.absent:
+            yield Hit(recipe_command.node, message, remedy, guess=not certain, cause=recipe_command.node.string)
+        elif resolution.absent:
             yield Skip(resolution.absent, partial=True)
 
 
-def _stale_build(context: CheckContext, server: Command, resolution: Resolution) -> Hit | None:
-    """Of a production server."""
-    builders = {
-        c.role for c, found in context.commands if not found.complete or "build" in map(purpose, found.programs)
-    }
-    if not context.release.has_recipes or builders - {"baseline"} or missing_input(context, "commands"):
+def _stale_build_hit(context: CheckContext, server: Command, resolution: Resolution) -> Hit | None:
+    """Return a hit if no command builds the app on each attempt for the production server `server`."""
+    roles_that_build, roles_that_may_build = set(), set()
+    for recipe_command, resolved in context.commands:
+        # A command that we could not follow to its end counts as a build.
+        if not resolved.complete or "build" in map(purpose, resolved.programs):
+            roles_that_build.add(recipe_command.role)
+        if any(map(may_build, resolved.programs)):
+            roles_that_may_build.add(recipe_command.role)
+    if not context.release.has_recipes or roles_that_build - {"baseline"} or missing_input(context, "commands"):
         return None
-    unseen = {c.role for c, found in context.commands if any(map(may_build, found.programs))}
-    certain = not unseen - {"baseline"} and all(program.certain for program in resolution.programs)
-    built_before = bool(builders or unseen)
-    outcome = "the app as it was before generation" if built_before else f"nothing, so {cost(server, certain)}"
-    message = (
-        f"no validator command {'builds' if certain else 'is seen to build'}, "
-        f"so this production server serves {outcome}"
-    )
-    remedy = "add the build to the command validator"
-    return Hit(server.node, message, remedy, WARNING if built_before else ERROR, guess=not certain)
+    certain = roles_that_may_build <= {"baseline"} and all(program.certain for program in resolution.programs)
+    if roles_that_build or roles_that_may_build:
+        severity, outcome = WARNING, "the app as it was before generation"
+    else:
+        severity, outcome = ERROR, f"nothing, so {cost(server, certain)}"
+    verb = "builds" if certain else "is seen to build"
+    message = f"no validator command {verb}, so this production server serves {outcome}"
+    return Hit(server.node, message, "add the build to the command validator", severity, guess=not certain)
 
 
 @rule(
@@ -92,22 +95,32 @@ def server_does_not_serve(context: CheckContext) -> Hits:
     The harness waits 30 s for a line `Local: http://...`, and crashes without one. `next start` serves the last
     build, so the command validator must build on every attempt; with a build in the baseline only, this is a warning.
     """
-    for each, resolution in context.commands:
-        if each.role != "server" or resolution.missing:
+    for server, resolution in context.commands:
+        if server.role != "server" or resolution.missing:
             continue
         programs = resolution.programs
-        purposes, certain = set(map(purpose, programs)), all(program.certain for program in programs)
-        servers = [program for program in programs if purpose(program) in ("dev", "serve")]
+        purposes = set(map(purpose, programs))
+        certain = all(program.certain for program in programs)
+        serving_programs = [program for program in programs if purpose(program) in ("dev", "serve")]
         if resolution.absent:
             yield Skip(resolution.absent, partial=True)
         elif resolution.complete and purposes and purposes.isdisjoint({"", *ENDLESS}):
-            message = f"this command exits instead of serving, so {cost(each, certain)}"
-            yield Hit(each.node, message, "start the dev server", guess=not certain)
-        elif servers and all(program.silenced for program in servers):
-            message = f"the server's output is redirected, so its address is never seen and {cost(each, certain)}"
-            yield Hit(each.node, message, "remove the redirection", guess=not certain)
-        elif "serve" in purposes and (stale := _stale_build(context, each, resolution)):
+            message = f"this command exits instead of serving, so {cost(server, certain)}"
+            yield Hit(server.node, message, "start the dev server", guess=not certain)
+        elif serving_programs and all(program.silenced for program in serving_programs):
+            message = f"the server's output is redirected, so its address is never seen and {cost(server, certain)}"
+            yield Hit(server.node, message, "remove the redirection", guess=not certain)
+        elif "serve" in purposes and (stale := _stale_build_hit(context, server, resolution)):
             yield stale
+
+
+def _no_colour_prefix(context: CheckContext, line: str) -> str:
+    """Return the text that sets `NO_COLOR` for the whole of the command line that follows it."""
+    if context.facts.windows:
+        return "set NO_COLOR=1&&"
+    if len(read_line(line).steps) == 1 and "&&" not in line:
+        return "NO_COLOR=1"
+    return "export NO_COLOR=1 &&"
 
 
 @rule(
@@ -124,17 +137,42 @@ def server_address_coloured(context: CheckContext) -> Hits:
     The harness sets `FORCE_COLOR=0`, which Vite takes for a yes. The colour codes then break up the line
     `Local: http://...` that the harness waits for. `NO_COLOR=1` switches them off.
     """
-    for each, resolution in context.commands:
-        coloured = list(filter(colours_its_address, resolution.programs)) if each.role == "server" else []
-        if coloured:
-            alone = not any(purpose(p) in ("dev", "serve") for p in resolution.programs if p not in coloured)
-            certain = alone and coloured[0].certain and "FORCE_COLOR" not in coloured[0].settings
-            text = each.node.string
-            setting = "NO_COLOR=1" if len(read_line(text).steps) == 1 and "&&" not in text else "export NO_COLOR=1 &&"
-            setting = "set NO_COLOR=1&&" if context.facts.windows else setting
-            fix = rewritten(context, each.node, f"{setting} {text}") if certain and not context.facts.windows else None
-            message = f"Vite's colours hide its `Local:` line from the harness, so {cost(each, certain)}"
-            yield Hit(each.node, message, f"put {code(setting)} before the command", fix=fix, guess=not certain)
+    for server, resolution in context.commands:
+        if server.role != "server":
+            continue
+        coloured = list(filter(colours_its_address, resolution.programs))
+        if not coloured:
+            continue
+        others = [program for program in resolution.programs if program not in coloured]
+        has_other_server = any(purpose(program) in ("dev", "serve") for program in others)
+        certain = not has_other_server and coloured[0].certain and "FORCE_COLOR" not in coloured[0].settings
+        line = server.node.string
+        prefix = _no_colour_prefix(context, line)
+        fix = rewritten(context, server.node, f"{prefix} {line}") if certain and not context.facts.windows else None
+        message = f"Vite's colours hide its `Local:` line from the harness, so {cost(server, certain)}"
+        yield Hit(server.node, message, f"put {code(prefix)} before the command", fix=fix, guess=not certain)
+
+
+def _unset_variable_hit(recipe_command: Command, resolution: Resolution, exposed: list[str]) -> Hit | None:
+    """Return a hit if the command reads a variable of the test signer that the harness does not give to it."""
+    unset = [
+        variable
+        for variable in resolution.variables
+        if variable.name.startswith(_SIGNER_PREFIX) or variable.name in exposed
+    ]
+    is_deploy = recipe_command.role == "deploy"
+    if is_deploy:
+        unset = [variable for variable in unset if variable.name not in (*_SIGNER_VARIABLES, *exposed)]
+    if not unset:
+        return None
+    name, certain = max(unset, key=lambda variable: variable.certain)
+    reason, remedy = "gives to deploy commands only", "make this a command of `chainValidation.deploy`"
+    if is_deploy:
+        reason, remedy = "does not set", f"use one of {format_list(_SIGNER_VARIABLES)}"
+    elif recipe_command.role == "server":
+        remedy = "leave it out; the app gets the signer's key in the browser, as a burner wallet"
+    message = f"this {'reads' if certain else 'seems to read'} {code(name)}, which the harness {reason}"
+    return Hit(recipe_command.node, message, remedy, guess=not certain, cause=(name, is_deploy))
 
 
 @rule(
@@ -150,44 +188,45 @@ def signer_variable_unset(context: CheckContext) -> Hits:
     Only deploy commands receive `HARNESS_SIGNER_*` and the names in `expose.envVars`. The baseline, the command
     validator and the server do not. Scripts are followed; a use inside a script file, or in a PRD, is a guess.
     """
-    exposed = [name.string for name in context.settings.root["chainValidation"]["expose"]["envVars"].strings]
-    exposed = exposed if context.settings.chain_on else []
-    for each, resolution in context.commands:
-        used = [one for one in resolution.variables if one.name.startswith(_SIGNER) or one.name in exposed]
-        if each.role == "deploy":
-            used = [one for one in used if one.name not in (*_SIGNER_VARIABLES, *exposed)]
-        if used:
-            name, certain = max(used, key=lambda one: one.certain)
-            why, remedy = "gives to deploy commands only", "make this a command of `chainValidation.deploy`"
-            if each.role == "deploy":
-                why, remedy = "does not set", f"use one of {format_list(_SIGNER_VARIABLES)}"
-            elif each.role == "server":
-                remedy = "leave it out; the app gets the signer's key in the browser, as a burner wallet"
-            message = f"this {'reads' if certain else 'seems to read'} {code(name)}, which the harness {why}"
-            yield Hit(each.node, message, remedy, guess=not certain, cause=(name, why))
-    for prd in context.recipe.prds if not context.settings.deploys else ():
+    exposed = []
+    if context.settings.chain_on:
+        exposed = [name.string for name in context.settings.root["chainValidation"]["expose"]["envVars"].strings]
+    for recipe_command, resolution in context.commands:
+        if hit := _unset_variable_hit(recipe_command, resolution, exposed):
+            yield hit
+    if context.settings.deploys:
+        return
+    for prd in context.recipe.prds:
         text = prd.markdown.text
-        if found := re.search(rf"\b{_SIGNER}\w+", text.content):
+        if found := re.search(rf"\b{_SIGNER_PREFIX}\w+", text.content):
             message = f"only deploy commands get {code(found[0])}, and this recipe has none"
             remedy = "read it in a command of `chainValidation.deploy`, not in the app or its tests"
-            yield Hit(text.place(found.start()), message, remedy, guess=True, cause=_SIGNER)
+            yield Hit(text.place(found.start()), message, remedy, guess=True, cause=_SIGNER_PREFIX)
 
 
-_TWICE = '{"commands": [{"name": "gate", "command": "yarn lint"}, {"name": "%s", "command": "yarn build"}]}'
+_TWO_COMMANDS = '{"commands": [{"name": "gate", "command": "yarn lint"}, {"name": "%s", "command": "yarn build"}]}'
 
 
-@rule("command-name-unclear", WARNING, "commands", bad={COMMANDS: _TWICE % "gate"}, good={COMMANDS: _TWICE % "build"})
+@rule(
+    "command-name-unclear",
+    WARNING,
+    "commands",
+    bad={COMMANDS: _TWO_COMMANDS % "gate"},
+    good={COMMANDS: _TWO_COMMANDS % "build"},
+)
 def command_name_unclear(context: CheckContext) -> Hits:
     """A validator command has no name, or shares it with another.
 
     The name identifies the finding that a repair attempt is given, so two failures blur into one.
     """
     seen = set()
-    for each in context.recipe.commands:
-        name = each.entry["name"]
-        if each.role == "validator" and not name and not any(nearest(key, ["name"]) for key in each.entry.entries):
-            yield Hit(each.entry, "this command has no `name`, so its finding has none either", "give it one")
-        elif each.role == "validator" and name.type == "string":
+    for recipe_command in context.recipe.commands:
+        if recipe_command.role != "validator":
+            continue
+        name = recipe_command.entry["name"]
+        if not name and not any(nearest(key, ["name"]) for key in recipe_command.entry.entries):
+            yield Hit(recipe_command.entry, "this command has no `name`, so its finding has none either", "give it one")
+        elif name.type == "string":
             if name.string in seen:
                 yield Hit(name, f"another command is named {code(name.string)}, so their findings blur", "rename one")
             seen.add(name.string)
@@ -205,12 +244,27 @@ def filtered_forge_test(context: CheckContext) -> Hits:
 
     It passes when no test matches, so it does not prove that the tests were written.
     """
-    for each, resolution in context.commands:
-        if each.role == "validator" and any(map(filters_forge_tests, resolution.programs)):
-            yield Hit(each.node, "a filtered `forge test` passes when nothing matches", "require the test file as well")
+    for recipe_command, resolution in context.commands:
+        if recipe_command.role == "validator" and any(map(filters_forge_tests, resolution.programs)):
+            yield Hit(
+                recipe_command.node,
+                "a filtered `forge test` passes when nothing matches",
+                "require the test file as well",
+            )
 
 
 _WINDOWS = {HOST: "Windows"}
+_POSIX_SYNTAX = re.compile(
+    r"""
+    (?:^|&&[ ]*)                                     # at the start of a command:
+    (?: \w+= | (?:export|rm|cp|test|grep)[ ] | \./ )  # a variable is set, or a POSIX program or local script runs
+    | \$[({A-Za-z]                                   # a variable, or the output of a command
+    | \bif[ ]\[
+    | /dev/null
+    | ;
+    """,
+    re.VERBOSE,
+)
 
 
 @rule(
@@ -226,8 +280,10 @@ def posix_only_command(context: CheckContext) -> Hits:
 
     The harness starts commands with the system's shell, which there is `cmd.exe`.
     """
-    posix = r"(?:^|&& *)(?:\w+=|(?:export|rm|cp|test|grep) |\./)|\$[({A-Za-z]|\bif \[|/dev/null|;"
-    for each in context.recipe.commands if context.facts.windows else ():
-        if found := re.search(posix, re.sub(r'"[^"]*"', "", each.node.string)):
+    if not context.facts.windows:
+        return
+    for recipe_command in context.recipe.commands:
+        outside_quotes = re.sub(r'"[^"]*"', "", recipe_command.node.string)
+        if found := _POSIX_SYNTAX.search(outside_quotes):
             message = f"{code(found[0].strip('& '))} is POSIX shell syntax, which cmd.exe does not understand"
-            yield Hit(each.node, message, "move it into a Node.js script, or run the harness under WSL")
+            yield Hit(recipe_command.node, message, "move it into a Node.js script, or run the harness under WSL")

@@ -1,4 +1,4 @@
-"""File and text gates that check nothing, or that no attempt can pass."""
+"""Rules about file and text gates that check nothing, or that no attempt can pass."""
 
 from __future__ import annotations
 
@@ -39,16 +39,18 @@ def glob_in_path(context: CheckContext) -> Hits:
     The harness takes every path literally. A forbidden one then never matches, and a required one can never exist,
     which is an error. Brackets are fine: `app/[id]/page.tsx` is a real path.
     """
-    workspaces = context.settings.written("constraints.workspaces").strings
-    written = [(gate.node, gate.kind) for gate in context.recipe.gates if gate.origin != "default"]
-    for node, kind in [*written, *((workspace, "forbidden") for workspace in workspaces)]:
-        if is_glob(node.string):
-            fails = kind in ("required", "text")
-            message = (
-                f"{code(node.string)} is taken literally, so {'no attempt can pass' if fails else 'it never matches'}"
-            )
-            hit = Hit(node, message, "list each path in full")
-            yield hit._replace(severity=ERROR) if fails else hit._replace(traits=Trait.SKIPS_GRADING)
+    paths = [
+        (gate.node, gate.kind in ("required", "text")) for gate in context.recipe.gates if gate.origin != "default"
+    ]
+    paths += [(workspace, False) for workspace in context.settings.written("constraints.workspaces").strings]
+    for node, must_exist in paths:
+        if not is_glob(node.string):
+            continue
+        problem, remedy = f"{code(node.string)} is taken literally", "list each path in full"
+        if must_exist:
+            yield Hit(node, f"{problem}, so no attempt can pass", remedy, ERROR)
+        else:
+            yield Hit(node, f"{problem}, so it never matches", remedy, traits=Trait.SKIPS_GRADING)
 
 
 @rule(
@@ -83,12 +85,12 @@ def contradictory_gates(context: CheckContext) -> Hits:
             where = "by default" if ban.origin == "default" else f"at {ban.node.place.path}:{ban.node.place.line}"
             message = f"{code(gate.path)} must exist, but {code(ban.path)} is forbidden {where}, so no attempt can pass"
             yield Hit(gate.node, message, "remove one of the two")
-    first: dict[tuple[str, str], Gate] = {}
+    first_by_json_path: dict[tuple[str, str], Gate] = {}
     for gate in context.recipe.gates:
         if gate.kind == "json":
-            other = first.setdefault((gate.path, gate.entry["path"].string), gate)
-            if other is not gate and not accepted_values(other) & accepted_values(gate):
-                message = f"line {other.entry.place.line} wants another value at this path, so no attempt can pass"
+            earlier = first_by_json_path.setdefault((gate.path, gate.entry["path"].string), gate)
+            if earlier is not gate and not accepted_values(earlier) & accepted_values(gate):
+                message = f"line {earlier.entry.place.line} wants another value at this path, so no attempt can pass"
                 yield Hit(gate.entry["path"], message, "remove one of the two")
 
 
@@ -123,14 +125,24 @@ def template_json_required(context: CheckContext) -> Hits:
             yield Hit(gate.node, message, remedy, NOTE if context.kind(gate.path) else WARNING)
 
 
-_SKELETON = '"name": "my-feature-static", "fileAssertions": {"required": ["%s"]}'
+_INIT_VALIDATOR = '"name": "my-feature-static", "fileAssertions": {"required": ["%s"]}'
+
+
+def _asserts_other_manager(context: CheckContext, gate: Gate) -> bool:
+    """Tell whether a gate demands a `packageManager` that the project does not have and no PRD asks for."""
+    if (gate.kind, gate.path, gate.entry["path"].value) != ("json", "package.json", "packageManager"):
+        return False
+    declared, expected = context.project.root.manifest.root["packageManager"], gate.entry["equals"].string
+    if declared and context.settings.written("constraints.packageManager").value == declared.value:
+        return False  # `package-manager-differs` reports this case
+    return expected != declared.string and not any(expected in document.text for document in context.recipe.prds)
 
 
 @rule(
     "gate-does-not-fit",
     ERROR,
     "static package",
-    bad=static(_SKELETON % SKELETON_APP),
+    bad=static(_INIT_VALIDATOR % SKELETON_APP),
     good=json_gate("package.json", "packageManager", '"yarn@3.2.3"'),
 )
 def gate_does_not_fit(context: CheckContext) -> Hits:
@@ -142,44 +154,60 @@ def gate_does_not_fit(context: CheckContext) -> Hits:
     project, declared = context.project, context.project.root.manifest.root["packageManager"]
     from_init = required_by_init(context)
     for gate in context.recipe.gates:
-        expected = gate.entry["equals"].string
-        if (gate.kind, gate.path, gate.entry["path"].value) == ("json", "package.json", "packageManager"):
-            asked = any(expected in each.text for each in context.recipe.prds)
-            differs_from_recipe = (
-                declared and context.settings.written("constraints.packageManager").value == declared.value
-            )
-            if expected != declared.string and not asked and not differs_from_recipe:
-                found = code(declared.string) if declared else "none"
-                message = f"`packageManager` must equal {code(expected)}, but the project has {found}"
-                yield Hit(gate.entry["equals"], message, "write the project's own value, or remove the gate")
+        if _asserts_other_manager(context, gate):
+            expected = gate.entry["equals"]
+            actual = code(declared.string) if declared else "none"
+            message = f"`packageManager` must equal {code(expected.string)}, but the project has {actual}"
+            yield Hit(expected, message, "write the project's own value, or remove the gate")
         elif gate.kind == "required" and gate.path in from_init and project.lacks(gate.path):
-            yield Hit(
-                gate.node,
-                f"{code(gate.path)} is required, as `init` does, but this project has no such file",
-                "remove the gate",
-            )
+            message = f"{code(gate.path)} is required, as `init` does, but this project has no such file"
+            yield Hit(gate.node, message, "remove the gate")
 
 
-def _unquoted(context: CheckContext, needles: list[Node]) -> list[Node]:
-    return [needle for needle in needles if not any(each.quotes(needle_text(needle)) for each in context.recipe.prds)]
+def _not_in_any_prd(context: CheckContext, needles: list[Node]) -> list[Node]:
+    """Return the needles that no PRD quotes."""
+    return [
+        needle
+        for needle in needles
+        if not any(document.quotes(needle_text(needle)) for document in context.recipe.prds)
+    ]
 
 
-_PATTERN_SIGNS = r"\\[sdwb.(]|\.[*+]|^\^|\w\$$|\[\w-\w[^\]]*\]|^\(?[\w -]*\w\|\w[\w |-]*\)?$|\(\?[:i=]"
+_REGEX_SYNTAX = re.compile(
+    r"""
+    \\[sdwb.(]                           # an escape, such as \d
+    | \.[*+]                             # .* or .+
+    | ^\^ | \w\$$                        # an anchor at the start or the end
+    | \[\w-\w[^\]]*\]                    # a range, such as [a-z]
+    | ^\(?[\w -]*\w\|\w[\w |-]*\)?$      # only alternatives, such as (one|two)
+    | \(\?[:i=]                          # a special group
+    """,
+    re.VERBOSE,
+)
+_MAX_SEARCHED_LENGTH = 500
+_BUILD_FOLDERS = {".next", "dist", "out", "artifacts", "typechain-types"}
 
 
-def _needle(text: str) -> dict[str, str | None]:
+def _needle_sample(text: str) -> dict[str, str | None]:
     return static(f'"textAssertions": [{{"file": "README.md", "contains": ["{text}"]}}]')
 
 
-@rule("needle-is-a-pattern", NOTE, "static PRD app", bad=_needle("^# Tips?$"), good=_needle("# Tips"), guess=True)
+@rule(
+    "needle-is-a-pattern",
+    NOTE,
+    "static PRD app",
+    bad=_needle_sample("^# Tips?$"),
+    good=_needle_sample("# Tips"),
+    guess=True,
+)
 def needle_is_a_pattern(context: CheckContext) -> Hits:
     """A needle reads like a regular expression.
 
     Needles are literal text, so the gate passes only if the generator writes the pattern itself into the file.
     """
     for _, needles in absent_needles(context):
-        for needle in _unquoted(context, needles):
-            if re.search(_PATTERN_SIGNS, needle.string[:500]):
+        for needle in _not_in_any_prd(context, needles):
+            if _REGEX_SYNTAX.search(needle.string[:_MAX_SEARCHED_LENGTH]):
                 message = f"{code(needle.string)} is searched for as literal text, not as a regular expression"
                 yield Hit(needle, message, "write the exact text, or match it in a validator command")
 
@@ -198,17 +226,19 @@ def only_validator_knows(context: CheckContext) -> Hits:
     The generator's first prompt holds the PRD and `requiredFiles`, not the validators, so it will learn of this by
     failing a paid attempt.
     """
-    told = {gate.path for gate in context.recipe.gates if gate.origin == "requiredFiles"}
+    in_prompt = {gate.path for gate in context.recipe.gates if gate.origin == "requiredFiles"}
     for gate in to_deliver(context):
         if isinstance(gate, Skip):
             yield gate
-        elif gate.path not in told and not context.first_to_deliver(gate.path):
+        elif gate.path not in in_prompt and not context.first_to_deliver(gate.path):
             message = f"{code(gate.path)} does not exist and no PRD names it, so the generator cannot know of it"
-            built = {".next", "dist", "out", "artifacts", "typechain-types"} & set(gate.path.split("/")[:-1])
-            remedy = "remove the gate if a build makes it, since file checks run before the commands"
-            yield Hit(gate.node, message, remedy if built else "name it under Deliverables")
-    for gate, needles_lacking in absent_needles(context):
-        if hidden := [n for n in _unquoted(context, needles_lacking) if not re.search(_PATTERN_SIGNS, n.string)]:
+            remedy = "name it under Deliverables"
+            if _BUILD_FOLDERS.intersection(gate.path.split("/")[:-1]):
+                remedy = "remove the gate if a build makes it, since file checks run before the commands"
+            yield Hit(gate.node, message, remedy)
+    for gate, absent in absent_needles(context):
+        hidden = [needle for needle in _not_in_any_prd(context, absent) if not _REGEX_SYNTAX.search(needle.string)]
+        if hidden:
             needles = format_list(needle.value for needle in hidden)
             message = f"no PRD mentions {needles}, so the generator cannot know that {code(gate.path)} needs it"
             yield Hit(hidden[0], message, "quote it in the PRD, or drop the needle")

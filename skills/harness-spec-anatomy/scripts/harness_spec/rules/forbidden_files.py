@@ -1,9 +1,12 @@
-"""Forbidden files that will be there whatever the generator does, and lists of them that disagree."""
+"""Rules about forbidden files that the generator cannot avoid, and lists of forbidden files that disagree."""
 
 from __future__ import annotations
 
+from ..parsing.data_edits import Edit
 from ..parsing.escaping import code, format_list
+from ..parsing.nodes import Document, KeyPath
 from ..project.commands.command_effects import created_by
+from ..recipe.gates import Command, Gate
 from ..rule_api.context import CheckContext
 from ..rule_api.gate_queries import ALWAYS_ASKED_FOR, ancestry, forbidden_gates, to_be_removed
 from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Skip, Trait
@@ -13,7 +16,8 @@ from ..rule_api.sample_builders import package, spec, static
 from ..rule_api.violation_hits import edit_at
 
 
-def _lists_with(context: CheckContext, path: str) -> str:
+def _keys_that_forbid(context: CheckContext, path: str) -> str:
+    """Return the keys of the lists that forbid `path`, formatted for a message."""
     gates = [gate for gate in context.recipe.gates if gate.kind == "forbidden" and gate.path == path]
     return format_list(gate.key for gate in gates)
 
@@ -44,7 +48,7 @@ def forbidden_file_exists(context: CheckContext) -> Hits:
         elif path not in removals:
             default = " by default" if gate.origin == "default" else ""
             message = f"{code(path)} exists and is forbidden{default}, so every attempt fails or deletes it"
-            remedy = f"move it out of the project for the run, or write {_lists_with(context, path)} without it"
+            remedy = f"move it out of the project for the run, or write {_keys_that_forbid(context, path)} without it"
             yield Hit(gate.node, message, remedy, cause=path)
         elif not context.first_with_file(path):
             message = f"{code(path)} exists and is forbidden, so the feature must remove it, but no PRD gives that path"
@@ -74,6 +78,30 @@ def forbids_what_prompt_asks(context: CheckContext) -> Hits:
             )
 
 
+def _created_by_install_hit(context: CheckContext, gate: Gate) -> Hit:
+    """Return the hit for a forbidden file that a `postinstall` script creates."""
+    if gate.origin != "default":
+        remedy = "stop forbidding it"
+    elif "/" in gate.path:
+        remedy = "take that folder out of `constraints.workspaces`"
+    else:
+        remedy = f"write {_keys_that_forbid(context, gate.path)} without it"
+    manifest = context.facts.created_by_install[gate.path].manifest.path
+    message = f"{code(gate.path)} is forbidden, but a postinstall in {manifest} creates it, so every attempt fails"
+    return Hit(gate.node, message, remedy)
+
+
+def _created_by_command_hit(path: str, command: Command, *, certain: bool) -> Hit:
+    """Return the hit for a forbidden file that a command of the recipe creates."""
+    if command.role == "baseline":
+        severity, attempts = ERROR, "every attempt"
+    else:
+        severity, attempts = WARNING, "every later attempt"
+    message = f"this creates the forbidden {code(path)}, so {attempts} fails"
+    remedy = "set the variables in the command instead, or remove the file at its end"
+    return Hit(command.node, message, remedy, severity, guess=not certain)
+
+
 @rule(
     "forbidden-file-created",
     ERROR,
@@ -88,69 +116,61 @@ def forbidden_file_created(context: CheckContext) -> Hits:
     The baseline's install puts it back however often it is removed. Scaffold HBAR's Foundry workspace does this with
     its `.env`. Commands after the baseline run later than the file checks, so the first attempt may pass: a warning.
     """
-    created = context.facts.created_by_install
-    left = created_by([program for _, found in context.commands for program in found.programs])
-    own = {path: command for command, found in reversed(context.commands) for path in created_by(found.programs)}
-    certain = created_by([p for _, found in context.commands for p in found.programs if p.certain and not p.optional])
+    programs = [program for _, resolution in context.commands for program in resolution.programs]
+    left_behind = created_by(programs)
+    certainly_left = created_by([program for program in programs if program.certain and not program.optional])
+    first_creator: dict[str, Command] = {}
+    for command, resolution in context.commands:
+        for path in created_by(resolution.programs):
+            first_creator.setdefault(path, command)
     removals = to_be_removed(context)
     for gate in forbidden_gates(context):
-        if removals.intersection(ancestry(gate.path)[:-1]):
+        path = gate.path
+        if removals.intersection(ancestry(path)[:-1]):
             continue
-        if gate.path in created:
-            remedy = "stop forbidding it"
-            if gate.origin == "default":
-                unlist = f"write {_lists_with(context, gate.path)} without it"
-                remedy = "take that folder out of `constraints.workspaces`" if "/" in gate.path else unlist
-            manifest = created[gate.path].manifest.path
-            message = (
-                f"{code(gate.path)} is forbidden, but a postinstall in {manifest} creates it, so every attempt fails"
-            )
-            yield Hit(gate.node, message, remedy)
-        elif gate.path in left and (command := own.get(gate.path)):
-            in_baseline = command.role == "baseline"
-            message = (
-                f"this creates the forbidden {code(gate.path)}, so every {'' if in_baseline else 'later '}attempt fails"
-            )
-            remedy = "set the variables in the command instead, or remove the file at its end"
-            if not context.kind(gate.path):
-                yield Hit(
-                    command.node, message, remedy, ERROR if in_baseline else WARNING, guess=gate.path not in certain
-                )
-        elif "/" in gate.path and (unknown := context.project.unknown(gate.path)):
+        if path in context.facts.created_by_install:
+            yield _created_by_install_hit(context, gate)
+        elif path in left_behind and path in first_creator:
+            if not context.kind(path):
+                yield _created_by_command_hit(path, first_creator[path], certain=path in certainly_left)
+        elif "/" in path and (unknown := context.project.unknown(path)):
             yield Skip(unknown)
 
 
-_BOTH = static('"fileAssertions": {"forbidden": [".env", "dev.pem"]}')
+def _append_edit(document: Document, key_path: KeyPath, paths: list[str]) -> Edit | None:
+    """Return an edit that adds `paths` to the end of the list at `key_path`."""
+    return edit_at(document, "set", key_path, [*document.root.follow(key_path).plain(), *paths])
+
+
+_STATIC_FORBIDS = static('"fileAssertions": {"forbidden": [".env", "dev.pem"]}')
 
 
 @rule(
     "forbidden-lists-differ",
     WARNING,
     "static",
-    bad=spec("forbiddenFiles: [.env, old.pem]") | _BOTH,
-    good=spec("forbiddenFiles: [dev.pem, .env]") | _BOTH,
+    bad=spec("forbiddenFiles: [.env, old.pem]") | _STATIC_FORBIDS,
+    good=spec("forbiddenFiles: [dev.pem, .env]") | _STATIC_FORBIDS,
 )
 def forbidden_lists_differ(context: CheckContext) -> Hits:
     """`forbiddenFiles` and the static validator's `fileAssertions.forbidden` are both written, and differ.
 
     The harness enforces both, so a path taken off one list is still forbidden by the other.
     """
-    gates = [gate for gate in context.recipe.gates if not is_glob(gate.path)]
-    ours, theirs = (
-        {g.path for g in gates if g.origin == key} for key in ("forbiddenFiles", "fileAssertions.forbidden")
-    )
-    if context.settings.written("forbiddenFiles") and theirs and ours != theirs:
-        sides = (("here", ours - theirs), (f"in {context.recipe.static.path}", theirs - ours))
-        difference = " and ".join(f"{format_list(sorted(paths))} only {where}" for where, paths in sides if paths)
-        lists = (
-            (context.recipe.spec, ("forbiddenFiles",), theirs - ours),
-            (context.recipe.static, ("fileAssertions", "forbidden"), ours - theirs),
-        )
-        edits = [
-            edit_at(document, "set", key_path, [*document.root.follow(key_path).plain(), *sorted(lacking)])
-            for document, key_path, lacking in lists
-            if lacking
-        ]
-        fix = tuple(filter(None, edits)) if all(edits) else None
-        message = f"the forbidden lists differ: {difference}"
-        yield Hit(context.recipe.at("forbiddenFiles"), message, "give each list what the other has", fix=fix)
+    recipe = context.recipe
+    gates = [gate for gate in recipe.gates if not is_glob(gate.path)]
+    in_spec = {gate.path for gate in gates if gate.origin == "forbiddenFiles"}
+    in_static = {gate.path for gate in gates if gate.origin == "fileAssertions.forbidden"}
+    if not context.settings.written("forbiddenFiles") or not in_static or in_spec == in_static:
+        return
+    only_in_spec, only_in_static = sorted(in_spec - in_static), sorted(in_static - in_spec)
+    differences, edits = [], []
+    if only_in_spec:
+        differences.append(f"{format_list(only_in_spec)} only here")
+        edits.append(_append_edit(recipe.static, ("fileAssertions", "forbidden"), only_in_spec))
+    if only_in_static:
+        differences.append(f"{format_list(only_in_static)} only in {recipe.static.path}")
+        edits.insert(0, _append_edit(recipe.spec, ("forbiddenFiles",), only_in_static))
+    fix = tuple(filter(None, edits)) if all(edits) else None
+    message = f"the forbidden lists differ: {' and '.join(differences)}"
+    yield Hit(recipe.at("forbiddenFiles"), message, "give each list what the other has", fix=fix)

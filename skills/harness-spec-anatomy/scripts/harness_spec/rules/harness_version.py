@@ -1,4 +1,4 @@
-"""Will the project's harness take this recipe's schema?"""
+"""Rules about whether the project's version of hedera-harness can run the recipe."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from ..rule_api.registry import rule
 from ..rule_api.sample_builders import SMOKE_ON, assertion, chain, package, pinned, spec
 
 
-def _pinning(context: CheckContext, release: Release) -> str:
+def _format_pin_command(context: CheckContext, release: Release) -> str:
+    """Return the command that pins `release` and its peers, formatted for a message."""
     return f"`{pin_command(context.project, release, _wanted_stages(context))}`"
 
 
@@ -21,15 +22,16 @@ def _wanted_stages(context: CheckContext) -> list[str]:
     return [stage for stage, on in (("SMOKE", settings.smoke_on), ("CHAIN", settings.chain_on)) if on]
 
 
-def _found(context: CheckContext) -> str:
+def _describe_harness(context: CheckContext) -> str:
+    """Return a clause that says which harness the project has, and which schemas that harness reads."""
     harness = context.versions.harness
-    how = {"installed": "has installed", "locked": "locks"}.get(harness.source, "asks for")
-    said = f"the project {how} hedera-harness {code(harness.version)}"
+    verb = {"installed": "has installed", "locked": "locks"}.get(harness.source, "asks for")
+    clause = f"the project {verb} hedera-harness {code(harness.version)}"
     if not harness.release:
-        return f"{said}, which matches no release, so nothing can be installed"
-    gives = "" if harness.version == harness.release.version else f", that is {harness.release.version}"
+        return f"{clause}, which matches no release, so nothing can be installed"
+    resolved = "" if harness.version == harness.release.version else f", that is {harness.release.version}"
     reads = " and ".join(map(str, harness.release.reads))
-    return f"{said}{gives}, which reads {f'schema {reads}' if reads else 'no recipes'}"
+    return f"{clause}{resolved}, which reads {f'schema {reads}' if reads else 'no recipes'}"
 
 
 @rule("harness-version", ERROR, bad=pinned("1.2.2"), good=pinned(CURRENT.version), traits=Trait.ABOUT_PIN)
@@ -39,19 +41,23 @@ def harness_version(context: CheckContext) -> Hits:
     1.1.x reads schema 1, 1.2.x reads 1 and 2, 2.0.0-rc.x reads only 3, and 3.x no recipe at all. The version is the
     installed or locked one, else the one that npm would choose for the dependency or for a script's `npx`.
     """
-    versions, at = context.versions, context.recipe.at("schemaVersion")
-    pin = f"pin one that runs it with {_pinning(context, versions.own)}"
+    versions, position = context.versions, context.recipe.at("schemaVersion")
+    remedy = f"pin one that runs it with {_format_pin_command(context, versions.own)}"
     if versions.forced:
         yield Skip("`--schema` was given", broken=False)
     elif not versions.agree:
         implied = "" if context.recipe.spec.root["schemaVersion"] else " (it has no `schemaVersion`)"
         if versions.own.older_keys and versions.expected.reads == CURRENT.reads:
-            pin = f"run `harness-spec migrate`, or {pin}"
+            remedy = f"run `harness-spec migrate`, or {remedy}"
         elif not versions.expected.has_recipes:
-            pin = f"run `harness-spec migrate --to 3.x`, or {pin}"
-        yield Hit(at, f"the recipe is schema {versions.written}{implied}, but {_found(context)}", pin)
+            remedy = f"run `harness-spec migrate --to 3.x`, or {remedy}"
+        yield Hit(
+            position, f"the recipe is schema {versions.written}{implied}, but {_describe_harness(context)}", remedy
+        )
     elif context.doctor.refuses_schema_3:
-        yield Hit(at, "the recipe is schema 3, but the hedera-harness that would run is 1.2.x and refuses it", pin)
+        yield Hit(
+            position, "the recipe is schema 3, but the hedera-harness that would run is 1.2.x and refuses it", remedy
+        )
     elif versions.undecided:
         yield Skip(f"the harness version {code(versions.harness.version)} names no release", broken=False)
 
@@ -75,7 +81,7 @@ def harness_unpinned(context: CheckContext) -> Hits:
     """
     if _is_unpinned(context) and context.project.root.manifest.root and not context.doctor.refuses_schema_3:
         message = f"no exact hedera-harness is pinned, and npm's default may not read schema {context.versions.written}"
-        remedy = f"pin one that runs this recipe with {_pinning(context, context.release)}"
+        remedy = f"pin one that runs this recipe with {_format_pin_command(context, context.release)}"
         yield Hit(context.recipe.at("schemaVersion"), message, remedy)
 
 
@@ -96,12 +102,15 @@ def old_schema(context: CheckContext) -> Hits:
         yield Hit(context.recipe.at("schemaVersion"), message, "when you upgrade, run `harness-spec migrate`")
 
 
-_BUMPED = f"{SMOKE_ON}eval: {OLD_CHECKLIST}\nvalidator:\n  enabled: true"
+_UPGRADED_SPEC = f"{SMOKE_ON}eval: {OLD_CHECKLIST}\nvalidator:\n  enabled: true"
 _OLD_FILE = {OLD_CHECKLIST: f'{{"assertions": [{assertion()}]}}'}
 
 
 @rule(
-    "agent-default-changed", WARNING, bad=spec(_BUMPED) | _OLD_FILE, good=spec(f"agent: cursor\n{_BUMPED}") | _OLD_FILE
+    "agent-default-changed",
+    WARNING,
+    bad=spec(_UPGRADED_SPEC) | _OLD_FILE,
+    good=spec(f"agent: cursor\n{_UPGRADED_SPEC}") | _OLD_FILE,
 )
 def agent_default_changed(context: CheckContext) -> Hits:
     """A recipe that was moved up from schema 2 names no agent.
@@ -110,37 +119,41 @@ def agent_default_changed(context: CheckContext) -> Hits:
     schema 2 name.
     """
     settings = context.settings
-    names = [reference.path for reference in settings.checklists] + [
-        text.path for text in context.recipe.prompt_overrides
-    ]
-    signs = [name for name in names if name in (OLD_CHECKLIST, f"{PROMPTS}/repair-semantic.md")]
+    names = [reference.path for reference in settings.checklists]
+    names += [text.path for text in context.recipe.prompt_overrides]
+    old_files = [name for name in names if name in (OLD_CHECKLIST, f"{PROMPTS}/repair-semantic.md")]
     if (
         context.release.default_agent != LAST_BEFORE_CURRENT_SCHEMA.default_agent
-        and signs
+        and old_files
         and not settings.root["agent"]
         and settings.loads
     ):
-        message = f"{code(signs[0])} is left from schema 2, where the default agent was Cursor; now it is Claude"
+        message = f"{code(old_files[0])} is left from schema 2, where the default agent was Cursor; now it is Claude"
         yield Hit(context.recipe.at("schemaVersion"), message, "write `agent: cursor` or `agent: claude`")
 
 
-def _lacking_peer(context: CheckContext, stage: str, key: str) -> Hits:
-    """With no pin, the note that gives one names its peers."""
+def _missing_peer_hits(context: CheckContext, stage: str, key: str) -> Hits:
+    """Yield a hit if the pinned harness needs a package for `stage` that the project does not have.
+
+    Without a pin there is no hit, because the remedy of `harness-unpinned` already names these packages.
+    """
     versions, release = context.versions, context.release
-    pinned_so = versions.agree and versions.harness.release == release and not _is_unpinned(context)
+    is_pinned = versions.agree and versions.harness.release == release and not _is_unpinned(context)
     peer = release.peers.get(stage)
-    if not (pinned_so and peer and stage in _wanted_stages(context)):
+    if not (is_pinned and peer and stage in _wanted_stages(context)):
         return
     lacking = [*lacking_peers(context.project, release, [stage]).values()]
-    lacking += [] if versions.harness.in_project else [f"{NAME}@{release.version}"]
+    if not versions.harness.in_project:
+        lacking.append(f"{NAME}@{release.version}")
     if lacking:
         message = f"on {release.version} {stage} needs `{peer}` installed beside the harness, so it cannot start"
         remedy = f"run `{add_command(context.project, lacking)}`"
         # Another workspace's copy may be hoisted to the root, and a script may fetch the peer too.
-        elsewhere = (
-            any(peer in each.dependencies for each in context.project.workspaces) and versions.harness.in_project
+        in_a_workspace = (
+            any(peer in workspace.dependencies for workspace in context.project.workspaces)
+            and versions.harness.in_project
         )
-        hoisted = elsewhere and context.project.hoists
+        hoisted = in_a_workspace and context.project.hoists
         yield Hit(context.recipe.at(key), message, remedy, guess=hoisted or peer in versions.harness.node.string)
 
 
@@ -165,7 +178,7 @@ def smoke_needs_playwright(context: CheckContext) -> Hits:
 
     Playwright is bundled only from that release on, and a harness that `npx` fetches does not see the project's.
     """
-    return _lacking_peer(context, "SMOKE", "validators.playwright")
+    return _missing_peer_hits(context, "SMOKE", "validators.playwright")
 
 
 _RC_2 = '"devDependencies": {"hedera-harness": "2.0.0-rc.2", "playwright": "1.61.1"%s}'
@@ -183,10 +196,10 @@ def chain_needs_sdk(context: CheckContext) -> Hits:
 
     Without it no test signer can be funded, and the run stops.
     """
-    return _lacking_peer(context, "CHAIN", "chainValidation")
+    return _missing_peer_hits(context, "CHAIN", "chainValidation")
 
 
-_OLD_EVALUATE = spec(f"schemaVersion: 2\n{_BUMPED.replace('eval:', 'contract:')}") | {
+_OLD_EVALUATE = spec(f"schemaVersion: 2\n{_UPGRADED_SPEC.replace('eval:', 'contract:')}") | {
     OLD_CHECKLIST: f'{{"assertions": [{assertion(id="C1")}]}}'
 }
 
@@ -204,7 +217,11 @@ def browser_probed_late(context: CheckContext) -> Hits:
     A later release that reads the same recipe tries the browser first.
     """
     release = context.release
-    better = [each for each in RELEASES.values() if each.reads == release.reads and each.probes_browser]
+    better = [other for other in RELEASES.values() if other.reads == release.reads and other.probes_browser]
     if context.settings.smoke_on and better and not release.probes_browser:
         message = f"hedera-harness {release.version} finds a missing browser only after generation is paid for"
-        yield Hit(context.recipe.at("validators.playwright"), message, f"move up with {_pinning(context, better[-1])}")
+        yield Hit(
+            context.recipe.at("validators.playwright"),
+            message,
+            f"move up with {_format_pin_command(context, better[-1])}",
+        )

@@ -1,8 +1,9 @@
-"""JSON gates whose file or path does not lead where their author thinks."""
+"""Rules about JSON assertions whose file or path is not what their author expects."""
 
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from ..parsing.escaping import code
 from ..parsing.nodes import Node
@@ -11,45 +12,63 @@ from ..recipe.gates import Gate
 from ..recipe.side_file_keys import LABELS
 from ..rule_api.context import CheckContext
 from ..rule_api.gate_queries import json_results
-from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
+from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Skip, Trait
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import json_gate, package, spec, static
 
+_MAX_PATH_STEPS = 64
+_MAX_SEARCHED_LENGTH = 500
+_BRACKETS_OR_ESCAPED_DOT = re.compile(r"\[(\d+|\*|['\"].*)\]|\\\.")
+
+
+class _Obstacle(NamedTuple):
+    """The reason why the harness cannot follow a JSON path."""
+
+    description: str
+    guess: bool = False
+
 
 def _json_gates(context: CheckContext) -> list[Gate]:
-    return [each.gate for each in json_results(context)]
+    return [result.gate for result in json_results(context)]
 
 
-def _obstacle(path: str, target: Node) -> tuple[str, str]:
-    """What stops the harness on its way down a JSON path, and how sure that is."""
-    steps = path.split(".")[:64]
+def _obstacle_at_absent_key(node: Node, steps: list[str], index: int) -> _Obstacle | None:
+    """Return why `node` has no key `steps[index]`, or None if the generator can simply add that key."""
+    step = steps[index]
+    if any(".".join(steps[index:end]) in node.entries for end in range(index + 2, len(steps) + 1)):
+        return _Obstacle("goes through a key that holds a dot")
+    rest = ".".join(steps[index:])
+    if _BRACKETS_OR_ESCAPED_DOT.search(rest[:_MAX_SEARCHED_LENGTH]) or (index == 0 and step == "$"):
+        return _Obstacle("uses brackets, escapes or `$`, which are taken as part of a key")
+    has_index = any(re.fullmatch(r"\d", later) for later in steps[max(index, 1) :])
+    is_numeric_key = bool(node.entries) and step.isdigit()
+    if has_index and not is_numeric_key:
+        return _Obstacle("seems to step into an array", guess=True)
+    return None
+
+
+def _find_obstacle(path: str, target: Node) -> _Obstacle | None:
+    """Return what stops the harness from following `path` in the JSON value `target`, if anything does."""
+    steps = path.split(".")[:_MAX_PATH_STEPS]
     node = target
     for index, step in enumerate(steps):
         if node.type == "list":
-            return "steps into an array", ERROR
+            return _Obstacle("steps into an array")
         if not node[step]:
-            if any(".".join(steps[index:end]) in node.entries for end in range(index + 2, len(steps) + 1)):
-                return "goes through a key that holds a dot", ERROR
-            rest = ".".join(steps[index:])
-            if re.search(r"\[(\d+|\*|['\"].*)\]|\\\.", rest[:500]) or (index == 0 and step == "$"):
-                return "uses brackets, escapes or `$`, which are taken as part of a key", ERROR
-            indexed = any(re.fullmatch(r"\d", later) for later in steps[max(index, 1) :])
-            return (
-                ("seems to step into an array", NOTE) if indexed and not (node.entries and step.isdigit()) else ("", "")
-            )
+            return _obstacle_at_absent_key(node, steps, index)
         node = node[step]
-    return "", ""
+    return None
 
 
-_FILES = package('"files": ["dist"]')
+_HAS_FILES_ARRAY = package('"files": ["dist"]')
 
 
 @rule(
     "json-path-unreachable",
     ERROR,
     "static app",
-    bad=_FILES | json_gate("package.json", "files.0", '"dist"'),
-    good=_FILES | json_gate("package.json", "files", '["dist"]'),
+    bad=_HAS_FILES_ARRAY | json_gate("package.json", "files.0", '"dist"'),
+    good=_HAS_FILES_ARRAY | json_gate("package.json", "files", '["dist"]'),
 )
 def json_path_unreachable(context: CheckContext) -> Hits:
     """A JSON path goes through an array, or through a key that holds a dot.
@@ -57,13 +76,12 @@ def json_path_unreachable(context: CheckContext) -> Hits:
     The path is split at every dot and each piece is an object key, so the value is always absent. Where the file
     cannot confirm that a number is an index, this is a guess.
     """
-    for each in json_results(context):
-        path = each.gate.entry["path"]
-        obstacle, severity = _obstacle(path.string, each.target)
-        if obstacle:
-            message = f"{code(path.string)} {obstacle}, so the harness never finds the value"
+    for result in json_results(context):
+        path = result.gate.entry["path"]
+        if obstacle := _find_obstacle(path.string, result.target):
+            message = f"{code(path.string)} {obstacle.description}, so the harness never finds the value"
             yield Hit(
-                path, message, "compare the whole array or object above it, or use a needle", guess=severity == NOTE
+                path, message, "compare the whole array or object above it, or use a needle", guess=obstacle.guess
             )
 
 
@@ -111,9 +129,9 @@ def json_gate_without_equals(context: CheckContext) -> Hits:
         *parents, name = path.split(".")
         if set(gate.entry.entries) - {"file", "path", *LABELS}:
             continue  # it has `equals`, or a key that was meant as that
-        wanted = result.target.follow((*parents, name))
+        current_value = result.target.follow((*parents, name))
         named = context.first_with_script(name) or context.first_with_file(path)  # perhaps as something to remove
-        if wanted or (named and parents == ["scripts"]):
+        if current_value or (named and parents == ["scripts"]):
             message = f"without `equals`, this demands that {code(path)} is absent"
             yield Hit(
                 gate.entry["path"],
@@ -123,25 +141,26 @@ def json_gate_without_equals(context: CheckContext) -> Hits:
             )
 
 
-_STRICT = json_gate("tsconfig.json", "strict", "true")
+_ASSERTS_STRICT = json_gate("tsconfig.json", "strict", "true")
 
 
 @rule(
     "json-target-not-json",
     WARNING,
     "static app",
-    bad=_STRICT | {"tsconfig.json": '{"strict": true} // checked'},
-    good=_STRICT | {"tsconfig.json": '{"strict": true}'},
+    bad=_ASSERTS_STRICT | {"tsconfig.json": '{"strict": true} // checked'},
+    good=_ASSERTS_STRICT | {"tsconfig.json": '{"strict": true}'},
 )
 def json_target_not_json(context: CheckContext) -> Hits:
     """A JSON assertion's file is not strict JSON.
 
     The gate fails until the generator rewrites that file. A `tsconfig.json` with comments is the usual case.
     """
-    manifests = {each.manifest.path for each in context.project.packages if each.manifest.problem}
-    unparsed = [each.gate for each in json_results(context) if each.state == FAILS and not each.target]
-    for path, gate in {gate.path: gate for gate in reversed(unparsed)}.items():
-        if path not in manifests:
+    broken_manifests = {member.manifest.path for member in context.project.packages if member.manifest.problem}
+    unparsed = [result.gate for result in json_results(context) if result.state == FAILS and not result.target]
+    first_gate_by_file = {gate.path: gate for gate in reversed(unparsed)}
+    for path, gate in first_gate_by_file.items():
+        if path not in broken_manifests:
             yield Hit(
                 gate.node,
                 f"{code(path)} is not strict JSON, so this gate fails whatever its value",
@@ -149,15 +168,15 @@ def json_target_not_json(context: CheckContext) -> Hits:
             )
 
 
-_STATED = json_gate("package.json", "packageManager", '"yarn@3.2.3"')
+_ASSERTS_YARN = json_gate("package.json", "packageManager", '"yarn@3.2.3"')
 
 
 @rule(
     "package-manager-differs",
     WARNING,
     "static",
-    bad=_STATED | spec("constraints:\n  packageManager: yarn@4.1.0"),
-    good=_STATED | spec("constraints:\n  packageManager: yarn"),
+    bad=_ASSERTS_YARN | spec("constraints:\n  packageManager: yarn@4.1.0"),
+    good=_ASSERTS_YARN | spec("constraints:\n  packageManager: yarn"),
 )
 def package_manager_differs(context: CheckContext) -> Hits:
     """`constraints.packageManager` differs from the one that the static validator asserts.
@@ -165,11 +184,18 @@ def package_manager_differs(context: CheckContext) -> Hits:
     The generator is told one and graded on the other. A name without a version agrees with any version.
     """
     declared = context.settings.written("constraints.packageManager")
-    ours = declared.string.strip().lower().partition("+")[0]
+    declared_version = declared.string.strip().lower().partition("+")[0]
     for gate in _json_gates(context):
         expected = gate.entry["equals"].string
-        theirs = expected.lower().partition("+")[0]
-        states_one = theirs and (gate.path, gate.entry["path"].value) == ("package.json", "packageManager")
-        if ours and states_one and ours not in (theirs, theirs.partition("@")[0]):
+        asserted_version = expected.lower().partition("+")[0]
+        asserts_manager = asserted_version and (gate.path, gate.entry["path"].value) == (
+            "package.json",
+            "packageManager",
+        )
+        if (
+            declared_version
+            and asserts_manager
+            and declared_version not in (asserted_version, asserted_version.partition("@")[0])
+        ):
             message = f"the recipe declares {code(declared.string)}, but the static validator asserts {code(expected)}"
             yield Hit(declared, message, "write the same manager in both")

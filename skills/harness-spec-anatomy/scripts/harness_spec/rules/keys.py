@@ -1,9 +1,11 @@
-"""Keys and values that differ from the declaration, and that the loader lets through."""
+"""Rules about keys and values that the loader accepts, although they do not match the schema."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from ..parsing.data_edits import Edit
 from ..parsing.escaping import code, format_list
 from ..parsing.nodes import Document, KeyPath, Node, format_key_path
 from ..recipe.schema import CRASHES, DROPPED, FAILS, SKIPS, STAYS_ON, Field, SchemaViolation
@@ -14,12 +16,14 @@ from ..rule_api.registry import rule
 from ..rule_api.sample_builders import command, spec, static
 from ..rule_api.violation_hits import describe, edit_at, key_name, meant_switch
 
-_SIDE_FILES = "spec static? commands? smoke? checklist?"
+_FILES_WITH_KEYS = "spec static? commands? smoke? checklist?"
 _STAGE_KEYS = ("validators", "validators.playwright", "eval", "contract", "validator", "chainValidation")
 _PAID_KEYS = ("eval", "contract", "validator", "chainValidation")
 _GATE_KEYS = ("requiredFiles", "forbiddenFiles", "secretScan", "validators", "chainValidation.deploy")
-# Keys that people reach for, and what to do instead.
-_INSTEAD = {
+_KEYS_THAT_REPLACE_DEFAULTS = ("forbiddenFiles", "secretScan.failOnFiles", "secretScan.patterns")
+_REMOVE_KEY = "remove it, or make it a comment"
+# Keys that authors often expect and the harness does not have, with what to do instead.
+_ALTERNATIVES = {
     "expect": "SMOKE has no expectations for one route, so move them to the evaluate checklist",
     "notContains": "there is no negative needle, so use a validator command",
     "matches": "needles are literal, so use `contains` or a validator command",
@@ -30,91 +34,127 @@ _INSTEAD = {
 }
 
 
-def _all(context: CheckContext) -> Iterator[tuple[Document, SchemaViolation]]:
-    return ((document, each) for document, _, deviations in context.recipe.keyed_files for each in deviations)
+class _Advice(NamedTuple):
+    """What to do about an unknown key."""
+
+    intended_key: str  # the dotted path of the key that the author meant, or "" if we do not know it
+    remedy: str
+    fix: Edit | None = None
+
+
+def _violations(context: CheckContext) -> Iterator[tuple[Document, SchemaViolation]]:
+    """Yield every schema violation in the recipe's files, with its file."""
+    for document, _, violations in context.recipe.keyed_files:
+        for violation in violations:
+            yield document, violation
 
 
 def _in_milliseconds(node: Node) -> bool:
-    """By its key, or by a size that nobody means as seconds."""
+    """Tell whether a value is in milliseconds: its key says so, or it is too large to be seconds."""
     name = str(node.head.value).lower()
     return name.endswith("ms") or (name == "timeout" and node.type == "number" and node.value >= 10_000)
 
 
-def _was_a_gate(context: CheckContext, document: Document, key_path: KeyPath, home: str) -> bool:
-    """Whether an unknown key asked for a check. `home` is the key that it was meant to be, if that is known."""
+def _was_a_gate(context: CheckContext, document: Document, key_path: KeyPath, intended_key: str) -> bool:
+    """Tell whether the author meant an unknown key as a check."""
     recipe = context.recipe
     if document is recipe.spec:
-        return home.startswith(_GATE_KEYS) or home == "test"
+        return intended_key.startswith(_GATE_KEYS) or intended_key == "test"
     in_route = document is recipe.smoke and key_path[0] not in ("server", "defaults")
-    return (document is recipe.static or in_route) and not home.endswith((".name", "allowIn"))
+    return (document is recipe.static or in_route) and not intended_key.endswith((".name", "allowIn"))
 
 
-def _fits(node: Node, field: Field, similar_name: bool) -> bool:
+def _fits_field(node: Node, field: Field, *, similar_name: bool) -> bool:
     """Tell whether a value was meant for `field`: the names are alike, and a mapping has one of the field's keys."""
     keys = field.keys or {}
     has_known_key = any(key in keys or f"{key}d" in keys for key in node.entries)  # `enable` is a usual slip
     return similar_name and (has_known_key or not node.entries)
 
 
-def _unknown(context: CheckContext, document: Document, violation: SchemaViolation) -> Hit:
-    _, key_path, node, field, _, meant = violation
+def _advice_for_typo(document: Document, violation: SchemaViolation, name: str, *, certain: bool) -> _Advice:
+    """Return the advice for an unknown key that looks like the known key `name`."""
+    intended_path = (*violation.key_path[:-1], name)
+    intended_key, question = format_key_path(intended_path), f"did you mean `{name}`?"
+    if document.root.follow(intended_path):
+        return _Advice("", f"{question} That is set too, so merge the two")
+    takes_milliseconds = name.endswith("Ms")
+    if takes_milliseconds and not _in_milliseconds(violation.node):
+        return _Advice(intended_key, f"{question} Its unit is milliseconds")
+    field = (violation.field.keys or {})[name]
+    if (certain or takes_milliseconds) and not field.loosens and field.form(violation.node):
+        return _Advice(intended_key, question, edit_at(document, "rename", violation.key_path, name))
+    return _Advice(intended_key, question)
+
+
+def _advice_for_unknown_key(context: CheckContext, document: Document, violation: SchemaViolation) -> _Advice:
+    """Return the advice for an unknown key, which may be misspelt, in the wrong place, or not exist at all."""
+    _, key_path, _, field, _, similar = violation
     known, in_spec = field.keys or {}, document is context.recipe.spec
-    home = context.settings.misplaced(violation) if in_spec else ""
+    intended_key = context.settings.misplaced(violation) if in_spec else ""
     if key_path == ("eval",) and in_spec and context.release.has_recipes:
-        home = "contract"
-    instead = _INSTEAD.get(str(key_path[-1])) if context.release.has_recipes else None
-    fix, remedy = None, instead or f"remove it: the keys here are {format_list(known, 8)}"
-    if meant and not (home and not meant.certain):
-        home, remedy = format_key_path((*key_path[:-1], meant.name)), f"did you mean `{meant.name}`?"
-        if document.root.follow((*key_path[:-1], meant.name)):
-            home, remedy = "", f"did you mean `{meant.name}`? That is set too, so merge the two"
-        elif meant.name.endswith("Ms") and not _in_milliseconds(node):
-            remedy += " Its unit is milliseconds"
-        elif (
-            (meant.certain or meant.name.endswith("Ms"))
-            and not known[meant.name].loosens
-            and known[meant.name].form(node)
-        ):
-            fix = edit_at(document, "rename", key_path, meant.name)
-    elif "equals" in known and key_path[-1] in ("value", "expected", "expect", "is"):
-        remedy = "did you mean `equals`? Without it the key must be absent"
-    elif home:
-        remedy = f"did you mean `{home}`?"
-    elif not key_path[:-1] and in_spec:
-        remedy = "remove it, or make it a comment"
-    if in_spec and home in _PAID_KEYS and meant and home == meant.name and not _fits(node, known[home], meant.certain):
-        fix = None
-        home, remedy = "", "remove it, or make it a comment"  # a mere likeness is no reason to turn on a paid stage
+        intended_key = "contract"
+    if similar and (similar.certain or not intended_key):
+        return _advice_for_typo(document, violation, similar.name, certain=similar.certain)
+    if "equals" in known and key_path[-1] in ("value", "expected", "expect", "is"):
+        return _Advice(intended_key, "did you mean `equals`? Without it the key must be absent")
+    if intended_key:
+        return _Advice(intended_key, f"did you mean `{intended_key}`?")
+    if in_spec and len(key_path) == 1:
+        return _Advice("", _REMOVE_KEY)
+    if context.release.has_recipes and key_path[-1] in _ALTERNATIVES:
+        return _Advice("", _ALTERNATIVES[str(key_path[-1])])
+    return _Advice("", f"remove it: the keys here are {format_list(known, 8)}")
+
+
+def _with_cautions(advice: _Advice, violation: SchemaViolation) -> _Advice:
+    """Return the advice for a key of the recipe file, changed if following it costs money or drops a default."""
+    _, _, node, field, _, similar = violation
+    key = advice.intended_key
+    if key in _KEYS_THAT_REPLACE_DEFAULTS:
+        caution = "That key replaces its default, so add the default's entries to it"
+        return advice._replace(remedy=f"{advice.remedy} {caution}")
+    if key not in _PAID_KEYS:
+        return advice
+    if similar and key == similar.name and not _fits_field(node, (field.keys or {})[key], similar_name=similar.certain):
+        # A similar name alone is no reason to turn on a paid stage.
         if node["commands"]:
-            remedy = f"move its commands to the command validator, `{COMMANDS}`"
-    elif in_spec and home in _PAID_KEYS and node["enabled"].value is not False:
-        remedy += " That key is for a paid stage"
-    elif in_spec and home in ("forbiddenFiles", "secretScan.failOnFiles", "secretScan.patterns"):
-        remedy += " That key replaces its default, so add the default's entries to it"
-    if (
-        in_spec
-        and home in _STAGE_KEYS
-        and node["enabled"].value is not False
-        and (home != "validators" or node["playwright"])
-    ):
-        return Hit(
-            node.head,
-            f"the harness ignores {code(key_name(key_path))}, so its stage does not run",
-            remedy,
-            ERROR,
-            fix,
-            traits=Trait.SKIPS_GRADING,
-        )
-    stays_on = field.switch and meant and meant.name == "enabled" and not document.root.follow(key_path[:-1])["enabled"]
-    outcome = ", so the stage is on" if stays_on else ", so no test runs" if in_spec and home == "test" else ""
-    hit = Hit(node.head, f"the harness ignores {code(key_name(key_path))}{outcome}", remedy, fix=fix)
-    return hit._replace(traits=Trait.SKIPS_GRADING) if _was_a_gate(context, document, key_path, home) else hit
+            return _Advice("", f"move its commands to the command validator, `{COMMANDS}`")
+        return _Advice("", _REMOVE_KEY)
+    if node["enabled"].value is not False:
+        return advice._replace(remedy=f"{advice.remedy} That key is for a paid stage")
+    return advice
+
+
+def _was_a_stage(node: Node, intended_key: str) -> bool:
+    """Tell whether the author meant an unknown key of the recipe file to turn a stage on."""
+    if intended_key not in _STAGE_KEYS or node["enabled"].value is False:
+        return False
+    return intended_key != "validators" or bool(node["playwright"])
+
+
+def _unknown_key_hit(context: CheckContext, document: Document, violation: SchemaViolation) -> Hit:
+    """Return the hit for an unknown key. Its message says what is lost because the harness ignores the key."""
+    _, key_path, node, field, _, similar = violation
+    in_spec = document is context.recipe.spec
+    advice = _advice_for_unknown_key(context, document, violation)
+    if in_spec:
+        advice = _with_cautions(advice, violation)
+    message = f"the harness ignores {code(key_name(key_path))}"
+    if in_spec and _was_a_stage(node, advice.intended_key):
+        message += ", so its stage does not run"
+        return Hit(node.head, message, advice.remedy, ERROR, advice.fix, traits=Trait.SKIPS_GRADING)
+    if field.switch and similar and similar.name == "enabled" and not document.root.follow(key_path[:-1])["enabled"]:
+        message += ", so the stage is on"
+    elif in_spec and advice.intended_key == "test":
+        message += ", so no test runs"
+    traits = Trait.SKIPS_GRADING if _was_a_gate(context, document, key_path, advice.intended_key) else Trait.NONE
+    return Hit(node.head, message, advice.remedy, fix=advice.fix, traits=traits)
 
 
 @rule(
     "unknown-key",
     WARNING,
-    _SIDE_FILES,
+    _FILES_WITH_KEYS,
     bad=spec("maxAttempt: 5"),
     good=spec("maxAttempts: 5"),
     traits=Trait.ANY_HARNESS | Trait.BAD_VALUE,
@@ -125,16 +165,16 @@ def unknown_key(context: CheckContext) -> Hits:
     It warns only of top-level keys in the recipe file. Everywhere else a misspelt key is dropped without a word. The
     finding is an error when that turns a stage off.
     """
-    for document, violation in _all(context):
+    for document, violation in _violations(context):
         if violation.kind == "unknown":
             same_key = (document.path, *(step for step in violation.key_path if isinstance(step, str)))
-            yield _unknown(context, document, violation)._replace(cause=same_key)
+            yield _unknown_key_hit(context, document, violation)._replace(cause=same_key)
 
 
 @rule(
     "ignored-value",
     WARNING,
-    _SIDE_FILES,
+    _FILES_WITH_KEYS,
     bad=spec('maxAttempts: "5"'),
     good=spec("maxAttempts: 5"),
     traits=Trait.BAD_VALUE,
@@ -145,11 +185,15 @@ def ignored_value(context: CheckContext) -> Hits:
     The default applies in its place. The finding is an error when a check or a deploy is lost that way.
     """
     checklists = [checklist.document for checklist in context.recipe.checklists]
-    for document, violation in _all(context):
+    for document, violation in _violations(context):
         if violation.kind != "unknown" and violation.fault in (DROPPED, SKIPS) and document not in checklists:
-            lost = violation.fault == SKIPS or violation.key_path == ("validators",)
+            loses_a_check = violation.fault == SKIPS or violation.key_path == ("validators",)
             hit = describe(document, violation)
-            yield hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING) if lost and violation.node.value else hit
+            yield (
+                hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING)
+                if loses_a_check and violation.node.value
+                else hit
+            )
 
 
 @rule(
@@ -165,7 +209,7 @@ def switch_not_boolean(context: CheckContext) -> Hits:
     In YAML 1.2 `no` and `off` are strings, and the harness turns a stage off only for the boolean false. A word that
     means on does no harm, and is a note.
     """
-    for document, violation in _all(context):
+    for document, violation in _violations(context):
         meant = meant_switch(violation.node)
         if violation.fault == STAYS_ON and not (violation.field.loosens and not violation.node.value):
             hit = describe(document, violation)
@@ -177,7 +221,7 @@ def switch_not_boolean(context: CheckContext) -> Hits:
 @rule(
     "side-file-shape",
     ERROR,
-    _SIDE_FILES,
+    _FILES_WITH_KEYS,
     bad={COMMANDS: '{"commands": ["yarn build"]}'},
     good=command("yarn build"),
     traits=Trait.BAD_VALUE,
@@ -187,10 +231,12 @@ def side_file_shape(context: CheckContext) -> Hits:
 
     The harness checks none of these shapes, and first uses them after a paid generation.
     """
-    for document, violation in _all(context):
+    for document, violation in _violations(context):
         if violation.fault in (CRASHES, FAILS):
-            by_letter = violation.key_path[-1:] == ("contains",) and violation.node.type == "string"
-            yield describe(document, violation)._replace(traits=Trait.SKIPS_GRADING if by_letter else Trait.NONE)
+            searched_letter_by_letter = violation.key_path[-1:] == ("contains",) and violation.node.type == "string"
+            yield describe(document, violation)._replace(
+                traits=Trait.SKIPS_GRADING if searched_letter_by_letter else Trait.NONE
+            )
 
 
 @rule(

@@ -1,4 +1,4 @@
-"""Can each file be found, read and parsed, and does the recipe load?"""
+"""Rules about files that cannot be found, read or parsed, and recipes that do not load."""
 
 from __future__ import annotations
 
@@ -21,7 +21,8 @@ def _has_no_recipe(context: CheckContext) -> bool:
     return bool(problem and problem.kind == "missing")
 
 
-def _unless_doctor_accepts(context: CheckContext, hit: Hit) -> Hit:
+def _note_if_doctor_accepts(context: CheckContext, hit: Hit) -> Hit:
+    """Return `hit`, lowered to a note if the real `doctor` accepts the recipe."""
     if not context.doctor.accepts:
         return hit
     return hit._replace(
@@ -38,11 +39,11 @@ def no_recipe(context: CheckContext) -> Hits:
     Nothing was examined, and that is never a pass.
     """
     if _has_no_recipe(context):
-        others = context.facts.other_recipes
+        others = context.facts.other_recipes or list(filter(context.kind, [SUCCESSOR_FILE]))
         remedy = "run this in the project root, or create one with /create-harness-spec"
         if not context.release.has_recipes:
             remedy = f"hedera-harness 3.x needs {SUCCESSOR_FILE}, which /create-harness-spec writes"
-        elif others := others or list(filter(context.kind, [SUCCESSOR_FILE])):
+        elif others:
             remedy = f"name the file to check, such as {code(others[-1])}"
         yield Hit(Position(context.recipe.spec.path), "there is no recipe file here", remedy)
     elif context.recipe.foreign:
@@ -61,19 +62,21 @@ def missing_file(context: CheckContext) -> Hits:
     Paths are relative to the parent of the folder that holds the recipe file.
     """
     for role, reference, file in context.recipe.parts:
-        if (
-            file.problem
-            and file.problem.kind == "missing"
-            and (reference.node or not context.settings.is_faulty(reference.key))
-        ):
-            remedy = f"create it, or {'correct the path' if reference.node else f'name another with `{reference.key}`'}"
-            if "\\" in reference.path:
-                remedy = "write the path with `/`"
-            elif context.settings.project_root.endswith(".harness"):
-                remedy = "move the recipe file up into .harness/, since the project root is the parent of its folder"
-            default = "" if reference.node else "default "
-            message = f"the {default}{role} {code(reference.path)} does not exist, so the run stops at preflight"
-            yield Hit(reference.node or context.recipe.spec.root, message, remedy)
+        if not file.problem or file.problem.kind != "missing":
+            continue
+        if not reference.node and context.settings.is_faulty(reference.key):
+            continue  # another rule reports the key's bad value
+        if "\\" in reference.path:
+            remedy = "write the path with `/`"
+        elif context.settings.project_root.endswith(".harness"):
+            remedy = "move the recipe file up into .harness/, since the project root is the parent of its folder"
+        elif reference.node:
+            remedy = "create it, or correct the path"
+        else:
+            remedy = f"create it, or name another with `{reference.key}`"
+        default = "" if reference.node else "default "
+        message = f"the {default}{role} {code(reference.path)} does not exist, so the run stops at preflight"
+        yield Hit(reference.node or context.recipe.spec.root, message, remedy)
 
 
 @rule(
@@ -121,26 +124,27 @@ def syntax_error(context: CheckContext) -> Hits:
     generation, and crashes the run. A broken checklist is handed to the evaluator as it is.
     """
     recipe = context.recipe
-    outcomes = [(recipe.spec.problem, REFUSED), (recipe.ignore_file.problem, "no ignore in it is applied")]
-    for role, _, file in recipe.parts:
-        outcomes.append((file.problem, "the evaluator gets it unchecked" if role == "evaluate checklist" else CRASHES))
-    for problem, outcome in outcomes:
-        if problem and problem.kind == "syntax":
-            if outcome == REFUSED and context.doctor.accepts:
-                yield Hit(
-                    problem.place,
-                    f"`doctor` loads the file, but here it is {problem.message}, so nothing else was checked",
-                    problem.remedy,
-                    WARNING,
-                )
-            else:
-                yield Hit(problem.place, f"{problem.message}, so {outcome}", problem.remedy)
+    outcomes = [(recipe.spec, REFUSED), (recipe.ignore_file, "no ignore in it is applied")]
+    for file, outcome in outcomes:
+        problem = file.problem
+        if not problem or problem.kind != "syntax":
+            continue
+        if file is recipe.spec and context.doctor.accepts:
+            message = f"`doctor` loads the file, but here it is {problem.message}, so nothing else was checked"
+            yield Hit(problem.place, message, problem.remedy, WARNING)
+        else:
+            yield Hit(problem.place, f"{problem.message}, so {outcome}", problem.remedy)
+    for _, reference, part in recipe.parts:
+        if part.problem and part.problem.kind == "syntax":
+            is_checklist = reference in context.settings.checklists
+            outcome = "the evaluator gets it unchecked" if is_checklist else CRASHES
+            yield Hit(part.problem.place, f"{part.problem.message}, so {outcome}", part.problem.remedy)
 
 
-_GATE = '{"fileAssertions": {"required": ["README.md"]}}'
+_VALID_STATIC = '{"fileAssertions": {"required": ["README.md"]}}'
 
 
-@rule("json-bom", ERROR, bad={STATIC: "\ufeff" + _GATE}, good={STATIC: _GATE})
+@rule("json-bom", ERROR, bad={STATIC: "\ufeff" + _VALID_STATIC}, good={STATIC: _VALID_STATIC})
 def json_bom(context: CheckContext) -> Hits:
     """A JSON file starts with a byte order mark.
 
@@ -174,14 +178,14 @@ def load_error(context: CheckContext) -> Hits:
     """
     settings = context.settings
     for violation in settings.deviations:
-        in_extend = (
+        baseline_is_in_extend = (
             violation.key_path == ("baseline",) and violation.kind == "missing" and settings.root["extend"]["baseline"]
         )
-        if violation.fault == REFUSED and not in_extend:
-            yield _unless_doctor_accepts(context, describe(context.recipe.spec, violation))
+        if violation.fault == REFUSED and not baseline_is_in_extend:
+            yield _note_if_doctor_accepts(context, describe(context.recipe.spec, violation))
     for key, node, message, remedy in settings.refusals:
         if key not in RETIRED:
-            yield _unless_doctor_accepts(context, Hit(node, f"{message}, so {REFUSED}", remedy))
+            yield _note_if_doctor_accepts(context, Hit(node, f"{message}, so {REFUSED}", remedy))
 
 
 @rule(
@@ -218,7 +222,7 @@ def retired_key(context: CheckContext) -> Hits:
     for key, node, _, remedy in context.settings.refusals:
         if key in RETIRED:
             hit = Hit(node, f"schema 3 has retired `{key}`, so {REFUSED}", f"{remedy}, or run `harness-spec migrate`")
-            yield _unless_doctor_accepts(context, hit)
+            yield _note_if_doctor_accepts(context, hit)
 
 
 @rule(
@@ -252,15 +256,17 @@ def doctor_warning(context: CheckContext) -> Hits:
 
     `doctor` exits 0 on a warning, and the run goes on without whatever it ignored.
     """
+    if not context.doctor.accepts:
+        return
     settings, root = context.settings, context.recipe.spec.root
-    known = {name for name in root.entries if not settings.shape.at((name,))}
-    for warning in context.doctor.messages if context.doctor.accepts else ():
-        _, unknown, rest = warning.partition("ignoring unknown key(s): ")
-        names = rest.partition(". If these")[0].rstrip(".").split(", ") if unknown else []
-        if not unknown:
+    already_reported = {name for name in root.entries if not settings.shape.at((name,))}
+    for warning in context.doctor.messages:
+        _, about_unknown_keys, rest = warning.partition("ignoring unknown key(s): ")
+        if not about_unknown_keys:
             yield Hit(root, f"`doctor` warns: {clip(warning, 300).rstrip('.')}", "correct that, and check again")
-        for name in names:
-            if name not in known and (root[name] or not known):
+            continue
+        for name in rest.partition(". If these")[0].rstrip(".").split(", "):
+            if name not in already_reported and (root[name] or not already_reported):
                 yield Hit(
                     root[name].head or root,
                     f"the installed harness ignores {code(name)}",

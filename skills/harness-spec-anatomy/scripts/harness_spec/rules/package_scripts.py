@@ -1,4 +1,4 @@
-"""Commands that the package manager refuses, or passes over."""
+"""Rules about commands that the package manager refuses, or skips without an error."""
 
 from __future__ import annotations
 
@@ -18,88 +18,97 @@ from ..rule_api.required_inputs import missing_input
 from ..rule_api.sample_builders import JOURNEY, command, package, prd, spec
 
 _NEEDS = f"package {ALL_COMMANDS}"
+_MAX_NAMES_COMPARED = 500
 
 
 def _workspaces_like(name: str, resolution: Resolution) -> list[Package]:
-    """Those that it names, though not in a way that this manager takes."""
-    plain = name.removeprefix("./").rstrip("/")
+    """Return the workspaces that `name` seems to mean, in a form that the package manager does not accept."""
+    bare_name = name.removeprefix("./").rstrip("/")
     return [
-        each
-        for each in resolution.workspaces
-        if any(known == plain or known.endswith(f"/{plain}") for known in (each.name, each.folder))
+        workspace
+        for workspace in resolution.workspaces
+        if any(known == bare_name or known.endswith(f"/{bare_name}") for known in (workspace.name, workspace.folder))
     ]
 
 
-def _is_asked_for(context: CheckContext, each: Command, kind: str, name: str, resolution: Resolution) -> bool:
-    """Whether the agent is to add it. The baseline runs before the agent does."""
-    if each.role == "baseline" or kind == "command":
+def _is_asked_for(context: CheckContext, recipe_command: Command, kind: str, name: str, resolution: Resolution) -> bool:
+    """Tell whether a PRD asks the agent to add `name`. That cannot help the baseline, which runs before the agent."""
+    if recipe_command.role == "baseline" or kind == "command":
         return False
     if kind == "script":
         return bool(context.first_with_script(name))
-    named = context.first_with_script(name) or context.first_with_words(
-        name.removeprefix("./").removesuffix("/package.json")
-    )
+    bare_name = name.removeprefix("./").removesuffix("/package.json")
+    named = context.first_with_script(name) or context.first_with_words(bare_name)
     return bool(named) and not (kind in ("workspace", "filter") and _workspaces_like(name, resolution))
 
 
-def _unasked(context: CheckContext, gate: Command, found: list[Missing], resolution: Resolution) -> list[Missing]:
+def _not_asked_for(
+    context: CheckContext, recipe_command: Command, found: list[Missing], resolution: Resolution
+) -> list[Missing]:
     """Return what no PRD asks for. A workspace or folder whose name is only a word of a sentence stays, as a guess."""
     unasked = []
     for missing in found:
         is_word = missing.kind in ("workspace", "folder") and missing.name.isalpha()
-        if not _is_asked_for(context, gate, missing.kind, missing.name, resolution):
+        if not _is_asked_for(context, recipe_command, missing.kind, missing.name, resolution):
             unasked.append(missing)
-        elif is_word and not any(brief.marks_as_name(missing.name) for brief in context.recipe.prds):
+        elif is_word and not any(document.marks_as_name(missing.name) for document in context.recipe.prds):
             unasked.append(missing._replace(certain=False))
     return unasked
 
 
-def _letters(name: str) -> list[str]:
+def _sorted_letters(name: str) -> list[str]:
     return sorted(filter(str.isalnum, name.lower()))
 
 
 def _alternatives(missing: Missing, resolution: Resolution) -> tuple[list[str], bool]:
-    """What may have been meant, and whether nothing else can have been."""
+    """Return the names that the author may have meant, and whether the first of them is certain."""
     name = missing.name
     if missing.kind == "workspace" and (same := _workspaces_like(name, resolution)):
-        return [each.name or each.folder for each in same], len(same) == 1
+        return [workspace.name or workspace.folder for workspace in same], len(same) == 1
     scripts = missing.package.scripts if missing.package else ()
-    known = [each.name for each in resolution.workspaces] if missing.kind == "workspace" else list(scripts)
-    if near := nearest(name, known[:500]):
-        return [near.name], near.certain and _letters(near.name) == _letters(name)
+    known = [workspace.name for workspace in resolution.workspaces] if missing.kind == "workspace" else list(scripts)
+    if near := nearest(name, known[:_MAX_NAMES_COMPARED]):
+        return [near.name], near.certain and _sorted_letters(near.name) == _sorted_letters(name)
     return [other for other in known if other.endswith(f":{name}")], False
 
 
-def _missing(context: CheckContext, each: Command, missing: Missing, resolution: Resolution) -> Hit:
-    name, holder = missing.name, missing.package
-    manifest = holder.manifest.path if holder else ""
-    what = {
-        "script": f"{manifest} has no script" if holder else "no selected workspace has a script",
+def _missing_hit(context: CheckContext, recipe_command: Command, missing: Missing, resolution: Resolution) -> Hit:
+    """Return the hit for a name that the command uses and the project does not have."""
+    name, owner = missing.name, missing.package
+    manifest = owner.manifest.path if owner else ""
+    problem = {
+        "script": f"{manifest} has no script" if owner else "no selected workspace has a script",
         "binary": f"{manifest} has no script, and no dependency with a binary,",
         "workspace": "there is no workspace",
         "folder": "there is no folder",
         "command": "npm has no command",
     }[missing.kind]
-    alike, same_name = _alternatives(missing, resolution)
+    alternatives, is_only_choice = _alternatives(missing, resolution)
     if missing.kind == "command":
-        alike, same_name = [f"run {name}"], bool(holder and name in holder.scripts)
+        alternatives, is_only_choice = [f"run {name}"], bool(owner and name in owner.scripts)
         remedy = f"write {code('npm run ' + name)}"
-    elif alike:
-        remedy = f"did you mean {format_list(alike, 3)}?"
+    elif alternatives:
+        remedy = f"did you mean {format_list(alternatives, 3)}?"
+    elif recipe_command.role == "baseline":
+        remedy = "correct the name, or add it"
     else:
-        remedy = f"correct the name, {'or add it' if each.role == 'baseline' else 'add it, or ask for it in the PRD'}"
-    fix = with_word(context, each, name, alike[0]) if same_name and missing.certain and not missing.nested else None
-    what = "the project has no workspaces" if name == "*" and not holder else f"{what} {code(name)}"
-    message = f"{what}, so {cost(each, missing.certain)}"
+        remedy = "correct the name, add it, or ask for it in the PRD"
+    fix = (
+        with_word(context, recipe_command, name, alternatives[0])
+        if is_only_choice and missing.certain and not missing.nested
+        else None
+    )
+    problem = "the project has no workspaces" if name == "*" and not owner else f"{problem} {code(name)}"
+    message = f"{problem}, so {cost(recipe_command, missing.certain)}"
     cause = (missing.kind, name, manifest)
-    return Hit(each.node, message, remedy, fix=fix, guess=not missing.certain, cause=cause)
+    return Hit(recipe_command.node, message, remedy, fix=fix, guess=not missing.certain, cause=cause)
 
 
 def _is_misnamed(missing: Missing) -> bool:
-    return missing.kind in ("script", "binary", "workspace", "folder") or (missing.kind, missing.tool) == (
-        "command",
-        "npm",
-    )
+    """Tell whether `missing-script` reports this. An unknown npm command is usually a script without `run`."""
+    if missing.kind == "command":
+        return missing.tool == "npm"
+    return missing.kind in ("script", "binary", "workspace", "folder")
 
 
 @rule("missing-script", ERROR, _NEEDS, bad=command("yarn biuld"), good=command("yarn build"), traits=Trait.ANY_HARNESS)
@@ -110,16 +119,22 @@ def missing_script(context: CheckContext) -> Hits:
     PRD asks for may be missing, except in the baseline, which runs before generation. It is a guess where the line is
     more than commands joined by `&&`, or where a dependency that is not installed may have a binary of that name.
     """
-    unread_prd = missing_input(context, "PRD")
-    for each, resolution in context.commands:
+    prd_skip = missing_input(context, "PRD")
+    for recipe_command, resolution in context.commands:
         if resolution.absent:
             yield Skip(resolution.absent, partial=True)
-        found = [] if foreign_uses(context, resolution) else list(filter(_is_misnamed, resolution.missing))
-        unasked = _unasked(context, each, found, resolution)
+        if foreign_uses(context, resolution):
+            continue
+        misnamed = list(filter(_is_misnamed, resolution.missing))
+        unasked = _not_asked_for(context, recipe_command, misnamed, resolution)
         if unasked:
-            first = max(unasked, key=lambda one: one.certain)
-            settled = each.role == "baseline" or first.kind == "command"
-            yield unread_prd if unread_prd and not settled else _missing(context, each, first, resolution)
+            first = max(unasked, key=lambda missing: missing.certain)
+            prd_cannot_help = recipe_command.role == "baseline" or first.kind == "command"
+            yield (
+                prd_skip
+                if prd_skip and not prd_cannot_help
+                else _missing_hit(context, recipe_command, first, resolution)
+            )
 
 
 @rule(
@@ -136,20 +151,25 @@ def missing_manifest(context: CheckContext) -> Hits:
     A recipe belongs inside an app that already works. Without the manifest, no script can be run, and none can be
     checked either. It is a guess where an earlier program may write the file.
     """
-    made, reported = False, set()
-    for each, resolution in context.commands:
+    may_be_created, reported = False, set()
+    for recipe_command, resolution in context.commands:
         for missing in resolution.missing:
-            asked = each.role != "baseline" and (missing_input(context, "PRD") or context.first_with_file(missing.name))
+            asked = recipe_command.role != "baseline" and (
+                missing_input(context, "PRD") or context.first_with_file(missing.name)
+            )
             if missing.kind == "manifest" and not asked and missing.name not in reported:
                 reported.add(missing.name)
-                certain = missing.certain and not made
-                message = f"{missing.tool} needs {missing.name}, which does not exist, so {cost(each, certain)}"
+                certain = missing.certain and not may_be_created
+                message = (
+                    f"{missing.tool} needs {missing.name}, which does not exist, so {cost(recipe_command, certain)}"
+                )
                 at_root = missing.name == "package.json"
                 remedy = "put `.harness/` in the app's root" if at_root else "name the folder that holds the manifest"
-                yield Hit(each.node, message, remedy, guess=not certain)
+                yield Hit(recipe_command.node, message, remedy, guess=not certain)
                 if at_root and not certain:
                     yield Skip("there is no package.json", partial=True)
-        made |= each.role == "baseline" and bool(resolution.programs) and not resolution.uses
+        if recipe_command.role == "baseline" and resolution.programs and not resolution.uses:
+            may_be_created = True
 
 
 @rule(
@@ -166,48 +186,65 @@ def command_refused(context: CheckContext) -> Hits:
     Each has its own, and Yarn 3 dropped many of Yarn 1's. Its shell also takes an unquoted `lint:*` for file names,
     and fails on finding none. For a release later than npm 11, pnpm 10 or Yarn 4, this is a guess.
     """
-    for each, resolution in context.commands:
-        refused = [one for one in resolution.missing if not _is_misnamed(one) and one.kind != "manifest"]
-        for missing in refused[:1] if not foreign_uses(context, resolution) else ():
-            name, tool = code(missing.name), f"this project's {missing.tool}"
-            what, remedy = {
-                "flag": (f"{tool} does not take {name} there", "remove the flag, or use this manager's own"),
-                "command": (f"{tool} has no command {name}", "write it as this release of the manager has it"),
-                "files": (f"Yarn's shell takes {name} for file names", "put it in quotes in the script"),
-            }[missing.kind]
-            yield Hit(
-                each.node, f"{what}, so {cost(each, missing.certain)}", remedy, guess=not missing.certain, cause=name
-            )
+    for recipe_command, resolution in context.commands:
+        refused = [
+            missing for missing in resolution.missing if not _is_misnamed(missing) and missing.kind != "manifest"
+        ]
+        if not refused or foreign_uses(context, resolution):
+            continue
+        first = refused[0]
+        name, tool = code(first.name), f"this project's {first.tool}"
+        problem, remedy = {
+            "flag": (f"{tool} does not take {name} there", "remove the flag, or use this manager's own"),
+            "command": (f"{tool} has no command {name}", "write it as this release of the manager has it"),
+            "files": (f"Yarn's shell takes {name} for file names", "put it in quotes in the script"),
+        }[first.kind]
+        message = f"{problem}, so {cost(recipe_command, first.certain)}"
+        yield Hit(recipe_command.node, message, remedy, guess=not first.certain, cause=name)
 
 
-def _idle(context: CheckContext, each: Command, idle: Idle, resolution: Resolution) -> Hit:
+def _as_filter(workspace: Package, written: str) -> str:
+    """Return the pnpm filter that selects `workspace`: its folder if the author wrote that, or else its name."""
+    if workspace.folder == written or not workspace.name:
+        return f"./{workspace.folder}"
+    return workspace.name
+
+
+def _idle_severity(recipe_command: Command, idle: Idle, resolution: Resolution) -> str:
+    """Return the severity for a part of a command that runs nothing. It is a note if the author may intend that."""
+    if (idle.kind == "if-present" and recipe_command.role != "server") or (idle.nested and resolution.programs):
+        return NOTE
+    if recipe_command.role == "baseline" or resolution.programs:
+        return WARNING
+    return ERROR
+
+
+def _idle_hit(context: CheckContext, recipe_command: Command, idle: Idle, resolution: Resolution) -> Hit:
+    """Return the hit for a part of a command that does not run what it names."""
     name, tool, fix = code(idle.name), idle.tool, None
     if idle.kind == "shadowed":
-        what = f"{code(f'{tool} {idle.name}')} is built into {tool}, so the script {name} does not run"
-        return Hit(
-            each.node, what, f"write {code(f'{tool} run {idle.name}')}", WARNING, guess=not idle.certain, cause=idle
-        )
-    what, remedy = f"there is no script {name} to run", "correct the name, or ask for the script in the PRD"
+        message = f"{code(f'{tool} {idle.name}')} is built into {tool}, so the script {name} does not run"
+        remedy = f"write {code(f'{tool} run {idle.name}')}"
+        return Hit(recipe_command.node, message, remedy, WARNING, guess=not idle.certain, cause=idle)
+    problem, remedy = f"there is no script {name} to run", "correct the name, or ask for the script in the PRD"
     if idle.kind == "filter":
-        same = _workspaces_like(idle.name, resolution)
-        meant = [f"./{one.folder}" if one.folder == idle.name or not one.name else one.name for one in same]
-        what = f"{name} matches no workspace"
+        meant = [_as_filter(workspace, idle.name) for workspace in _workspaces_like(idle.name, resolution)]
+        problem = f"{name} matches no workspace"
         remedy = f"write {format_list(meant, 3)}" if meant else "give a workspace's name, or its folder after `./`"
         if len(meant) == 1 and idle.certain and not idle.nested:
-            fix = with_word(context, each, idle.name, meant[0])
+            fix = with_word(context, recipe_command, idle.name, meant[0])
     outcome = {
         "baseline": "the baseline proves less than it seems to",
         "validator": "this gate proves less than it seems to" if resolution.programs else "this gate proves nothing",
         "deploy": "that part of the deploy does not happen",
-        "server": "that part is not started" if resolution.programs else cost(each, idle.certain),
-    }[each.role]
-    allowed = (idle.kind == "if-present" and each.role != "server") or (idle.nested and resolution.programs)
-    severity = NOTE if allowed else WARNING if each.role == "baseline" or resolution.programs else ERROR
-    message = f"{what}, and {tool} passes over that with exit 0, so {outcome}"
-    return Hit(each.node, message, remedy, severity, fix, guess=not idle.certain, cause=idle)
+        "server": "that part is not started" if resolution.programs else cost(recipe_command, idle.certain),
+    }[recipe_command.role]
+    message = f"{problem}, and {tool} passes over that with exit 0, so {outcome}"
+    severity = _idle_severity(recipe_command, idle, resolution)
+    return Hit(recipe_command.node, message, remedy, severity, fix, guess=not idle.certain, cause=idle)
 
 
-_PNPM = {
+_PNPM_PROJECT = {
     **package('"packageManager": "pnpm@10.0.0"'),
     **spec(
         "baseline:\n  commands:\n    - name: install\n      command: pnpm install\n"
@@ -222,8 +259,8 @@ _PNPM = {
     "command-runs-nothing",
     ERROR,
     _NEEDS,
-    bad=_PNPM | command("pnpm --filter web build"),
-    good=_PNPM | command("pnpm --filter app build"),
+    bad=_PNPM_PROJECT | command("pnpm --filter web build"),
+    good=_PNPM_PROJECT | command("pnpm --filter app build"),
     traits=Trait.ANY_HARNESS | Trait.SKIPS_GRADING,
 )
 def command_runs_nothing(context: CheckContext) -> Hits:
@@ -232,24 +269,31 @@ def command_runs_nothing(context: CheckContext) -> Hits:
     pnpm exits 0 when a filter matches nothing, and a folder is a filter only after `./`. A built-in command, such as
     Yarn 1's `check`, wins over a script of its name. Where `--if-present` allows for the absence, this is a note.
     """
-    for each, resolution in context.commands:
-        for idle in resolution.idle if not resolution.missing and not foreign_uses(context, resolution) else ():
+    for recipe_command, resolution in context.commands:
+        if resolution.missing or foreign_uses(context, resolution):
+            continue
+        for idle in resolution.idle:
             kind = "filter" if idle.kind == "filter" else "script"
-            if idle.kind == "if-present" and (resolution.programs or each.role == "baseline"):
+            if idle.kind == "if-present" and (resolution.programs or recipe_command.role == "baseline"):
                 continue
-            if idle.kind == "shadowed" or not _is_asked_for(context, each, kind, idle.name, resolution):
-                yield _idle(context, each, idle, resolution)
+            if idle.kind == "shadowed" or not _is_asked_for(context, recipe_command, kind, idle.name, resolution):
+                yield _idle_hit(context, recipe_command, idle, resolution)
                 break
 
 
-def _for_own_manager(context: CheckContext, each: Command, resolution: Resolution) -> Edit | None:
-    """A plain install, or a plain script of the root's, means the same to all three."""
-    own, text = context.project.managers, each.node.string.strip()
-    script = re.fullmatch(r"(?:yarn|p?npm) (?:run )?([\w:-]+)", text)
-    if len(own) == 1 and re.fullmatch(r"yarn|(yarn|p?npm) install|p?npm i", text):
-        return rewritten(context, each.node, f"{own[0]} install")
-    if len(own) == 1 and script and resolution.scripts == [script[1]] and script[1] in context.project.root.scripts:
-        return rewritten(context, each.node, f"{own[0]} run {script[1]}")
+def _rewrite_for_project_manager(context: CheckContext, recipe_command: Command, resolution: Resolution) -> Edit | None:
+    """Return an edit that makes the command use the project's package manager, or None if that is not safe.
+
+    Only a plain install and a plain script of the root package mean the same to Yarn, npm and pnpm.
+    """
+    if len(context.project.managers) != 1:
+        return None
+    manager, line = context.project.managers[0], recipe_command.node.string.strip()
+    if re.fullmatch(r"yarn|(yarn|p?npm) install|p?npm i", line):
+        return rewritten(context, recipe_command.node, f"{manager} install")
+    script = re.fullmatch(r"(?:yarn|p?npm) (?:run )?([\w:-]+)", line)
+    if script and resolution.scripts == [script[1]] and script[1] in context.project.root.scripts:
+        return rewritten(context, recipe_command.node, f"{manager} run {script[1]}")
     return None
 
 
@@ -268,15 +312,28 @@ def wrong_package_manager(context: CheckContext) -> Hits:
     installs other versions, and leaves a second lockfile behind. One that only runs a script may work, so that is a
     warning. A folder with a manifest of its own that is no workspace may use any.
     """
-    own, declared = context.project.managers, context.settings.package_manager
-    uses = [(each, found, use) for each, found in context.commands for use in foreign_uses(context, found)]
+    managers, declared = context.project.managers, context.settings.package_manager
+    uses = [
+        (recipe_command, resolution, use)
+        for recipe_command, resolution in context.commands
+        for use in foreign_uses(context, resolution)
+    ]
     installers = {use.tool for _, _, use in uses if use.installs and use.certain}
-    for each, resolution, use in uses:
-        message = f"this command uses {use.tool}, but the project uses {own[0]}"
-        severity, fix = ERROR if use.tool in installers else WARNING, _for_own_manager(context, each, resolution)
-        yield Hit(each.node, message, f"write it for {own[0]}", severity, fix, not use.certain, use.tool)
-    if own and declared and declared not in own:
+    for recipe_command, resolution, use in uses:
+        message = f"this command uses {use.tool}, but the project uses {managers[0]}"
+        severity = ERROR if use.tool in installers else WARNING
+        fix = _rewrite_for_project_manager(context, recipe_command, resolution)
+        yield Hit(
+            recipe_command.node,
+            message,
+            f"write it for {managers[0]}",
+            severity,
+            fix,
+            guess=not use.certain,
+            cause=use.tool,
+        )
+    if managers and declared and declared not in managers:
         node = context.settings.written("constraints.packageManager")
-        fix = rewritten(context, node, context.project.declared_manager or own[0]) if len(own) == 1 else None
-        message = f"the project uses {own[0]}, which this makes the prompt forbid"
-        yield Hit(node, message, f"declare {own[0]}", fix=fix, cause=declared)
+        fix = rewritten(context, node, context.project.declared_manager or managers[0]) if len(managers) == 1 else None
+        message = f"the project uses {managers[0]}, which this makes the prompt forbid"
+        yield Hit(node, message, f"declare {managers[0]}", fix=fix, cause=declared)

@@ -1,4 +1,4 @@
-"""Secret patterns, and secrets."""
+"""Rules about the patterns of the secret scan, and about secrets in the project or the recipe."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from ..rule_api.name_checks import is_glob
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import command, pattern, spec
 
+# Syntax that JavaScript reads differently: a pattern that finds it, what it means there, and the remedy.
 _MISREADINGS = (
     (r"\\[AZz]", "is a plain letter in JavaScript", "use `^` or `$`"),
     (r"\\[pP]\{", "is plain text without the flag u", "spell out the characters in brackets"),
@@ -26,6 +27,8 @@ _MISREADINGS = (
     ("\x08", "is a backspace, made by `\\b` in double quotes", "write two backslashes, or use single quotes in YAML"),
     (r"\\\\[sdw][*+?{]", "asks for a real backslash", "write one backslash: single quotes need no escaping"),
 )
+# One group for each misreading. The last alternative skips other escapes, so that `\\A` is not read as `\A`.
+_ANY_MISREADING = "|".join(f"({syntax})" for syntax, _, _ in _MISREADINGS) + r"|\\."
 _FAKE_KEY = "PRIVATE_KEY=" + "0" * 64
 
 
@@ -43,14 +46,14 @@ def pattern_invalid(context: CheckContext) -> Hits:
     It loads, and crashes the run after the first paid generation. `(?i)`, `(?P<name>...)` and `a++` come from other
     languages. `node` is the judge; without it the rule is skipped.
     """
-    for index, each in enumerate(context.recipe.patterns):
-        if len(each.source) > limits.MAX_PATTERN_LENGTH:
+    for index, secret_pattern in enumerate(context.recipe.patterns):
+        if len(secret_pattern.source) > limits.MAX_PATTERN_LENGTH:
             message = f"the pattern has more than {limits.MAX_PATTERN_LENGTH:,} characters, which is past the limit"
-            yield Hit(each.node, message, "split it into several")
+            yield Hit(secret_pattern.node, message, "split it into several")
         elif reason := context.judgement.invalid.get(index):
-            message = f"JavaScript cannot compile pattern {code(each.name)} ({reason}), so {CRASHES}"
-            flag = "there is no flag for case, so write `[Kk][Ee][Yy]`" if "(?i" in each.source else ""
-            yield Hit(each.node, message, flag or "write it in JavaScript's syntax")
+            message = f"JavaScript cannot compile pattern {code(secret_pattern.name)} ({reason}), so {CRASHES}"
+            flag_remedy = "there is no flag for case, so write `[Kk][Ee][Yy]`" if "(?i" in secret_pattern.source else ""
+            yield Hit(secret_pattern.node, message, flag_remedy or "write it in JavaScript's syntax")
 
 
 @rule(
@@ -66,21 +69,23 @@ def pattern_misread(context: CheckContext) -> Hits:
 
     `\A`, `\Z`, `\p{L}`, `{,3}`, `[[:xdigit:]]` and `/.../i` are all plain text there, so the secret is missed.
     """
-    for index, each in enumerate(context.recipe.patterns):
-        if not each.node or index in context.judgement.invalid:
+    for index, secret_pattern in enumerate(context.recipe.patterns):
+        if not secret_pattern.node or index in context.judgement.invalid:
             continue
-        if re.fullmatch(r"/.+/[gimsu]*", each.source) and not re.fullmatch(r"[\w/-]+/", each.source):
+        if re.fullmatch(r"/.+/[gimsu]*", secret_pattern.source) and not re.fullmatch(
+            r"[\w/-]+/", secret_pattern.source
+        ):
             yield Hit(
-                each.node,
+                secret_pattern.node,
                 "the slashes and flags are taken as text, so the secret is missed",
                 "write only what is between them",
             )
             continue
-        # The last alternative steps over other escapes, so that `\\A` is not taken for `\A`.
-        signs = "|".join(f"({sign})" for sign, _, _ in _MISREADINGS) + r"|\\."
-        if found := next((m for m in re.finditer(signs, each.source) if m.lastindex), None):
+        if found := next(
+            (match for match in re.finditer(_ANY_MISREADING, secret_pattern.source) if match.lastindex), None
+        ):
             _, meaning, remedy = _MISREADINGS[(found.lastindex or 1) - 1]
-            yield Hit(each.node, f"{code(found[0])} {meaning}, so the secret is missed", remedy)
+            yield Hit(secret_pattern.node, f"{code(found[0])} {meaning}, so the secret is missed", remedy)
 
 
 @rule("pattern-matches-everything", ERROR, "static? node", bad=pattern("API_KEY|"), good=pattern("API_KEY|TOKEN"))
@@ -90,10 +95,10 @@ def pattern_matches_everything(context: CheckContext) -> Hits:
     Every attempt then fails. An empty alternative, or a pattern in which everything is optional, does this.
     """
     for index in context.judgement.everything:
-        each = context.recipe.patterns[index]
+        secret_pattern = context.recipe.patterns[index]
         yield Hit(
-            each.node,
-            f"pattern {code(each.name)} matches every file, so no attempt can pass",
+            secret_pattern.node,
+            f"pattern {code(secret_pattern.name)} matches every file, so no attempt can pass",
             "make some part of it required",
         )
 
@@ -108,13 +113,11 @@ def pattern_too_slow(context: CheckContext) -> Hits:
     The harness puts no time limit on its scan, so the run hangs after generation. Only `plan` finds this.
     """
     for index, path in context.judgement.slow.items():
-        each = context.recipe.patterns[index]
-        message = (
-            f"pattern {code(each.name)} ran for more than {PATTERN_SECONDS} s, on {code(path)}, so the run may hang"
-        )
-        yield Hit(
-            each.node or context.recipe.spec.root, message, "do not repeat a group that itself repeats, as `(a+)+` does"
-        )
+        secret_pattern = context.recipe.patterns[index]
+        name = code(secret_pattern.name)
+        message = f"pattern {name} ran for more than {PATTERN_SECONDS} s, on {code(path)}, so the run may hang"
+        remedy = "do not repeat a group that itself repeats, as `(a+)+` does"
+        yield Hit(secret_pattern.node or context.recipe.spec.root, message, remedy)
 
 
 @rule("secret-in-project", ERROR, "scan node", bad={"notes.md": _FAKE_KEY}, good={"notes.md": "PRIVATE_KEY=<your key>"})
@@ -124,15 +127,15 @@ def secret_in_project(context: CheckContext) -> Hits:
     Every attempt fails until it is gone. The harness scans git-ignored files too. Only `plan` runs the scan, and it
     never prints the match. A file that a gate has the agent remove is not reported.
     """
-    matches = {(path, line): index for index, path, line in reversed(context.judgement.matches)}
+    first_pattern_by_line = {(path, line): index for index, path, line in reversed(context.judgement.matches)}
     removals = to_be_removed(context)
-    for (path, line), index in matches.items():
+    for (path, line), index in first_pattern_by_line.items():
         if removals.intersection(ancestry(path)):
             continue
-        each = context.recipe.patterns[index]
-        message = f"this line matches the secret pattern {code(each.name)}, so every attempt fails"
+        secret_pattern = context.recipe.patterns[index]
+        message = f"this line matches the secret pattern {code(secret_pattern.name)}, so every attempt fails"
         allow = "list the file in that pattern's `allowIn`"
-        if not each.node:
+        if not secret_pattern.node:
             allow = f"write the default out under `secretScan.patterns`, as `{DEFAULT_PATTERN}`, and {allow}"
         yield Hit(Position(path, line), message, f"remove the value, or {allow}", cause=(path, index))
 
@@ -150,9 +153,12 @@ def secret_in_recipe(context: CheckContext) -> Hits:
     The recipe must be committed before a run, and the harness's scan skips `.harness/`.
     """
     recipe = context.recipe
-    assigned = DEFAULT_PATTERN.replace(r"\s*=\s*", r"""["']?\s{0,9}[=:]\s{0,9}\\?["']?""")
-    for text in {file.path: file.text for file in (recipe.spec, *(part.file for part in recipe.parts))}.values():
-        if "_KEY" in text.content and (found := re.search(assigned, text.content)):
+    # The default pattern, widened to match `KEY: value` and quoted forms in YAML and JSON.
+    key_assignment = DEFAULT_PATTERN.replace(r"\s*=\s*", r"""["']?\s{0,9}[=:]\s{0,9}\\?["']?""")
+    files = [recipe.spec, *(part.file for part in recipe.parts)]
+    text_by_path = {file.path: file.text for file in files}
+    for text in text_by_path.values():
+        if "_KEY" in text.content and (found := re.search(key_assignment, text.content)):
             message = "this looks like a private key, and the recipe is committed unscanned"
             yield Hit(
                 text.place(found.start()),
@@ -161,7 +167,7 @@ def secret_in_recipe(context: CheckContext) -> Hits:
             )
 
 
-def _allowing(path: str) -> dict[str, str | None]:
+def _allow_in_sample(path: str) -> dict[str, str | None]:
     return spec(
         f"secretScan:\n  patterns:\n    - {{name: private-key-assignment, pattern: API_KEY=, allowIn: [{path}]}}"
     )
@@ -171,8 +177,8 @@ def _allowing(path: str) -> dict[str, str | None]:
     "allow-in-inexact",
     WARNING,
     "static?",
-    bad=_allowing("./README.md"),
-    good=_allowing("README.md"),
+    bad=_allow_in_sample("./README.md"),
+    good=_allow_in_sample("README.md"),
     traits=Trait.BAD_VALUE,
 )
 def allow_in_inexact(context: CheckContext) -> Hits:
@@ -180,7 +186,8 @@ def allow_in_inexact(context: CheckContext) -> Hits:
 
     Entries are compared as text with paths from the project root, so `./`, folders and globs allow nothing.
     """
-    for node in (allowed for each in context.recipe.patterns for allowed in each.allowed):
+    entries = [entry for secret_pattern in context.recipe.patterns for entry in secret_pattern.allowed]
+    for node in entries:
         path = node.string
         if is_glob(path) or path.startswith(("./", "/")) or path.endswith("/") or context.kind(path) == "folder":
             yield Hit(

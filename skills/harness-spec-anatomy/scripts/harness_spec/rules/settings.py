@@ -1,4 +1,4 @@
-"""Well-typed settings that will not do what their author wants."""
+"""Rules about settings that have the right type but will not do what their author wants."""
 
 from __future__ import annotations
 
@@ -41,11 +41,11 @@ _SEEDED_SPEC = f"""{{
 }}"""
 
 
-def _seeded(repository: str) -> dict[str, str | None]:
+def _seed_sample(repository: str) -> dict[str, str | None]:
     return pinned("1.1.1") | {SPEC: _SEEDED_SPEC % repository}
 
 
-@rule("seed-not-cloneable", ERROR, bad=_seeded("acme/shop"), good=_seeded("https://github.com/acme/shop.git"))
+@rule("seed-not-cloneable", ERROR, bad=_seed_sample("acme/shop"), good=_seed_sample("https://github.com/acme/shop.git"))
 def seed_not_cloneable(context: CheckContext) -> Hits:
     """`seed.repo` is neither an address nor a folder.
 
@@ -113,9 +113,14 @@ def attempts_range(context: CheckContext) -> Hits:
 
 
 def _timeouts(context: CheckContext) -> list[Node]:
+    """Return the node of every time limit that the harness reads."""
     root, smoke = context.settings.root, context.recipe.smoke.root
-    holders = [each.entry for each in context.recipe.commands] + [root["generator"], smoke["defaults"]]
-    holders += [root["validator"]] if root["validator"]["command"] and context.settings.validator_on else []
+    holders = [recipe_command.entry for recipe_command in context.recipe.commands] + [
+        root["generator"],
+        smoke["defaults"],
+    ]
+    if root["validator"]["command"] and context.settings.validator_on:
+        holders.append(root["validator"])
     return [holder["timeoutMs"] for holder in holders] + [smoke["defaults"]["hydrationTimeoutMs"]]
 
 
@@ -184,16 +189,21 @@ def restated_default(context: CheckContext) -> Hits:
     A short recipe shows its decisions. `agent` is exempt, since its default differs between harness versions.
     """
     settings = context.settings
+    # A 0 in a key path stands for the items of a list.
     defaults = {
-        format_key_path(t): f.default for t, f in settings.shape.outline() if f.default is not None and 0 not in t
+        format_key_path(key_path): field.default
+        for key_path, field in settings.shape.outline()
+        if field.default is not None and 0 not in key_path
     }
     defaults["forbiddenFiles"] = defaults["secretScan.failOnFiles"] = settings.default_forbidden_files
     defaults["constraints.forbiddenCommands"] = settings.default_forbidden_commands
-    same = [key for key, value in defaults.items() if settings.written(key) and settings.value(key) == value]
-    same = sorted(set(same) - {"agent"}, key=lambda key: settings.written(key).start)
-    if same and context.release.has_defaults and settings.root["schemaVersion"]:
+    restated = [key for key, value in defaults.items() if settings.written(key) and settings.value(key) == value]
+    restated = sorted(set(restated) - {"agent"}, key=lambda key: settings.written(key).start)
+    if restated and context.release.has_defaults and settings.root["schemaVersion"]:
         yield Hit(
-            context.recipe.at(same[0]), f"the default is restated by {format_list(same, 8)}", "you can leave that out"
+            context.recipe.at(restated[0]),
+            f"the default is restated by {format_list(restated, 8)}",
+            "you can leave that out",
         )
 
 
@@ -212,18 +222,20 @@ def default_replaced(context: CheckContext) -> Hits:
     settings = context.settings
     if not context.release.has_defaults:
         return
-    fine = {
+    accounted_for = {
         *(gate.path for gate in context.recipe.gates if gate.kind == "forbidden"),
         *context.facts.created_by_install,
     }
     paths = map(asserted_path, settings.default_forbidden_files)
-    lost = [path for path in paths if path not in fine and not context.project.unknown(path)]
+    lost = [path for path in paths if path not in accounted_for and not context.project.unknown(path)]
     for key in ("forbiddenFiles", "secretScan.failOnFiles"):
         if lost and settings.written(key):
             message = f"`{key}` replaces its default, so nothing forbids {format_list(lost)}"
             yield Hit(context.recipe.at(key), message, "add that, unless you mean to drop it", cause="files")
     patterns = settings.written("secretScan.patterns")
-    kept_default = any(p.name == DEFAULT_PATTERN_NAME or p.source == DEFAULT_PATTERN for p in context.recipe.patterns)
+    kept_default = any(
+        pattern.name == DEFAULT_PATTERN_NAME or pattern.source == DEFAULT_PATTERN for pattern in context.recipe.patterns
+    )
     if patterns and not kept_default and not settings.is_faulty("secretScan.patterns.0"):
         message = f"`secretScan.patterns` replaces the default pattern, `{DEFAULT_PATTERN_NAME}`"
         yield Hit(patterns.head, message, "to keep it, put your patterns in the static validator's `secretScan`")
@@ -248,25 +260,27 @@ def package_manager_undeclared(context: CheckContext) -> Hits:
         and not settings.root["constraints"]["forbiddenCommands"]
     ):
         used = [tool for _, resolution in context.commands for tool in resolution.managers]
-        signs = set(project.managers or used)
+        candidates = set(project.managers or used)
         manager = project.declared_manager.partition("+")[0] or (*project.managers, *used, project.manager)[0]
         constraints, key_path = settings.root["constraints"], ("constraints", "packageManager")
-        vacant = not constraints or (constraints.type == "mapping" and not constraints["packageManager"])
-        fix = edit_at(context.recipe.spec, "set", key_path, manager) if vacant and len(signs) == 1 else None
+        can_add_key = not constraints or (constraints.type == "mapping" and not constraints["packageManager"])
+        fix = edit_at(context.recipe.spec, "set", key_path, manager) if can_add_key and len(candidates) == 1 else None
         message = "no known package manager is declared, so the prompt forbids yarn, npm and pnpm alike"
         yield Hit(
             context.recipe.at("constraints"), message, f"set `constraints.packageManager` to {code(manager)}", fix=fix
         )
 
 
-_NPM = (
+_NPM_PROJECT = (
     spec("baseline:\n  commands:\n    - {name: install, command: npm install}\nconstraints:\n  packageManager: npm")
     | package('"packageManager": "npm@10.8.2"')
     | command("npm run build")
 )
 
 
-@rule("prompt-says-yarn", NOTE, "PRD app", bad=_NPM, good=_NPM | prd(f"Use npm, not Yarn.\n\n{JOURNEY}"))
+@rule(
+    "prompt-says-yarn", NOTE, "PRD app", bad=_NPM_PROJECT, good=_NPM_PROJECT | prd(f"Use npm, not Yarn.\n\n{JOURNEY}")
+)
 def prompt_says_yarn(context: CheckContext) -> Hits:
     """An npm or pnpm project's PRD does not name its manager.
 
@@ -274,7 +288,7 @@ def prompt_says_yarn(context: CheckContext) -> Hits:
     """
     manager = context.settings.package_manager or "".join(context.project.managers[:1])
     if manager in ("npm", "pnpm") and not all(
-        re.search(rf"\b{manager}\b", p.markdown.text.content) for p in context.recipe.prds
+        re.search(rf"\b{manager}\b", document.markdown.text.content) for document in context.recipe.prds
     ):
         message = f"the project uses {manager}, but the prompt always tells the generator to use Yarn"
         yield Hit(
@@ -297,7 +311,8 @@ def empty_validator(context: CheckContext) -> Hits:
     """
     recipe = context.recipe
     document = recipe.static
-    gated = any(n.text is document.text for n in (*(g.node for g in recipe.gates), *(p.node for p in recipe.patterns)))
+    checks = [gate.node for gate in recipe.gates] + [pattern.node for pattern in recipe.patterns]
+    gated = any(node.text is document.text for node in checks)
     if document.root and not gated and not recipe.deviates(document):
         severity = NOTE if context.settings.written("requiredFiles").items else WARNING
         yield Hit(

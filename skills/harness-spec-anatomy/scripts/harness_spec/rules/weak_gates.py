@@ -1,4 +1,4 @@
-"""Gates that a build without the feature can pass, or that test something other than the feature."""
+"""Rules about gates that a build without the feature can pass, or that test something other than the feature."""
 
 from __future__ import annotations
 
@@ -21,17 +21,30 @@ from ..rule_api.sample_builders import JOURNEY, command, prd, required
 
 _BUILD_FOLDERS = {"dist", "build", "out", ".next", ".output", "node_modules"}
 _TEST_FILE = r"[._](?:test|spec|t)\.\w+$|(?:^|/)(?:tests?|__tests__)/"
-_PAGE_FILE = r"(?:(.*?)/)??((?:src/)?app(?=/(?:.*/)?(?:page|route)\.[jt]sx?$)|(?:src/)?pages(?=/.*\.[jt]sx$))/.*"
+_PAGE_FILE = re.compile(
+    r"""
+    (?:(?P<package>.*?)/)??
+    (?P<router>
+        (?:src/)?app (?=/(?:.*/)?(?:page|route)\.[jt]sx?$)  # App Router: only a page or route file
+        | (?:src/)?pages (?=/.*\.[jt]sx$)                   # Pages Router: any component file
+    )
+    /.*
+    """,
+    re.VERBOSE,
+)
+_MAX_PATH_LENGTH = 1000
 
 
 def _gate_commands(context: CheckContext) -> list[tuple[Command, Resolution]]:
     """Return the commands that grade an attempt. On 3.x those are `build` and `test`."""
     return [
-        (gate, found) for gate, found in context.commands if gate.role == "validator" or gate.label in ("build", "test")
+        (gate, resolution)
+        for gate, resolution in context.commands
+        if gate.role == "validator" or gate.label in ("build", "test")
     ]
 
 
-def _unheeded_check(resolution: Resolution) -> str:
+def _check_with_lost_failure(resolution: Resolution) -> str:
     """Return the name of a check whose failure is lost, or "". A preparing step may fail if a real check follows."""
     working = [program for program in resolution.programs if not is_housekeeping(program)]
     nothing_counts = all(program.failure_lost for program in working)
@@ -56,7 +69,7 @@ def gate_cannot_fail(context: CheckContext) -> Hits:
     command. Scripts are followed, so the cause may be in `package.json`.
     """
     for gate, resolution in _gate_commands(context):
-        if name := _unheeded_check(resolution):
+        if name := _check_with_lost_failure(resolution):
             in_own_line = any(step.failure_lost for step in read_line(gate.line).steps)
             where = "this command" if in_own_line else "a script that this command runs"
             message = f"{where} drops the exit status of {code(name)}, so the gate passes when that fails"
@@ -80,7 +93,7 @@ def passes_without_tests(context: CheckContext) -> Hits:
 
     With `--passWithNoTests` and no required test file, an agent that writes no test passes.
     """
-    mentioned = any(re.search(r"\btests\b|テスト(?!ネット)", brief.folded) for brief in context.recipe.prds)
+    mentioned = any(re.search(r"\btests\b|テスト(?!ネット)", document.folded) for document in context.recipe.prds)
     if not mentioned or any(re.search(_TEST_FILE, gate.path) for gate in needed_gates(context)):
         return
     flags = {"--passWithNoTests", "--passWithNoTests=true", "--pass-with-no-tests"}
@@ -88,6 +101,13 @@ def passes_without_tests(context: CheckContext) -> Hits:
         for flag in sorted(flags.intersection(word for program in resolution.programs for word in program.words)):
             message = f"this runs with {code(flag)} and no test file is required, so it passes if none is written"
             yield Hit(gate.node, message, "require the test file, or remove the flag")
+
+
+def _missing_script_hit(gate: Command, path: str, *, certain: bool) -> Hit:
+    """Return the hit for a script file that `gate` runs and nothing provides."""
+    message = f"{code(path)} does not exist and no PRD asks for it, so {cost(gate, certain)}"
+    traits = Trait.NONE if posixpath.basename(path) in gate.line else Trait.ABOUT_PROJECT
+    return Hit(gate.node, message, "add the script, or correct the path", guess=not certain, cause=path, traits=traits)
 
 
 @rule(
@@ -104,7 +124,7 @@ def gate_script_missing(context: CheckContext) -> Hits:
     command may write the file.
     """
     expected = {gate.path for gate in needed_gates(context)} | set(context.facts.created_by_install)
-    expected |= created_by([program for _, found in context.commands for program in found.programs])
+    expected |= created_by([program for _, resolution in context.commands for program in resolution.programs])
     for gate, resolution in _gate_commands(context):
         for position, program in enumerate(resolution.programs):
             path = script_file(program)
@@ -114,22 +134,19 @@ def gate_script_missing(context: CheckContext) -> Hits:
                 yield Skip(unknown)
             elif _BUILD_FOLDERS.isdisjoint(path.split("/")):
                 may_be_compiled = position > 0 and path.endswith("js") and not path.startswith(".harness/")
-                certain = program.certain and not may_be_compiled
-                message = f"{code(path)} does not exist and no PRD asks for it, so {cost(gate, certain)}"
-                traits = Trait.NONE if posixpath.basename(path) in gate.line else Trait.ABOUT_PROJECT
-                remedy = "add the script, or correct the path"
-                yield Hit(gate.node, message, remedy, guess=not certain, cause=path, traits=traits)
+                yield _missing_script_hit(gate, path, certain=program.certain and not may_be_compiled)
 
 
-_PAGE = required("app/tips/page.tsx")
+_REQUIRES_PAGE = required("app/tips/page.tsx")
 
 
 @rule(
     "solution-in-project",
     WARNING,
     "static app",
-    bad=_PAGE | {".harness/tips.patch": "--- /dev/null\n+++ b/app/tips/page.tsx\n@@ -0,0 +1 @@\n+export default Tips;"},
-    good=_PAGE,
+    bad=_REQUIRES_PAGE
+    | {".harness/tips.patch": "--- /dev/null\n+++ b/app/tips/page.tsx\n@@ -0,0 +1 @@\n+export default Tips;"},
+    good=_REQUIRES_PAGE,
     traits=Trait.ABOUT_PROJECT | Trait.ABOUT_WHOLE_FILE,
 )
 def solution_in_project(context: CheckContext) -> Hits:
@@ -150,24 +167,28 @@ def _is_another_app(context: CheckContext, folder: str) -> bool:
     if folder == "." or any(app.folder == folder for app in project.next_apps):
         return False
     gated = any(gate.path == manifest for gate in needed_gates(context))
-    return gated or bool(context.first_with_file(manifest)) or any(p.folder == folder for p in project.workspaces)
+    return (
+        gated
+        or bool(context.first_with_file(manifest))
+        or any(workspace.folder == folder for workspace in project.workspaces)
+    )
 
 
 def _served_path(context: CheckContext, path: str) -> str:
     """Return where a misplaced page file belongs, or "" if `path` is no page or is in the right place."""
     routers = context.project.pages.routers
-    page = re.fullmatch(_PAGE_FILE, path[:1000])
-    if not page or _is_another_app(context, page[1] or "."):
+    page = _PAGE_FILE.fullmatch(path[:_MAX_PATH_LENGTH])
+    if not page or _is_another_app(context, page["package"] or "."):
         return ""
-    parent, kind = posixpath.split(path[: page.end(2)])
+    parent, kind = posixpath.split(path[: page.end("router")])
     if parent in map(posixpath.dirname, routers) or path.startswith(tuple(f"{router}/" for router in routers)):
         return ""
-    if kind == "pages" and page[1]:  # a folder such as `components/pages` holds no routes
+    if kind == "pages" and page["package"]:  # a folder such as `components/pages` holds no routes
         return ""
-    return posixpath.join(posixpath.dirname(routers[0]), kind) + path[page.end(2) :]
+    return posixpath.join(posixpath.dirname(routers[0]), kind) + path[page.end("router") :]
 
 
-@rule("page-outside-app", WARNING, "static? package", bad=required("web/app/tips/page.tsx"), good=_PAGE)
+@rule("page-outside-app", WARNING, "static? package", bad=required("web/app/tips/page.tsx"), good=_REQUIRES_PAGE)
 def page_outside_app(context: CheckContext) -> Hits:
     """A gate requires a page file in a folder that Next.js does not serve.
 
