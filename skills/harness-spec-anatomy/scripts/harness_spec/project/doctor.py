@@ -19,9 +19,10 @@ State = Literal[
 TIMEOUT_SECONDS = 10
 UNUSABLE = {
     "missing": "hedera-harness was not found",
-    "untrusted": "the hedera-harness here was not run: git tracks it, or the project is not in git",
+    "untrusted": "the hedera-harness here was not run, because it may have come with the project: "
+    "git tracks it, or the project is not in git",
     "too-old": "the hedera-harness that was found is too old",
-    "other-version": "the hedera-harness that was found reads another schema",
+    "other-version": "the hedera-harness that was found reads another schema version",
     "hung": f"hedera-harness gave no answer in {TIMEOUT_SECONDS} s",
     "unreadable": "the answer of hedera-harness could not be read",
 }

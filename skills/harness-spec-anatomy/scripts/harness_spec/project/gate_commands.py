@@ -22,7 +22,10 @@ class Deploy(NamedTuple):
 
 
 def release_to_write(harness: Harness, schema: int | None = None) -> Release:
-    """Return the release to write for: that of `--schema`, else the pinned one if it suits, else the current one."""
+    """Return the release to write a recipe for.
+
+    It is that of `--schema`, else the pinned one if it runs our recipes inside the project, else the current one.
+    """
     if schema:
         return newest_reading(schema)
     pinned = harness.release

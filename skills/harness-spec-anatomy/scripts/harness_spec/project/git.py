@@ -175,7 +175,10 @@ class TreeProbe:
         status = self._status.finish()
         if status.code != 0:
             return Tree(False, "git gave no answer" if status.code is None else "this is not a usable git repository")
-        branch, *entries = status.out.split("\0")
+        return self._read_status(status.out)
+
+    def _read_status(self, output: str) -> Tree:
+        branch, *entries = output.split("\0")
         intact = _intact_lfs_files(self._root, {entry[3:] for entry in entries if entry.startswith(" M")})
         changed = tuple(
             entry[3:] for entry in entries if entry and entry[3:] not in intact and not is_exempt(entry[3:])
@@ -184,14 +187,15 @@ class TreeProbe:
         if "No commits yet" in branch:
             return Tree(False, "the repository has no commit", changed)
         if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED_OPERATION_FILES):
-            return Tree(False, "a merge, rebase, cherry-pick, revert or bisect is under way", changed)
+            return Tree(False, "a merge, rebase, cherry-pick, revert or bisect is in progress", changed)
         if os.path.exists(os.path.join(git_dir, "REBASE_HEAD")):
             leftover = "a finished rebase left REBASE_HEAD, which the harness refuses"
             return Tree(False, f"{leftover}; run `git update-ref -d REBASE_HEAD`", changed)
         if "(no branch)" in branch:
-            return Tree(False, "HEAD is on no branch", changed)
+            return Tree(False, "no git branch is checked out", changed)
         if changed:
-            return Tree(False, f"{len(changed)} path(s) must be committed first", changed)
+            files = "1 file" if len(changed) == 1 else f"{len(changed)} files"
+            return Tree(False, f"{files} must be committed first", changed)
         return Tree(True, "it is clean")
 
 

@@ -151,7 +151,7 @@ class Project:
             return ""
         for entry in self.absent_workspaces:
             if not self.workspaces or fnmatchcase(f"{path}/", f"{entry}/*"):
-                return f"the workspace {entry} is declared and absent"
+                return f"the project lists the workspace {entry}, but it is not in this checkout"
         return ""
 
     def lacks(self, path: str) -> bool:
@@ -196,14 +196,9 @@ class Project:
     def next_apps(self) -> list[Package]:
         """The packages that use Next.js. Those that run it come before those that only depend on it."""
         runs_next = re.compile(r"(?<![\w:/@-])next (?:dev|build)\b")
-        found = [
-            package for package in [*self.workspaces, self.root] if any(map(runs_next.search, package.scripts.values()))
-        ]
-        return found + [
-            package
-            for package in [*self.workspaces, self.root]
-            if "next" in package.dependencies and package not in found
-        ]
+        packages = [*self.workspaces, self.root]
+        running = [package for package in packages if any(map(runs_next.search, package.scripts.values()))]
+        return running + [package for package in packages if "next" in package.dependencies and package not in running]
 
     @property
     def app(self) -> Package:
