@@ -16,14 +16,14 @@ State = Literal[
     "ok", "warned", "failed", "skipped", "missing", "untrusted", "too-old", "other-version", "hung", "unreadable"
 ]
 
-TIMEOUT_SECONDS = 10
+SECONDS = 10
 UNUSABLE = {
     "missing": "hedera-harness was not found",
     "untrusted": "the hedera-harness here was not run, because it may have come with the project: "
     "git tracks it, or the project is not in git",
     "too-old": "the hedera-harness that was found is too old",
     "other-version": "the hedera-harness that was found reads another schema version",
-    "hung": f"hedera-harness gave no answer in {TIMEOUT_SECONDS} s",
+    "hung": f"hedera-harness gave no answer in {SECONDS} s",
     "unreadable": "the answer of hedera-harness could not be read",
 }
 
@@ -106,7 +106,7 @@ class Doctor:
             return
         self._state_without_answer = "unreadable"
         with contextlib.suppress(OSError):
-            self._child = Child([program, "doctor", self._spec, "--recipe-only"], project.files.root, TIMEOUT_SECONDS)
+            self._child = Child([program, "doctor", self._spec, "--recipe-only"], project.files.root, SECONDS)
 
     def verdict(self) -> Verdict:
         return read_verdict(self._child.finish(), self._spec) if self._child else Verdict(self._state_without_answer)
