@@ -13,7 +13,7 @@ from harness_spec.rule_api.sample_builders import pinned, successor
 from projects import BASE_SPEC, run
 
 FILE = "harness.yaml"
-SOUND = "install: yarn install\nbuild: yarn build\nserve: yarn dev\n"
+VALID_COMMANDS = "install: yarn install\nbuild: yarn build\nserve: yarn dev\n"
 UNPINNED = sample_builders.package('"devDependencies": {}')
 
 
@@ -48,20 +48,20 @@ def test_without_a_doctor_the_result_is_not_partial(empty, root):
 @pytest.mark.parametrize(
     ("commands", "expected"),
     [
-        (SOUND + "test: null", ""),
-        (SOUND + "tests: yarn lint", "warning unknown-key"),
-        (SOUND + "tests: yarn lint # check-spec: ignore[unknown-key] ours", ""),
-        (SOUND + "validator: {enabled: true}", "warning unknown-key"),
-        (SOUND + "test: {run: yarn lint, dir: app}", "warning unknown-key"),
-        (SOUND + "test: yarn test --ci", "error missing-script"),
-        (SOUND + "test: {run: yarn lint, cwd: nowhere}", "error missing-script"),
-        (SOUND + "test: npx jest --watch", "error gate-never-exits"),
-        (SOUND + "test: {cwd: app}", "error load-error"),
-        (SOUND.replace("serve: yarn dev", ""), "error load-error"),
-        (SOUND.replace("yarn dev", "yarn build"), "error server-does-not-serve"),
-        (SOUND.replace("yarn dev", "npx next start"), ""),
-        (SOUND.replace("yarn install", "npm install"), "error wrong-package-manager"),
-        ("\ufeff" + SOUND.replace("\n", "\r\n"), ""),
+        (VALID_COMMANDS + "test: null", ""),
+        (VALID_COMMANDS + "tests: yarn lint", "warning unknown-key"),
+        (VALID_COMMANDS + "tests: yarn lint # check-spec: ignore[unknown-key] ours", ""),
+        (VALID_COMMANDS + "validator: {enabled: true}", "warning unknown-key"),
+        (VALID_COMMANDS + "test: {run: yarn lint, dir: app}", "warning unknown-key"),
+        (VALID_COMMANDS + "test: yarn test --ci", "error missing-script"),
+        (VALID_COMMANDS + "test: {run: yarn lint, cwd: nowhere}", "error missing-script"),
+        (VALID_COMMANDS + "test: npx jest --watch", "error gate-never-exits"),
+        (VALID_COMMANDS + "test: {cwd: app}", "error load-error"),
+        (VALID_COMMANDS.replace("serve: yarn dev", ""), "error load-error"),
+        (VALID_COMMANDS.replace("yarn dev", "yarn build"), "error server-does-not-serve"),
+        (VALID_COMMANDS.replace("yarn dev", "npx next start"), ""),
+        (VALID_COMMANDS.replace("yarn install", "npm install"), "error wrong-package-manager"),
+        ("\ufeff" + VALID_COMMANDS.replace("\n", "\r\n"), ""),
         ("install: [", "error syntax-error"),
     ],
 )
@@ -81,13 +81,13 @@ def test_the_commands_get_the_findings_of_a_recipes(empty, commands, expected):
     ],
 )
 def test_what_reads_a_spec_is_a_guess(empty, claim, expected):
-    assert [(each.rule, each.guess, each.line) for each in empty.lay(successor(f"- {claim}")).findings()] == (
-        [(expected, True, 4)] if expected else []
-    )
+    assert [
+        (finding.rule, finding.guess, finding.line) for finding in empty.lay(successor(f"- {claim}")).findings()
+    ] == ([(expected, True, 4)] if expected else [])
 
 
 def test_set_unset_and_fix_edit_harness_yaml_and_the_other_edits_refuse(empty):
-    empty.lay(successor(commands=f"# ours\n{SOUND}tset: yarn lint\n"))
+    empty.lay(successor(commands=f"# ours\n{VALID_COMMANDS}tset: yarn lint\n"))
     assert run("check", empty.root, "--fix").status == 0
     assert empty.edit("set", "build", "{run: yarn build, cwd: .}").status == 0
     assert yaml.safe_load(empty.read(FILE))["build"] == {"run": "yarn build", "cwd": "."}
@@ -95,7 +95,7 @@ def test_set_unset_and_fix_edit_harness_yaml_and_the_other_edits_refuse(empty):
 
     refused = [("unset", "serve"), ("set", "maxAttempts", "2"), ("enable", "smoke"), ("rename-route", "/tips", "/a")]
     assert [empty.edit(*words).status for words in refused] == [2] * 4
-    assert empty.read(FILE) == f"# ours\n{SOUND}"
+    assert empty.read(FILE) == f"# ours\n{VALID_COMMANDS}"
 
 
 def test_new_writes_the_commands_and_a_spec_of_claims_for_each_increment(app):
@@ -133,7 +133,7 @@ def test_plan_shows_the_commands_in_order_and_how_to_start(app):
     app.brief("new", brief())
     plan = json.loads(run("plan", app.root, "--format", "json").out)
 
-    assert [(each["stage"], each["command"]) for each in plan["steps"] if each["command"]][-3:] == [
+    assert [(step["stage"], step["command"]) for step in plan["steps"] if step["command"]][-3:] == [
         ("TEST", "yarn install"),
         ("TEST", "yarn next:build"),
         ("EVALUATE", "yarn next:dev"),

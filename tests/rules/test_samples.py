@@ -19,7 +19,7 @@ from projects import UNGRADED, graded, no_input_or_output
 LINES = [line for file in Path(__file__).with_name("places").iterdir() for line in file.read_text("utf-8").splitlines()]
 PLACES = {line.split()[0]: line for line in LINES}
 # Those of `prove` are found by running a project, and have tests of their own.
-READ = [name for name in RULES if not RULES[name].check.__module__.endswith(".proof")]
+RULES_WITHOUT_PROVE = [name for name in RULES if not RULES[name].check.__module__.endswith(".proof")]
 
 
 def needs_scan(name, sample):
@@ -28,7 +28,7 @@ def needs_scan(name, sample):
     return rule_reads_scan or "secretScan" in str(sample)
 
 
-def gathered(empty, name, sample):
+def read_sample(empty, name, sample):
     """Write the sample and read it. A blank line opens each file, so that a rule which always says line 1 fails."""
     location = locate_recipe(empty.lay(sample).root)
     for file in empty.root.rglob("*"):
@@ -39,12 +39,12 @@ def gathered(empty, name, sample):
     return location, context
 
 
-def others(found, name):
-    """A schema 2 sample cannot help the note about its schema."""
+def relevant_rules(found, name):
+    """Return the rules of the findings, without the notes that a small sample cannot avoid."""
     return [hit.rule for hit in found if hit.rule == name or hit.rule not in ("old-schema", *UNGRADED)]
 
 
-def described(empty, finding):
+def place_line(empty, finding):
     file = empty.root / finding.path
     lines = file.read_text("utf-8-sig").split("\n") if file.exists() else [""]
     text = lines[finding.line - 1][finding.column - 1 :][:24]
@@ -61,26 +61,26 @@ def test_the_secret_scan_finds_nothing_in_the_project_under_the_samples(project)
     assert graded(run_checks(location, build_context(location, scan=True)).result) == []
 
 
-@pytest.mark.parametrize("name", READ)
+@pytest.mark.parametrize("name", RULES_WITHOUT_PROVE)
 def test_bad_sample_gives_its_finding_at_its_place_and_no_other_and_no_rule_touches_the_system(empty, name):
-    location, context = gathered(empty, name, RULES[name].bad)
+    location, context = read_sample(empty, name, RULES[name].bad)
     with no_input_or_output():
         hits = run_rules(context).hits
     found = run_checks(location, context).result.findings
 
     assert name == "ignore-unused" or name in {finding.rule for finding in hits}
-    assert others(found, name) == [name]
+    assert relevant_rules(found, name) == [name]
     (finding,) = (hit for hit in found if hit.rule == name)
-    assert described(empty, finding) == PLACES.get(name)
+    assert place_line(empty, finding) == PLACES.get(name)
     assert (finding.severity, finding.guess) == (RULES[name].severity, RULES[name].guess)
     assert finding.message and finding.remedy
 
 
-@pytest.mark.parametrize("name", READ)
+@pytest.mark.parametrize("name", RULES_WITHOUT_PROVE)
 def test_good_sample_gives_no_finding(empty, name):
-    found = run_checks(*gathered(empty, name, RULES[name].good)).result.findings
+    found = run_checks(*read_sample(empty, name, RULES[name].good)).result.findings
 
-    assert others(found, name) == []
+    assert relevant_rules(found, name) == []
 
 
 @pytest.mark.parametrize("name", RULES)

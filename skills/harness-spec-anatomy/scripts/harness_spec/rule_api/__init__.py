@@ -1,1 +1,1 @@
-"""What rules are written with: the registry, hits, samples, the subject that they read, and ignores."""
+"""The tools for writing a rule: the registry, hits, samples, the context that rules read, and ignores."""

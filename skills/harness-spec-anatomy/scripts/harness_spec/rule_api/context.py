@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,21 +14,26 @@ from ..project.workspaces import Package, Project
 from ..recipe.gate_results import GateResult
 from ..recipe.gates import Command
 from ..recipe.model import Recipe
+from ..recipe.prd import Prd
 from ..recipe.routes import Route, RouteSet, parse_route, routes_of_files
 from ..releases.known_releases import SUCCESSOR
 from .schema_versions import Versions
 
+_MIN_SEARCH_LENGTH = 4  # A shorter text would be found in any PRD.
+
 
 class Facts(NamedTuple):
-    """What took a file, a folder or a program to learn. `checker/collect_facts.py` learns it before any rule runs."""
+    """What was learned from files and programs. `checker/collect_facts.py` collects it before any rule runs."""
 
     commands: list[tuple[Command, Resolution]]
     created_by_install: dict[str, Package]
-    gates: list[GateResult]  # on today's tree
-    ignored: set[str] | None  # by git, among the signer's file and the forbidden paths that exist; None without git
-    burner_wallet: bool  # looked for only with CHAIN
+    gates: list[GateResult]  # the result of each gate on today's files
+    ignored: (
+        set[str] | None
+    )  # which of the signer's file and the existing forbidden paths git ignores; None without git
+    burner_wallet: bool  # whether the app has one; searched for only when CHAIN is on
     gitignore_is_link: bool
-    wrapper_sources: Mapping[str, str]  # of a deploy's password wrapper, by the folder that it runs in
+    wrapper_sources: Mapping[str, str]  # the source code of a deploy's password wrapper, by working folder
     other_recipes: list[str]  # recipe files beside this one
     solutions: list[Solution]
     judgement: ScanResult
@@ -37,6 +42,8 @@ class Facts(NamedTuple):
 
 
 class CheckContext:
+    """The one argument of every rule. It holds all that a rule may read, so that no rule opens a file."""
+
     def __init__(self, recipe: Recipe, project: Project, versions: Versions, facts: Facts) -> None:
         self.recipe = recipe
         self.settings = recipe.settings
@@ -49,53 +56,62 @@ class CheckContext:
         self.doctor = facts.doctor
 
     def kind(self, path: str) -> str:
-        """As `Files.kind`, for a path that the survey looked at."""
+        """Return what is at `path`, as `Files.kind` does. The path must have been looked at before the rules ran."""
         return self.recipe.files.kind(path)
 
     @property
     def on_successor(self) -> bool:
-        """Whether what is written for this project is for hedera-harness 3.x."""
+        """Tell whether new files for this project should be written for hedera-harness 3.x."""
         return SUCCESSOR in (self.release, self.versions.harness.release)
 
     @property
     def loads(self) -> bool:
-        """Whether the project's harness accepts the recipe file. Its `doctor` has the last word."""
+        """Tell whether the project's harness accepts the recipe file. If its `doctor` ran, that answer is used."""
         return self.doctor.accepts if self.doctor.judged else self.settings.loads and self.versions.agree
 
     @property
     def obstacle(self) -> str:
-        """Why the run cannot start, or ""."""
+        """Return the reason why the run cannot start, or "" if it can."""
         if not self.loads or not self.recipe.usable:
-            return (
-                "the recipe does not load" if self.versions.agree else "the project's harness does not run the recipe"
-            )
+            if self.versions.agree:
+                return "the recipe does not load"
+            return "the project's harness does not run the recipe"
         missing = any(part.file.problem and part.file.problem.kind == "missing" for part in self.recipe.parts)
         return self.settings.obstacle or ("a file of the recipe is missing" if missing else "")
 
     @cached_property
     def app_routes(self) -> RouteSet:
+        """Return the routes that the app has today."""
         return RouteSet(map(parse_route, ["/", *self.project.pages.routes]))
 
     def app_has(self, route: Route) -> bool:
+        """Tell whether the app serves this route today, or may do so."""
         return self.app_routes.matches(route) or self.project.pages.may_serve("/".join(route.segments))
 
     def first_with_route(self, route: Route) -> int:
-        """The first increment whose PRD names the route, or 0."""
-        return next((each.number for each in self.recipe.increments if each.prd.routes.matches(route)), 0)
+        """Return the number of the first increment whose PRD names the route, or 0."""
+        return self._first_increment(lambda prd: prd.routes.matches(route))
 
     def first_with_file(self, path: str) -> int:
-        return next((each.number for each in self.recipe.increments if each.prd.names_file(path)), 0)
+        """Return the number of the first increment whose PRD names the file, or 0."""
+        return self._first_increment(lambda prd: prd.names_file(path))
 
     def first_to_deliver(self, path: str) -> int:
-        """A PRD that names a route delivers that page's file too."""
+        """Return the number of the first increment whose PRD names the file or the route of that page, or 0."""
         found = [self.first_with_file(path), *map(self.first_with_route, routes_of_files(path)[:1])]
         return min(filter(None, found), default=0)
 
     def first_with_script(self, name: str) -> int:
-        return next((each.number for each in self.recipe.increments if each.prd.names_script(name)), 0)
+        """Return the number of the first increment whose PRD names the script, or 0."""
+        return self._first_increment(lambda prd: prd.names_script(name))
 
     def first_with_words(self, words: str) -> int:
-        """Three characters or fewer would be found anywhere."""
+        """Return the number of the first increment whose PRD contains these words in any letter case, or 0."""
+        if len(words) < _MIN_SEARCH_LENGTH:
+            return 0
         folded = words.casefold()
-        found = (each.number for each in self.recipe.increments if folded in each.prd.folded)
-        return next(found, 0) if len(words) > 3 else 0
+        return self._first_increment(lambda prd: folded in prd.folded)
+
+    def _first_increment(self, matches: Callable[[Prd], object]) -> int:
+        """Return the number of the first increment whose PRD matches, or 0."""
+        return next((increment.number for increment in self.recipe.increments if matches(increment.prd)), 0)

@@ -1,4 +1,4 @@
-"""Silencing a finding by rule id, with a reason."""
+"""Reads the ignores with which a user silences findings, from YAML comments and from check-spec.yaml."""
 
 from __future__ import annotations
 
@@ -17,10 +17,12 @@ from ..recipe.typo_suggestions import nearest
 from .hits import Hit, Trait
 from .registry import RULES
 
-_MARK = r"check-spec: *ignore"
+_IGNORE_COMMENT = r"check-spec: *ignore(?:\[(?P<rules>[^\]]*)\])?(?P<reason>.*)"
 
 
 class Ignore(NamedTuple):
+    """A request to silence one rule. With no `path` it covers every file, and with no `lines` every line."""
+
     rule: str
     reason: str
     place: Position  # where it is written
@@ -31,30 +33,42 @@ class Ignore(NamedTuple):
         return self.path in ("", path) and (self.lines is None or line in self.lines)
 
 
-def _in_comments(document: Document) -> Iterator[Ignore]:
-    """A comment covers the entry on its own line, or, standing alone, the entry below it."""
+def _last_lines_of_entries(document: Document) -> dict[int, int]:
+    """Return the last line of each entry, by the line on which the entry starts."""
+    last_lines: dict[int, int] = {}
+    _root, *nodes = document.root.walk()
+    for node in nodes:
+        if node.key or node.style != "block" or node.type == "mapping":
+            line = node.head.place.line
+            last_lines[line] = max(last_lines.get(line, line), document.text.place(node.end).line)
+    return last_lines
+
+
+def _ignores_in_comments(document: Document) -> Iterator[Ignore]:
+    """Yield the ignores in comments. One covers the entry on its line or, if it is alone there, the entry below."""
     text = document.text
     if "check-spec:" not in text.content:
         return
-    last_line: dict[int, int] = {}
-    for node in list(document.root.walk())[1:]:
-        if node.key or node.style != "block" or node.type == "mapping":
-            line = node.head.place.line
-            last_line[line] = max(last_line.get(line, line), text.place(node.end).line)
-    starts = sorted(last_line)
+    last_lines = _last_lines_of_entries(document)
+    starts = sorted(last_lines)
     for comment in document.comments:
-        if written := re.search(rf"{_MARK}(?:\[([^\]]*)\])?(.*)", comment.text):
-            place = text.place(comment.start)
-            alone = not text.content[comment.start - place.column + 1 : comment.start].strip()
-            line = starts[min(bisect_left(starts, place.line), len(starts) - 1)] if alone and starts else place.line
-            lines = range(min(line, place.line), last_line.get(line, line) + 1)
-            for name in (written[1] or "").split(","):
-                yield Ignore(name.strip(), written[2].strip(" :-"), place, document.path, lines)
+        match = re.search(_IGNORE_COMMENT, comment.text)
+        if not match:
+            continue
+        place = text.place(comment.start)
+        text_before = text.content[comment.start - place.column + 1 : comment.start]
+        line = place.line
+        if starts and not text_before.strip():
+            next_entry = min(bisect_left(starts, place.line), len(starts) - 1)
+            line = starts[next_entry]
+        lines = range(min(line, place.line), last_lines.get(line, line) + 1)
+        for name in (match["rules"] or "").split(","):
+            yield Ignore(name.strip(), match["reason"].strip(" :-"), place, document.path, lines)
 
 
 def ignores_of(recipe: Recipe) -> list[Ignore]:
-    """Well-formed or not: only one with a rule and a reason applies."""
-    found = [ignore for document in (recipe.spec, recipe.smoke) for ignore in _in_comments(document)]
+    """Return all ignores of the recipe, also malformed ones. Only one with a rule and a reason applies."""
+    found = [*_ignores_in_comments(recipe.spec), *_ignores_in_comments(recipe.smoke)]
     root = recipe.ignore_file.root
     wrong = {violation.key_path[:2] for violation in find_violations(root, IGNORES_SHAPE)}
     for index, entry in enumerate(root["ignore"].items):
@@ -66,6 +80,7 @@ def ignores_of(recipe: Recipe) -> list[Ignore]:
 
 
 def unused(ignore: Ignore) -> Hit:
+    """Return the hit for an ignore that silenced nothing."""
     if ignore.rule in RULES and RULES[ignore.rule].traits & Trait.NEVER_IGNORED:
         return Hit(ignore.place, f"{code(ignore.rule)} cannot be ignored", "remove the ignore, and fix the cause")
     if ignore.rule in RULES:

@@ -1,4 +1,4 @@
-"""What a rule is: one small function with its id, severity, traits, explanation and samples."""
+"""The `@rule` decorator, which registers a function with its id, severity, traits and samples."""
 
 from __future__ import annotations
 
@@ -10,11 +10,13 @@ from .context import CheckContext
 from .hits import Hits, Trait
 from .required_inputs import Need, parse_needs
 
-Sample = Mapping[str, Optional[str]]  # files by path, laid over a sound project; None removes one
+Sample = Mapping[str, Optional[str]]  # files by path, applied to a valid project; None removes one
 Check = Callable[[CheckContext], Hits]
 
 
 class Rule(NamedTuple):
+    """A registered rule. The docstring of `check` is its manual page."""
+
     id: str
     severity: str
     needs: tuple[Need, ...]
@@ -22,14 +24,19 @@ class Rule(NamedTuple):
     bad: Sample
     good: Sample
     traits: Trait
-    guess: bool  # every hit of it is one
+    guess: bool  # whether every hit of this rule is a guess
 
     def applies_to(self, release: Release) -> bool:
-        return bool(self.traits & Trait.ANY_HARNESS) or release.has_recipes != bool(self.traits & Trait.SUCCESSOR_ONLY)
+        """Tell whether the rule reads the files of this harness release."""
+        if self.traits & Trait.ANY_HARNESS:
+            return True
+        if self.traits & Trait.SUCCESSOR_ONLY:
+            return not release.has_recipes
+        return release.has_recipes
 
     @property
     def paragraphs(self) -> list[str]:
-        """The summary, then the reason."""
+        """Return the paragraphs of the manual page: the summary, then the reason."""
         return [" ".join(paragraph.split()) for paragraph in (self.check.__doc__ or self.id).split("\n\n")]
 
 
@@ -46,7 +53,11 @@ def rule(
     traits: Trait = Trait.NONE,
     guess: bool = False,
 ) -> Callable[[Check], Rule]:
-    """`needs` names the inputs without which the rule is skipped, as `parse_needs` reads them."""
+    """Register a function as the rule `name`.
+
+    `needs` names the inputs without which the rule is skipped (see `parse_needs`). `bad` is a sample that the rule
+    reports, and `good` is a similar one that it accepts.
+    """
 
     def register(check: Check) -> Rule:
         RULES[name] = Rule(name, severity, parse_needs(needs), check, bad, good, traits, guess)

@@ -1,4 +1,4 @@
-"""Shorthand for the rules' samples. A sample shows only what differs from a small, sound project."""
+"""Builds the bad and good samples of rules. A sample holds only what differs from a small, valid project."""
 
 from __future__ import annotations
 
@@ -24,65 +24,78 @@ JOURNEY = "## Journeys\n\n1. **See tips.** On `/tips` a visitor sees the latest 
 
 
 def spec(text: str) -> Part:
+    """Return a sample with this text in the recipe file."""
     return {SPEC: text}
 
 
 def prd(text: str) -> Part:
+    """Return a sample with this PRD."""
     return {PRD: text}
 
 
 def static(members: str) -> Part:
+    """Return a sample whose static validator has these JSON members."""
     return {STATIC: f"{{{members}}}"}
 
 
 def required(path: str) -> Part:
+    """Return a sample whose static validator requires this file."""
     return static(f'"fileAssertions": {{"required": ["{path}"]}}')
 
 
 def json_gate(file: str, path: str, equals: str) -> Part:
+    """Return a sample with one JSON gate. `equals` is JSON text."""
     return static(f'"jsonAssertions": [{{"file": "{file}", "path": "{path}", "equals": {equals}}}]')
 
 
 def command(line: str, more: str = "") -> Part:
+    """Return a sample with one validator command. `more` holds further JSON members."""
     return {COMMANDS: f'{{"commands": [{{"name": "gate", "command": "{line}"{more}}}]}}'}
 
 
 def pattern(source: str) -> Part:
+    """Return a sample with one secret pattern."""
     return spec(f"secretScan:\n  patterns:\n    - name: private-key-assignment\n      pattern: '{source}'")
 
 
 def smoke(*paths: str, server: str = "yarn dev") -> Part:
+    """Return a sample in which SMOKE visits these paths."""
     routes = "".join(f"\n  - path: {path}" for path in paths)
     return spec(SMOKE_ON) | {SMOKE: f"server:\n  command: {server}\n  url: http://localhost:3000\nroutes:{routes}"}
 
 
 def assertion(number: int = 1, **changes: str | bool) -> str:
+    """Return the JSON text of a valid assertion, with `changes` applied."""
     fields = {"id": f"E{number}", "journey": "See tips", "route": "/tips", "statement": "A tip is listed."}
-    fields_now = {**fields, "howToVerify": "Open /tips.", **changes}
-    values = {
-        name: f'"{value}"' if isinstance(value, str) else str(value).lower() for name, value in fields_now.items()
-    }
-    return "{" + ", ".join(f'"{name}": {value}' for name, value in values.items()) + "}"
+    members = []
+    for name, value in {**fields, "howToVerify": "Open /tips.", **changes}.items():
+        written = f'"{value}"' if isinstance(value, str) else str(value).lower()
+        members.append(f'"{name}": {written}')
+    return "{" + ", ".join(members) + "}"
 
 
 def checklist(*assertions: str) -> Part:
+    """Return a sample in which EVALUATE grades these assertions."""
     return spec(EVALUATE_ON) | {CHECKLIST: '{"assertions": [\n  ' + ",\n  ".join(assertions) + "\n]}"}
 
 
 def chain(more: str = "") -> Part:
+    """Return a sample with CHAIN on. `more` is added to the `chainValidation` block."""
     return checklist(assertion(executableWithTestSigner=True)) | spec(EVALUATE_ON + CHAIN_BLOCK + more)
 
 
 def package(members: str) -> Part:
+    """Return a sample whose package.json has these JSON members."""
     return {"package.json": f"{{{members}}}"}
 
 
 def pinned(version: str) -> Part:
+    """Return a sample that pins this version of hedera-harness."""
     return package(f'"devDependencies": {{"hedera-harness": "{version}"}}')
 
 
 def successor(claims: str = "", commands: str = "", closing: str = _SPEC_CLOSING) -> Part:
-    """A sound project of hedera-harness 3.x, with more claims or other commands."""
+    """Return a valid project of hedera-harness 3.x, with more claims or other commands."""
     commands = commands or "install: yarn install\nbuild: yarn build\nserve: yarn dev"
     text = f"# Tips\n\n- On `/tips`, `#total` shows 2 HBAR.\n{claims}\n{closing}"
     files: Part = {SPEC: None, SUCCESSOR_FILE: commands, "specs/tips.md": text, ".claude/skills/hts/SKILL.md": "Skill."}
@@ -90,4 +103,5 @@ def successor(claims: str = "", commands: str = "", closing: str = _SPEC_CLOSING
 
 
 def doctor(report: str, status: int) -> Part:
+    """Return a sample whose `doctor` prints this report and exits with this status."""
     return {DOCTOR: f"#!/bin/sh\nprintf '  {report}\\n'\nexit {status}"}

@@ -1,4 +1,4 @@
-"""The recipe's schema beside the project's harness, and so the release that the recipe is judged by."""
+"""Compares the recipe's schema with the project's harness, to choose the release that the checks assume."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from ..releases.known_releases import CURRENT, Release, newest_reading
 
 
 class Versions(NamedTuple):
+    """The project's harness and the schema version of its recipe."""
+
     harness: Harness
     written: int  # the schema that the recipe was written for; 0 for the files of 3.x
     own: Release  # the newest that runs the recipe as it is written
@@ -18,6 +20,7 @@ class Versions(NamedTuple):
 
     @classmethod
     def of(cls, spec: Node, harness: Harness, forced: int | None) -> Versions:
+        """Read the versions from the recipe file. `forced` is the value of `--schema`."""
         pinned = harness.release if harness.release and harness.release.has_recipes else CURRENT
         own = own_release(spec) if spec.entries else pinned
         written = written_schema(spec) if spec.entries else own.reads[-1]
@@ -25,18 +28,22 @@ class Versions(NamedTuple):
 
     @property
     def undecided(self) -> bool:
+        """Tell whether the project names a harness, but we cannot tell which release it gets."""
         return bool(self.harness.source) and not self.harness.release and not self.harness.choice.nothing
 
     @property
     def agree(self) -> bool:
-        """Whether the project's harness takes this recipe's schema. With no pin, the recipe's own schema decides."""
+        """Tell whether the project's harness accepts this recipe's schema. With no pin, the answer is yes."""
         if self.forced or self.undecided or not self.harness.source:
             return True
         return bool(self.harness.release and self.written in self.harness.release.reads)
 
     @property
     def model(self) -> Release:
-        """The release to read the recipe as. On a disagreement it is the recipe's own, so that is one finding."""
+        """Return the release whose behaviour the checks assume.
+
+        If harness and recipe disagree, this is the recipe's own release, so that the mismatch gives only one finding.
+        """
         pinned = self.harness.release
         if self.forced:
             return pinned if pinned and pinned.reads == self.forced.reads else self.forced
@@ -44,5 +51,7 @@ class Versions(NamedTuple):
 
     @property
     def expected(self) -> Release:
-        """The release that will be given the recipe."""
-        return self.model if self.agree else self.harness.release or self.own
+        """Return the release that will run the recipe."""
+        if self.agree:
+            return self.model
+        return self.harness.release or self.own

@@ -1,4 +1,4 @@
-"""Words, and a safe fix where there is one, for a value that is not as declared."""
+"""Turns a schema violation into a hit: a message, a remedy and, if there is one, a safe fix."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from ..parsing.data_edits import Edit
 from ..parsing.escaping import code
 from ..parsing.nodes import Document, KeyPath, Node
 from ..parsing.yaml_reader import scalar
-from ..recipe.schema import CRASHES, DROPPED, FAILS, SKIPS, SchemaViolation
+from ..recipe.schema import CRASHES, DROPPED, FAILS, SKIPS, Field, SchemaViolation
 from ..recipe.typo_suggestions import nearest
 from .hits import Hit
 
@@ -20,26 +20,44 @@ _SWITCH_WORDS = {
 
 
 def key_name(key_path: KeyPath) -> str:
+    """Return a key path as users write it, such as `routes[0].path`."""
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in key_path).removeprefix(".")
 
 
 def meant_switch(node: Node) -> bool | None:
+    """Return the boolean that a value such as `no` or `1` stands for, or None."""
     return _SWITCH_WORDS.get(str(node.value).strip().lower()) if node.type in ("string", "number") else None
 
 
 def meant_number(node: Node) -> float | None:
+    """Return the number that a string such as `"60_000"` stands for, or None."""
     value = scalar(node.string.strip().replace("_", ""))
     return value if type(value) in (int, float) and math.isfinite(value) else None
 
 
 def edit_at(document: Document, action: str, key_path: KeyPath, value: object = None) -> Edit | None:
-    """None where an anchor or alias would carry the change to other places."""
+    """Return an edit of this key, or None if a YAML anchor or alias would change other places too."""
     if any(document.root.follow(key_path[:length]).shared for length in range(len(key_path) + 1)):
         return None
     return Edit(document.path, action, key_path, value)
 
 
+def _is_list_of_strings(field: Field) -> bool:
+    return field.type == "list" and field.item is not None and field.item.type == "string"
+
+
+def _is_one_list_item(node: Node, key_path: KeyPath) -> bool:
+    """Tell whether a string that is written in place of a list is surely one item of that list."""
+    if not node.string.strip() or node.style in ("|", ">") or "\n" in node.source:
+        return False
+    if "args" in key_path:  # The string may hold several arguments.
+        return False
+    # "a, b" may be two items, and "-a" and "[a]" are mistyped lists. But a needle may be any text.
+    return key_path[-1:] == ("contains",) or not re.search(r",|^-|^\[.*\]$", node.string)
+
+
 def _type_fix(document: Document, violation: SchemaViolation) -> Edit | None:
+    """Return the edit that gives a value its declared type, if there is a safe one."""
     node, field = violation.node, violation.field
     if field.loosens:
         return None
@@ -47,37 +65,47 @@ def _type_fix(document: Document, violation: SchemaViolation) -> Edit | None:
         return edit_at(document, "set", violation.key_path, meant_number(node))
     if field.type == "boolean" and meant_switch(node) is not None:
         return edit_at(document, "set", violation.key_path, meant_switch(node))
-    one_item = node.string.strip() and node.style not in ("|", ">") and "\n" not in node.source
-    # "a, b" may be two entries, "-a" and "[a]" are mistyped lists, and two arguments are not one.
-    one_item = one_item and (violation.key_path[-1:] == ("contains",) or not re.search(r",|^-|^\[.*\]$", node.string))
-    if (
-        field.type == "list"
-        and field.item
-        and field.item.type == "string"
-        and one_item
-        and "args" not in violation.key_path
-    ):
+    if _is_list_of_strings(field) and _is_one_list_item(node, violation.key_path):
         return edit_at(document, "wrap", violation.key_path)
     return None
 
 
 def _outcome(violation: SchemaViolation) -> str:
+    """Return the words that say what the harness does with the wrong value."""
     field, node = violation.field, violation.node
     if violation.key_path[-1:] == ("contains",) and node.type == "string" and violation.kind == "type":
         return "each character is searched for, which nearly always passes"
     if violation.fault == FAILS and node.type == "null" and violation.key_path[-2:-1] == ("patterns",):
         return CRASHES
-    if field.detail and ("a string" not in field.detail or node.type == "string"):
+    # For a list of strings, `detail` says what happens to a single string that is written in its place.
+    if field.detail and (node.type == "string" or not _is_list_of_strings(field)):
         return field.detail if violation.fault in (DROPPED, SKIPS) else f"{field.detail} and {violation.fault}"
     if violation.fault == DROPPED and field.default is not None:
         return f"the harness ignores it and uses {code(field.default)}"
     return violation.fault
 
 
+def _remedy_for_wrong_type(violation: SchemaViolation) -> str:
+    node, field, key_path = violation.node, violation.field, violation.key_path
+    if field.type == "string" and node.type in ("number", "boolean"):
+        names_a_file = key_path[:1] in (("validators",), ("eval",))
+        if not field.choices and not names_a_file:
+            return "put it in quotes"
+    elif field.type == "number" and meant_number(node) is not None:
+        return f"write {meant_number(node)}, without quotes or underscores"
+    elif key_path == ("validators", "commands"):
+        return "move the commands into the command validator's JSON file, and name only that file here"
+    return f"write {field.expected}"
+
+
 def describe(document: Document, violation: SchemaViolation) -> Hit:
-    """For a value that is missing, of the wrong type or out of range. No value is quoted, as it may be a secret."""
+    """Return the hit for a value that is missing, of the wrong type or out of range.
+
+    The message does not quote the value, because it may be a secret.
+    """
     kind, key_path, node, field, _, meant = violation
-    name, outcome = code(key_name(key_path)) if key_path else "the file", _outcome(violation)
+    name = code(key_name(key_path)) if key_path else "the file"
+    outcome = _outcome(violation)
     if kind == "missing" and meant:
         written = str(node.head.value)
         fix = edit_at(document, "rename", (*key_path[:-1], written), meant.name) if meant.certain else None
@@ -96,15 +124,7 @@ def describe(document: Document, violation: SchemaViolation) -> Hit:
         remedy = f"did you mean `{near.name}`?" if near else f"write {field.expected}"
         return Hit(node, f"{name} is {state}, so {outcome}", remedy)
     found = "empty" if node.type == "null" else f"a {node.type}"
-    remedy = f"write {field.expected}"
-    if field.type == "string" and node.type in ("number", "boolean"):
-        remedy = (
-            "put it in quotes" if not field.choices and key_path[:1] not in (("validators",), ("eval",)) else remedy
-        )
-    elif field.type == "number" and meant_number(node) is not None:
-        remedy = f"write {meant_number(node)}, without quotes or underscores"
-    elif key_path == ("validators", "commands"):
-        remedy = "move the commands into the command validator's JSON file, and name only that file here"
+    remedy = _remedy_for_wrong_type(violation)
     return Hit(
         node if node.source else node.head,
         f"{name} is {found}, so {outcome}",

@@ -1,44 +1,50 @@
-"""The evaluate checklist by itself."""
+"""Rules about the shape, severities and ids of the assertions in a checklist."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from ..parsing.escaping import code, format_list
+from ..parsing.nodes import Document
 from ..recipe.checklist import Assertion
-from ..recipe.schema import SKIPS
+from ..recipe.schema import SKIPS, SchemaViolation
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import assertion, checklist
 from ..rule_api.violation_hits import describe, edit_at
 
-_SOUND = checklist(assertion())
+_VALID = checklist(assertion())
 
 
 def _assertions(context: CheckContext) -> list[Assertion]:
     return [each for checklist in context.recipe.checklists for each in checklist.assertions]
 
 
-@rule("checklist-shape", WARNING, "checklist?", bad=checklist(assertion(statement="")), good=_SOUND)
+def _checklist_violations(context: CheckContext) -> Iterator[tuple[Document, SchemaViolation]]:
+    """Yield the checklists' schema violations, except unknown keys, which another rule reports."""
+    checklists = [checklist_file.document for checklist_file in context.recipe.checklists]
+    for document, _, violations in context.recipe.keyed_files:
+        if document in checklists:
+            yield from ((document, violation) for violation in violations if violation.kind != "unknown")
+
+
+@rule("checklist-shape", WARNING, "checklist?", bad=checklist(assertion(statement="")), good=_VALID)
 def checklist_shape(context: CheckContext) -> Hits:
     """The checklist has no assertions, or one lacks its id, statement or steps.
 
     The harness never validates this file. With no assertions the evaluator has nothing to fail, which is an error.
     """
-    documents = [each.document for each in context.recipe.checklists]
-    for document, _, deviations in context.recipe.keyed_files:
-        for violation in deviations if document in documents else ():
-            if violation.kind != "unknown" and violation.key_path[-1:] != ("severity",):
-                empty = violation.fault == SKIPS
-                hit = describe(
-                    document, violation._replace(fault="the evaluator has nothing to grade") if empty else violation
-                )
-                yield (
-                    hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING)
-                    if empty
-                    else hit._replace(cause=(document.path, violation.kind, violation.key_path[2:]))
-                )
+    for document, violation in _checklist_violations(context):
+        if violation.key_path[-1:] == ("severity",):
+            continue
+        if violation.fault == SKIPS:
+            hit = describe(document, violation._replace(fault="the evaluator has nothing to grade"))
+            yield hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING)
+        else:
+            key_in_assertion = violation.key_path[2:]
+            yield describe(document, violation)._replace(cause=(document.path, violation.kind, key_in_assertion))
 
 
 @rule(
@@ -53,14 +59,12 @@ def unknown_severity(context: CheckContext) -> Hits:
 
     The evaluator echoes the word, and the harness discards a reported issue that has any other.
     """
-    documents = [each.document for each in context.recipe.checklists]
-    for document, _, deviations in context.recipe.keyed_files:
-        for violation in deviations if document in documents else ():
-            if violation.kind != "unknown" and violation.key_path[-1:] == ("severity",):
-                message = f"the severity {code(violation.node.source)} is unknown, so its failure may be discarded"
-                meant = violation.node.string.strip().lower()
-                fix = edit_at(document, "set", violation.key_path, meant) if meant in violation.field.choices else None
-                yield Hit(violation.node, message, f"write {violation.field.expected}", fix=fix, cause=meant)
+    for document, violation in _checklist_violations(context):
+        if violation.key_path[-1:] == ("severity",):
+            message = f"the severity {code(violation.node.source)} is unknown, so its failure may be discarded"
+            meant = violation.node.string.strip().lower()
+            fix = edit_at(document, "set", violation.key_path, meant) if meant in violation.field.choices else None
+            yield Hit(violation.node, message, f"write {violation.field.expected}", fix=fix, cause=meant)
 
 
 @rule(
@@ -75,29 +79,29 @@ def duplicate_id(context: CheckContext) -> Hits:
 
     Ids are compared in upper case and the last wins, so a repair attempt may be told of the wrong assertion.
     """
-    for each in context.recipe.checklists:
-        first: dict[str, Assertion] = {}
-        for current in each.assertions:
-            earlier = first.setdefault(current.id.upper(), current)
+    for checklist_file in context.recipe.checklists:
+        first_with_id: dict[str, Assertion] = {}
+        for current in checklist_file.assertions:
+            earlier = first_with_id.setdefault(current.id.upper(), current)
             if current.node["id"].string.strip() and earlier is not current:
                 line = earlier.node["id"].place.line
                 message = f"{code(current.id)} is also the id on line {line}, so repair prompts confuse the two"
                 yield Hit(current.node["id"], message, "give it an unused id")
 
 
-@rule("id-format", WARNING, "checklist?", bad=checklist(assertion(id="C1")), good=_SOUND)
+@rule("id-format", WARNING, "checklist?", bad=checklist(assertion(id="C1")), good=_VALID)
 def id_format(context: CheckContext) -> Hits:
     """An assertion's id is not `E` and digits, or `C` and digits before schema 3.
 
     Other ids reach a repair prompt only if the evaluator happens to echo them in the right field.
     """
     letter = context.settings.id_letter
-    for each in context.recipe.checklists:
-        ids = [current.node["id"] for current in each.assertions if current.node["id"].string.strip()]
-        if odd := [node for node in ids if not re.fullmatch(rf"{letter}[0-9]+", node.string.upper())]:
-            names = format_list(node.string for node in odd)
+    for checklist_file in context.recipe.checklists:
+        ids = [current.node["id"] for current in checklist_file.assertions if current.node["id"].string.strip()]
+        if wrong_ids := [node for node in ids if not re.fullmatch(rf"{letter}[0-9]+", node.string.upper())]:
+            names = format_list(node.string for node in wrong_ids)
             message = f"the harness looks for ids such as `{letter}1`, so repair prompts may miss {names}"
-            yield Hit(odd[0], message, f"number them `{letter}1`, `{letter}2` and so on")
+            yield Hit(wrong_ids[0], message, f"number them `{letter}1`, `{letter}2` and so on")
 
 
 @rule(
@@ -105,7 +109,7 @@ def id_format(context: CheckContext) -> Hits:
     NOTE,
     "checklist?",
     bad=checklist(assertion(howToVerify="Run `yarn test`.")),
-    good=_SOUND,
+    good=_VALID,
     guess=True,
 )
 def needs_a_shell(context: CheckContext) -> Hits:
@@ -130,7 +134,7 @@ def needs_a_shell(context: CheckContext) -> Hits:
     NOTE,
     "checklist?",
     bad=checklist(assertion(statement="The page shows the tips or an empty notice.")),
-    good=_SOUND,
+    good=_VALID,
     guess=True,
 )
 def passes_on_a_mock_up(context: CheckContext) -> Hits:

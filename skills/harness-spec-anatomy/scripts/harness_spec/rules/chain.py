@@ -1,4 +1,4 @@
-"""The test signer: who funds it, who receives its key, and what uses it."""
+"""Rules about CHAIN's test signer: who funds it, who receives its key, and what uses it."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from ..parsing.data_edits import Edit
 from ..parsing.escaping import code, format_list
 from ..parsing.nodes import Node
 from ..project.commands.known_programs import is_password_wrapper
+from ..recipe.checklist import Assertion
 from ..recipe.spec_keys import CHECKLIST, SIGNER_FILE
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
@@ -16,12 +17,19 @@ from ..rule_api.registry import rule
 from ..rule_api.sample_builders import CHAIN_BLOCK, EVALUATE_ON, assertion, chain, checklist, package, spec
 
 
-def _exposed(context: CheckContext) -> list[Node]:
+def _exposed_variables(context: CheckContext) -> list[Node]:
+    """Return the valid variable names that receive the test signer's private key."""
     names = context.settings.root["chainValidation"]["expose"]["envVars"].strings
     return [name for name in names if context.settings.chain_on and is_variable_name(name.string)]
 
 
-def _exposing(name: str) -> dict[str, str | None]:
+def _signed_assertions(context: CheckContext) -> list[Assertion]:
+    """Return the assertions that have `executableWithTestSigner`."""
+    checklists = context.recipe.checklists
+    return [assertion for checklist_file in checklists for assertion in checklist_file.assertions if assertion.signer]
+
+
+def _sample_exposing(name: str) -> dict[str, str | None]:
     return chain(f"  expose:\n    envVars: [{name}]")
 
 
@@ -40,11 +48,9 @@ def not_a_variable_name(context: CheckContext) -> Hits:
     """
     block = context.settings.root["chainValidation"]
     operator = [block["operator"][key] for key in ("accountIdEnv", "privateKeyEnv")]
+    remedy = "write the name of an environment variable, and export the value in your shell"
     for node in [*operator, *block["expose"]["envVars"].strings]:
-        text, remedy = (
-            node.string.strip(),
-            "write the name of an environment variable, and export the value in your shell",
-        )
+        text = node.string.strip()
         if not text or is_variable_name(text):
             continue
         if len(text) > 30 and "$" not in text:
@@ -71,8 +77,8 @@ def signer_without_chain(context: CheckContext) -> Hits:
 
     No transaction is made. The evaluator judges only whether the controls are there, and the assertion can pass.
     """
-    for each in context.recipe.checklists:
-        signed = [assertion for assertion in each.assertions if assertion.signer]
+    for checklist_file in context.recipe.checklists:
+        signed = [assertion for assertion in checklist_file.assertions if assertion.signer]
         if signed and not context.settings.chain_on:
             ids = format_list(assertion.id for assertion in signed)
             yield Hit(
@@ -96,9 +102,10 @@ def chain_without_signer(context: CheckContext) -> Hits:
     counts as a use too.
     """
     recipe = context.recipe
-    sound = not any(recipe.deviates(each.document) for each in recipe.checklists)
-    idle = context.settings.chain_on and not context.settings.root["chainValidation"]["deploy"]
-    if idle and sound and not any(a.signer for each in recipe.checklists for a in each.assertions):
+    if not context.settings.chain_on or context.settings.root["chainValidation"]["deploy"]:
+        return
+    checklists_are_valid = not any(recipe.deviates(checklist_file.document) for checklist_file in recipe.checklists)
+    if checklists_are_valid and not _signed_assertions(context):
         message = (
             "CHAIN funds a test signer, but no assertion has `executableWithTestSigner`, so no transaction is graded"
         )
@@ -109,7 +116,7 @@ def chain_without_signer(context: CheckContext) -> Hits:
         )
 
 
-def _spending(hbar: int) -> dict[str, str | None]:
+def _sample_spending(hbar: int) -> dict[str, str | None]:
     signed = assertion(executableWithTestSigner=True).removesuffix("}")
     return chain() | {CHECKLIST: checklist(f'{signed}, "spendsHbar": {hbar}}}')[CHECKLIST]}
 
@@ -118,8 +125,8 @@ def _spending(hbar: int) -> dict[str, str | None]:
     "signer-underfunded",
     ERROR,
     "checklist chainValidation.enabled",
-    bad=_spending(40),
-    good=_spending(4),
+    bad=_sample_spending(40),
+    good=_sample_spending(4),
     traits=Trait.ABOUT_PROJECT,
 )
 def signer_underfunded(context: CheckContext) -> Hits:
@@ -148,8 +155,8 @@ def signer_underfunded(context: CheckContext) -> Hits:
 @rule(
     "signer-key-public",
     ERROR,
-    bad=_exposing("NEXT_PUBLIC_DEPLOYER_KEY"),
-    good=_exposing("DEPLOYER_PRIVATE_KEY"),
+    bad=_sample_exposing("NEXT_PUBLIC_DEPLOYER_KEY"),
+    good=_sample_exposing("DEPLOYER_PRIVATE_KEY"),
     traits=Trait.BAD_VALUE,
 )
 def signer_key_public(context: CheckContext) -> Hits:
@@ -157,7 +164,7 @@ def signer_key_public(context: CheckContext) -> Hits:
 
     Every name in `expose.envVars` receives the key, and Next.js writes such variables into the browser bundle.
     """
-    for name in _exposed(context):
+    for name in _exposed_variables(context):
         if name.string.startswith("NEXT_PUBLIC_"):
             message = (
                 f"{code(name.string)} receives the test signer's private key, and Next.js publishes such variables"
@@ -165,7 +172,9 @@ def signer_key_public(context: CheckContext) -> Hits:
             yield Hit(name, message, "remove it: the browser already gets the key through localStorage")
 
 
-@rule("signer-key-as-id", WARNING, bad=_exposing("HEDERA_OPERATOR_ID"), good=_exposing("HEDERA_ACCOUNT_KEY"))
+@rule(
+    "signer-key-as-id", WARNING, bad=_sample_exposing("HEDERA_OPERATOR_ID"), good=_sample_exposing("HEDERA_ACCOUNT_KEY")
+)
 def signer_key_as_id(context: CheckContext) -> Hits:
     """A name in `expose.envVars` reads like an account id or an address.
 
@@ -173,7 +182,7 @@ def signer_key_as_id(context: CheckContext) -> Hits:
     account variable that is a fact, and for a name that only reads so, a guess.
     """
     operator = context.settings.root["chainValidation"]["operator"]["accountIdEnv"].string
-    for name in _exposed(context):
+    for name in _exposed_variables(context):
         certain = name.string in (operator, "HARNESS_SIGNER_ACCOUNT_ID", "HARNESS_SIGNER_EVM_ADDRESS")
         id_like = re.search(r"(?i:(^|_)(id|account|address|addr|network|url))$|[a-z](Id|Address)$", name.string)
         if (certain or id_like) and not name.string.startswith("NEXT_PUBLIC_"):
@@ -206,8 +215,10 @@ def signer_file_not_ignored(context: CheckContext) -> Hits:
         yield Skip("git did not say what it ignores", partial=True)
     elif SIGNER_FILE not in context.facts.ignored:
         message = f"CHAIN saves a private key in `{SIGNER_FILE}`, which git does not ignore"
-        remedy, linked = f"add `{SIGNER_FILE}` to .gitignore", context.facts.gitignore_is_link
-        remedy += ", and make that a file, since git follows no link to it" * linked
+        remedy = f"add `{SIGNER_FILE}` to .gitignore"
+        linked = context.facts.gitignore_is_link
+        if linked:
+            remedy += ", and make that a file, since git follows no link to it"
         fix = None if linked else Edit(".gitignore", "ignore-signer")
         yield Hit(context.recipe.at("chainValidation"), message, remedy, fix=fix)
 
@@ -227,11 +238,12 @@ def no_burner_wallet(context: CheckContext) -> Hits:
     app's dependencies and sources show none, and no PRD asks for one.
     """
     settings, key = context.settings, "chainValidation.expose.browserLocalStorageKey"
-    signed = [each for checklist in context.recipe.checklists for each in checklist.assertions if each.signer]
+    signed = _signed_assertions(context)
     if not (signed and settings.chain_on) or context.project.absent_workspaces:
         return
-    told = (f"{settings.value(key)}".casefold(), "burner")
-    if not context.facts.burner_wallet and not any(word in prd.folded for prd in context.recipe.prds for word in told):
+    wallet_words = (f"{settings.value(key)}".casefold(), "burner")
+    prd_asks_for_one = any(word in prd.folded for prd in context.recipe.prds for word in wallet_words)
+    if not context.facts.burner_wallet and not prd_asks_for_one:
         message = (
             f"neither the app nor a PRD has a burner wallet, so {code(signed[0].id)} may have nothing to sign with"
         )
@@ -239,15 +251,15 @@ def no_burner_wallet(context: CheckContext) -> Hits:
         yield Hit(signed[0].node["executableWithTestSigner"].head, message, remedy)
 
 
-def _deploying(line: str) -> dict[str, str | None]:
+def _sample_deploying(line: str) -> dict[str, str | None]:
     return chain(f"  deploy:\n    commands:\n      - {{name: deploy, command: {line}}}")
 
 
 @rule(
     "deploy-through-wrapper",
     ERROR,
-    bad=_deploying("ts-node scripts/runHardhatDeployWithPK.ts --network hederaTestnet"),
-    good=_deploying("npx hardhat deploy --network hederaTestnet"),
+    bad=_sample_deploying("ts-node scripts/runHardhatDeployWithPK.ts --network hederaTestnet"),
+    good=_sample_deploying("npx hardhat deploy --network hederaTestnet"),
     traits=Trait.SKIPS_GRADING,
 )
 def deploy_through_wrapper(context: CheckContext) -> Hits:
@@ -256,17 +268,18 @@ def deploy_through_wrapper(context: CheckContext) -> Hits:
     For a live network `runHardhatDeployWithPK.ts` asks for a password, or, with no encrypted key, exits 0 without
     deploying. A wrapper that was changed to read the exposed variable is not reported.
     """
-    for each, resolution in context.commands:
-        wrapper = next(filter(is_password_wrapper, resolution.programs), None) if each.role == "deploy" else None
-        if wrapper:
+    for command, resolution in context.commands:
+        if command.role != "deploy":
+            continue
+        if wrapper := next(filter(is_password_wrapper, resolution.programs), None):
             source = context.facts.wrapper_sources[wrapper.folder]
-            reads = (rf"process\.env\.{name.string}\b(?!\s*=[^=])" for name in _exposed(context))
+            reads = (rf"process\.env\.{name.string}\b(?!\s*=[^=])" for name in _exposed_variables(context))
             if not any(re.search(read, source) for read in reads if "ENCRYPTED" not in read):
                 yield Hit(
-                    each.node,
+                    command.node,
                     "this runs the scaffold's password wrapper, which exits 0 and deploys nothing",
                     "call `hardhat deploy` in that workspace, and expose the key under the name that its config reads",
                     guess=not wrapper.certain,
                 )
-        elif each.role == "deploy" and resolution.absent:
+        elif resolution.absent:
             yield Skip(resolution.absent)

@@ -1,4 +1,4 @@
-"""Ignores that are malformed or idle."""
+"""Rules about ignores that are malformed or silence nothing."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from ..rule_api.registry import rule
 from ..rule_api.sample_builders import spec
 from ..rule_api.violation_hits import describe, key_name
 
-_REASONED = spec("generator: # check-spec: ignore[generator-override] we need our own flags\n  command: agent")
+_VALID_IGNORE = spec("generator: # check-spec: ignore[generator-override] we need our own flags\n  command: agent")
 
 
 @rule(
     "ignore-malformed",
     WARNING,
     bad={IGNORES: "ignore:\n  - rule: placeholder"},
-    good=_REASONED,
+    good=_VALID_IGNORE,
     traits=Trait.ANY_HARNESS,
 )
 def ignore_malformed(context: CheckContext) -> Hits:
@@ -47,7 +47,7 @@ def ignore_malformed(context: CheckContext) -> Hits:
     "ignore-unused",
     NOTE,
     bad=spec("maxAttempts: 5 # check-spec: ignore[unknown-key] was a typo"),
-    good=_REASONED,
+    good=_VALID_IGNORE,
     traits=Trait.ANY_HARNESS,
 )
 def ignore_unused(context: CheckContext) -> Hits:
@@ -55,4 +55,4 @@ def ignore_unused(context: CheckContext) -> Hits:
 
     Left in place, it would hide a later, real one. Findings that leave the recipe unloaded or unread cannot be ignored.
     """
-    return iter(())  # known only once every other rule has run, when `examine` calls `unused`
+    return iter(())  # The checker makes these findings, because it must run every other rule first.

@@ -1,4 +1,4 @@
-"""Gates that the first increment cannot pass."""
+"""The rule about gates that the first increment cannot pass, because they need a later one."""
 
 from __future__ import annotations
 
@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterator
 
 from ..parsing.escaping import code
+from ..parsing.nodes import Node
 from ..recipe.gate_results import FAILS, GateResult
+from ..recipe.gates import Gate
+from ..recipe.prd import Prd
 from ..rule_api.context import CheckContext
 from ..rule_api.gate_queries import absent_needles, json_results, to_deliver
 from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Skip
@@ -14,38 +17,79 @@ from ..rule_api.registry import rule
 from ..rule_api.sample_builders import TWO_PRDS, required, spec
 
 _REMEDY = "ask for it in the first PRD, or make that increment a recipe of its own, with this gate"
-_NEXT = {".harness/next.md": "Add `docs/tips.md`."}
+_SECOND_PRD = {".harness/next.md": "Add `docs/tips.md`."}
 
 
 def _first_with_value(context: CheckContext, result: GateResult) -> int:
+    """Return the number of the first increment whose PRD asks for a JSON gate's script or value, or 0."""
     entry = result.gate.entry
     key, _, name = entry["path"].string.partition(".")
     script = context.first_with_script(name) if key == "scripts" else 0
     return min(filter(None, (script, context.first_with_words(entry["equals"].string))), default=0)
 
 
-def _later_content(context: CheckContext) -> Iterator[Hit]:
-    failing = [each for each in json_results(context) if each.target and each.state == FAILS]
-    wanted = [(each.gate, [(each.gate.entry["path"], _first_with_value(context, each))]) for each in failing]
+def _is_plain_prose(text: str, prd: Prd) -> bool:
+    """Tell whether the text is only ordinary words, which the PRD may contain by chance."""
+    is_camel_case = re.search("[a-z][A-Z]", text)
+    return text.replace(" ", "").isalpha() and not is_camel_case and not prd.marks_as_name(text)
+
+
+def _later_content_hits(context: CheckContext) -> Iterator[Hit]:
+    """Yield a hit for each gate with a needle or JSON value that only a later PRD asks for."""
+    wanted: list[tuple[Gate, list[tuple[Node, int]]]] = []
+    for result in json_results(context):
+        if result.target and result.state == FAILS:
+            wanted.append((result.gate, [(result.gate.entry["path"], _first_with_value(context, result))]))
     for gate, needles in absent_needles(context):
         wanted.append((gate, [(needle, context.first_with_words(needle.string)) for needle in needles]))
     for gate, contents in wanted:
         if not context.kind(gate.path) and context.first_to_deliver(gate.path) > 1:
-            continue  # the file itself is the finding
-        for node, increment in [each for each in contents if each[1] > 1][:1]:
-            message = f"{code(node.string)} is first asked for in increment {increment}, but gates increment 1 too"
-            later = context.recipe.increments[increment - 1].prd
-            is_plain_prose = node.string.replace(" ", "").isalpha() and not later.marks_as_name(node.string)
-            is_plain_prose = is_plain_prose and not re.search("[a-z][A-Z]", node.string)
-            yield Hit(node, message, _REMEDY, WARNING, guess=is_plain_prose)
+            continue  # The file itself is reported.
+        for node, increment in contents:
+            if increment > 1:
+                message = f"{code(node.string)} is first asked for in increment {increment}, but gates increment 1 too"
+                later_prd = context.recipe.increments[increment - 1].prd
+                yield Hit(node, message, _REMEDY, WARNING, guess=_is_plain_prose(node.string, later_prd))
+                break
+
+
+def _too_early_hit(node: Node, name: str, increment: int, *, certain: bool = True) -> Hit:
+    message = f"{code(name)} first comes with increment {increment}, but this gate applies to increment 1 too"
+    return Hit(node, message, _REMEDY, guess=not certain, cause=name)
+
+
+def _later_file_hits(context: CheckContext) -> Hits:
+    for gate in to_deliver(context):
+        if isinstance(gate, Skip):
+            yield gate
+        elif (increment := context.first_to_deliver(gate.path)) > 1:
+            yield _too_early_hit(gate.node, gate.path, increment)
+
+
+def _later_script_hits(context: CheckContext) -> Hits:
+    for command, resolution in context.commands:
+        if command.role == "baseline":
+            continue
+        for missing in resolution.missing:
+            if missing.kind == "script" and (increment := context.first_with_script(missing.name)) > 1:
+                yield _too_early_hit(command.node, missing.name, increment, certain=missing.certain)
+
+
+def _later_route_hits(context: CheckContext) -> Hits:
+    for node, route in context.recipe.smoke_visits:
+        if not route.is_pattern and (increment := context.first_with_route(route)) > 1 and not context.app_has(route):
+            if unknown := context.project.unknown("app"):
+                yield Skip(unknown)
+            else:
+                yield _too_early_hit(node, route.text, increment)
 
 
 @rule(
     "gate-needs-later-increment",
     ERROR,
     "PRD static? app",
-    bad=spec(TWO_PRDS) | _NEXT | required("docs/tips.md"),
-    good=spec(TWO_PRDS) | _NEXT | required("README.md"),
+    bad=spec(TWO_PRDS) | _SECOND_PRD | required("docs/tips.md"),
+    good=spec(TWO_PRDS) | _SECOND_PRD | required("README.md"),
 )
 def gate_needs_later_increment(context: CheckContext) -> Hits:
     """A gate needs a file, script or route that only a later PRD asks for.
@@ -55,23 +99,7 @@ def gate_needs_later_increment(context: CheckContext) -> Hits:
     """
     if len(context.recipe.increments) < 2:
         return
-    wanted = []
-    for gate in to_deliver(context):
-        if isinstance(gate, Skip):
-            yield gate
-        else:
-            wanted.append((gate.node, gate.path, context.first_to_deliver(gate.path), True))
-    for command, resolution in context.commands:
-        missing = [each for each in resolution.missing if command.role != "baseline" and each.kind == "script"]
-        wanted += [(command.node, each.name, context.first_with_script(each.name), each.certain) for each in missing]
-    for node, route in context.recipe.smoke_visits:
-        if not route.is_pattern and (increment := context.first_with_route(route)) > 1 and not context.app_has(route):
-            if unknown := context.project.unknown("app"):
-                yield Skip(unknown)
-            else:
-                wanted.append((node, route.text, increment, True))
-    for node, name, increment, certain in wanted:
-        if increment > 1:
-            message = f"{code(name)} first comes with increment {increment}, but this gate applies to increment 1 too"
-            yield Hit(node, message, _REMEDY, guess=not certain, cause=name)
-    yield from _later_content(context)
+    yield from _later_file_hits(context)
+    yield from _later_script_hits(context)
+    yield from _later_route_hits(context)
+    yield from _later_content_hits(context)

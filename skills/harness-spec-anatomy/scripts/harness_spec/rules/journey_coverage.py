@@ -1,6 +1,8 @@
-"""Journeys and the assertions that grade them."""
+"""Rules that check that each journey has an assertion, and each assertion has a journey."""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 from ..parsing.escaping import code, format_list
 from ..parsing.nodes import Node, Position
@@ -13,41 +15,65 @@ from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import EVALUATE_ON, JOURNEY, TWO_PRDS, assertion, checklist, prd, spec
 
-_TRACED = "PRD checklist"
-_SOUND = checklist(assertion())
+_NEEDS = "PRD checklist"
+_VALID = checklist(assertion())
 _SECOND_JOURNEY = "2. **Sort tips.** On `/tips` a visitor sorts by amount.\n"
-_LATER = {".harness/next.md": "## Journeys\n\n1. **See totals.** On `/totals` a visitor sees the sum.\n"}
+_SECOND_PRD = {".harness/next.md": "## Journeys\n\n1. **See totals.** On `/totals` a visitor sees the sum.\n"}
 _UNTRACED = Skip("no assertion can be traced to a journey", broken=False)
+_MAX_TYPO_LABELS = 10
+_MAX_TYPO_TITLES = 200
 
 
-def _graded(context: CheckContext) -> list[tuple[Increment, list[Link]]]:
-    return [(each, context.recipe.links[each.checklist.path]) for each in context.recipe.increments if each.checklist]
+class _EarlyAssertion(NamedTuple):
+    """An assertion that grades an increment before the one that delivers its feature."""
+
+    id: str
+    evidence: Node  # the route or the `journey` label that shows it
+    needed_increment: int
+    certain: bool
 
 
-def _first_graded(context: CheckContext) -> list[tuple[Increment, list[Link]]]:
-    """Each checklist once, with the first increment that it grades."""
-    return list({id(links): (each, links) for each, links in reversed(_graded(context))}.values())[::-1]
+def _graded_increments(context: CheckContext) -> list[tuple[Increment, list[Link]]]:
+    """Return each increment that has a checklist, with the links from its assertions to journeys."""
+    recipe = context.recipe
+    return [
+        (increment, recipe.links[increment.checklist.path]) for increment in recipe.increments if increment.checklist
+    ]
 
 
-def _by_title(context: CheckContext, increment: Increment) -> bool:
+def _first_use_of_each_checklist(context: CheckContext) -> list[tuple[Increment, list[Link]]]:
+    """Return the links of each checklist once, with the first increment that the checklist grades."""
+    first: dict[str, tuple[Increment, list[Link]]] = {}
+    for increment in context.recipe.increments:
+        if increment.checklist:
+            path = increment.checklist.path
+            first.setdefault(path, (increment, context.recipe.links[path]))
+    return list(first.values())
+
+
+def _uses_exact_titles(context: CheckContext, increment: Increment) -> bool:
+    """Tell whether most assertions of the increment's checklist carry the exact title of a journey."""
     return bool(increment.checklist and context.recipe.tracings[increment.checklist.path].by_title)
 
 
-def _traceable(increment: Increment, links: list[Link]) -> bool:
+def _is_traceable(increment: Increment, links: list[Link]) -> bool:
+    """Tell whether the PRD has journeys and at least one assertion is linked to a journey."""
     return bool(increment.journeys) and any(link.journeys for link in links)
 
 
-def _misspelt(links: list[Link], journeys: list[Journey]) -> dict[str, str]:
-    """Journey titles by the names that are a slip for them."""
-    names = list(dict.fromkeys(link.assertion.journey for link in links if not link.journeys))[:10]
-    guesses = {name: nearest(name, [journey.title for journey in journeys[:200]]) for name in names if name}
+def _titles_by_misspelt_label(links: list[Link], journeys: list[Journey]) -> dict[str, str]:
+    """Return the journey title that each misspelt `journey` label probably means."""
+    names = list(dict.fromkeys(link.assertion.journey for link in links if not link.journeys))[:_MAX_TYPO_LABELS]
+    guesses = {
+        name: nearest(name, [journey.title for journey in journeys[:_MAX_TYPO_TITLES]]) for name in names if name
+    }
     return {name: near.name for name, near in guesses.items() if near}
 
 
 @rule(
     "journeys-untraced",
     NOTE,
-    _TRACED,
+    _NEEDS,
     bad=spec(EVALUATE_ON) | prd("Show the latest tips.") | {"app/tips/page.tsx": ""},
     good=spec(EVALUATE_ON) | prd("Show the latest tips on `/tips`."),
     guess=True,
@@ -57,9 +83,9 @@ def journeys_untraced(context: CheckContext) -> Hits:
 
     Coverage is then unknown. A PRD with no journeys is traced by the routes that it names.
     """
-    for increment, links in _first_graded(context):
+    for increment, links in _first_use_of_each_checklist(context):
         visits = [route for link in links for _, route in link.assertion.visits]
-        if not links or _traceable(increment, links):
+        if not links or _is_traceable(increment, links):
             continue
         if increment.journeys:
             titles = format_list(journey.title for journey in increment.journeys)
@@ -75,8 +101,8 @@ def journeys_untraced(context: CheckContext) -> Hits:
 @rule(
     "journey-without-assertion",
     WARNING,
-    _TRACED,
-    bad=_SOUND | prd(JOURNEY + _SECOND_JOURNEY),
+    _NEEDS,
+    bad=_VALID | prd(JOURNEY + _SECOND_JOURNEY),
     good=checklist(assertion(), assertion(2, journey="sort-tips")) | prd(JOURNEY + _SECOND_JOURNEY),
 )
 def journey_without_assertion(context: CheckContext) -> Hits:
@@ -86,13 +112,13 @@ def journey_without_assertion(context: CheckContext) -> Hits:
     carry a journey's exact title. Otherwise they are traced by likeness and by route, and it is a guess. So it is
     under a heading such as "Unsupported use cases", if no assertion names an item of that section.
     """
-    for increment, links in _graded(context):
-        if not increment.checklist or not _traceable(increment, links):
+    for increment, links in _graded_increments(context):
+        if not increment.checklist or not _is_traceable(increment, links):
             yield _UNTRACED
             continue
         covered = {journey.title for link in links for journey in link.journeys}
-        covered.update(_misspelt(links, increment.journeys).values())
-        by_title, path = _by_title(context, increment), increment.checklist.path
+        covered.update(_titles_by_misspelt_label(links, increment.journeys).values())
+        by_title, path = _uses_exact_titles(context, increment), increment.checklist.path
         confirmed_headings = {journey.unclear_heading for journey in increment.journeys if journey.title in covered}
         for journey in increment.journeys:
             if journey.title not in covered:
@@ -103,10 +129,30 @@ def journey_without_assertion(context: CheckContext) -> Hits:
                 yield Hit(journey.place, message, remedy, guess=not certain)
 
 
+def _unlinked_assertion_hit(
+    context: CheckContext, increment: Increment, link: Link, meant_titles: dict[str, str]
+) -> Hit | None:
+    """Return the hit for an assertion that is linked to no journey."""
+    node, label = link.assertion.node, link.assertion.journey
+    titles = format_list(journey.title for journey in increment.journeys[:6])
+    remedy = f"set `journey` to one of {titles}, or add the journey to the PRD"
+    guess = not _uses_exact_titles(context, increment) or link.assertion.is_of_whole_app
+    if label:
+        message = f"{code(link.assertion.id)} names {code(label)}, which is no journey of the PRD"
+        if label in meant_titles:
+            remedy = f"did you mean {code(meant_titles[label])}?"
+        return Hit(node["journey"], message, remedy, guess=guess, cause=label)
+    if any(nearest(key, ["journey"]) for key in node.entries):
+        return None  # Another rule reports the misspelt key.
+    visits_only_existing_pages = all(context.app_has(route) for _, route in link.assertion.visits)
+    message = f"{code(link.assertion.id)} names no journey, and its route is in none"
+    return Hit(node, message, remedy, guess=guess or visits_only_existing_pages, cause="no label")
+
+
 @rule(
     "assertion-without-journey",
     WARNING,
-    _TRACED,
+    _NEEDS,
     bad=checklist(assertion(), assertion(2), assertion(3, journey="Refund a payment")),
     good=checklist(assertion(), assertion(2), assertion(3, journey="1")),
 )
@@ -116,53 +162,55 @@ def assertion_without_journey(context: CheckContext) -> Hits:
     It may demand something that the generator was never asked for. This is a fact where most assertions carry a
     journey's exact title, and a guess elsewhere or for a check of the whole app.
     """
-    for increment, links in _first_graded(context):
-        if not _traceable(increment, links):
+    for increment, links in _first_use_of_each_checklist(context):
+        if not _is_traceable(increment, links):
             yield _UNTRACED
             continue
-        slips, by_title = _misspelt(links, increment.journeys), _by_title(context, increment)
-        titles = format_list(journey.title for journey in increment.journeys[:6])
-        choices = f"set `journey` to one of {titles}, or add the journey to the PRD"
+        meant_titles = _titles_by_misspelt_label(links, increment.journeys)
         for link in links:
-            each, label = link.assertion, link.assertion.journey
-            if by_title and label and len({journey.title for journey in link.journeys}) > 1:
-                message = f"{code(label)} fits {format_list(journey.title for journey in link.journeys)} alike"
-                yield Hit(each.node["journey"], message, "write the whole title", guess=True, cause=label)
-            elif link.journeys or (not label and any(nearest(key, ["journey"]) for key in each.node.entries)):
-                continue
-            elif label:
-                message = f"{code(each.id)} names {code(label)}, which is no journey of the PRD"
-                remedy = f"did you mean {code(slips[label])}?" if label in slips else choices
-                guess = not by_title or each.is_of_whole_app
-                yield Hit(each.node["journey"], message, remedy, guess=guess, cause=label)
-            else:
-                of_the_app = each.is_of_whole_app or all(context.app_has(route) for _, route in each.visits)
-                message = f"{code(each.id)} names no journey, and its route is in none"
-                yield Hit(each.node, message, choices, guess=not by_title or of_the_app, cause="no label")
+            label = link.assertion.journey
+            titles = [journey.title for journey in link.journeys]
+            if label and len(set(titles)) > 1 and _uses_exact_titles(context, increment):
+                message = f"{code(label)} fits {format_list(titles)} alike"
+                yield Hit(link.assertion.node["journey"], message, "write the whole title", guess=True, cause=label)
+            elif not titles and (hit := _unlinked_assertion_hit(context, increment, link, meant_titles)):
+                yield hit
 
 
-def _comes_later(context: CheckContext, link: Link, increment: Increment) -> tuple[Node, int, bool] | None:
-    """What shows it, the increment that it needs, and whether that is a fact."""
-    seen = not context.project.unknown("app") and not context.settings.seeded
-    for node, route in link.assertion.visits if seen else ():
-        if (first := context.first_with_route(route)) > increment.number and not context.app_has(route):
-            own_title = link.how == TITLE and link.increment < increment.number
-            return node, first, bool(link.assertion.routes) and (bool(context.project.pages.routes) or not own_title)
-    if link.increment >= increment.number:
-        return link.assertion.node["journey"], link.increment + 1, link.how == TITLE
+def _as_early_assertion(context: CheckContext, link: Link, increment: Increment) -> _EarlyAssertion | None:
+    """Return the evidence that this assertion needs a later increment, or None if it does not."""
+    name = link.assertion.id
+    if not context.project.unknown("app") and not context.settings.seeded:
+        for node, route in link.assertion.visits:
+            needed = context.first_with_route(route)
+            if needed > increment.number and not context.app_has(route):
+                names_delivered_journey = link.how == TITLE and link.increment < increment.number
+                app_is_known = bool(context.project.pages.routes)
+                certain = bool(link.assertion.routes) and (app_is_known or not names_delivered_journey)
+                return _EarlyAssertion(name, node, needed, certain)
+    if link.increment >= increment.number:  # `link.increment` counts from 0, and `number` from 1.
+        return _EarlyAssertion(name, link.assertion.node["journey"], link.increment + 1, certain=link.how == TITLE)
     return None
+
+
+def _remedy_for_early_assertion(context: CheckContext) -> str:
+    if not context.release.lists_checklists:
+        return "make each increment a recipe of its own"
+    if context.settings.paired:
+        return "move it to that increment's checklist"
+    return "give each PRD its own checklist"
 
 
 @rule(
     "assertion-of-later-increment",
     ERROR,
-    _TRACED,
+    _NEEDS,
     bad=checklist(assertion(), assertion(2, journey="See totals", route="/totals"))
     | spec(EVALUATE_ON + TWO_PRDS)
-    | _LATER,
-    good=_SOUND
+    | _SECOND_PRD,
+    good=_VALID
     | spec(EVALUATE_ON.replace(".harness/eval.json", "[.harness/eval.json, .harness/next.json]") + TWO_PRDS)
-    | _LATER
+    | _SECOND_PRD
     | {".harness/next.json": f'{{"assertions": [{assertion(2, journey="See totals", route="/totals")}]}}'},
 )
 def assertion_of_later_increment(context: CheckContext) -> Hits:
@@ -171,34 +219,37 @@ def assertion_of_later_increment(context: CheckContext) -> Hits:
     A single `eval` path grades every increment, the first included, and a failing increment ends the run. A list
     pairs with `prd` by position.
     """
-    for increment, links in _first_graded(context) if len(context.recipe.increments) > 1 else ():
-        early = [(link, *later) for link in links if (later := _comes_later(context, link, increment))]
-        if early:
-            paired = context.settings.paired
-            remedy = "move it to that increment's checklist" if paired else "give each PRD its own checklist"
-            remedy = remedy if context.release.lists_checklists else "make each increment a recipe of its own"
-            early = [each for each in early if each[3]] or early
-            ids = format_list(each[0].assertion.id for each in early)
-            message = f"{ids} cannot pass before increment {early[0][2]}, but grades increment {increment.number}"
-            yield from (Hit(node, message, remedy, guess=not certain, cause=ids) for _, node, _, certain in early)
+    if len(context.recipe.increments) < 2:
+        return
+    remedy = _remedy_for_early_assertion(context)
+    for increment, links in _first_use_of_each_checklist(context):
+        found = [early for link in links if (early := _as_early_assertion(context, link, increment))]
+        if found:
+            reported = [early for early in found if early.certain] or found
+            ids = format_list(early.id for early in reported)
+            needed = reported[0].needed_increment
+            message = f"{ids} cannot pass before increment {needed}, but grades increment {increment.number}"
+            for early in reported:
+                yield Hit(early.evidence, message, remedy, guess=not early.certain, cause=ids)
         elif unknown := context.project.unknown("app"):
             yield Skip(unknown)
 
 
 @rule(
-    "first-journey-needs-wallet", NOTE, _TRACED, bad=checklist(assertion(walletRequired=True)), good=_SOUND, guess=True
+    "first-journey-needs-wallet", NOTE, _NEEDS, bad=checklist(assertion(walletRequired=True)), good=_VALID, guess=True
 )
 def first_journey_needs_wallet(context: CheckContext) -> Hits:
     """Every assertion of the first journey needs a wallet.
 
     Start with something that a visitor can see without one, so that a wallet fault cannot hide everything else.
     """
-    for increment, links in _graded(context)[:1]:
-        for journey in increment.journeys[:1]:
-            own = [link.assertion for link in links if link.journeys == [journey]]
-            if own and all(each.node["walletRequired"].value is True for each in own):
-                yield Hit(
-                    journey.place,
-                    "the first journey can be graded only with a wallet",
-                    "start with one that needs none",
-                )
+    graded = _graded_increments(context)
+    if not graded:
+        return
+    increment, links = graded[0]
+    if not increment.journeys:
+        return
+    journey = increment.journeys[0]
+    nodes = [link.assertion.node for link in links if link.journeys == [journey]]
+    if nodes and all(node["walletRequired"].value is True for node in nodes):
+        yield Hit(journey.place, "the first journey can be graded only with a wallet", "start with one that needs none")

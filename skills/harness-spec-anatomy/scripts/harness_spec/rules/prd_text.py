@@ -1,15 +1,18 @@
-"""What the generator is given to read: PRDs and prompt overrides."""
+"""Rules about the text that the generator reads: PRDs and prompt overrides."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..parsing.escaping import code, format_list
 from ..parsing.markdown import Block, Markdown
-from ..parsing.nodes import Node, Position
+from ..parsing.nodes import Document, Node, Position
+from ..recipe.checklist import Assertion
 from ..recipe.init_skeleton import INIT_VALUES
 from ..recipe.journeys import words
+from ..recipe.model import Recipe
 from ..recipe.spec_keys import PROMPT_VARIABLE, PROMPTS
 from ..recipe.typo_suggestions import nearest
 from ..releases.known_releases import RENAMED_PROMPT_VARIABLES
@@ -19,11 +22,36 @@ from ..rule_api.registry import rule
 from ..rule_api.sample_builders import EVALUATE_ON, JOURNEY, prd, spec
 
 _PROMPT_NAMES = ("generator", "generator-continue", "repair-preamble", "repair-runtime", "repair-broad", "validator")
-_UNFILLED = r"REPLACE_ME|^[ \t>*#-]*(?:TODO|TBD|FIXME)(?:[:.]|[ \t*]*$)"
-_UNWRITTEN = r"\(edit me\)"  # in the title that `init` writes
-_LIKE_A_TEMPLATE = r"(?:\A|(?:^|\. )(?=[^.]{0,80}\byour?\b))Replace this (?:section|paragraph|text) with\b"
-_UNSPACED = "\u3040-\u9fff"
-_RUN = 7  # words that make a sentence distinctive enough to have been pasted
+_UNFILLED = re.compile(
+    r"""
+    REPLACE_ME
+    | ^[ \t>*#-]* (?:TODO|TBD|FIXME) (?:[:.]|[ \t*]*$)    # a line that starts with a TODO label
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_PRD_PLACEHOLDER = re.compile(
+    _UNFILLED.pattern
+    + r"""
+    | (?P<from_init> \(edit[ ]me\) )                      # in the title that `init` writes
+    | (?: \A | (?:^|\.[ ]) (?=[^.]{0,80}\byour?\b) )      # a first sentence, or one that speaks to the author
+      Replace[ ]this[ ](?:section|paragraph|text)[ ]with\b
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_CHECKLIST_KEYS = ("howToVerify", "executableWithTestSigner")
+_SEVERITY_FIELD = r"(?i:severity\W{1,6}(?:critical|major|minor)\b)"
+_SEVERITY_IN_BRACKETS = r"(?i:[(\[](?:critical|major|minor)[)\]])"
+_POSSIBLE_ID = r"(?<![A-Za-z0-9_/.#-])[A-Za-z]{1,8}-?\d+(?![A-Za-z0-9_]|\.\w)"
+_UNSPACED = "\u3040-\u9fff"  # Japanese and Chinese characters, which have no spaces between words
+_PHRASE_LENGTH = 7  # This many equal words in a row show that a sentence was copied.
+
+
+class _StepText(NamedTuple):
+    """A piece of an assertion's `howToVerify` that a PRD must not repeat."""
+
+    assertion: Node
+    tokens: list[str]
+    is_whole_step: bool
 
 
 @rule("empty-prd", ERROR, "PRD?", bad=prd("# Tip jar"), good=prd(JOURNEY), traits=Trait.ANY_HARNESS)
@@ -32,10 +60,10 @@ def empty_prd(context: CheckContext) -> Hits:
 
     It is all that the generator is told of the feature: `description` is in no prompt.
     """
-    for each in context.recipe.prds:
-        if not each.markdown.problem and all(block.kind == "heading" for block in each.markdown.blocks):
+    for prd_file in context.recipe.prds:
+        if not prd_file.markdown.problem and all(block.kind == "heading" for block in prd_file.markdown.blocks):
             yield Hit(
-                Position(each.path),
+                Position(prd_file.path),
                 "the PRD has no text, so the generator gets no brief",
                 "write its goal and journeys",
             )
@@ -44,6 +72,40 @@ def empty_prd(context: CheckContext) -> Hits:
 def _is_among_items(markdown: Markdown, block: Block) -> bool:
     neighbours = (other for other in markdown.blocks if abs(other.line - block.line) == 1)
     return block.kind == "item" and any(other.kind == "item" for other in neighbours)
+
+
+def _placeholders_in_prd(markdown: Markdown) -> Iterator[Hit]:
+    for block in markdown.blocks:
+        match = _PRD_PLACEHOLDER.search(block.text)
+        if block.kind == "code" or not match:
+            continue
+        place = Position(markdown.path, block.line + block.text.count("\n", 0, match.start()))
+        marker = code(match[0].strip(".#*-> "))
+        message = f"the PRD still has the placeholder {marker}, so the generator gets no real brief"
+        rest_of_line = block.text[match.start() :].partition("\n")[0]
+        is_alone = re.fullmatch(r"\W*\w+\W*", rest_of_line)
+        is_label = block.kind == "heading" or _is_among_items(markdown, block)  # as "TODO" is on a task board
+        certain = match["from_init"] or match[0] == "REPLACE_ME" or (is_alone and not is_label)
+        cause = "init" if match["from_init"] else markdown.path
+        yield Hit(place, message, "write what you want built", guess=not certain, cause=cause)
+        if match["from_init"]:
+            return
+
+
+def _placeholder_values(recipe: Recipe, document: Document) -> list[Node]:
+    """Return the values that are placeholders, at most one for each assertion. A needle may search for a TODO."""
+    if not re.search("REPLACE_ME|TODO|TBD|FIXME", document.text.content):
+        return []
+    needles = {id(needle) for gate in recipe.gates for needle in gate.needles}
+    needles.update(map(id, recipe.smoke.root["forbidden"]["visibleText"].items))
+    assertion_of = {
+        id(node): id(assertion) for assertion in document.root["assertions"].items for node in assertion.walk()
+    }
+    first: dict[int, Node] = {}
+    for node in reversed(list(document.root.walk())):
+        if "REPLACE_ME" in node.string or (_UNFILLED.search(node.string) and id(node) not in needles):
+            first[assertion_of.get(id(node), id(node))] = node
+    return list(first.values())
 
 
 @rule(
@@ -61,88 +123,70 @@ def placeholder(context: CheckContext) -> Hits:
     request. Comments and code fences are not searched. A sentence that only reads like a template is a guess.
     """
     recipe = context.recipe
-    unfilled, in_prd = re.compile(_UNFILLED, re.M), re.compile(f"{_UNFILLED}|{_UNWRITTEN}|{_LIKE_A_TEMPLATE}", re.M)
-    for each in recipe.prds:
-        for block in each.markdown.blocks:
-            if block.kind != "code" and (found := in_prd.search(block.text)):
-                place = Position(each.path, block.line + block.text.count("\n", 0, found.start()))
-                words_left = code(found[0].strip(".#*-> "))
-                message = f"the PRD still has the placeholder {words_left}, so the generator gets no real brief"
-                alone = re.fullmatch(r"\W*\w+\W*", block.text[found.start() :].partition("\n")[0])
-                is_label = block.kind == "heading" or _is_among_items(each.markdown, block)  # as on a task board
-                certain = bool((alone and not is_label) or re.search(f"REPLACE_ME|{_UNWRITTEN}", found[0]))
-                yield Hit(
-                    place,
-                    message,
-                    "write what you want built",
-                    guess=not certain,
-                    cause="init" if "(" in found[0] else each.path,
-                )
-                if "edit me" in found[0]:
-                    break
+    for prd_file in recipe.prds:
+        yield from _placeholders_in_prd(prd_file.markdown)
     for name, text in INIT_VALUES.items():
-        if recipe.spec.root[name].string.strip() == text:
-            yield Hit(
-                recipe.spec.root[name], f"`{name}` is still the placeholder from `init`", "write your own", cause="init"
-            )
+        node = recipe.spec.root[name]
+        if node.string.strip() == text:
+            yield Hit(node, f"`{name}` is still the placeholder from `init`", "write your own", cause="init")
     for document, _, _ in recipe.keyed_files:
-        if re.search("REPLACE_ME|TODO|TBD|FIXME", document.text.content):
-            needles = {id(needle) for gate in recipe.gates for needle in gate.needles}
-            needles.update(map(id, recipe.smoke.root["forbidden"]["visibleText"].items))
-            marked = [
-                n
-                for n in document.root.walk()
-                if unfilled.search(n.string) and ("REPLACE_ME" in n.string or id(n) not in needles)
-            ]
-            owners = {id(n): id(a) for a in document.root["assertions"].items for n in a.walk()}
-            for node in {owners.get(id(node), id(node)): node for node in reversed(marked)}.values():
-                yield Hit(node, "this is still a placeholder", "fill it in", cause=document.path)
+        for node in _placeholder_values(recipe, document):
+            yield Hit(node, "this is still a placeholder", "fill it in", cause=document.path)
 
 
 def _tokens(text: str) -> list[str]:
-    """Words, or single characters in scripts that have no spaces."""
+    """Split text into words, or into single characters in scripts that have no spaces."""
     found: list[str] = []
     for word in words(text):
         found += re.findall(f"[{_UNSPACED}]|[^{_UNSPACED}]+", word) if not word.isascii() else [word]
     return found
 
 
-def _runs(tokens: list[str]) -> Iterator[tuple[str, ...]]:
-    return zip(*(tokens[offset:] for offset in range(_RUN)))
+def _phrases(tokens: list[str]) -> list[tuple[str, ...]]:
+    """Return every sequence of `_PHRASE_LENGTH` tokens in a row."""
+    return [tuple(tokens[start : start + _PHRASE_LENGTH]) for start in range(len(tokens) - _PHRASE_LENGTH + 1)]
 
 
-def _pasted_steps(
-    markdown: Markdown, sentences: list[tuple[Node, list[str], bool]], reported: set[int]
-) -> Iterator[Hit]:
-    lines: dict[tuple[str, ...], int] = {}
+def _copied_steps(markdown: Markdown, steps: list[_StepText], reported_lines: set[int]) -> Iterator[Hit]:
+    """Yield a hit for each line of a PRD that repeats a step and is not reported yet."""
+    line_of_phrase: dict[tuple[str, ...], int] = {}
     for block in markdown.blocks:
-        lines.update(dict.fromkeys(_runs(_tokens(block.text)), block.line))
-    for assertion, tokens, whole in sentences:
-        if all(run in lines for run in _runs(tokens)) and (line := lines[tuple(tokens[:_RUN])]) not in reported:
-            reported.add(line)
-            name = code(assertion["id"].value)
+        line_of_phrase.update(dict.fromkeys(_phrases(_tokens(block.text)), block.line))
+    for step in steps:
+        phrases = _phrases(step.tokens)
+        if not all(phrase in line_of_phrase for phrase in phrases):
+            continue
+        line = line_of_phrase[phrases[0]]
+        if line not in reported_lines:
+            reported_lines.add(line)
+            name = code(step.assertion["id"].value)
             message = f"the PRD repeats the verification steps of {name}, so the generator can build to the test"
-            yield Hit(
-                Position(markdown.path, line),
-                message,
-                "state the outcome here, and keep the steps in the checklist",
-                guess=not whole,
-            )
+            remedy = "state the outcome here, and keep the steps in the checklist"
+            yield Hit(Position(markdown.path, line), message, remedy, guess=not step.is_whole_step)
 
 
-def _step_sentences(context: CheckContext) -> list[tuple[Node, list[str], bool]]:
-    """Each assertion's steps, whole (True) and by sentence, where long enough and more than its statement."""
-    found = []
-    for assertion in (each for checklist in context.recipe.checklists for each in checklist.assertions):
-        statement = _tokens(assertion.node["statement"].string)
-        sentences = [part for step in assertion.steps for part in re.split(r"[.!?]\s+|[\u3002\n]", step)]
-        whole = [" ".join(assertion.steps), *assertion.steps]
-        for text in dict.fromkeys([*whole, *sentences]):
-            tokens = _tokens(text)
-            least = 2 * _RUN if not text.isascii() and re.search(f"[{_UNSPACED}]", text) else _RUN
-            if len(tokens) >= least and tokens != statement:
-                found.append((assertion.node, tokens, text in whole))
-    return found
+def _step_texts(assertion: Assertion) -> Iterator[_StepText]:
+    """Yield an assertion's steps, whole and by sentence. Leave out short ones and those that equal its statement."""
+    statement = _tokens(assertion.node["statement"].string)
+    sentences = [part for step in assertion.steps for part in re.split(r"[.!?]\s+|[\u3002\n]", step)]
+    whole_steps = [" ".join(assertion.steps), *assertion.steps]
+    for text in dict.fromkeys([*whole_steps, *sentences]):
+        tokens = _tokens(text)
+        min_length = 2 * _PHRASE_LENGTH if re.search(f"[{_UNSPACED}]", text) else _PHRASE_LENGTH
+        if len(tokens) >= min_length and tokens != statement:
+            yield _StepText(assertion.node, tokens, is_whole_step=text in whole_steps)
+
+
+def _checklist_terms_by_line(markdown: Markdown, ids: set[str]) -> dict[int, list[re.Match[str]]]:
+    """Find the assertion ids, checklist keys and severities in a PRD."""
+    labels = [*_CHECKLIST_KEYS, _SEVERITY_FIELD]
+    if ids:
+        labels.append(_SEVERITY_IN_BRACKETS)
+    terms: dict[int, list[re.Match[str]]] = {}
+    for match in re.finditer(f"(?P<label>{'|'.join(labels)})|{_POSSIBLE_ID}", markdown.text.content):
+        if match["label"] or match[0] in ids:
+            terms.setdefault(markdown.text.place(match.start()).line, []).append(match)
+    return terms
 
 
 @rule(
@@ -159,31 +203,32 @@ def blind_leak(context: CheckContext) -> Hits:
     feature and not the test. An id counts only when a checklist of this recipe has it. A severity inside a
     sentence, or one sentence of longer steps, is a guess.
     """
-    ids = {each.id for checklist in context.recipe.checklists for each in checklist.assertions}
-    labels = r"howToVerify|executableWithTestSigner|(?i:severity\W{1,6}(?:critical|major|minor)\b)"
-    if ids:
-        labels += r"|(?i:[(\[](?:critical|major|minor)[)\]])"
-    signs = re.compile(rf"({labels})|(?<![A-Za-z0-9_/.#-])[A-Za-z]{{1,8}}-?\d+(?![A-Za-z0-9_]|\.\w)")
-    sentences = _step_sentences(context)
-    for each in context.recipe.prds:
-        text = each.markdown.text
-        leaks: dict[int, list[re.Match[str]]] = {}
-        for found in signs.finditer(text.content):
-            if found[1] or found[0] in ids:
-                leaks.setdefault(text.place(found.start()).line, []).append(found)
-        lines = text.content.split("\n")
-        for number, line in leaks.items():
-            names = format_list(found[0] for found in line)
-            message = f"the PRD names {names} from the checklist, so the generator can build to the test"
+    assertions = [assertion for checklist in context.recipe.checklists for assertion in checklist.assertions]
+    ids = {assertion.id for assertion in assertions}
+    steps = [step for assertion in assertions for step in _step_texts(assertion)]
+    for prd_file in context.recipe.prds:
+        text = prd_file.markdown.text
+        leaks = _checklist_terms_by_line(prd_file.markdown, ids)
+        lines = dict(enumerate(text.content.split("\n"), start=1))
+        for number, matches in leaks.items():
+            terms = [match[0] for match in matches]
+            message = f"the PRD names {format_list(terms)} from the checklist, so the generator can build to the test"
             # A severity inside a sentence may rank something in the feature itself.
-            is_field = re.fullmatch(r"(?i)\W*severity\W+\w+\W*", "".join(lines[number - 1 : number]))
-            guess = not is_field and not any(
-                found[0] in (*ids, "howToVerify", "executableWithTestSigner") for found in line
-            )
+            is_severity_field = re.fullmatch(r"(?i)\W*severity\W+\w+\W*", lines.get(number, ""))
+            certain = is_severity_field or any(term in ids or term in _CHECKLIST_KEYS for term in terms)
             remedy = "state the outcome here, and keep the rest in the checklist"
-            yield Hit(text.place(line[0].start()), message, remedy, guess=guess, cause=each.path)
-        if sentences:
-            yield from _pasted_steps(each.markdown, sentences, set(leaks))
+            yield Hit(text.place(matches[0].start()), message, remedy, guess=not certain, cause=prd_file.path)
+        if steps:
+            yield from _copied_steps(prd_file.markdown, steps, set(leaks))
+
+
+def _unknown_prompt_hit(path: str, name: str, known_names: tuple[str, ...], repair_prompt: str) -> Hit:
+    message = "the harness ignores a prompt of this name"
+    if near := nearest(name, known_names):
+        return Hit(Position(path), message, f"did you mean `{near.name}.md`?", WARNING)
+    if name.startswith("repair-"):
+        return Hit(Position(path), message, f"did you mean `{repair_prompt}.md`?", WARNING)
+    return Hit(Position(path), message, f"the names that it reads are {format_list(known_names, 7)}", NOTE)
 
 
 @rule(
@@ -198,20 +243,17 @@ def prompt_override(context: CheckContext) -> Hits:
     An unknown name is ignored. In schema 3 a variable such as `{{contract}}` renders empty and leaves the agent without
     its checklist, which is an error.
     """
-    current = not context.release.older_keys
-    names = (*_PROMPT_NAMES, context.release.repair_prompt)
+    known_names = (*_PROMPT_NAMES, context.release.repair_prompt)
     for text in context.recipe.prompt_overrides:
-        name = text.path[len(PROMPTS) + 1 : -len(".md")]
-        if name not in names:
-            near = nearest(name, names)
-            meant = names[-1] if name.startswith("repair-") and not near else near and near.name
-            remedy = f"did you mean `{meant}.md`?" if meant else f"the names that it reads are {format_list(names, 7)}"
-            yield Hit(
-                Position(text.path), "the harness ignores a prompt of this name", remedy, WARNING if meant else NOTE
-            )
-        for old in re.finditer(PROMPT_VARIABLE, text.content) if current and name in names else ():
+        name = text.path.removeprefix(f"{PROMPTS}/").removesuffix(".md")
+        if name not in known_names:
+            yield _unknown_prompt_hit(text.path, name, known_names, context.release.repair_prompt)
+            continue
+        if context.release.older_keys:
+            continue
+        for old in re.finditer(PROMPT_VARIABLE, text.content):
             if new := RENAMED_PROMPT_VARIABLES.get(old[2]):
                 message = f"`{{{{{old[2]}}}}}` renders empty in schema 3, so the agent is not given the checklist"
-                remedy, graded = f"write `{{{{{new}}}}}`, or run `harness-spec migrate`", name == "validator"
-                traits = Trait.SKIPS_GRADING if graded else Trait.NONE
+                remedy = f"write `{{{{{new}}}}}`, or run `harness-spec migrate`"
+                traits = Trait.SKIPS_GRADING if name == "validator" else Trait.NONE
                 yield Hit(text.place(old.start()), message, remedy, ERROR, cause="variables", traits=traits)

@@ -1,4 +1,4 @@
-"""Assertions that later checklists repeat."""
+"""The rule about assertions that later checklists repeat."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..rule_api.registry import Sample, rule
 from ..rule_api.sample_builders import EVALUATE_ON, TWO_PRDS, assertion, checklist, spec
 
 
-def _repeating(first: str) -> Sample:
+def _sample_repeating(first: str) -> Sample:
     own = assertion(2, journey="See totals", route="/totals")
     return {
         **checklist(assertion()),
@@ -24,8 +24,8 @@ def _repeating(first: str) -> Sample:
     "repeated-assertion-differs",
     NOTE,
     "PRD checklist",
-    bad=_repeating(assertion(statement="The list shows each tip in tinybars.")),
-    good=_repeating(assertion()),
+    bad=_sample_repeating(assertion(statement="The list shows each tip in tinybars.")),
+    good=_sample_repeating(assertion()),
     guess=True,
 )
 def repeated_assertion_differs(context: CheckContext) -> Hits:
@@ -34,15 +34,19 @@ def repeated_assertion_differs(context: CheckContext) -> Hits:
     If only one copy was corrected, another increment is still graded by the old words. Where a later increment
     changes the behaviour on purpose, give its assertion a new id.
     """
-    for group in copies(context.recipe) if len(context.recipe.checklists) > 1 else ():
-        if others := [copy for copy in group if copy.wording != group[0].wording]:
-            odd = changed_copy(group) or others[0]
-            usual = next(copy for copy in group if copy.wording != odd.wording)
-            node, name = odd.assertion.node, odd.assertion.id
-            keys = [key for key in WORDING if node[key].plain() != usual.assertion.node[key].plain()]
-            command = code(f"harness-spec carry-assertion {name} --from N")
-            yield Hit(
-                node[keys[0]] or node,
-                f"{code(name)} has another {format_list(keys)} here than in {usual.assertion.node.place.path}",
-                f"run {command}, where N is the increment with the right words",
-            )
+    if len(context.recipe.checklists) < 2:
+        return
+    for group in copies(context.recipe):
+        different = [copy for copy in group if copy.wording != group[0].wording]
+        if not different:
+            continue
+        changed = changed_copy(group) or different[0]
+        usual = next(copy for copy in group if copy.wording != changed.wording)
+        node, name = changed.assertion.node, changed.assertion.id
+        keys = [key for key in WORDING if node[key].plain() != usual.assertion.node[key].plain()]
+        command = code(f"harness-spec carry-assertion {name} --from N")
+        yield Hit(
+            node[keys[0]] or node,
+            f"{code(name)} has another {format_list(keys)} here than in {usual.assertion.node.place.path}",
+            f"run {command}, where N is the increment with the right words",
+        )

@@ -1,4 +1,4 @@
-"""Do the stages that the author asked for really run?"""
+"""Rules that check that the stages which the author asked for really run."""
 
 from __future__ import annotations
 
@@ -10,17 +10,18 @@ from ..rule_api.hits import ERROR, NOTE, Hit, Hits, Trait
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import CHAIN_BLOCK, EVALUATE_ON, SMOKE_ON, chain, smoke, spec
 
-_SWITCHES = "eval contract validator.enabled"
+_EVALUATE_KEYS = "eval contract validator.enabled"
 
 
-def _and_chain(context: CheckContext) -> str:
+def _chain_cost_remark(context: CheckContext) -> str:
+    """Return the end of a message that says that CHAIN still costs HBAR, or "" if CHAIN is off."""
     return ", while CHAIN still funds a test signer" if context.settings.chain_on else ""
 
 
 @rule(
     "eval-without-validator",
     ERROR,
-    _SWITCHES,
+    _EVALUATE_KEYS,
     bad=spec(f"{SMOKE_ON}eval: {CHECKLIST}"),
     good=spec(EVALUATE_ON),
     traits=Trait.SKIPS_GRADING,
@@ -33,7 +34,8 @@ def eval_without_validator(context: CheckContext) -> Hits:
     """
     settings, key = context.settings, context.settings.checklist_key
     if settings.checklists and not settings.validator_on:
-        message = f"`{key}` is set but `validator.enabled` is not true, so no assertion is graded{_and_chain(context)}"
+        message = f"`{key}` is set but `validator.enabled` is not true, so no assertion is graded"
+        message += _chain_cost_remark(context)
         also = "" if settings.smoke_on else " and `validators.playwright`"
         yield Hit(
             context.recipe.at(key),
@@ -45,7 +47,7 @@ def eval_without_validator(context: CheckContext) -> Hits:
 @rule(
     "validator-without-eval",
     ERROR,
-    _SWITCHES,
+    _EVALUATE_KEYS,
     bad=spec(f"{SMOKE_ON}validator:\n  enabled: true"),
     good=spec(EVALUATE_ON),
 )
@@ -65,7 +67,7 @@ def validator_without_eval(context: CheckContext) -> Hits:
 @rule(
     "evaluate-without-smoke",
     ERROR,
-    f"{_SWITCHES} validators.playwright",
+    f"{_EVALUATE_KEYS} validators.playwright",
     bad=spec(f"eval: {CHECKLIST}\nvalidator:\n  enabled: true"),
     good=spec(EVALUATE_ON),
     traits=Trait.SKIPS_GRADING,
@@ -82,13 +84,13 @@ def evaluate_without_smoke(context: CheckContext) -> Hits:
             "`validators.playwright` is not set, so EVALUATE is silently skipped and the run passes on ASSERT alone"
         )
         remedy = "name a smoke file there, or run `harness-spec enable smoke`"
-        yield Hit(context.recipe.at("validator"), message + _and_chain(context), remedy)
+        yield Hit(context.recipe.at("validator"), message + _chain_cost_remark(context), remedy)
 
 
 @rule(
     "chain-without-evaluate",
     ERROR,
-    f"{_SWITCHES} chainValidation.enabled",
+    f"{_EVALUATE_KEYS} chainValidation.enabled",
     bad=spec(CHAIN_BLOCK),
     good=chain(),
     traits=Trait.SKIPS_GRADING,
@@ -120,16 +122,15 @@ def unused_side_file(context: CheckContext) -> Hits:
     These two files have no default, so they are never used.
     """
     settings = context.settings
-    asked_elsewhere = settings.validator_on  # then another rule says what is lacking
-    unnamed = {} if settings.smoke_on else {SMOKE: "validators.playwright"}
+    if settings.validator_on:
+        return  # Another rule says which file EVALUATE lacks.
+    key_by_unnamed_file = {} if settings.smoke_on else {SMOKE: "validators.playwright"}
     if not settings.checklists:
-        unnamed.update(dict.fromkeys((CHECKLIST, OLD_CHECKLIST), settings.checklist_key))
-    for path, key in unnamed.items():
-        if context.kind(path) and not settings.is_faulty(key) and not asked_elsewhere:
-            yield Hit(
-                Position(path),
-                f"`{key}` does not name this file, so it is never used",
-                "to use it, run `harness-spec enable smoke`"
-                if path == SMOKE
-                else "leave it, unless you mean to pay for EVALUATE",
-            )
+        key_by_unnamed_file.update(dict.fromkeys((CHECKLIST, OLD_CHECKLIST), settings.checklist_key))
+    for path, key in key_by_unnamed_file.items():
+        if context.kind(path) and not settings.is_faulty(key):
+            if path == SMOKE:
+                remedy = "to use it, run `harness-spec enable smoke`"
+            else:
+                remedy = "leave it, unless you mean to pay for EVALUATE"
+            yield Hit(Position(path), f"`{key}` does not name this file, so it is never used", remedy)

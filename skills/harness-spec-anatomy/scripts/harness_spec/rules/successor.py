@@ -1,13 +1,14 @@
-"""Ways to waste a run of hedera-harness 3.x, beside those that it shares with recipes. What reads a spec is a guess."""
+"""Rules for projects of hedera-harness 3.x, which has `harness.yaml` and specs in place of a recipe."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..parsing.escaping import code, outline
 from ..parsing.nodes import Position
 from ..project.commands.known_programs import ENDLESS, purpose
+from ..project.commands.resolution import Program
 from ..recipe.spec_keys import SPEC
 from ..recipe.successor_claims import claims_of
 from ..releases.known_releases import SPECS, SUCCESSOR_FILE
@@ -16,14 +17,14 @@ from ..rule_api.hits import ERROR, NOTE, Hit, Hits, Trait
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import package, pinned, successor
 
-_ONLY = Trait.SUCCESSOR_ONLY
-_SOUND = successor()
-_MOST_CLAIMS = 40
+_ONLY_3X = Trait.SUCCESSOR_ONLY
+_VALID = successor()
+_MAX_CLAIMS = 40
 _ELEMENT = r"(?<![\w&])#[A-Za-z][\w-]*|\bid\b|data-testid"
 _UNIT = r"(?i)hbar|tinybar|weibar|usd|[$%\u210f]|tokens?\b|units?\b|(?-i:\b[A-Z]{3,6}\b)"
 
 
-@rule("successor-project", NOTE, "", bad={SUCCESSOR_FILE: "install: yarn"}, good=_SOUND, traits=Trait.ANY_HARNESS)
+@rule("successor-project", NOTE, "", bad={SUCCESSOR_FILE: "install: yarn"}, good=_VALID, traits=Trait.ANY_HARNESS)
 def successor_project(context: CheckContext) -> Hits:
     """The project has both a recipe and the files of hedera-harness 3.x.
 
@@ -36,7 +37,7 @@ def successor_project(context: CheckContext) -> Hits:
         yield Hit(Position(other), message, f"this one was not checked: run `harness-spec check {other}`")
 
 
-@rule("successor-not-pinned", ERROR, bad=_SOUND | pinned("1.2.2"), good=_SOUND, traits=_ONLY | Trait.ABOUT_PIN)
+@rule("successor-not-pinned", ERROR, bad=_VALID | pinned("1.2.2"), good=_VALID, traits=_ONLY_3X | Trait.ABOUT_PIN)
 def successor_not_pinned(context: CheckContext) -> Hits:
     """The project has only the files of 3.x, but pins a harness that reads recipes.
 
@@ -48,7 +49,7 @@ def successor_not_pinned(context: CheckContext) -> Hits:
         yield Hit(harness.node or context.recipe.spec.root, message, "move the pin to an exact 3.x version, or drop it")
 
 
-@rule("no-spec", NOTE, bad=_SOUND | {"specs/tips.md": None}, good=_SOUND, traits=_ONLY)
+@rule("no-spec", NOTE, bad=_VALID | {"specs/tips.md": None}, good=_VALID, traits=_ONLY_3X)
 def no_spec(context: CheckContext) -> Hits:
     """A 3.x project has no spec in `specs/`.
 
@@ -60,7 +61,7 @@ def no_spec(context: CheckContext) -> Hits:
         )
 
 
-@rule("no-agent-skills", NOTE, bad=_SOUND | {".claude/skills/hts/SKILL.md": None}, good=_SOUND, traits=_ONLY)
+@rule("no-agent-skills", NOTE, bad=_VALID | {".claude/skills/hts/SKILL.md": None}, good=_VALID, traits=_ONLY_3X)
 def no_agent_skills(context: CheckContext) -> Hits:
     """A 3.x project has no `.claude/skills/`.
 
@@ -71,27 +72,40 @@ def no_agent_skills(context: CheckContext) -> Hits:
         yield Hit(context.recipe.spec.root, message, "copy the ones that the feature needs there, and commit them")
 
 
-def _serving(line: str) -> dict[str, str | None]:
+def _sample_serving(line: str) -> dict[str, str | None]:
     return successor(commands=f"install: yarn install\nbuild: yarn build\nserve: {line}")
 
 
-@rule("serve-starts-more", NOTE, bad=_serving("npx hardhat node & yarn dev"), good=_SOUND, traits=_ONLY, guess=True)
+def _programs_beside_the_app(programs: Sequence[Program]) -> list[Program]:
+    """Return the programs of a `serve` command that are probably not the app."""
+    nodes = [program for program in programs if program.words[0] == "anvil" or program.words[:2] == ("hardhat", "node")]
+    if nodes:
+        return nodes
+    helpers = [program for program in programs if program.bounded and purpose(program) not in ("dev", "serve")]
+    if helpers and len(programs) > 1:
+        return helpers
+    launchers = [program for program in programs if program.words[0] == "concurrently"]
+    endless = [program for program in programs if purpose(program) in ENDLESS]
+    return launchers or endless[1:]
+
+
+@rule(
+    "serve-starts-more",
+    NOTE,
+    bad=_sample_serving("npx hardhat node & yarn dev"),
+    good=_VALID,
+    traits=_ONLY_3X,
+    guess=True,
+)
 def serve_starts_more(context: CheckContext) -> Hits:
     """`serve` starts something beside the app.
 
     The first local address that is printed wins, even a node's or an API's, and any answer from it counts as ready.
     """
-    for command, found in context.commands:
-        nodes = [p for p in found.programs if p.words[0] == "anvil" or p.words[:2] == ("hardhat", "node")]
-        beside = [
-            p for p in found.programs if p.bounded and purpose(p) not in ("dev", "serve") and len(found.programs) > 1
-        ]
-        endless = [p for p in found.programs if purpose(p) in ENDLESS]
-        together = [p for p in found.programs if p.words[0] == "concurrently"]
-        if command.role == "server" and (others := nodes or beside or together or endless[1:]):
-            message = (
-                f"this also starts {code(outline(' '.join(others[0].words)))}, whose address may be taken for the app's"
-            )
+    for command, resolution in context.commands:
+        if command.role == "server" and (others := _programs_beside_the_app(resolution.programs)):
+            other = code(outline(" ".join(others[0].words)))
+            message = f"this also starts {other}, whose address may be taken for the app's"
             yield Hit(command.node, message, "start only the app here, or send the other's output to a file")
 
 
@@ -102,9 +116,9 @@ _MONOREPO = package('"workspaces": ["web"], "devDependencies": {}') | {"web/pack
     "workspace-install-skipped",
     NOTE,
     "PRD",
-    bad=_SOUND | _MONOREPO,
+    bad=_VALID | _MONOREPO,
     good=successor("\nRun `yarn install` after adding a package.") | _MONOREPO,
-    traits=_ONLY,
+    traits=_ONLY_3X,
     guess=True,
 )
 def workspace_install_skipped(context: CheckContext) -> Hits:
@@ -113,7 +127,9 @@ def workspace_install_skipped(context: CheckContext) -> Hits:
     3.x skips `install` while the root's manifest and lockfile are unchanged, so a package that is added to a workspace
     alone is never installed.
     """
-    for spec in context.recipe.prds if context.project.workspaces else ():
+    if not context.project.workspaces:
+        return
+    for spec in context.recipe.prds:
         if "install" not in spec.folded:
             message = "`install` is skipped when only a workspace's package.json changes"
             remedy = f"tell the agent to run `{context.project.manager} install` after adding a package"
@@ -129,7 +145,7 @@ def _claims(context: CheckContext, sign: str, unless: str = "(?!)") -> Iterator[
                 yield Position(spec.path, claim.line), code(found[0].strip())
 
 
-@rule("claim-unjudgeable", NOTE, "PRD", bad=successor("- The list works."), good=_SOUND, traits=_ONLY, guess=True)
+@rule("claim-unjudgeable", NOTE, "PRD", bad=successor("- The list works."), good=_VALID, traits=_ONLY_3X, guess=True)
 def claim_unjudgeable(context: CheckContext) -> Hits:
     """A claim is about the code, or is vague.
 
@@ -143,7 +159,13 @@ def claim_unjudgeable(context: CheckContext) -> Hits:
 
 
 @rule(
-    "claim-without-id", NOTE, "PRD", bad=successor("- `/tips` shows the count."), good=_SOUND, traits=_ONLY, guess=True
+    "claim-without-id",
+    NOTE,
+    "PRD",
+    bad=successor("- `/tips` shows the count."),
+    good=_VALID,
+    traits=_ONLY_3X,
+    guess=True,
 )
 def claim_without_id(context: CheckContext) -> Hits:
     """A claim about a displayed value names no element id.
@@ -159,8 +181,8 @@ def claim_without_id(context: CheckContext) -> Hits:
     NOTE,
     "PRD",
     bad=successor("- `#send` is disabled."),
-    good=_SOUND,
-    traits=_ONLY,
+    good=_VALID,
+    traits=_ONLY_3X,
     guess=True,
 )
 def claim_not_derivable(context: CheckContext) -> Hits:
@@ -182,7 +204,7 @@ def claim_not_derivable(context: CheckContext) -> Hits:
     "PRD",
     bad=successor("- `#total` shows a balance of 20."),
     good=successor("- `#total` shows a balance of 20 HBAR."),
-    traits=_ONLY,
+    traits=_ONLY_3X,
     guess=True,
 )
 def claim_misread(context: CheckContext) -> Hits:
@@ -201,7 +223,7 @@ def claim_misread(context: CheckContext) -> Hits:
         yield Hit(at, f"{words} has no unit here, and the mirror node gives tinybars", "name the unit")
 
 
-@rule("spec-incomplete", NOTE, "PRD", bad=successor(closing=""), good=_SOUND, traits=_ONLY, guess=True)
+@rule("spec-incomplete", NOTE, "PRD", bad=successor(closing=""), good=_VALID, traits=_ONLY_3X, guess=True)
 def spec_incomplete(context: CheckContext) -> Hits:
     """A spec lacks a loading state, a failure state or an out-of-scope section, or still holds a wizard's guess.
 
@@ -227,9 +249,9 @@ def spec_incomplete(context: CheckContext) -> Hits:
     "spec-too-big",
     NOTE,
     "PRD",
-    bad=successor("- `#a` has text.\n" * _MOST_CLAIMS),
-    good=_SOUND,
-    traits=_ONLY,
+    bad=successor("- `#a` has text.\n" * _MAX_CLAIMS),
+    good=_VALID,
+    traits=_ONLY_3X,
     guess=True,
 )
 def spec_too_big(context: CheckContext) -> Hits:
@@ -238,13 +260,19 @@ def spec_too_big(context: CheckContext) -> Hits:
     Generation is stopped after 60 minutes, and the run ends there. The number is a rule of thumb.
     """
     for spec in context.recipe.prds:
-        if (count := len(claims_of(spec))) > _MOST_CLAIMS:
+        if (count := len(claims_of(spec))) > _MAX_CLAIMS:
             message = f"{count} claims may be too much for 60 minutes of generation"
             yield Hit(Position(spec.path), message, "split the spec, and run one part after the other")
 
 
 @rule(
-    "spec-needs-env-file", NOTE, "PRD", bad=successor("\nPut the id in `.env`."), good=_SOUND, traits=_ONLY, guess=True
+    "spec-needs-env-file",
+    NOTE,
+    "PRD",
+    bad=successor("\nPut the id in `.env`."),
+    good=_VALID,
+    traits=_ONLY_3X,
+    guess=True,
 )
 def spec_needs_env_file(context: CheckContext) -> Hits:
     """A spec asks for an `.env` file.
