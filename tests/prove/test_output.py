@@ -14,8 +14,8 @@ from projects import run
 def telling(*pieces):
     transcript = Transcript()
     for piece in pieces:
-        transcript.hear(piece.encode())
-    return list(transcript.telling_lines(str))
+        transcript.receive(piece.encode())
+    return list(transcript.key_lines(str))
 
 
 @pytest.mark.parametrize(
@@ -40,16 +40,16 @@ def test_the_telling_lines_are_the_first_errors_and_the_end(output, lines):
 def test_an_error_in_the_middle_of_a_flood_survives_in_bounded_memory():
     transcript, noise = Transcript(), b"compiling\n" * 6000
     for piece in [noise] * 300 + [b"\nTypeError: deep inside\n"] + [noise] * 300 + [b"the end\n"]:
-        transcript.hear(piece)
+        transcript.receive(piece)
 
     assert len(transcript.text()) < 500_000
-    assert transcript.telling_lines(str) == ("TypeError: deep inside", "the end")
+    assert transcript.key_lines(str) == ("TypeError: deep inside", "the end")
 
 
 def test_a_word_that_a_cut_goes_through_is_dropped():
     transcript = Transcript()
     for piece in (b" " * 70_000 + b"front", b"x" * 70_000, b"back" + b" " * 70_000, b"end"):
-        transcript.hear(piece)
+        transcript.receive(piece)
 
     assert transcript.text().split() == ["end"]
 

@@ -7,7 +7,7 @@ from tiny import FEATURE, SERVER
 
 from harness_spec.prove import successor_trials
 from harness_spec.recipe.spec_keys import PRD, SPEC
-from harness_spec.rule_api.proof_rule_helpers import JUDGES
+from harness_spec.rule_api.proof_rule_helpers import PROOF_RULES
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def on_successor(app):
 
 
 def own(proved):
-    return [each for each in proved.reported if each.split()[1] in JUDGES]
+    return [finding for finding in proved.reported if finding.split()[1] in PROOF_RULES]
 
 
 def test_the_commands_run_on_both_trees_and_any_address_and_answer_will_do(on_successor):

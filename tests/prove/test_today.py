@@ -5,8 +5,8 @@ import re
 import pytest
 from tiny import FEATURE
 
-from harness_spec.prove import host_risks
-from harness_spec.rule_api.proof_rule_helpers import JUDGES
+from harness_spec.project import watch_limit
+from harness_spec.rule_api.proof_rule_helpers import PROOF_RULES
 from projects import run
 
 
@@ -42,7 +42,7 @@ def test_every_validator_command_runs_and_a_red_one_is_a_warning(app):
     proved = app.commands(lint="no-such-linter", test="exit 1", build="true").prove()
 
     assert proved.reported == ["warning command-fails"] * 2
-    missing, red = (each["remedy"] for each in proved.data["findings"] if each["rule"] == "command-fails")
+    missing, red = (finding["remedy"] for finding in proved.data["findings"] if finding["rule"] == "command-fails")
     assert "install the program" in missing and "test written first" in red
     assert "command:build" in proved.having("pass")
 
@@ -79,7 +79,7 @@ def test_needles_json_values_and_paths_to_remove_await_the_feature(app):
 
     proved = app.prove()
 
-    assert not [each for each in proved.data["findings"] if each["rule"] in JUDGES]
+    assert not [finding for finding in proved.data["findings"] if finding["rule"] in PROOF_RULES]
     assert {name: gate["detail"] for name, gate in proved.gates().items() if gate["expected"]} == {
         "static-forbidden:site/404.html": "exists",
         "json:package.json:version": 'has version = "1.0.0", where the gate wants version = "2.0.0"',
@@ -179,7 +179,7 @@ def test_of_huskys_stubs_only_those_with_a_script_count(app):
 
 def test_installed_paths_count_against_the_hosts_watches(app, tmp_path, monkeypatch):
     (tmp_path / "limit").write_text("100\n")
-    monkeypatch.setattr(host_risks, "WATCH_LIMIT_FILE", tmp_path / "limit")
+    monkeypatch.setattr(watch_limit, "WATCH_LIMIT_FILE", tmp_path / "limit")
     assert app.prove().reported == []
 
     proved = app.baseline("mkdir node_modules; cd node_modules; touch $(seq 100)").prove()
@@ -194,7 +194,7 @@ def test_an_ignore_silences_a_proofs_finding_and_the_check_leaves_it_alone(app):
     proved = app.prove()
 
     assert (proved.status, proved.reported) == (0, [])
-    assert [each["rule"] for each in proved.data["ignored"]] == ["command-fails"]
+    assert [finding["rule"] for finding in proved.data["ignored"]] == ["command-fails"]
     assert app.rules() == []
 
 

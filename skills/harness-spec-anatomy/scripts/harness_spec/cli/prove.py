@@ -1,4 +1,4 @@
-"""`prove`."""
+"""Handle the `prove` command."""
 
 from __future__ import annotations
 

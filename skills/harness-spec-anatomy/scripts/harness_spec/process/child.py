@@ -1,14 +1,18 @@
-"""Starting another program: without a shell, with a time limit, while we get on with other work."""
+"""Start a program in the background, without a shell and with a time limit."""
 
 from __future__ import annotations
 
 import contextlib
 import os
+import shutil
+import signal
+import subprocess
+import threading
 import time
 from collections.abc import Callable, Mapping
 from typing import IO, NamedTuple
 
-_MOST_OUTPUT = 16 * 1024 * 1024
+_MAX_OUTPUT_BYTES = 16 * 1024 * 1024
 
 
 class ProcessResult(NamedTuple):
@@ -18,15 +22,15 @@ class ProcessResult(NamedTuple):
 
 
 def host_environment(root: str) -> dict[str, str]:
-    """Ours, with no folder of the project on PATH: a stranger's clone could put its own `git` or `node` there."""
+    """Return our variables with no project folder on PATH. A cloned project could put its own `git` there."""
     inside = os.path.join(os.path.realpath(root), "")
     folders = [folder for folder in os.environ.get("PATH", "").split(os.pathsep) if os.path.isabs(folder)]
-    kept = [each for each in folders if not os.path.join(os.path.realpath(each), "").startswith(inside)]
+    kept = [folder for folder in folders if not os.path.join(os.path.realpath(folder), "").startswith(inside)]
     return {**os.environ, "PATH": os.pathsep.join(kept) or os.devnull}
 
 
 class Child:
-    """Raises OSError when the program cannot be started. `env` replaces `host_environment`."""
+    """A running program. Raises OSError if it cannot be started. `env` replaces `host_environment`."""
 
     def __init__(
         self,
@@ -37,9 +41,6 @@ class Child:
         on_line: Callable[[str], None] | None = None,
         env: Mapping[str, str] | None = None,
     ) -> None:
-        import subprocess  # most checks start nothing, and should not pay for these imports
-        import threading
-
         self._deadline = time.monotonic() + seconds
         pipe = subprocess.PIPE
         environment = host_environment(cwd) if env is None else env
@@ -57,8 +58,7 @@ class Child:
             thread.start()
 
     def finish(self) -> ProcessResult:
-        import subprocess
-
+        """Wait for the program and return its result. It is killed at the time limit."""
         code = None
         try:
             self._threads[1].join(max(0.0, self._deadline - time.monotonic()))  # wakes sooner than wait() polls
@@ -75,7 +75,7 @@ class Child:
     def _kill(self) -> None:
         with contextlib.suppress(OSError):
             if hasattr(os, "killpg"):
-                os.killpg(self._process.pid, 9)
+                os.killpg(self._process.pid, signal.SIGKILL)
             self._process.kill()
         self._process.wait()
 
@@ -86,7 +86,7 @@ def _write(stream: IO[bytes], text: str) -> None:
 
 
 def _read(stream: IO[bytes], lines: list[str], on_line: Callable[[str], None] | None) -> None:
-    left = _MOST_OUTPUT
+    left = _MAX_OUTPUT_BYTES
     with stream:
         while left > 0 and (line := stream.readline(left)):
             left -= len(line)
@@ -96,7 +96,6 @@ def _read(stream: IO[bytes], lines: list[str], on_line: Callable[[str], None] | 
 
 
 def which(program: str, folder: str | None = None) -> str | None:
-    import shutil
-
+    """Return the absolute path of a program in `folder`, or on PATH if no folder is given."""
     found = shutil.which(program, path=folder) if "\0" not in program and program.isascii() else None
     return found and os.path.abspath(found)

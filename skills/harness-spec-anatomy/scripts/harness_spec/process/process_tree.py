@@ -1,4 +1,4 @@
-"""A long command and all that it starts, which can be ended as a whole. Its output is handed on, never stored."""
+"""Run a long command so that it can be ended together with every process that it starts."""
 
 from __future__ import annotations
 
@@ -9,64 +9,64 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 
-_KEEPER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "supervisor.py")
+_SUPERVISOR = os.path.join(os.path.dirname(os.path.abspath(__file__)), "supervisor.py")
 
 
 class ProcessTree:
-    """`hear` gets both output streams, in the pieces in which they arrive, on another thread."""
+    """A running command. Another thread passes each piece of its stdout and stderr to `receive`."""
 
-    def __init__(self, argv: list[str], cwd: str, env: Mapping[str, str], hear: Callable[[bytes], None]) -> None:
+    def __init__(self, argv: list[str], cwd: str, env: Mapping[str, str], receive: Callable[[bytes], None]) -> None:
         self.pid = 0
         self.status: int | None = None  # of the command itself; minus a signal's number
         self._exited = threading.Event()
-        self._silent = threading.Event()
-        report, theirs = os.pipe()
+        self._output_closed = threading.Event()
+        report, report_writer = os.pipe()
         try:
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", _KEEPER, str(theirs), *argv],
+            self._supervisor = subprocess.Popen(
+                [sys.executable, "-I", "-S", _SUPERVISOR, str(report_writer), *argv],
                 cwd=cwd,
                 env=env,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 bufsize=0,
-                pass_fds=[theirs],
+                pass_fds=[report_writer],
                 start_new_session=True,
             )
         except BaseException:
             os.close(report)
             raise
         finally:
-            os.close(theirs)
-        threading.Thread(target=self._follow, args=(report,), daemon=True).start()
-        threading.Thread(target=self._listen, args=(hear,), daemon=True).start()
+            os.close(report_writer)
+        threading.Thread(target=self._read_report, args=(report,), daemon=True).start()
+        threading.Thread(target=self._read_output, args=(receive,), daemon=True).start()
 
-    def _follow(self, report: int) -> None:
+    def _read_report(self, report: int) -> None:
         with open(report, "rb") as lines:
             self.pid = int(lines.readline() or 0)
             self.status = int(lines.readline() or -9)
         self._exited.set()
 
-    def _listen(self, hear: Callable[[bytes], None]) -> None:
-        assert self._keeper.stdout
-        with self._keeper.stdout as output:
+    def _read_output(self, receive: Callable[[bytes], None]) -> None:
+        assert self._supervisor.stdout
+        with self._supervisor.stdout as output:
             while piece := output.read(1 << 16):
-                hear(piece)
-        self._silent.set()
+                receive(piece)
+        self._output_closed.set()
 
     def wait(self, seconds: float) -> bool:
-        """Whether the command has exited and its output has closed. Node.js waits for both, and so the harness does."""
+        """Return whether the command exited and its output closed in time. The harness waits for both too."""
         deadline = time.monotonic() + seconds
-        return self._exited.wait(seconds) and self._silent.wait(max(0.0, deadline - time.monotonic()))
+        return self._exited.wait(seconds) and self._output_closed.wait(max(0.0, deadline - time.monotonic()))
 
     @property
     def gone(self) -> bool:
-        """Nothing of it runs any more, not even in the background."""
-        return self._keeper.poll() is not None
+        """Return whether all its processes have ended, those in the background too."""
+        return self._supervisor.poll() is not None
 
     def end(self) -> None:
-        """SIGTERM, then SIGKILL for whatever is left after a moment."""
-        assert self._keeper.stdin
-        self._keeper.stdin.close()
-        self._keeper.wait()
+        """Send SIGTERM to all its processes, and SIGKILL to any that still run after a moment."""
+        assert self._supervisor.stdin
+        self._supervisor.stdin.close()
+        self._supervisor.wait()
         self.wait(1)

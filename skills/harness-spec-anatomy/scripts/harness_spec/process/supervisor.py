@@ -19,7 +19,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def _adopt_orphans() -> None:
-    """On Linux a process whose parent has gone then stays below us, whatever group or session it has moved to."""
+    """On Linux, become the parent of every process below us whose own parent has exited."""
     with contextlib.suppress(ImportError, AttributeError, OSError):
         import ctypes
 
@@ -27,7 +27,7 @@ def _adopt_orphans() -> None:
 
 
 def _processes() -> list[tuple[int, int, int]]:
-    """Each process with its parent and its group."""
+    """Return the id, parent and group of every process."""
     if not os.path.exists("/proc/self/stat"):
         listing = subprocess.run(["/bin/ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="], capture_output=True)
         return [(int(a), int(b), int(c)) for a, b, c in map(bytes.split, listing.stdout.splitlines())]
@@ -40,7 +40,10 @@ def _processes() -> list[tuple[int, int, int]]:
 
 
 def _signal_all(group: int, number: int) -> bool:
-    """Whether any process was left. Parents go first, or a shell whose child has died would run its next command."""
+    """Signal every process below us, and return whether there was one.
+
+    Parents go first. Otherwise a shell whose child has died would run its next command.
+    """
     processes, ours = _processes(), [os.getpid()]
     for parent in ours:
         ours += [pid for pid, own_parent, _ in processes if own_parent == parent]

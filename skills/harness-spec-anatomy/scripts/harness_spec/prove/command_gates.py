@@ -1,4 +1,4 @@
-"""The baseline's commands and the command validator's."""
+"""Run the commands of the baseline and of the command validator."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ..parsing.escaping import outline
 from ..parsing.nodes import ABSENT, Position
 from ..recipe.model import Recipe
-from ..rule_api.proof_evidence import ASSERT, BASELINE, FAIL, PASS, GateOutcome, Timing, Trial
-from .command_runner import Runner
-from .javascript_values import label, timer_seconds
+from ..rule_api.proof_evidence import ASSERT, BASELINE, FAIL, PASS, FailureCause, GateOutcome, Stage, Timing, Trial
+from .command_runner import CommandResult, CommandRunner
+from .javascript_values import timer_seconds, to_text
 
 _DEFAULT_MS = 600_000
 _NOT_FOUND = 127  # the shell's status
@@ -22,7 +22,8 @@ class CommandGate(NamedTuple):
     limit_at: Position | None  # None where the harness fixes the limit
 
 
-def command_gates(recipe: Recipe, stage: str) -> list[CommandGate]:
+def command_gates(recipe: Recipe, stage: Stage) -> list[CommandGate]:
+    """Return the recipe's commands for BASELINE or ASSERT, in order."""
     found = []
     for command in recipe.commands:
         line, name, limit = command.node.string, command.entry["name"], command.entry["timeoutMs"]
@@ -30,7 +31,7 @@ def command_gates(recipe: Recipe, stage: str) -> list[CommandGate]:
             name_id = f"baseline:{name.string.strip() or outline(line)}"
             limit = limit if limit.type == "number" else ABSENT  # the loader drops anything else
         elif (stage, command.role) == (ASSERT, "validator"):
-            name_id = f"command:{label(name)}"
+            name_id = f"command:{to_text(name)}"
         else:
             continue
         gate = GateOutcome(name_id, stage, "command", outline(line), command.node.place)
@@ -38,30 +39,37 @@ def command_gates(recipe: Recipe, stage: str) -> list[CommandGate]:
     return found
 
 
-def run_command(runner: Runner, command: CommandGate, trial: Trial) -> bool:
-    """Only the exit status is judged, so one that answers the time limit's SIGTERM with 0 passes."""
+def _explain_failure(finished: CommandResult, command: CommandGate) -> tuple[FailureCause, str]:
+    status = finished.status or 0
+    if finished.timed_out:
+        return "timeout" if command.limit_at else "endless", f"timed out after {command.limit:g} s"
+    if status < 0:
+        return "exit", f"was killed by signal {-status}"
+    return "missing" if status == _NOT_FOUND else "exit", f"exited with status {status}"
+
+
+def run_command(runner: CommandRunner, command: CommandGate, trial: Trial) -> bool:
+    """Run a command, add its gate to the trial, and return whether it passed.
+
+    Only the exit status counts, so a command that answers the time limit's SIGTERM with 0 passes.
+    """
     gate = command.gate
     with runner.progress.step(f"{trial.tree}: {gate.id}") as shown:
-        ran = runner.run(command.line, command.limit)
-        gate = gate._replace(result=PASS if ran.status == 0 else FAIL, seconds=ran.seconds)
+        finished = runner.run(command.line, command.limit)
+        gate = gate._replace(result=PASS if finished.status == 0 else FAIL, seconds=finished.seconds)
         shown.append(gate.result)
     key = "timeoutMs" if command.limit_at else ""
     if gate.result == PASS:
-        trial.timings.append(Timing(gate.id, ran.seconds, command.limit, key, command.limit_at or gate.at))
+        trial.timings.append(Timing(gate.id, finished.seconds, command.limit, key, command.limit_at or gate.at))
     else:
-        status = ran.status or 0
-        cause, reason = "missing" if status == _NOT_FOUND else "exit", f"exited with status {status}"
-        if ran.timed_out:
-            cause, reason = "timeout" if key else "endless", f"timed out after {command.limit:g} s"
-        elif status < 0:
-            reason = f"was killed by signal {-status}"
-        gate = gate._replace(cause=cause, reason=reason, output=ran.transcript.telling_lines(runner.scrub))
+        cause, reason = _explain_failure(finished, command)
+        gate = gate._replace(cause=cause, reason=reason, output=finished.transcript.key_lines(runner.scrub))
     trial.gates.append(gate)
     return gate.result == PASS
 
 
-def run_until_failure(runner: Runner, commands: list[CommandGate], trial: Trial, reason: str) -> bool:
-    """Whether all passed. Those after a failure are not run, for `reason`."""
+def run_until_failure(runner: CommandRunner, commands: list[CommandGate], trial: Trial, reason: str) -> bool:
+    """Run commands and return whether all passed. Those after a failure are not run, for `reason`."""
     for index, command in enumerate(commands):
         if not run_command(runner, command, trial):
             trial.gates.extend(later.gate._replace(reason=reason) for later in commands[index + 1 :])

@@ -1,4 +1,4 @@
-"""Running a recipe's commands in one folder. Whatever they leave running lives on, as in a run, until it is ended."""
+"""Run a recipe's commands in one folder. As in a run, their background processes live until they are ended."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from typing import NamedTuple
 from ..parsing.escaping import clip
 from ..parsing.files import Files
 from ..process.process_tree import ProcessTree
-from .command_output import LONGEST_LINE, Transcript
+from .command_output import MAX_LINE_LENGTH, Transcript
 from .progress import Progress
 
 
-class Ran(NamedTuple):
+class CommandResult(NamedTuple):
     status: int | None
     seconds: float
     timed_out: bool
@@ -22,12 +22,12 @@ class Ran(NamedTuple):
 
 
 def shell(line: str) -> list[str]:
-    """As Node.js starts a command line: in UTF-8, whatever the locale."""
+    """Return the arguments with which Node.js starts a command line. It uses UTF-8 in every locale."""
     return ["/bin/sh", "-c", os.fsdecode(line.encode("utf-8", "replace"))]
 
 
-class Runner:
-    """`scrub` takes the secrets and the copy's place out of a command's output."""
+class CommandRunner:
+    """Starts commands in `root`. `scrub` removes secrets and the copy's path from their output."""
 
     def __init__(self, root: str, env: Mapping[str, str], scrub: Callable[[str], str], progress: Progress) -> None:
         self.root = root
@@ -37,7 +37,8 @@ class Runner:
         self._trees: list[ProcessTree] = []
 
     def quote(self, text: str) -> str:
-        return clip(self.scrub(text).strip().partition("\n")[0], LONGEST_LINE)
+        """Return the first line of some output, safe to show."""
+        return clip(self.scrub(text).strip().partition("\n")[0], MAX_LINE_LENGTH)
 
     def has(self, path: str) -> bool:
         return bool(Files(self.root).kind(path))
@@ -47,25 +48,25 @@ class Runner:
     ) -> tuple[ProcessTree, Transcript]:
         transcript = Transcript()
 
-        def hear(piece: bytes) -> None:
-            transcript.hear(piece)
+        def receive(piece: bytes) -> None:
+            transcript.receive(piece)
             if listener:
                 listener(piece)
 
-        self._trees.append(ProcessTree(argv, self.root, {**self.env, **variables}, hear))
+        self._trees.append(ProcessTree(argv, self.root, {**self.env, **variables}, receive))
         return self._trees[-1], transcript
 
-    def run(self, line: str, seconds: float) -> Ran:
+    def run(self, line: str, seconds: float) -> CommandResult:
         start = time.monotonic()
         tree, transcript = self.start(shell(line))
         in_time = tree.wait(seconds)
         spent = time.monotonic() - start
         if not in_time:
             tree.end()
-        return Ran(tree.status, spent, not in_time, transcript)
+        return CommandResult(tree.status, spent, not in_time, transcript)
 
     def end_since(self, count: int = 0) -> None:
-        """Ends all that was started after the first `count` commands."""
+        """End everything that was started after the first `count` commands."""
         for tree in self._trees[count:]:
             tree.end()
 

@@ -1,4 +1,4 @@
-"""ASSERT before its commands: files, needles, JSON values and the secret scan."""
+"""Run the part of ASSERT that only reads files: paths, needles, JSON values and the secret scan."""
 
 from __future__ import annotations
 
@@ -14,47 +14,53 @@ from ..recipe.gates import serialised
 from ..recipe.model import Recipe
 from ..rule_api.context import CheckContext
 from ..rule_api.proof_evidence import ASSERT, FAIL, NOT_RUN, PASS, GateOutcome
-from .javascript_values import label
+from .javascript_values import to_text
 
 
-def _reason(held: GateResult) -> str:
-    gate = held.gate
-    if gate.kind == "json" and held.target:
+def _failure_reason(result: GateResult) -> str:
+    gate = result.gate
+    if gate.kind == "json" and result.target:
         path = gate.entry["path"].string
-        found, wanted = serialised(held.target.follow(tuple(path.split(".")))), serialised(gate.entry["equals"])
+        found, wanted = serialised(result.target.follow(tuple(path.split(".")))), serialised(gate.entry["equals"])
         # As assignments, so that a value is hidden where its key calls it a secret.
         has, wants = (clip(f"{path} = {value}", 200) if value else f"no {path}" for value in (found, wanted))
         return f"has {has}, where the gate wants {wants}"
-    if held.needle:
-        return held.detail
-    return {"forbidden": "exists", "json": f"does not parse ({held.detail})"}.get(gate.kind, "does not exist")
+    if result.needle:
+        return result.detail
+    return {"forbidden": "exists", "json": f"does not parse ({result.detail})"}.get(gate.kind, "does not exist")
 
 
-def _to_be_removed(context: CheckContext, path: str) -> bool:
-    """A forbidden path that came with the project. One that is git-ignored or an `.env` file is the user's to move."""
+def _feature_may_remove(context: CheckContext, path: str) -> bool:
+    """Return whether a forbidden path came with the project. Only the user can move an ignored or `.env` file."""
     users_own = path in (context.facts.ignored or ()) or posixpath.basename(path).startswith(".env")
     return bool(context.kind(path)) and not users_own
 
 
 def file_outcomes(context: CheckContext, root: str) -> Iterator[GateOutcome]:
-    for held in gate_results(Files(root), context.recipe.gates):
-        gate = held.gate
-        outcome = GateOutcome(held.id, ASSERT, gate.kind, gate.path, (held.needle or gate.node).place, PASS)
-        if held.state == FAILS:
-            awaited = gate.kind != "forbidden" or _to_be_removed(context, gate.path)
-            outcome = outcome._replace(result=FAIL, reason=_reason(held), awaited=awaited)
-        yield outcome._replace(result=NOT_RUN, reason=held.detail) if held.state == UNKNOWN else outcome
+    """Yield the result of each file gate on the tree at `root`."""
+    for result in gate_results(Files(root), context.recipe.gates):
+        gate = result.gate
+        outcome = GateOutcome(result.id, ASSERT, gate.kind, gate.path, (result.needle or gate.node).place, PASS)
+        if result.state == FAILS:
+            awaits_feature = gate.kind != "forbidden" or _feature_may_remove(context, gate.path)
+            outcome = outcome._replace(result=FAIL, reason=_failure_reason(result), awaits_feature=awaits_feature)
+        yield outcome._replace(result=NOT_RUN, reason=result.detail) if result.state == UNKNOWN else outcome
 
 
 def _patterns(recipe: Recipe) -> list[tuple[GateOutcome, str, list[Node]]]:
-    """An entry without a pattern is an empty one, which matches every file."""
-    default = [(p.name, p.source, p.allowed, recipe.at("secretScan")) for p in recipe.patterns if p.node is ABSENT]
+    """Return each secret pattern's gate, source and allowed paths. An entry with no pattern matches every file."""
+    found = []
+
+    def add(name: str, source: str, allowed: list[Node], node: Node) -> None:
+        found.append((GateOutcome(f"secret-pattern:{name}", ASSERT, "secret", name, node.place), source, allowed))
+
+    for pattern in recipe.patterns:
+        if pattern.node is ABSENT:  # a default of the harness
+            add(pattern.name, pattern.source, pattern.allowed, recipe.at("secretScan"))
     entries = recipe.settings.written("secretScan.patterns").items + recipe.static.root["secretScan"]["patterns"].items
-    written = [(label(e["name"]), e["pattern"].string, e["allowIn"].strings, e["pattern"] or e) for e in entries]
-    return [
-        (GateOutcome(f"secret-pattern:{name}", ASSERT, "secret", name, node.place), source, allowed)
-        for name, source, allowed, node in default + written
-    ]
+    for entry in entries:
+        add(to_text(entry["name"]), entry["pattern"].string, entry["allowIn"].strings, entry["pattern"] or entry)
+    return found
 
 
 def secret_gates(recipe: Recipe) -> list[GateOutcome]:
@@ -62,7 +68,7 @@ def secret_gates(recipe: Recipe) -> list[GateOutcome]:
 
 
 def secret_outcomes(recipe: Recipe, root: str) -> Iterator[GateOutcome]:
-    """One for each file that a pattern matches, or one for a pattern that matches none."""
+    """Yield one gate for each file that a pattern matches, and one for each pattern that matches no file."""
     patterns = _patterns(recipe)
     sources = [(source, [path.string for path in allowed]) for _, source, allowed in patterns]
     judgement = SecretScanner(root, sources, scan=True, as_written=True).judgement()

@@ -1,4 +1,4 @@
-"""Keeping the operator's variables out of the `.env` files of the copy."""
+"""Keep the operator's variables out of the copy's `.env` files."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _ASSIGNMENT = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
-_SHORTEST_KEY = 16  # longer than an account id, which is public and may be used under other names
+_MIN_KEY_LENGTH = 16  # longer than an account id, which is public and may be used under other names
 _TEMPLATES = (".example", ".sample", ".template")
 
 
@@ -30,7 +30,7 @@ def _read(path: str) -> str:
         return file.read()
 
 
-class Operator:
+class OperatorKey:
     """Knows the operator's variables by name, and the key by its value, which may also stand under another name."""
 
     def __init__(self, spec: Node) -> None:
@@ -43,9 +43,10 @@ class Operator:
 
     def _learn(self, variables: Iterable[tuple[str, str]]) -> None:
         values = (value.strip("\"'` ").removeprefix("0x") for name, value in variables if self._has_name(name))
-        self._keys.update(value for value in values if len(value) >= _SHORTEST_KEY)
+        self._keys.update(value for value in values if len(value) >= _MIN_KEY_LENGTH)
 
     def owns(self, name: str, value: str) -> bool:
+        """Return whether a variable is one of the operator's, or holds the operator's key."""
         return self._has_name(name) or any(key in value for key in self._keys)
 
     def learn_from(self, path: str) -> None:

@@ -1,11 +1,12 @@
-"""Which TCP ports have a listener. The system's own table is read, so nothing is sent to any of them."""
+"""List the TCP ports that have a listener. It reads the system's table, and sends nothing to any port."""
 
 from __future__ import annotations
 
 import contextlib
 import os
-import subprocess
 from typing import NamedTuple
+
+from ..process.child import Child
 
 _LINUX_TABLES = ("/proc/net/tcp", "/proc/net/tcp6")
 _LINUX_LISTENING = "0A"
@@ -25,9 +26,9 @@ def parse_netstat(listing: str) -> set[Listener]:
 def listeners() -> set[Listener]:
     found: set[Listener] = set()
     if not os.path.exists(_LINUX_TABLES[0]):
-        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+        with contextlib.suppress(OSError):
             netstat = ["/usr/sbin/netstat", "-an", "-p", "tcp"]
-            found = parse_netstat(subprocess.run(netstat, capture_output=True, text=True, timeout=10).stdout)
+            found = parse_netstat(Child(netstat, os.path.dirname(netstat[0]), 10).finish().out)
         return found
     for table in filter(os.path.exists, _LINUX_TABLES):
         with open(table, encoding="ascii") as lines:

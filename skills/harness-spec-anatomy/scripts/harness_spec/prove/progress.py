@@ -1,4 +1,4 @@
-"""The running step: one line with a ticking clock on a terminal, and plain lines anywhere else."""
+"""Show the running step: one line with a clock on a terminal, and plain lines anywhere else."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from typing import TextIO
 _TICK_SECONDS, _HEARTBEAT_SECONDS = 0.5, 60
 
 
-def clock(seconds: float) -> str:
+def format_seconds(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 100 else f"{seconds:.0f} s"
 
 
 class Progress:
-    """`clean` makes a line safe to show."""
+    """Writes progress lines to a stream. `clean` makes a line safe to show."""
 
     def __init__(self, stream: TextIO, clean: Callable[[str], str]) -> None:
         self._stream = stream
@@ -43,7 +43,7 @@ class Progress:
 
     @contextlib.contextmanager
     def step(self, title: str) -> Iterator[list[str]]:
-        """Words added to the list that this gives are shown as the step's outcome."""
+        """Show a step while it runs. Words added to the yielded list are shown as its outcome."""
         title, start, done = self._clean(title), time.monotonic(), threading.Event()
         self._write(f"{title} ..." + ("" if self._live else "\n"))
         ticker = threading.Thread(target=self._tick, args=(title, start, done), daemon=True)
@@ -57,5 +57,7 @@ class Progress:
         finally:
             done.set()
             ticker.join()
-            ending = f"{title}: {self._clean(', '.join(outcome)) or 'done'} in {clock(time.monotonic() - start)}\n"
+            ending = (
+                f"{title}: {self._clean(', '.join(outcome)) or 'done'} in {format_seconds(time.monotonic() - start)}\n"
+            )
             self._write(f"\r\x1b[K{ending}" if self._live else ending)

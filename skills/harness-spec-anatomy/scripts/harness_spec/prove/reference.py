@@ -1,4 +1,4 @@
-"""A reference build. Its files are worked out before anything runs, and laid over the copy after today's trial."""
+"""Work out the files of a reference build before anything runs, and apply them to the copy later."""
 
 from __future__ import annotations
 
@@ -13,43 +13,41 @@ from ..parsing.escaping import code
 from ..parsing.files import from_system
 from ..project import git
 from .operator_key import is_env_file
-from .project_copy import Copy, is_within, remove
+from .project_copy import ProjectCopy, is_within, remove
 
 _SUBMODULE_MODE = "160000"
 _SUBMODULE_IN_PATCH = re.compile(rb"(?m)^(?:index \S+|new file mode|deleted file mode) 160000\r?$")
-_WRITING_A_PATCH = "git add --all && git diff --cached --binary --output=FILE"
+_PATCH_COMMAND = "git add --all && git diff --cached --binary --output=FILE"
 
 
 class CannotProve(Exception):
-    """A refusal, with its reason."""
+    """The proof is refused. The message says why."""
 
 
 class Reference(NamedTuple):
-    stage: str  # a folder with each of `paths` as the reference has it. One that is absent there is deleted
+    staging: str  # a folder with each of `paths` as the reference has it. One that is absent there is deleted
     paths: list[str]  # from the top of the tree
 
 
-def _git(folder: str, trouble: str, *words: str, stdin: str = "") -> str:
+def _git(folder: str, refusal: str, *words: str, stdin: str = "") -> str:
     answer = git.run_git(folder, *words, stdin=stdin)
     if answer.code != 0:
-        said = [line.partition(": ")[2] or line for line in answer.err.splitlines() if not line.startswith("warning")]
-        why = (
-            "; ".join(said[:3]).replace(' (allow with "--allow-empty")', "")
-            if answer.code
-            else "git is missing, or gave no answer"
-        )
-        raise CannotProve(f"{trouble} ({why})" if why else trouble)
+        errors = [line.partition(": ")[2] or line for line in answer.err.splitlines() if not line.startswith("warning")]
+        why = "git is missing, or gave no answer"
+        if answer.code:
+            why = "; ".join(errors[:3]).replace(' (allow with "--allow-empty")', "")
+        raise CannotProve(f"{refusal} ({why})" if why else refusal)
     return answer.out
 
 
-def _paths(listing: str) -> list[str]:
+def _split_paths(listing: str) -> list[str]:
     return [os.fsdecode(path.encode()) for path in listing.split("\0") if path]
 
 
-def _empty_repository(stage: str, *options: str) -> None:
-    remove(stage)
-    os.makedirs(stage)
-    _git(stage, "a reference needs git", "init", "--quiet", "--template=", *options)
+def _empty_repository(staging: str, *options: str) -> None:
+    remove(staging)
+    os.makedirs(staging)
+    _git(staging, "a reference needs git", "init", "--quiet", "--template=", *options)
 
 
 class _Checkout:
@@ -58,37 +56,39 @@ class _Checkout:
     It is a repository of our own that borrows the user's objects, so their index and files are not touched.
     """
 
-    def __init__(self, top: str, commit: str, stage: str, trouble: str) -> None:
-        self._top, self._stage, self._trouble = top, stage, trouble
+    def __init__(self, top: str, commit: str, staging: str, refusal: str) -> None:
+        self._top, self._stage, self._trouble = top, staging, refusal
         self._paths: list[str] = []
         self._present: dict[str, str] = {}  # by path: its mode and object id
-        _empty_repository(stage, *(["--object-format=sha256"] if len(commit) == 64 else []))
-        self._borrow(top)
+        _empty_repository(staging, *(["--object-format=sha256"] if len(commit) == 64 else []))
+        self._borrow_objects(top)
         self._empty_tree = self._git("mktree").strip()
         self._git("read-tree", commit)  # for its .gitattributes
 
     def _git(self, *words: str, stdin: str = "") -> str:
         return _git(self._stage, self._trouble, *words, stdin=stdin)
 
-    def _lend(self, objects: str) -> None:
+    def _add_object_folder(self, objects: str) -> None:
         with open(os.path.join(self._stage, ".git", "objects", "info", "alternates"), "ab") as file:
             file.write(os.fsencode(objects) + b"\n")
 
-    def _borrow(self, repository: str) -> None:
+    def _borrow_objects(self, repository: str) -> None:
         """Makes the objects of a repository readable, and those of its submodules, checked out or not."""
         objects, modules = (
             os.path.join(repository, _git(repository, self._trouble, "rev-parse", "--git-path", name).rstrip("\n"))
             for name in ("objects", "modules")
         )
-        self._lend(objects)
+        self._add_object_folder(objects)
         for folder, inner, files in os.walk(modules):
             if "HEAD" in files and "objects" in inner:
-                self._lend(os.path.join(folder, "objects"))
+                self._add_object_folder(os.path.join(folder, "objects"))
                 inner[:] = [name for name in inner if name == "modules"]
 
     def add_difference(self, old: str, new: str, prefix: str = "") -> None:
         """Adds each file that differs between two commits."""
-        fields = _paths(self._git("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new, "--"))
+        fields = _split_paths(
+            self._git("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new, "--")
+        )
         for change, path in zip(fields[::2], fields[1::2]):
             old_mode, mode, old_id, new_id, _ = change.removeprefix(":").split()
             if mode == _SUBMODULE_MODE:
@@ -106,7 +106,7 @@ class _Checkout:
         folder = os.path.join(self._top, path)
         checked_out = os.path.exists(os.path.join(folder, ".git"))
         if checked_out:
-            self._borrow(folder)
+            self._borrow_objects(folder)
         if git.run_git(self._stage, "cat-file", "-e", new).code != 0:
             raise CannotProve(
                 f"the submodule {code(from_system(path))} is needed at commit {new[:12]}, which is not on this "
@@ -126,7 +126,7 @@ def _head(repository: str) -> str:
     return git.run_git(repository, "rev-parse", "--verify", "--quiet", "HEAD").out.strip()
 
 
-def from_commit(top: str, name: str, stage: str) -> Reference:
+def from_commit(top: str, name: str, staging: str) -> Reference:
     """Returns whatever differs between HEAD and the commit, in submodules too."""
     unknown = f"{code(from_system(name))} is not a commit of this repository"
     if git.repository_top(top) != top:
@@ -135,7 +135,7 @@ def from_commit(top: str, name: str, stage: str) -> Reference:
         raise CannotProve(unknown)
     named = _git(top, unknown, "rev-parse", "--verify", "--quiet", name).strip()
     commit = _git(top, unknown, "rev-parse", "--verify", "--quiet", f"{named}^{{commit}}").strip()
-    checkout = _Checkout(top, commit, stage, f"{code(from_system(name))} cannot be read")
+    checkout = _Checkout(top, commit, staging, f"{code(from_system(name))} cannot be read")
     checkout.add_difference(_head(top), commit)
     return checkout.finish()
 
@@ -145,24 +145,24 @@ def _stays_uncommitted(path: str) -> bool:
     return is_env_file(path) or os.path.basename(path) == ".gitignore" or "node_modules" in path.split("/")
 
 
-def undoing_uncommitted(top: str, recipe: list[str], stage: str, *, only_untracked: bool) -> Reference:
+def undo_uncommitted(top: str, recipe: list[str], staging: str, *, only_untracked: bool) -> Reference:
     """Returns the change that takes uncommitted work out of the tree, apart from the files and folders of `recipe`."""
     head = _head(top) if git.repository_top(top) == top else ""
-    changed = _paths("\0".join(git.TreeProbe(top).tree().changed)) if head else []
+    changed = _split_paths("\0".join(git.TreeProbe(top).tree().changed)) if head else []
     paths = [
         path.rstrip("/")
         for path in dict.fromkeys(changed)
         if not _stays_uncommitted(path) and not any(is_within(os.path.join(top, path), part) for part in recipe)
     ]
-    trouble = "the committed files cannot be read"
+    refusal = "the committed files cannot be read"
     if paths and only_untracked:
-        tracked = set(_paths(_git(top, trouble, "ls-files", "-z")))
+        tracked = set(_split_paths(_git(top, refusal, "ls-files", "-z")))
         paths = [path for path in paths if path not in tracked and os.path.lexists(os.path.join(top, path))]
     if not paths:
-        return Reference(stage, [])
-    listing = (entry.split("\t", 1) for entry in _paths(_git(top, trouble, "ls-tree", "-r", "-z", head)))
+        return Reference(staging, [])
+    listing = (entry.split("\t", 1) for entry in _split_paths(_git(top, refusal, "ls-tree", "-r", "-z", head)))
     committed = {path: details.split() for details, path in listing}
-    checkout = _Checkout(top, head, stage, trouble)
+    checkout = _Checkout(top, head, staging, refusal)
     for path in paths:
         mode, _, object_id = committed.get(path, ("", "", ""))
         if mode == _SUBMODULE_MODE:
@@ -172,60 +172,67 @@ def undoing_uncommitted(top: str, recipe: list[str], stage: str, *, only_untrack
     return checkout.finish()
 
 
-def _apply(top: str, folder: str, patch: str, paths: list[str], stage: str, trouble: str) -> Reference:
-    """To copies of the files that the patch names, taken from `folder` of today's tree."""
-    _empty_repository(stage)
+def _apply(top: str, folder: str, patch: str, paths: list[str], staging: str, refusal: str) -> Reference:
+    """Apply a patch to copies of the files that it names, taken from `folder` of today's tree."""
+    _empty_repository(staging)
     paths = [os.path.join(folder, path) for path in paths]
     for path in paths:
-        source, target = os.path.join(top, path), os.path.join(stage, path)
+        source, target = os.path.join(top, path), os.path.join(staging, path)
         if os.path.islink(source) or os.path.isfile(source):
-            _make_room(stage, path)
+            _clear_path(staging, path)
             shutil.copy(source, target, follow_symlinks=False)
     # The option lets a patch with LF apply to a checkout with CRLF.
     options = ["--ignore-space-change", "--whitespace=nowarn", *([f"--directory={folder}"] if folder else [])]
-    _git(stage, trouble, "apply", *options, patch)
-    return Reference(stage, paths)
+    _git(staging, refusal, "apply", *options, patch)
+    return Reference(staging, paths)
 
 
-def from_patch(top: str, root: str, name: str, stage: str) -> Reference:
-    """Its paths may start at the project or, in a monorepo, at the top of the repository."""
-    shown = code(from_system(name))
+def _read_patch(name: str, shown: str) -> bytes:
     try:
         with open(name, "rb") as file:
             data = file.read().removeprefix(b"\xef\xbb\xbf")
     except OSError as error:
         raise CannotProve(f"the patch {shown} cannot be read ({error.strerror})") from None
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise CannotProve(f"the patch {shown} is UTF-16; write it with `{_WRITING_A_PATCH}`")
+        raise CannotProve(f"the patch {shown} is UTF-16; write it with `{_PATCH_COMMAND}`")
     if not data.strip():
         raise CannotProve(
             f"the patch {shown} is empty. Plain `git diff` leaves out untracked files; "
-            f"write the patch with `{_WRITING_A_PATCH}`"
+            f"write the patch with `{_PATCH_COMMAND}`"
         )
     if _SUBMODULE_IN_PATCH.search(data):
         raise CannotProve(f"the patch {shown} changes a submodule, but cannot hold its files; commit it and give --ref")
-    patch = f"{stage}.patch"
+    return data
+
+
+def from_patch(top: str, root: str, name: str, staging: str) -> Reference:
+    """Return the files that a patch changes. Its paths may start at the project or at the top of a monorepo."""
+    shown = code(from_system(name))
+    data = _read_patch(name, shown)
+    patch = f"{staging}.patch"
     with open(patch, "wb") as copied:
         copied.write(data.replace(b"\r\n", b"\n") if data.count(b"\n") == data.count(b"\r\n") else data)
-    _empty_repository(stage)
+    _empty_repository(staging)
     # A rename is listed by its new name, so the reverse gives the old one.
-    listings = [_git(stage, f"{shown} is not a patch", "apply", "--numstat", "-z", *way, patch) for way in ([], ["-R"])]
-    paths = list(dict.fromkeys(entry.split("\t", 2)[-1] for entry in _paths("".join(listings))))
+    listings = [
+        _git(staging, f"{shown} is not a patch", "apply", "--numstat", "-z", *way, patch) for way in ([], ["-R"])
+    ]
+    paths = list(dict.fromkeys(entry.split("\t", 2)[-1] for entry in _split_paths("".join(listings))))
     if outside := [path for path in paths if os.path.isabs(path) or {"..", ".git"} & set(path.split("/"))]:
         raise CannotProve(f"the patch {shown} names {code(outside[0])}, which is not a file of the project")
-    trouble = f"the patch {shown} does not apply to today's tree"
+    refusal = f"the patch {shown} does not apply to today's tree"
     inner = root[len(top) :].lstrip(os.sep)
     if inner and not any(is_within(path, inner) for path in paths):
         with contextlib.suppress(CannotProve):
-            return _apply(top, inner, patch, paths, stage, trouble)
-    return _apply(top, "", patch, paths, stage, trouble)
+            return _apply(top, inner, patch, paths, staging, refusal)
+    return _apply(top, "", patch, paths, staging, refusal)
 
 
 def recipe_changes(reference: Reference, top: str, recipe: list[str]) -> list[str]:
-    """Its paths within these files and folders of the recipe that differ from today's. All are absolute."""
+    """Return the recipe's files that the reference changes. Those and the paths in `recipe` are absolute."""
 
     def differs(path: str) -> bool:
-        theirs, ours = os.path.join(reference.stage, path), os.path.join(top, path)
+        theirs, ours = os.path.join(reference.staging, path), os.path.join(top, path)
         both = os.path.isfile(theirs) and os.path.isfile(ours)
         return (
             not filecmp.cmp(theirs, ours, shallow=False) if both else os.path.lexists(theirs) != os.path.lexists(ours)
@@ -235,7 +242,7 @@ def recipe_changes(reference: Reference, top: str, recipe: list[str]) -> list[st
     return [os.path.join(top, path) for path in inside if differs(path)]
 
 
-def _make_room(top: str, path: str) -> None:
+def _clear_path(top: str, path: str) -> None:
     """Leaves real folders above `path` and nothing at it, so that writing there follows no link."""
     folder = top
     for step in path.split("/")[:-1]:
@@ -247,7 +254,7 @@ def _make_room(top: str, path: str) -> None:
 
 
 def remove_from(top: str, path: str) -> None:
-    """As git does: with the folders that this leaves empty, and not through a link."""
+    """Remove a path as git does: also the folders that this leaves empty, and never through a link."""
     folder = os.path.dirname(target := os.path.normpath(os.path.join(top, path)))
     if is_within(folder, top) and os.path.realpath(folder) == folder:
         remove(target)
@@ -257,16 +264,23 @@ def remove_from(top: str, path: str) -> None:
                 folder = os.path.dirname(folder)
 
 
-def lay(reference: Reference, copy: Copy, kept: list[str]) -> None:
-    """Files get a fresh time, so that incremental builds notice them. `kept` holds absolute paths to leave alone."""
-    top = copy.of(copy.top)
-    sources = {p: os.path.join(reference.stage, p) for p in reference.paths if os.path.join(copy.top, p) not in kept}
+def apply_to_copy(reference: Reference, copy: ProjectCopy, kept: list[str]) -> None:
+    """Write a reference's files into the copy, apart from the absolute paths in `kept`.
+
+    The files get a new time, so that incremental builds notice them.
+    """
+    top = copy.path_of(copy.top)
+    sources = {
+        path: os.path.join(reference.staging, path)
+        for path in reference.paths
+        if os.path.join(copy.top, path) not in kept
+    }
     for path in sources:
         remove_from(top, path)
     for path, source in sources.items():
         if os.path.realpath(os.path.dirname(source)) != os.path.dirname(source):
             continue  # its folder has become a link
         if os.path.islink(source) or os.path.isfile(source):
-            _make_room(top, path)
+            _clear_path(top, path)
             copy.copy_file(source, os.path.join(copy.top, path))
             os.utime(os.path.join(top, path), follow_symlinks=False)

@@ -1,4 +1,4 @@
-"""A proof as text or Markdown."""
+"""Format a proof as text or Markdown."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from ..parsing.escaping import markdown
 from ..report.check_output import finding_line, last_line, result_lines
 from ..report.sections import Section, findings_section, section_markdown, section_text
 from ..rule_api.proof_evidence import FAIL, NOT_RUN, PASS, GateOutcome, Trial
-from ..rule_api.proof_rule_helpers import JUDGES
-from .progress import clock
+from ..rule_api.proof_rule_helpers import PROOF_RULES
+from .progress import format_seconds
 from .proof import Proof
 
 _TITLES = {"today": "Today's tree", "reference": "The reference"}
@@ -17,15 +17,17 @@ _AWAITED = "awaits the feature"
 
 
 def _state(gate: GateOutcome) -> str:
-    return _AWAITED if gate.awaited else {PASS: "passes", FAIL: "FAILS", NOT_RUN: "not run"}[gate.result]
+    return _AWAITED if gate.awaits_feature else {PASS: "passes", FAIL: "FAILS", NOT_RUN: "not run"}[gate.result]
 
 
 def _section(trial: Trial) -> Section:
     rows: list[tuple[str, ...]] = [
-        (gate.stage, gate.id, _state(gate), clock(gate.seconds) if gate.seconds >= 0.05 else "", gate.reason)
+        (gate.stage, gate.id, _state(gate), format_seconds(gate.seconds) if gate.seconds >= 0.05 else "", gate.reason)
         for gate in trial.gates
     ]
-    counts = Counter("await the feature" if gate.awaited else gate.result.replace("-", " ") for gate in trial.gates)
+    counts = Counter(
+        "await the feature" if gate.awaits_feature else gate.result.replace("-", " ") for gate in trial.gates
+    )
     summary = ", ".join(f"{count} {state}" for state, count in counts.items()) or "none could be run"
     return Section(_TITLES[trial.tree], ("stage", "gate", "result", "time", "detail"), rows, [f"Gates: {summary}."])
 
@@ -45,12 +47,12 @@ def _sections(proof: Proof) -> list[Section]:
 
 
 def proof_text(proof: Proof, colour: bool = False) -> list[str]:
-    """A proof's own notes are not folded, since each holds its own measurement."""
+    """Return the report's lines. A proof's own notes are always shown, because each holds a measurement."""
     result = proof.result
     *checked, stages = result_lines(
-        result._replace(findings=[f for f in result.findings if f.rule not in JUDGES]), colour
+        result._replace(findings=[f for f in result.findings if f.rule not in PROOF_RULES]), colour
     )
-    proved = [finding_line(finding, colour) for finding in result.findings if finding.rule in JUDGES]
+    proved = [finding_line(finding, colour) for finding in result.findings if finding.rule in PROOF_RULES]
     tables = [line for section in _sections(proof) for line in section_text(section)]
     return [*tables, *checked, *proved, stages, last_line([result], colour)]
 

@@ -1,4 +1,4 @@
-"""Starting the app's server as the harness does: take the address from its output, then wait for `/`."""
+"""Start the app's server as the harness does: read the address from its output, then wait for `/`."""
 
 from __future__ import annotations
 
@@ -12,15 +12,15 @@ import urllib.request
 from typing import IO, NamedTuple
 
 from ..parsing.nodes import Position
-from ..rule_api.proof_evidence import FAIL, PASS, GateOutcome, Timing, Trial
+from ..rule_api.proof_evidence import FAIL, PASS, FailureCause, GateOutcome, Timing, Trial
 from .command_output import without_escapes
-from .command_runner import Runner, shell
+from .command_runner import CommandRunner, shell
 from .ports import listeners
 
 _FETCH_SECONDS = 300  # after which Node's `fetch` gives up
 
 
-class Manners(NamedTuple):
+class AddressRules(NamedTuple):
     """How a harness learns a server's address."""
 
     pattern: re.Pattern[str]
@@ -29,14 +29,14 @@ class Manners(NamedTuple):
     lenient: bool = False  # colours do no harm, and any answer counts as ready
 
 
-class Answer(NamedTuple):
+class HttpAnswer(NamedTuple):
     status: int | None
     trouble: str = ""
     timed_out: bool = False
 
 
 class Failure(NamedTuple):
-    cause: str  # as in `Outcome`
+    cause: FailureCause
     reason: str
 
 
@@ -54,19 +54,19 @@ class _Redirects(urllib.request.HTTPRedirectHandler):
         return self.http_error_307(req, fp, 307, msg, headers)
 
 
-def ask(origin: str, path: str, seconds: float) -> Answer:
-    """Like Node's `fetch`, it follows redirects and takes no notice of proxy variables."""
+def request_status(origin: str, path: str, seconds: float) -> HttpAnswer:
+    """Request a path and return its status. Like Node's `fetch`, it follows redirects and ignores proxy variables."""
     address = f"{origin}/{urllib.parse.quote(path.removeprefix('/'), safe='%/:?#&=@+,;[]', errors='replace')}"
     try:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), _Redirects)
         with opener.open(address, timeout=seconds) as response:
-            return Answer(response.status)
+            return HttpAnswer(response.status)
     except urllib.error.HTTPError as error:
         with error:
-            return Answer(None, "a redirect loop") if "infinite loop" in str(error) else Answer(error.code)
+            return HttpAnswer(None, "a redirect loop") if "infinite loop" in str(error) else HttpAnswer(error.code)
     except (OSError, http.client.HTTPException, ValueError) as error:
         reason = getattr(error, "reason", error)
-        return Answer(None, getattr(reason, "strerror", None) or str(reason), isinstance(reason, socket.timeout))
+        return HttpAnswer(None, getattr(reason, "strerror", None) or str(reason), isinstance(reason, socket.timeout))
 
 
 def _port(url: str) -> int:
@@ -78,19 +78,19 @@ def _port(url: str) -> int:
 
 
 class Server:
-    def __init__(self, runner: Runner, command: str, url: str, manners: Manners) -> None:
-        self.manners = manners
+    def __init__(self, runner: CommandRunner, command: str, url: str, address_rules: AddressRules) -> None:
+        self.address_rules = address_rules
         self.origin = ""
         self.local_seconds = self.ready_seconds = 0.0
         self._url = url
         self._others = listeners()  # whatever listens before the server starts is another program
         self._start = time.monotonic()
-        variables = {} if manners.lenient else {"FORCE_COLOR": "0"}
-        self.tree, self.transcript = runner.start(shell(command), self._hear, **variables)
+        variables = {} if address_rules.lenient else {"FORCE_COLOR": "0"}
+        self.tree, self.transcript = runner.start(shell(command), self._receive, **variables)
 
-    def _hear(self, piece: bytes) -> None:
+    def _receive(self, piece: bytes) -> None:
         text = "" if self.origin else piece.decode("utf-8", "replace")
-        if found := self.manners.pattern.search(without_escapes(text) if self.manners.lenient else text):
+        if found := self.address_rules.pattern.search(without_escapes(text) if self.address_rules.lenient else text):
             self.local_seconds = time.monotonic() - self._start
             self.origin = "/".join(re.split(r"[/?#]", found[1])[:3])
 
@@ -106,7 +106,7 @@ class Server:
         return Failure("exit", f"exited with status {self.tree.status} before {before}")
 
     def _await_address(self) -> Failure | None:
-        pattern, form, seconds, lenient = self.manners
+        pattern, form, seconds, lenient = self.address_rules
         while not self.origin and time.monotonic() < self._start + seconds:
             if self.tree.wait(0.02) and not self.origin:
                 return self._exited(f"it printed a {form}")
@@ -119,13 +119,16 @@ class Server:
         return None
 
     def await_ready(self, seconds: float) -> Failure | None:
-        """The harness lets a request that is under way finish after the limit. We allow it as long again."""
+        """Wait until `/` answers, and return the failure if it does not.
+
+        The harness lets a request that has started finish after the limit. We give it the same time again.
+        """
         if failure := self._await_address():
             return failure
-        start, answer, pause = time.monotonic(), Answer(None, "no answer"), 0.05
+        start, answer, pause = time.monotonic(), HttpAnswer(None, "no answer"), 0.05
         while (spent := time.monotonic() - start) < seconds:
-            answer = ask(self.origin, "/", min(_FETCH_SECONDS, 2 * seconds - spent))
-            if answer.status and (answer.status < 400 or self.manners.lenient):
+            answer = request_status(self.origin, "/", min(_FETCH_SECONDS, 2 * seconds - spent))
+            if answer.status and (answer.status < 400 or self.address_rules.lenient):
                 self.ready_seconds = time.monotonic() - start
                 return None
             if self.tree.gone and self.tree.wait(1):
@@ -133,25 +136,25 @@ class Server:
             time.sleep(pause := min(1.0, pause * 2))
         if answer.status:
             return Failure("root", f"answers {answer.status} for `/`, and still did after {seconds:g} s")
-        cause = "timeout" if answer.timed_out and not self.manners.lenient else "address"
+        cause: FailureCause = "timeout" if answer.timed_out and not self.address_rules.lenient else "address"
         return Failure(cause, f"did not answer at {self.origin} within {seconds:g} s ({answer.trouble})")
 
 
 def await_server(
-    server: Server, runner: Runner, trial: Trial, gate: GateOutcome, limit: float, at: Position | None
+    server: Server, runner: CommandRunner, trial: Trial, gate: GateOutcome, limit: float, at: Position | None
 ) -> GateOutcome:
-    """Gives the gate with its result. `at` is where `limit` is set, or None where the harness fixes it."""
+    """Wait for the server, and return the gate with its result. `at` is where the recipe sets `limit`, if it can."""
     start = time.monotonic()
     with runner.progress.step(f"{trial.tree}: the server") as shown:
         failure = server.await_ready(limit)
         shown.append(FAIL if failure else f"ready at {server.origin}")
     gate = gate._replace(result=PASS, seconds=time.monotonic() - start)
     if failure:
-        output = server.transcript.telling_lines(runner.scrub)
+        output = server.transcript.key_lines(runner.scrub)
         return gate._replace(result=FAIL, reason=failure.reason, cause=failure.cause, output=output)
     key = "server.timeoutMs" if at else ""
     trial.timings.append(
-        Timing("printing the server's address", server.local_seconds, server.manners.seconds, "", gate.at)
+        Timing("printing the server's address", server.local_seconds, server.address_rules.seconds, "", gate.at)
     )
     trial.timings.append(Timing("the first answer from /", server.ready_seconds, limit, key, at or gate.at))
     return gate

@@ -7,7 +7,7 @@ import shutil
 import stat
 from collections.abc import Iterator
 
-from .project_copy import Copy, remove
+from .project_copy import ProjectCopy, remove
 
 _FOLDER = 0  # the signature of every folder
 
@@ -40,7 +40,7 @@ class Snapshot:
     Only the files that changed before `take` are saved, in `store`. The project itself still has all the others.
     """
 
-    def __init__(self, copy: Copy, store: str) -> None:
+    def __init__(self, copy: ProjectCopy, store: str) -> None:
         self._copy, self._store = copy, store
         os.mkdir(store)
         self._copied_at = os.stat(store).st_ctime_ns  # by the disk's own clock
@@ -51,7 +51,7 @@ class Snapshot:
         while pending:
             folder = pending.pop()
             signatures = self._folders[folder] = {}
-            for name, status in _entries(self._copy.of(folder)):
+            for name, status in _entries(self._copy.path_of(folder)):
                 signatures[name] = _signature(status)
                 if stat.S_ISDIR(status.st_mode):
                     pending.append(f"{folder}/{name}")
@@ -60,26 +60,26 @@ class Snapshot:
 
     def _save(self, path: str) -> None:
         os.makedirs(os.path.dirname(self._store + path), exist_ok=True)
-        with self._copy.unless_unreadable(path):
-            shutil.copy2(self._copy.of(path), self._store + path, follow_symlinks=False)
+        with self._copy.skip_if_unreadable(path):
+            shutil.copy2(self._copy.path_of(path), self._store + path, follow_symlinks=False)
 
     def restore(self) -> None:
         """Removes what is new, and brings back what was changed or deleted. A folder comes before its contents."""
         for folder, signatures in self._folders.items():
-            found = {name: _signature(status) for name, status in _entries(self._copy.of(folder))}
+            found = {name: _signature(status) for name, status in _entries(self._copy.path_of(folder))}
             for name in found.keys() - signatures.keys():
-                remove(self._copy.of(f"{folder}/{name}"))
+                remove(self._copy.path_of(f"{folder}/{name}"))
             for name, signature in signatures.items():
                 if found.get(name) != signature:
                     self._bring_back(f"{folder}/{name}")
 
     def _bring_back(self, path: str) -> None:
-        target = self._copy.of(path)
+        target = self._copy.path_of(path)
         remove(target)
         if path in self._folders:
             os.mkdir(target)
         elif os.path.lexists(self._store + path):
             shutil.copy2(self._store + path, target, follow_symlinks=False)
         else:
-            with self._copy.unless_unreadable(path):
+            with self._copy.skip_if_unreadable(path):
                 self._copy.copy_file(path, path)

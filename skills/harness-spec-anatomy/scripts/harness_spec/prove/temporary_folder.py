@@ -1,4 +1,4 @@
-"""The temporary folder of a proof: creating it, checking its disk, and removing what a killed proof left."""
+"""Create a proof's temporary folder, check its disk, and remove what a killed proof left."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ def require_executable(folder: str) -> None:
 
 def require_room(folder: str, trial: Trial) -> None:
     """Raises CannotProve if a gate failed while the folder's disk was full, as that says nothing about the app."""
-    failed = [gate for gate in trial.failed("command", "server", "route") if not gate.awaited]
+    failed = [gate for gate in trial.failed("command", "server", "route") if not gate.awaits_feature]
     reported = any("no space left on device" in line.lower() for gate in failed for line in gate.output)
     disk = os.statvfs(folder)
     out_of_files = disk.f_files > 0 and disk.f_favail == 0

@@ -2,28 +2,54 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from ..parsing.nodes import Position
 
-PASS, FAIL, NOT_RUN = "pass", "fail", "not-run"
-BASELINE, ASSERT, SMOKE = "BASELINE", "ASSERT", "SMOKE"
+GateState = Literal["pass", "fail", "not-run"]
+PASS: Final = "pass"
+FAIL: Final = "fail"
+NOT_RUN: Final = "not-run"
+
+Stage = Literal["BASELINE", "ASSERT", "SMOKE"]
+BASELINE: Final = "BASELINE"
+ASSERT: Final = "ASSERT"
+SMOKE: Final = "SMOKE"
+
+# Why a gate failed, if the remedy depends on it.
+FailureCause = Literal[
+    "",
+    "exit",
+    "timeout",
+    "endless",  # a time-out whose limit the recipe cannot raise
+    "missing",  # the shell did not find the program
+    "port",  # another program holds the server's port
+    "silent",  # the server printed no `Local:` line
+    "colours",  # it printed that line in colour
+    "unnamed",  # on 3.x, the server printed no address
+    "address",  # nothing answered at the printed address
+    "root",  # `/` answers with an error
+    "browser",  # the browser stopped
+    "died",  # the server exited during SMOKE
+    "outside",  # console errors from other hosts that are out of reach
+    "icon",  # `/favicon.ico` is missing
+]
 
 
 class GateOutcome(NamedTuple):
     """One gate on one tree."""
 
     id: str  # of the harness's finding, were it to fail
-    stage: str
+    stage: Stage
     kind: str  # "command", "required", "forbidden", "text", "json", "secret", "server" or "route"
     target: str  # its command line, path, pattern name or route
     at: Position  # in the recipe
-    result: str = NOT_RUN
+    result: GateState = NOT_RUN
     reason: str = ""  # why it failed or did not run, in words that follow the target
-    cause: str = ""  # of a failure, where the remedy depends on it
-    output: tuple[str, ...] = ()  # the telling lines
+    cause: FailureCause = ""
+    output: tuple[str, ...] = ()  # the lines that say why it failed
     seconds: float = 0
-    awaited: bool = False  # it fails only for want of the feature
+    awaits_feature: bool = False  # it fails only because the feature is not built yet
     hosts: tuple[str, ...] = ()  # outside hosts that a page could not reach
 
 
@@ -44,10 +70,10 @@ class Trial(NamedTuple):
         return [gate for gate in self.gates if gate.result == FAIL and (not kinds or gate.kind in kinds)]
 
 
-class Surroundings(NamedTuple):
+class SideEffects(NamedTuple):
     """What the commands did to today's tree, beside passing or failing."""
 
-    dirtied: tuple[str, ...] = ()
+    changed_paths: tuple[str, ...] = ()
     left_forbidden: tuple[GateOutcome, ...] = ()  # gates that held after the baseline, and no longer do after the rest
     hooks: tuple[str, ...] = ()
     paths: int = 0
@@ -57,7 +83,7 @@ class Surroundings(NamedTuple):
 class Evidence(NamedTuple):
     today: Trial
     reference: Trial | None = None
-    surroundings: Surroundings = Surroundings()
+    side_effects: SideEffects = SideEffects()
     recipe_changes: tuple[str, ...] = ()  # files of the recipe that the reference changes
     left_out: tuple[str, ...] = ()  # uncommitted files that the copy did not get
     from_patch: bool = False  # else the reference is a commit

@@ -1,21 +1,18 @@
-"""Rules that judge what `prove` saw. Every other command reports them as skipped."""
+"""Register the rules that judge what `prove` saw. Every other command reports them as skipped."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from .context import CheckContext
 from .hits import Hit, Hits, Skip, Trait
+from .proof_evidence import Evidence, GateOutcome
 from .registry import Rule, Sample, rule
 
-if TYPE_CHECKING:
-    from .proof_evidence import Evidence, GateOutcome
+ProofCheck = Callable[[CheckContext, Evidence], Iterator[Hit]]
 
-    Judge = Callable[[CheckContext, Evidence], Iterator[Hit]]
-
-JUDGES: dict[str, Judge] = {}  # by rule id
+PROOF_RULES: dict[str, ProofCheck] = {}  # by rule id
 # By a gate's kind and the cause of its failure.
 _REMEDIES = {
     ("command", "timeout"): "raise its `timeoutMs` if it is only slow, or use a command that exits",
@@ -39,25 +36,26 @@ _REMEDIES = {
 
 
 def remedy_for(gates: list[GateOutcome], usual: str) -> str:
+    """Return the remedy for the first gate's cause of failure, or `usual` if it has no special one."""
     return _REMEDIES.get((gates[0].kind, gates[0].cause), usual)
 
 
 def proof_rule(
     name: str, severity: str, *, bad: Sample, good: Sample, traits: Trait = Trait.NONE
-) -> Callable[[Judge], Rule]:
-    def register(judge: Judge) -> Rule:
+) -> Callable[[ProofCheck], Rule]:
+    def register(judge: ProofCheck) -> Rule:
         @functools.wraps(judge)
         def check(_: CheckContext) -> Hits:
             yield Skip("only `prove` runs the recipe", broken=False)
 
-        JUDGES[name] = judge
+        PROOF_RULES[name] = judge
         return rule(name, severity, "", bad=bad, good=good, traits=traits)(check)
 
     return register
 
 
-def together(gates: Iterable[GateOutcome]) -> list[list[GateOutcome]]:
-    """By cause: the gates of one route, dead server or secret pattern, or of one path's existence."""
+def group_by_cause(gates: Iterable[GateOutcome]) -> list[list[GateOutcome]]:
+    """Group the gates of one route, one dead server, one secret pattern or one missing path."""
     groups: dict[object, list[GateOutcome]] = {}
     for gate in gates:
         cause: object = gate
@@ -71,8 +69,8 @@ def together(gates: Iterable[GateOutcome]) -> list[list[GateOutcome]]:
     return list(groups.values())
 
 
-def told(gates: list[GateOutcome]) -> str:
-    """What happened to gates with one cause, with the telling lines of their output."""
+def describe_failure(gates: list[GateOutcome]) -> str:
+    """Say what happened to gates with one cause, with the key lines of their output."""
     reasons = list(dict.fromkeys(gate.reason for gate in gates))
     more = f" and {len(reasons) - 5} more" if len(reasons) > 5 else ""
     lines = list(dict.fromkeys(line for gate in gates for line in gate.output))

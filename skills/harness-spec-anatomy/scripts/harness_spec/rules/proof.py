@@ -4,25 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ..parsing.escaping import code, format_list
+from ..project.watch_limit import raise_limit_command
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Trait
-from ..rule_api.proof_rule_helpers import proof_rule, remedy_for, together, told
+from ..rule_api.proof_evidence import Evidence, GateOutcome
+from ..rule_api.proof_rule_helpers import describe_failure, group_by_cause, proof_rule, remedy_for
 from ..rule_api.proof_sample_builders import CHART_IS_DOWN, WATCH_LIMIT, adding, baseline, page
 from ..rule_api.sample_builders import command, required, static
 
-if TYPE_CHECKING:
-    from ..rule_api.proof_evidence import Evidence, GateOutcome
+
+def _unexpected_failures(gates: list[GateOutcome]) -> list[GateOutcome]:
+    """Return the gates that neither await the feature nor fail because of outside hosts."""
+    return [gate for gate in gates if not gate.awaits_feature and gate.cause != "outside"]
 
 
-def _own_faults(gates: list[GateOutcome]) -> list[GateOutcome]:
-    """Without what awaits the feature, and without what outside hosts caused."""
-    return [gate for gate in gates if not gate.awaited and gate.cause != "outside"]
-
-
-def _after_left_out(evidence: Evidence, remedy: str) -> str:
+def _mention_left_out(evidence: Evidence, remedy: str) -> str:
     """Returns the remedy, after a word on the uncommitted files that the copy did not get."""
     if not evidence.left_out:
         return remedy
@@ -40,8 +38,10 @@ def baseline_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """
     for gate in evidence.today.failed("command"):
         if gate.stage == "BASELINE":
-            message = f"the baseline's {code(gate.target)} {told([gate])}, so the run stops before generation"
-            yield Hit(gate.at, message, _after_left_out(evidence, remedy_for([gate], "mend the app or the command")))
+            message = (
+                f"the baseline's {code(gate.target)} {describe_failure([gate])}, so the run stops before generation"
+            )
+            yield Hit(gate.at, message, _mention_left_out(evidence, remedy_for([gate], "mend the app or the command")))
 
 
 @proof_rule("command-fails", WARNING, bad=command("exit 1"), good=command("exit 0"))
@@ -51,11 +51,15 @@ def command_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     Unless the feature is what makes it pass, as with a test written first, it fails every attempt. A reference settles
     which it is, so with one this is not reported.
     """
-    for gate in evidence.today.failed("command") if not evidence.reference else ():
+    if evidence.reference:
+        return
+    for gate in evidence.today.failed("command"):
         if gate.stage == "ASSERT":
             remedy = remedy_for([gate], "mend the app or the command")
             remedy += "; if it is a test written first, show with --patch or --ref that the feature makes it pass"
-            yield Hit(gate.at, f"{code(gate.target)} {told([gate])} before any change", remedy, cause=gate.target)
+            yield Hit(
+                gate.at, f"{code(gate.target)} {describe_failure([gate])} before any change", remedy, cause=gate.target
+            )
 
 
 @proof_rule(
@@ -72,8 +76,8 @@ def server_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """
     for gate in evidence.today.failed("server"):
         remedy = remedy_for([gate], "check the routes of the smoke file, and that the browser works")
-        remedy = _after_left_out(evidence, remedy)
-        yield Hit(gate.at, f"the server {code(gate.target)} {told([gate])}", remedy, cause=gate.target)
+        remedy = _mention_left_out(evidence, remedy)
+        yield Hit(gate.at, f"the server {code(gate.target)} {describe_failure([gate])}", remedy, cause=gate.target)
 
 
 @proof_rule("page-fails", ERROR, bad=page("<script>console.error('no wallet')</script>"), good=page())
@@ -83,10 +87,13 @@ def page_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     Every attempt fails on it, or the agent rewrites code that has nothing to do with the feature. A route that only
     answers 404 because it is not built yet is expected to fail, and is not reported.
     """
-    for gates in together(_own_faults(evidence.today.failed("route"))):
-        remedy = _after_left_out(evidence, remedy_for(gates, "mend the page first, or take it out of the smoke file"))
+    for gates in group_by_cause(_unexpected_failures(evidence.today.failed("route"))):
+        remedy = _mention_left_out(evidence, remedy_for(gates, "mend the page first, or take it out of the smoke file"))
         yield Hit(
-            gates[0].at, f"before any change, {code(gates[0].target)} {told(gates)}", remedy, cause=gates[0].target
+            gates[0].at,
+            f"before any change, {code(gates[0].target)} {describe_failure(gates)}",
+            remedy,
+            cause=gates[0].target,
         )
 
 
@@ -100,7 +107,7 @@ def outside_hosts(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     gates = [gate for trial in evidence.trials for gate in trial.failed("route") if gate.hosts]
     if gates:
         hosts = format_list(sorted(host for gate in gates for host in gate.hosts), 10)
-        certain = next((gate for gate in gates if not gate.awaited), None)
+        certain = next((gate for gate in gates if not gate.awaits_feature), None)
         yield Hit(
             (certain or gates[0]).at,
             f"SMOKE fails {format_list(gate.target for gate in gates)} on console errors "
@@ -120,11 +127,11 @@ def forbidden_file_appears(context: CheckContext, evidence: Evidence) -> Iterato
     and fails every later one, which is a warning.
     """
     remedy = "stop forbidding it, or keep the commands from creating it"
-    for gate, *_ in together(_own_faults(evidence.today.failed("forbidden"))):
+    for gate, *_ in group_by_cause(_unexpected_failures(evidence.today.failed("forbidden"))):
         if not context.kind(gate.target):  # else `forbidden-file-exists` has it
             message = f"the baseline creates the forbidden {code(gate.target)}, so every attempt fails"
             yield Hit(gate.at, message, remedy, cause=gate.target)
-    for gate, *_ in together(evidence.surroundings.left_forbidden):
+    for gate, *_ in group_by_cause(evidence.side_effects.left_forbidden):
         message = f"the checks leave the forbidden {code(gate.target)} behind, so every attempt but the first fails"
         yield Hit(gate.at, message, remedy, WARNING, cause=gate.target)
 
@@ -140,9 +147,10 @@ def secret_after_baseline(context: CheckContext, evidence: Evidence) -> Iterator
 
     The scan reads git-ignored and generated files too, so every attempt fails. The match itself is never shown.
     """
-    for gates in together(evidence.today.failed("secret")):
+    for gates in group_by_cause(evidence.today.failed("secret")):
         message = (
-            f"after the baseline, the secret pattern {code(gates[0].target)} {told(gates)}, so every attempt fails"
+            f"after the baseline, the secret pattern {code(gates[0].target)} {describe_failure(gates)}, "
+            "so every attempt fails"
         )
         remedy = "remove the value, or list the file in that pattern's `allowIn` if it is no secret"
         yield Hit(gates[0].at, message, remedy, cause=gates[0].target)
@@ -191,19 +199,23 @@ def reference_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     If the reference is an honest build, the gate would fail an honest agent too: a needle that demands one spelling
     is the usual cause. A server, page or secret that already fails today in the same way is reported there alone.
     """
-    known = {(g.id, g.reason) for g in _own_faults(evidence.today.failed("server", "route", "secret", "forbidden"))}
-    failed = _own_faults(evidence.reference.failed()) if evidence.reference else []
-    for gates in together(gate for gate in failed if (gate.id, gate.reason) not in known):
+    known = {
+        (gate.id, gate.reason)
+        for gate in _unexpected_failures(evidence.today.failed("server", "route", "secret", "forbidden"))
+    }
+    failed = _unexpected_failures(evidence.reference.failed()) if evidence.reference else []
+    for gates in group_by_cause(gate for gate in failed if (gate.id, gate.reason) not in known):
         first = gates[0]
-        remedy = _after_left_out(evidence, remedy_for(gates, _reference_remedy(first, evidence)))
-        yield Hit(first.at, f"on the reference, {code(first.target)} {told(gates)}", remedy)
+        remedy = _mention_left_out(evidence, remedy_for(gates, _reference_remedy(first, evidence)))
+        yield Hit(first.at, f"on the reference, {code(first.target)} {describe_failure(gates)}", remedy)
 
 
 _HEADROOM = 3  # the proposed limit, over the measured time
+_ROUNDING = ((5, 1), (40, 10), (math.inf, 60))  # below this many seconds, round up to a multiple of that
 
 
-def _roomy_ms(seconds: float) -> int:
-    step = 1 if seconds < 5 else 10 if seconds < 40 else 60
+def _proposed_limit_ms(seconds: float) -> int:
+    step = next(step for below, step in _ROUNDING if seconds < below)
     return math.ceil(seconds * _HEADROOM / step) * step * 1000
 
 
@@ -220,12 +232,14 @@ def thin_margin(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     The feature adds work, and a busy host adds more. The agent is not told that a failure was a time-out, so it looks
     for a fault that is not there. The proposed limit is three times the measured time.
     """
-    timings = sorted((timing for trial in evidence.trials for timing in trial.timings), key=lambda t: t.seconds)
+    timings = sorted(
+        (timing for trial in evidence.trials for timing in trial.timings), key=lambda timing: timing.seconds
+    )
     for what, seconds, limit, key, at in {(timing.key, timing.at): timing for timing in timings}.values():
         if seconds > limit / 2:
             fixed = "the harness fixes this limit, so move slow preparation into an earlier command"
-            remedy = f"set `{key}` to {_roomy_ms(seconds)}" if key else fixed
-            yield Hit(at, f"{what} took {seconds:.1f} s of the {limit:g} s allowed", remedy)
+            remedy = f"set `{key}` to {_proposed_limit_ms(seconds)}" if key else fixed
+            yield Hit(at, f"{what} took {seconds:.1f} s of the {limit:gate} s allowed", remedy)
 
 
 @proof_rule(
@@ -240,7 +254,7 @@ def tree_left_dirty(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
 
     The first checkpoint commits the changes as the agent's work. If the run stops before it, they block the next run.
     """
-    if paths := evidence.surroundings.dirtied:
+    if paths := evidence.side_effects.changed_paths:
         message = f"the commands leave {format_list(paths)} changed, which blocks the next run if this one stops early"
         yield Hit(context.recipe.at("baseline"), message, "run them once and commit the result, or git-ignore it")
 
@@ -255,7 +269,7 @@ def commit_hook(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     The harness commits failed attempts too. A hook that checks lint or types refuses those, and the run crashes where
     it should have repaired. An install can switch a hook on, as Husky's does.
     """
-    if hooks := evidence.surroundings.hooks:
+    if hooks := evidence.side_effects.hooks:
         husky = all(".husky/" in hook for hook in hooks)
         yield Hit(
             context.recipe.at("baseline"),
@@ -271,12 +285,12 @@ def too_many_paths(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     On Linux the harness watches every file and folder while the agent works, `node_modules` included. Past the limit
     it dies with ENOSPC, just after the paid generation has begun.
     """
-    paths, limit = evidence.surroundings.paths, evidence.surroundings.watch_limit
+    paths, limit = evidence.side_effects.paths, evidence.side_effects.watch_limit
     if paths > limit > 0:
         yield Hit(
             context.recipe.at("baseline"),
             f"the installed project has {paths:,} paths and this host can watch {limit:,}, so the run crashes",
-            f"run `sudo sysctl fs.inotify.max_user_watches={2 ** (2 * paths).bit_length()}` before the run",
+            f"run `{raise_limit_command(paths)}` before the run",
         )
 
 
