@@ -239,7 +239,7 @@ def thin_margin(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
         if seconds > limit / 2:
             fixed = "the harness fixes this limit, so move slow preparation into an earlier command"
             remedy = f"set `{key}` to {_proposed_limit_ms(seconds)}" if key else fixed
-            yield Hit(at, f"{what} took {seconds:.1f} s of the {limit:gate} s allowed", remedy)
+            yield Hit(at, f"{what} took {seconds:.1f} s of the {limit:g} s allowed", remedy)
 
 
 @proof_rule(
