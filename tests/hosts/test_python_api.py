@@ -1,4 +1,5 @@
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pytest
 
 import apps
 import harness_spec
+from harness_spec.parsing.nodes import Position
 
 
 def test_the_result_is_what_the_command_prints(app, add_to_spec, launch):
@@ -66,3 +68,26 @@ def test_the_documented_program_runs(monkeypatch, capsys):
     printed = capsys.readouterr().out
     assert printed.startswith(".harness/spec.yaml:")
     assert "[no-recipe]" not in printed
+
+
+def test_results_with_different_statuses_are_not_equal(app, add_to_spec):
+    add_to_spec("maxAttempt: 5\n")
+    strict = harness_spec.check(app, doctor=False)
+    lenient = harness_spec.check(app, doctor=False, fail_on="error")
+    partial = lenient.having(unseen=("node is missing",))
+
+    assert (strict.status, lenient.status, partial.status) == ("findings", "clean", "partial")
+    assert (strict == lenient, strict != lenient) == (False, True)
+    assert (partial == lenient, partial != lenient) == (False, True)
+    assert strict == harness_spec.check(app, doctor=False)
+    assert pickle.loads(pickle.dumps(lenient)) == lenient
+
+
+@pytest.mark.parametrize("attributes", [{"guess": True}, {"also": (Position("b.md", 2, 1),)}], ids=["guess", "also"])
+def test_findings_that_differ_in_an_attribute_are_not_equal(attributes):
+    plain = harness_spec.Finding("rule", "note", "a.md", 1, 1, "message", "remedy")
+    other = plain.having(**attributes)
+
+    assert (plain == other, plain != other) == (False, True)
+    assert len({plain, other, plain.having(**attributes)}) == 2
+    assert plain == tuple(plain)

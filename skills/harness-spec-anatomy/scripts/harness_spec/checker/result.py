@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from copy import copy
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from ..parsing.nodes import Position
 from ..project.doctor import UNUSABLE
@@ -14,6 +14,22 @@ _Self = TypeVar("_Self")
 
 class _TupleWithAttributes:
     """A named tuple with more attributes than items. Programs may unpack it, so its length must not change."""
+
+    _COMPARED_ATTRIBUTES: ClassVar[tuple[str, ...]] = ()
+
+    def __eq__(self, other: object) -> bool:
+        """Compare the items as a tuple does. Between two of the same class, compare the attributes too."""
+        if isinstance(other, type(self)):
+            for name in self._COMPARED_ATTRIBUTES:
+                if getattr(self, name) != getattr(other, name):
+                    return False
+        return super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other  # the tuple's own `!=` would ignore the attributes
+
+    def __hash__(self) -> int:
+        return super().__hash__()
 
     def having(self: _Self, **attributes: Any) -> _Self:
         """Return a copy with these attributes set. For an item of the tuple, use `_replace`."""
@@ -39,6 +55,8 @@ class _FindingFields(NamedTuple):
 
 class Finding(_TupleWithAttributes, _FindingFields):
     """One problem or note, with its place and its remedy."""
+
+    _COMPARED_ATTRIBUTES = ("guess", "also")
 
     guess: bool = False  # else it is a fact
     also: tuple[Position, ...] = ()  # the other places that have the same cause
@@ -79,6 +97,8 @@ class _ResultFields(NamedTuple):
 
 class Result(_TupleWithAttributes, _ResultFields):
     """Everything that a check found in one recipe."""
+
+    _COMPARED_ATTRIBUTES = ("fail_on", "unseen", "obstacle")
 
     fail_on: str = WARNING  # the mildest severity that counts against the recipe
     unseen: tuple[str, ...] = ()  # what kept a rule from looking, beside `doctor`
