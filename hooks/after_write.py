@@ -61,6 +61,7 @@ def _problem_lines(recipe_file: str, written: str) -> list[str]:
     """Return the recipe's errors and warnings, if the written file is a part of that recipe."""
     from harness_spec.checker.build_context import build_context, locate_recipe
     from harness_spec.checker.check import run_checks
+    from harness_spec.project.secret_sources import remember_project_secrets
     from harness_spec.recipe.side_file_keys import IGNORES
     from harness_spec.report.check_output import finding_line
 
@@ -71,6 +72,7 @@ def _problem_lines(recipe_file: str, written: str) -> list[str]:
     paths += [prompt.path for prompt in recipe.prompt_overrides]
     if written not in (os.path.normpath(recipe.files.locate(path)) for path in paths):
         return []
+    remember_project_secrets(context.project, context.settings.root)
     return [finding_line(finding._replace(fixable=False)) for finding in run_checks(location, context).result.problems]
 
 

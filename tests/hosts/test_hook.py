@@ -129,3 +129,13 @@ def test_without_its_libraries_it_tells_the_user_and_not_the_model(hook, machine
 
     assert key == "systemMessage"
     assert message.startswith("harness-spec did not check the recipe: three libraries are missing")
+
+
+def test_the_value_of_a_secret_variable_does_not_reach_the_model(hook, app, add_to_spec):
+    (app / ".env.local").write_text("DB_PASSWORD=plumtreeharbour\n")
+    add_to_spec("plumtreeharbour: 5\n")
+
+    findings = "\n".join(told(hook(app / ".harness" / "spec.yaml")))
+
+    assert "the harness ignores `[hidden]`" in findings
+    assert "plumtreeharbour" not in findings
