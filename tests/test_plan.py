@@ -120,7 +120,7 @@ def test_tree_must_be_committed_but_for_what_the_harness_overlooks(project):
 
 def test_what_cannot_be_read_is_unknown_and_no_start_command_is_given(project):
     project.lay(sample_builders.checklist(sample_builders.assertion())).write(dict.fromkeys((STATIC, SMOKE, CHECKLIST)))
-    plan, text = project.plan(), run("plan", project.root, "--no-doctor").out
+    plan, text = project.plan(), run("plan", project.root, "--no-doctor", "--verbose").out
 
     assert (plan.next, plan.nothing_fails_today, plan.coverage[0].smoke, plan.coverage[0].ties) == (
         "",
@@ -128,7 +128,7 @@ def test_what_cannot_be_read_is_unknown_and_no_start_command_is_given(project):
         "unknown",
         None,
     )
-    assert text.startswith(".harness/spec.yaml:1:1: error[missing-file]")
+    assert text.splitlines()[3].startswith(".harness/spec.yaml:1:1: error[missing-file]")
     assert "The run cannot start: a file of the recipe is missing" in text and "journey-without-assertion" in text
 
 
@@ -164,3 +164,30 @@ def test_the_operators_variables_are_judged_by_their_form(project, monkeypatch, 
 def test_engines_node_is_held_against_this_machine(project, allowed, present):
     need = project.lay(sample_builders.package(f'"engines": {{"node": "{allowed}"}}')).plan().host[1]
     assert (need.need, need.present) == (f"node {allowed}", present)
+
+
+def test_the_verdict_and_the_start_command_come_first(project):
+    lines = run("plan", project.root, "--no-doctor").out.splitlines()
+    assert lines[:2] == ["check-spec: OK", f"To start the run: {project.plan().next}"]
+    assert lines[-1] == "check-spec: OK"
+
+    project.lay(sample_builders.spec("colour: red"))
+    assert run("plan", project.root, "--no-doctor", "--short").out.startswith("check-spec: 1 finding(s)\n")
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_settings_and_skipped_rules_are_shown_only_with_verbose(project, form):
+    def titles(*flags):
+        text = run("plan", project.root, "--no-doctor", "--format", form, *flags).out
+        return re.findall(r"(?m)^(?:## )?(Settings|Stages|Skipped rules)$", text)
+
+    assert titles() == ["Stages"]
+    assert titles("--verbose") == ["Stages", "Settings", "Skipped rules"]
+
+
+def test_json_has_every_field_without_verbose(project):
+    words = ("plan", project.root, "--no-doctor", "--format", "json")
+    plan = json.loads(run(*words).out)
+
+    assert plan["settings"] and plan["skipped"]
+    assert plan == json.loads(run(*words, "--verbose").out)

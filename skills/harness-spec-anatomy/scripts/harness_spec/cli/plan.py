@@ -44,9 +44,9 @@ def run_plan(arguments: Namespace) -> int:
     if arguments.format == "json":
         show([json.dumps(plan.to_dict())])
     elif arguments.format == "markdown":
-        show(plan_markdown(plan))
+        show(plan_markdown(plan, verbose=arguments.verbose))
     else:
-        show(plan_text(plan, colour=colour(), short=arguments.short))
+        show(plan_text(plan, colour=colour(), short=arguments.short, verbose=arguments.verbose))
     return exit_code([plan.result])
 
 

@@ -134,15 +134,19 @@ def _sections(plan: Plan) -> list[Section]:
     if not plan.settings:
         return []
     sections = _lost_run_sections(plan)
-    sections.append(_settings_section(plan))
     if plan.commands:
         sections.append(_stages_section(plan))
     sections.append(Section("Order of a run", ("stage", "step", "command"), list(plan.steps), list(plan.cautions)))
     sections.append(Section("Host", ("need", "state", "for"), list(map(_host_row, plan.host)), [_tree_remark(plan)]))
     if plan.commands:
         sections += [_gates_section(plan), _coverage_section(plan)]
-    sections += _skipped_sections(plan)
     return sections
+
+
+def _verbose_sections(plan: Plan) -> list[Section]:
+    """Return the sections that `--verbose` adds."""
+    settings = [_settings_section(plan)] if plan.settings else []
+    return [*settings, *_skipped_sections(plan)]
 
 
 def _short_sections(plan: Plan) -> list[Section]:
@@ -168,7 +172,7 @@ def _short_sections(plan: Plan) -> list[Section]:
 def _start_advice(plan: Plan) -> str:
     """Return the command that starts the run, or the reason not to start it."""
     if plan.next and any(finding.severity == ERROR for finding in plan.result.findings):
-        return "Do not start a run yet: fix the errors above first."
+        return "Do not start a run yet: fix the errors below first."
     if plan.next:
         return f"To start the run: `{plan.next}`"
     if not plan.settings:
@@ -176,16 +180,21 @@ def _start_advice(plan: Plan) -> str:
     return f"The run cannot start: {plan.result.obstacle or 'see the findings'}."
 
 
-def plan_text(plan: Plan, *, colour: bool = False, short: bool = False) -> list[str]:
-    lines = finding_lines(plan.result.findings, colour)
-    if lines:
-        lines.append("")
+def plan_text(plan: Plan, *, colour: bool = False, short: bool = False, verbose: bool = False) -> list[str]:
+    """Return the plan as text. The verdict comes first. It is also the last line, as in `check`."""
+    verdict = last_line([plan.result], colour)
+    lines = [verdict]
+    if start := _start_advice(plan):
+        lines.append(safe_line(start.replace("`", "") if plan.next else start))
+    lines.append("")
+    if plan.result.findings:
+        lines += [*finding_lines(plan.result.findings, colour), ""]
     sections = _short_sections(plan) if short else _sections(plan)
+    if verbose:
+        sections += _verbose_sections(plan)
     for section in sections:
         lines += section_text(section)
-    if start := _start_advice(plan):
-        lines += [safe_line(start.replace("`", "") if plan.next else start), ""]
-    return [*lines, stages_line(plan.result), last_line([plan.result], colour)]
+    return [*lines, stages_line(plan.result), verdict]
 
 
 def _mermaid_chart(plan: Plan) -> list[str]:
@@ -203,13 +212,16 @@ def _mermaid_chart(plan: Plan) -> list[str]:
     return [*lines, "```", ""]
 
 
-def plan_markdown(plan: Plan) -> list[str]:
+def plan_markdown(plan: Plan, *, verbose: bool = False) -> list[str]:
     lines = ["# Harness plan", "", f"**{markdown(last_line([plan.result]))}**", ""]
+    if start := _start_advice(plan):
+        lines += [markdown(start), ""]
     lines += section_markdown(findings_section(plan.result))
     if plan.commands and plan.commands[0].stages:
         lines += _mermaid_chart(plan)
-    for section in _sections(plan):
+    sections = _sections(plan)
+    if verbose:
+        sections += _verbose_sections(plan)
+    for section in sections:
         lines += section_markdown(section)
-    if start := _start_advice(plan):
-        lines.append(markdown(start))
     return lines

@@ -13,6 +13,7 @@ COMMANDS = {
             CHECK_SCHEMA,
             FAIL_ON,
             flag("--short", "in text, only what is left to act on"),
+            flag("--verbose", "also show the settings and the skipped rules (JSON always has them)"),
         ],
         handler="plan:run_plan",
     ),
