@@ -83,7 +83,7 @@ def _report(lines: list[str]) -> str:
             f"harness-spec checked the recipe after this write: {len(lines)} finding(s).",
             *lines[:MAX_FINDINGS],
             *more,
-            "Findings about the project, such as a `.env` on disk or the harness's version, are the user's to act on.",
+            "Leave findings about the project to the user, such as a `.env` file on disk or the harness's version.",
         ]
     )
 

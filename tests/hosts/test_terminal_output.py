@@ -58,3 +58,8 @@ def test_help_has_examples_that_parse(command):
 
     parsed = {parser().parse_args(shlex.split(example)).command for example in examples}
     assert parsed == {command} if command else len(parsed) > 1
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_argument_has_help(command):
+    assert [action.dest for action in COMMANDS[command]._actions if not action.help] == []

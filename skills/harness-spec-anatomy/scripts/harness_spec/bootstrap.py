@@ -123,7 +123,7 @@ def _install(cache: str) -> None:
         if os.path.isdir(cache):
             return
     command = shlex.join([*installers[-1], "--target", cache, *REQUIREMENTS])
-    raise SetupFailed(f"the libraries could not be installed ({reason}). With a network, run:\n  {command}")
+    raise SetupFailed(f"the libraries could not be installed ({reason}). When you are online, run:\n  {command}")
 
 
 def _libraries_are_ready() -> bool:
@@ -140,7 +140,7 @@ def ensure_libraries() -> None:
             _install(cache)
         except OSError as error:
             raise SetupFailed(
-                f"{cache} cannot be written ({error.strerror}). Set XDG_CACHE_HOME to a folder that can."
+                f"{cache} cannot be written ({error.strerror}). Set XDG_CACHE_HOME to a writable folder."
             ) from None
     sys.path.insert(0, cache)
     sys.path_importer_cache.pop(cache, None)

@@ -41,9 +41,9 @@ def _why_off(context: CheckContext) -> dict[str, str]:
         "it needs SMOKE's server": not settings.smoke_on,
     }
     funded = (
-        "only its deploy runs, as EVALUATE is off"
+        "only its deploy runs, because EVALUATE is off"
         if settings.deploy_runs
-        else "it needs EVALUATE, though the signer is still funded"
+        else "it needs EVALUATE, but the run still funds the test signer"
     )
     return {
         "SMOKE": "`validators.playwright` is not set",
@@ -88,7 +88,7 @@ def command_steps(context: CheckContext, stage: str, role: str) -> list[PlanStep
 
 
 def _unknown_steps(stage: str) -> list[PlanStep]:
-    return [PlanStep(stage, "unknown, as its file is missing or broken", "")]
+    return [PlanStep(stage, "unknown, because its file is missing or broken", "")]
 
 
 def steps(context: CheckContext) -> list[PlanStep]:
@@ -130,7 +130,7 @@ def fork_cautions(context: CheckContext) -> Iterator[str]:
     for command, resolution in context.commands:
         if command.role in ("baseline", "validator") and (sign := forks_live_network(resolution)):
             line = code(outline(command.node.string))
-            yield f"{line} runs on a fork of a live network ({sign}), so it can time out whatever the agent writes."
+            yield f"{line} runs on a fork of a live network ({sign}), so it can time out even with correct code."
 
 
 def cautions(context: CheckContext) -> Iterator[str]:
@@ -138,15 +138,15 @@ def cautions(context: CheckContext) -> Iterator[str]:
     settings = context.settings
     yield from fork_cautions(context)
     for number in _finished_increments(context):
-        advice = f"if it is done, run `harness-spec remove-increment {number}`"
-        yield f"All that increment {number} names exists already, and it will be paid for again: {advice}."
+        advice = f"If it is done, run `harness-spec remove-increment {number}`"
+        yield f"The files and routes of increment {number} already exist, so you would pay for it again. {advice}."
     if settings.chain_on and not settings.deploy_runs:
         why = "its deploy commands never run" if settings.deploys else "it has no deploy command"
-        yield f"CHAIN deploys nothing, as {why}."
+        yield f"CHAIN deploys nothing, because {why}."
     if settings.deploys:
         names = format_list(deploy["name"].string for deploy in settings.deploys)
-        yield f"`validate-semantic` skips the deploy ({names}), and never sweeps the signer that it funds."
+        yield f"`validate-semantic` skips the deploy ({names}). It does not return its test signer's HBAR."
     if hooks := commit_hooks(context.project):
-        yield f"{hooks[0]} crashes a run by refusing a checkpoint, unless you start it with `HUSKY=0`."
+        yield f"The run crashes if {hooks[0]} refuses one of its commits. Start the run with `HUSKY=0`."
     seconds = context.release.idle_seconds
-    yield f"An agent that is silent for {seconds} s is stopped. For a long build, raise HARNESS_AGENT_IDLE_TIMEOUT_MS."
+    yield f"The harness stops an agent that is silent for {seconds} s. For a long build, raise HARNESS_AGENT_IDLE_TIMEOUT_MS."

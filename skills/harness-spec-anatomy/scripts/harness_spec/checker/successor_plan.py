@@ -11,10 +11,10 @@ from ..rule_api.context import CheckContext
 from .run_steps import PlanStep, command_steps
 
 CAUTIONS = (
-    "Running again starts from your branch and builds everything anew, unless you pass `--continue`.",
+    "A second run starts from your branch and builds everything again, unless you pass `--continue`.",
     "There is no limit on spending unless you pass `--max-spend`. `--review` shows the checks before the build.",
-    "Generation is stopped after 60 minutes, a command after 20, and no attempt starts after 4 hours.",
-    "A judge that has no sandbox, or gives no verdict twice, aborts the run after generation is paid for.",
+    "The harness stops generation after 60 minutes, and a command after 20. It starts no attempt after 4 hours.",
+    "If the judge has no sandbox, or twice gives no verdict, the run stops after you have paid for generation.",
 )
 WORST_CASE = {"attempts": SUCCESSOR_ATTEMPTS, "evaluations": SUCCESSOR_ATTEMPTS, "deploys": 0, "hbar": 0}
 

@@ -45,7 +45,8 @@ def apply_change(
         with Change(arguments.opened_roots[0].location) as change:
             if change.location.spec == SUCCESSOR_FILE and not any_harness:
                 raise EditError(
-                    "this project is on hedera-harness 3.x, which has no recipe; edit its spec, or add one with `new`"
+                    "this project is on hedera-harness 3.x, which has no recipe; "
+                    "edit its spec, or add one with `harness-spec new BRIEF`"
                 )
             make(change)
             summary = _summary_lines(change, hidden)
@@ -61,5 +62,5 @@ def apply_change(
     try:
         show(summary)
     except OSError as error:
-        refuse(f"the change is written, but its account could not be shown ({error.strerror})")
+        refuse(f"the change is written, but its summary could not be shown ({error.strerror})")
     return 0

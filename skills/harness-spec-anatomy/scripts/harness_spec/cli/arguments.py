@@ -9,13 +9,17 @@ from .command_table import COMMANDS
 from .command_table.common import VERSION
 
 _EPILOG = """examples:
-  harness-spec check                     check the recipe of this folder
-  harness-spec check --fix --diff        see the safe fixes, and write nothing
-  harness-spec plan --format markdown    rehearse the run, for a pull request
+  harness-spec check                     check the recipe in this folder
+  harness-spec check --fix --diff        show the safe fixes, and write nothing
+  harness-spec plan --format markdown    show what a run would do, for a pull request
   harness-spec new brief.yaml            write a recipe from a brief
-  harness-spec migrate --diff            see a schema 2 recipe as schema 3
+  harness-spec migrate --diff            show what would change in a move to schema 3
 
-exit status: 0 clean, 1 findings, 2 bad usage or a refused request, 3 partial (it could not look at everything)"""
+exit status:
+  0  no problem was found
+  1  there are findings
+  2  wrong usage, or the request was refused
+  3  partial: no problem was found, but some checks could not run"""
 
 
 def parser() -> argparse.ArgumentParser:

@@ -17,7 +17,7 @@ def run_explain(arguments: Namespace) -> int:
     for name in names:
         if name not in RULES and name not in topics:
             near = nearest(name, [*RULES, *topics])
-            hint = f"did you mean `{near.name}`?" if near else "`harness-spec explain` lists them"
+            hint = f"did you mean `{near.name}`?" if near else "to list them, run `harness-spec explain`"
             return refuse(f"there is no rule or topic {code(name)}; {hint}")
     found = [rule_page(RULES[name]) if name in RULES else topics[name].read_text(encoding="utf-8") for name in names]
     show(found or [index_page()])

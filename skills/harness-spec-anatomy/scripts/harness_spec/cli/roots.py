@@ -51,5 +51,5 @@ def _undo_unfinished_change(project: str) -> bool:
 
     with project_lock(project):
         if recover(project):
-            refuse("an earlier change was cut short, and is now undone; run that command again")
+            refuse("an earlier command stopped in the middle of a change, which is now undone; run it again")
     return True

@@ -64,7 +64,7 @@ def caveats(result: Result) -> list[str]:
     """Return what the check left out: doctor, skipped rules and ignored findings."""
     found = [f"{UNUSABLE[result.doctor]}, so `doctor` did not judge the recipe"] if result.doctor in UNUSABLE else []
     reasons = Counter(skipped.reason for skipped in result.skipped if skipped.broken)
-    found += [f"{count} rule(s) skipped as {reason}" for reason, count in reasons.items()]
+    found += [f"{count} rule(s) skipped because {reason}" for reason, count in reasons.items()]
     if result.ignored:
         found.append(f"{len(result.ignored)} finding(s) ignored")
     return found
@@ -73,7 +73,7 @@ def caveats(result: Result) -> list[str]:
 def stages_line(result: Result) -> str:
     remarks = caveats(result)
     if result.stages and result.obstacle:
-        remarks.insert(0, f"not yet, as {result.obstacle}")
+        remarks.insert(0, f"not yet, because {result.obstacle}")
     aside = f" ({'; '.join(remarks)})" if remarks else ""
     return inert(f"stages that will run: {', '.join(result.stages) or 'none'}{aside}")
 
@@ -84,7 +84,7 @@ def last_line(results: list[Result], colour: bool = False) -> str:
         return paint(f"check-spec: {count} finding(s)", "findings", colour)
     for result in results:
         if result.partial:
-            advice = "; install it in the project, or pass --no-doctor to rely on the built-in model"
+            advice = "; install it in the project, or pass --no-doctor to check without it"
             why = result.partial[0] + (advice if result.doctor in UNUSABLE else "")
             return paint(inert(f"check-spec: partial (no finding, but {why})"), "partial", colour)
     return paint("check-spec: OK", "clean", colour)

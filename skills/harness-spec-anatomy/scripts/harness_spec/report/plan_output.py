@@ -16,7 +16,7 @@ from ..rule_api.hits import ERROR
 from .check_output import finding_lines, last_line, stages_line
 from .sections import Section, findings_section, section_markdown, section_text
 
-_TODAY = {"holds": "holds already", "fails": "the feature must deliver it", "skipped": "skipped", "unknown": "unknown"}
+_TODAY = {"holds": "passes already", "fails": "the feature must deliver it", "skipped": "skipped", "unknown": "unknown"}
 
 
 def _format_value(value: Any) -> str:
@@ -41,14 +41,14 @@ def _stages_section(plan: Plan) -> Section:
         f"{worst['evaluations']} evaluation(s), {worst['deploys']} deploy(s), {worst['hbar']} HBAR funded."
     ]
     if plan.result.obstacle and plan.commands[0].stages:
-        remarks.append(f"Nothing runs yet, as {plan.result.obstacle}. These are the stages once that is mended.")
+        remarks.append(
+            f"Nothing can run yet, because {plan.result.obstacle}. These stages will run after you fix that."
+        )
     return Section("Stages", ("command", "performs", "off, and why"), rows, remarks)
 
 
 def _gate_remarks(plan: Plan) -> list[str]:
-    remarks = (
-        [f"Unknown: whatever is in {_format_value(list(plan.unread))}, which cannot be read."] if plan.unread else []
-    )
+    remarks = [f"This plan leaves out {_format_value(list(plan.unread))}, which cannot be read."] if plan.unread else []
     if plan.nothing_fails_today:
         later_stages = [stage for stage in plan.commands[0].stages if stage in ("SMOKE", "EVALUATE")]
         graders = " or ".join(["a command", *later_stages])
@@ -63,7 +63,7 @@ def _gate_remarks(plan: Plan) -> list[str]:
 
 def _scan_remark(scan: dict[str, Any]) -> str:
     if scan["skipped"]:
-        return f"Secret scan: skipped, as {scan['skipped']}."
+        return f"Secret scan: skipped, because {scan['skipped']}."
     unread = f", {len(scan['unread'])} unreadable" if scan["unread"] else ""
     return f"Secret scan: {scan['files']} file(s) read{unread}, {scan['matches']} match(es)."
 
@@ -71,7 +71,7 @@ def _scan_remark(scan: dict[str, Any]) -> str:
 def _gates_section(plan: Plan) -> Section:
     rows: list[tuple[str, ...]] = []
     for kind, target, today, detail in plan.gates:
-        state = "the file must go" if (kind, today) == ("forbidden", "fails") else _TODAY[today]
+        state = "the file must be removed" if (kind, today) == ("forbidden", "fails") else _TODAY[today]
         rows.append((kind, target, state, detail))
     remarks = [*_gate_remarks(plan), _scan_remark(plan.scan)]
     return Section("Gates on today's tree", ("kind", "target", "today", "detail"), rows, remarks)
@@ -109,7 +109,7 @@ def _skipped_sections(plan: Plan) -> list[Section]:
     for rule, reason, broken in plan.result.skipped:
         reasons.setdefault((reason, broken), []).append(rule)
     remarks = [
-        f"As {reason}: {', '.join(rules) if broken else f'{len(rules)} rule(s) that do not apply'}."
+        f"Because {reason}: {', '.join(rules) if broken else f'{len(rules)} rule(s) that do not apply'}."
         for (reason, broken), rules in reasons.items()
     ]
     return [Section("Skipped rules", (), [], remarks)] if remarks else []
@@ -119,7 +119,8 @@ def _lost_run_sections(plan: Plan) -> list[Section]:
     if not plan.lost_run:
         return []
     opening = (
-        f"Today's recipe still has the cause of the last lost run, {plan.lost_run['run']}. See `harness-spec diagnose`."
+        f"Today's recipe still has the cause of the last lost run, {plan.lost_run['run']}. "
+        "For details, run `harness-spec diagnose`."
     )
     causes = [f"{cause['message']}; {cause['remedy']}" for cause in plan.lost_run["causes"]]
     return [Section("Last run", (), [], [opening, *causes])]

@@ -4,10 +4,9 @@ from . import check, diagnose, edit, explain, plan, prove
 
 COMMANDS = {
     **check.COMMANDS,
-    "plan": plan.COMMANDS["plan"],
+    **plan.COMMANDS,
     **prove.COMMANDS,
     **diagnose.COMMANDS,
-    "inspect": plan.COMMANDS["inspect"],
     **edit.COMMANDS,
     **explain.COMMANDS,
 }

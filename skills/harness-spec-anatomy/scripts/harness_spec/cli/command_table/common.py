@@ -26,20 +26,30 @@ def value(name: str, metavar: str, help_text: str, **options: Any) -> Argument:
     return name, {"metavar": metavar, "help": help_text, **options}
 
 
-def choice(name: str, choices: tuple[object, ...], help_text: str | None, **options: Any) -> Argument:
+def choice(name: str, choices: tuple[object, ...], help_text: str, **options: Any) -> Argument:
     """Declare an option or a positional argument that takes one of `choices`."""
     return name, {"choices": choices, "help": help_text, **options}
 
 
 def output_format(*other_formats: str) -> Argument:
     """Declare `--format`, with text as the default."""
-    return choice("--format", ("text", *other_formats), None, default="text")
+    return choice("--format", ("text", *other_formats), "the output format (default: text)", default="text")
 
 
 ROOT_HELP = "a project folder or a recipe file (default: this folder)"
 ROOT = value("root", "ROOT", ROOT_HELP, nargs="?", default=".")
 VERSION: Argument = ("--version", {"action": "version", "version": f"harness-spec {__version__}"})
-DIFF = flag("--diff", "print the change, and write nothing")
-NO_DOCTOR = flag("--no-doctor", "rely on the built-in model of the loader")
-CHECK_SCHEMA = choice("--schema", (2, 3), "check as this schema, whatever the project pins", type=int)
-FAIL_ON = choice("--fail-on", ("error", "warning", "note"), "the mildest finding that exits 1", default="warning")
+DIFF = flag("--diff", "show the change as a diff, and write nothing")
+NO_DOCTOR = flag("--no-doctor", "do not run `hedera-harness doctor`; use only our own checks")
+CHECK_SCHEMA = choice(
+    "--schema",
+    (2, 3),
+    "check against this schema version (default: decided by the project's harness version)",
+    type=int,
+)
+FAIL_ON = choice(
+    "--fail-on",
+    ("error", "warning", "note"),
+    "exit with 1 for a finding of this severity or worse (default: warning)",
+    default="warning",
+)

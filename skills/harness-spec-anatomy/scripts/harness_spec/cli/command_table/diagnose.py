@@ -1,17 +1,17 @@
 """The arguments and help of `diagnose`."""
 
-from .common import DIFF, ROOT, Command, flag, output_format, value
+from .common import ROOT, Command, flag, output_format, value
 
 COMMANDS = {
     "diagnose": Command(
-        summary="say why a run ended as it did, and what to change",
+        summary="explain why a run passed or failed, and what to change",
         example="--console terminal.txt",
         arguments=[
             ROOT,
-            value("--run", "ID", "a folder of .harness/runs (default: the newest)"),
-            value("--console", "FILE", "what the terminal showed, which alone holds a crash's message"),
-            flag("--fix", "make the edits that are safe"),
-            DIFF,
+            value("--run", "ID", "the name of a folder in .harness/runs (default: the newest)"),
+            value("--console", "FILE", "the run's saved terminal output; a crash's message is only there"),
+            flag("--fix", "apply the remedies that are safe"),
+            flag("--diff", "show what --fix would change, and write nothing"),
             output_format("markdown", "json"),
         ],
         handler="diagnose:run",

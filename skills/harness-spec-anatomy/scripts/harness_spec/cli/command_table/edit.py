@@ -4,8 +4,10 @@ from .common import DIFF, ROOT, ROOT_HELP, Command, choice, flag, value
 
 _ROOT_OPTION = value("--root", "ROOT", ROOT_HELP, default=".")
 _BRIEF = value("brief", "BRIEF", "a YAML or JSON file, or - for standard input")
-_KEY = value("key", "KEY", "a dotted key of the recipe file, such as baseline.commands.0.timeoutMs")
-_STAGE = choice("stage", ("assert", "smoke", "evaluate", "chain"), None, type=str.lower)
+_KEY = value(
+    "key", "KEY", "a key of the recipe file, with dots between its parts, such as baseline.commands.0.timeoutMs"
+)
+_STAGE = choice("stage", ("assert", "smoke", "evaluate", "chain"), "the name of the stage", type=str.lower)
 
 COMMANDS = {
     "new": Command(
@@ -14,46 +16,56 @@ COMMANDS = {
         arguments=[
             _BRIEF,
             flag("--force", "replace an existing recipe"),
-            choice("--schema", (2, 3), "write this schema, whatever the project pins", type=int),
+            choice(
+                "--schema",
+                (2, 3),
+                "write this schema version (default: decided by the project's harness version)",
+                type=int,
+            ),
             _ROOT_OPTION,
             DIFF,
         ],
         handler="edit:run_new",
     ),
     "set": Command(
-        summary="set one key, keeping comments",
+        summary="set one key of the recipe file, and keep the comments",
         example="maxAttempts 5",
-        arguments=[_KEY, value("value", "VALUE", "in YAML; after --, if it starts with a dash"), _ROOT_OPTION, DIFF],
+        arguments=[
+            _KEY,
+            value("value", "VALUE", "the new value, in YAML; put -- before a value that starts with a dash"),
+            _ROOT_OPTION,
+            DIFF,
+        ],
         handler="edit:run_set_key",
     ),
     "unset": Command(
-        summary="remove one key, keeping comments",
+        summary="remove one key of the recipe file, and keep the comments",
         example="agent",
         arguments=[_KEY, _ROOT_OPTION, DIFF],
         handler="edit:run_unset_key",
     ),
     "enable": Command(
-        summary="turn a stage on, with those it needs",
+        summary="turn on a stage, and the stages that it needs",
         example="evaluate --diff",
         arguments=[_STAGE, _ROOT_OPTION, DIFF],
         handler="edit:run_enable",
     ),
     "disable": Command(
-        summary="turn a stage off, with those that need it",
+        summary="turn off a stage, and the stages that need it",
         example="evaluate --diff",
         arguments=[_STAGE, _ROOT_OPTION, DIFF],
         handler="edit:run_disable",
     ),
     "add-increment": Command(
-        summary="add a PRD and its checklist",
+        summary="add an increment: a PRD and its checklist",
         example="next.yaml",
         arguments=[_BRIEF, _ROOT_OPTION, DIFF],
         handler="edit:run_add_increment",
     ),
     "remove-increment": Command(
-        summary="remove a PRD, its checklist and its gates",
+        summary="remove an increment: its PRD, its checklist and its gates",
         example="2 --diff",
-        arguments=[value("number", "N", "counted from 1", type=int), _ROOT_OPTION, DIFF],
+        arguments=[value("number", "N", "the number of the increment; the first is 1", type=int), _ROOT_OPTION, DIFF],
         handler="edit:run_remove_increment",
     ),
     "add-journey": Command(
@@ -61,7 +73,7 @@ COMMANDS = {
         example="journey.yaml --increment 1",
         arguments=[
             _BRIEF,
-            value("--increment", "N", "counted from 1 (default: the last)", type=int),
+            value("--increment", "N", "the increment to add it to; the first is 1 (default: the last)", type=int),
             _ROOT_OPTION,
             DIFF,
         ],
@@ -71,15 +83,15 @@ COMMANDS = {
         summary="remove a journey, with its assertions and gates",
         example="'Leave a tip'",
         arguments=[
-            value("title", "TITLE", "as the PRD has it"),
-            value("--increment", "N", "where several have that title", type=int),
+            value("title", "TITLE", "the journey's title in the PRD"),
+            value("--increment", "N", "the increment to remove it from, if several have that title", type=int),
             _ROOT_OPTION,
             DIFF,
         ],
         handler="edit:run_remove_journey",
     ),
     "rename-route": Command(
-        summary="rename a route, and those below it, in every file",
+        summary="rename a route and the routes under it, in every file of the recipe",
         example="/tips /gifts",
         arguments=[
             value("old", "OLD", "a route of the recipe"),
@@ -90,7 +102,7 @@ COMMANDS = {
         handler="edit:run_rename_route",
     ),
     "carry-assertion": Command(
-        summary="give every checklist an assertion's new wording",
+        summary="copy an assertion's new wording to the other checklists",
         example="E1 --from 1",
         arguments=[
             value("id", "ID", "the assertion's id"),
@@ -101,9 +113,13 @@ COMMANDS = {
         handler="edit:run_carry_assertion",
     ),
     "migrate": Command(
-        summary="rewrite a schema 1 or 2 recipe as schema 3, or carry one over to 3.x",
+        summary="convert a recipe to schema 3, or to hedera-harness 3.x",
         example="--diff",
-        arguments=[ROOT, DIFF, choice("--to", ("3", "3.x"), "schema 3, or hedera-harness 3.x", default="3")],
+        arguments=[
+            ROOT,
+            DIFF,
+            choice("--to", ("3", "3.x"), "3 for schema 3, or 3.x for hedera-harness 3.x (default: 3)", default="3"),
+        ],
         handler="edit:run_migrate",
     ),
 }

@@ -4,7 +4,7 @@ from .common import CHECK_SCHEMA, FAIL_ON, NO_DOCTOR, ROOT, Command, flag, outpu
 
 COMMANDS = {
     "plan": Command(
-        summary="check, and rehearse the run on today's tree",
+        summary="check a recipe and show what a run would do, without running anything",
         example="--format markdown",
         arguments=[
             ROOT,
@@ -12,17 +12,17 @@ COMMANDS = {
             NO_DOCTOR,
             CHECK_SCHEMA,
             FAIL_ON,
-            flag("--short", "in text, only what is left to act on"),
+            flag("--short", "show only what you must act on (text format only)"),
             flag("--verbose", "also show the settings and the skipped rules (JSON always has them)"),
         ],
         handler="plan:run_plan",
     ),
     "inspect": Command(
-        summary="print the app's facts as JSON",
+        summary="print facts about the app as JSON, such as its routes and scripts",
         example="my-app",
         arguments=[
             ROOT,
-            flag("--short", "only what an interview needs"),
+            flag("--short", "print only the facts that you need to write a brief"),
         ],
         handler="plan:run_inspect",
     ),

@@ -4,13 +4,13 @@ from .common import FAIL_ON, NO_DOCTOR, ROOT, Command, flag, output_format, valu
 
 COMMANDS = {
     "prove": Command(
-        summary="really run the baseline, ASSERT and SMOKE, with no agent",
+        summary="run the recipe's baseline, ASSERT and SMOKE, without an agent",
         example="--ref my-reference-build",
         arguments=[
             ROOT,
-            value("--patch", "FILE", "a reference build, as a diff: every gate must pass on it"),
-            value("--ref", "COMMIT", "a reference build, as a commit"),
-            flag("--in-place", "work in the project itself, not in a copy"),
+            value("--patch", "FILE", "a diff that builds the feature correctly; every gate must pass with it"),
+            value("--ref", "COMMIT", "a commit or branch that has the correct feature; use it instead of --patch"),
+            flag("--in-place", "run the commands in the project itself, not in a copy"),
             output_format("markdown", "json"),
             NO_DOCTOR,
             FAIL_ON,
