@@ -19,7 +19,7 @@ from ..rule_api.registry import Rule
 from ..rules.ignores import ignore_unused
 from .build_context import RecipeLocation, build_context, locate_recipe
 from .result import Finding, Ignored, Result
-from .rule_runner import finding_of, run_rules
+from .rule_runner import RuleOutput, finding_of, run_rules
 from .safe_fixes import Fix, in_order, safe_fixes
 
 Cause = list[Finding]  # the findings of one cause. Only the first is shown.
@@ -80,8 +80,15 @@ def run_checks(location: RecipeLocation, context: CheckContext, more: Iterable[t
 
     `more` holds hits that another command found. They are ignored, folded and sorted like the others.
     """
+    return build_result(location, context, run_rules(context), more)
+
+
+def build_result(
+    location: RecipeLocation, context: CheckContext, output: RuleOutput, more: Iterable[tuple[Rule, Hit]] = ()
+) -> Checked:
+    """Apply the ignores to what the rules found and to `more`, then fold and sort it. `output` is not changed."""
     recipe, settings = context.recipe, context.settings
-    hits, skipped, unseen = run_rules(context)
+    hits, skipped, unseen = dict(output.hits), list(output.skipped), output.unseen
     hits.update((finding_of(rule, hit), hit) for rule, hit in more)
     ignores = [ignore for ignore in ignores_of(recipe) if ignore.rule and ignore.reason]
     causes, ignored, idle = _apply_ignores(ignores, _group_by_cause(hits))
