@@ -139,7 +139,7 @@ def cautions(context: CheckContext) -> Iterator[str]:
     yield from fork_cautions(context)
     for number in _finished_increments(context):
         advice = f"If it is done, run `harness-spec remove-increment {number}`"
-        yield f"The files and routes of increment {number} already exist, so you would pay for it again. {advice}."
+        yield f"Increment {number}'s files and routes already exist, so you would pay for it again. {advice}."
     if settings.chain_on and not settings.deploy_runs:
         why = "its deploy commands never run" if settings.deploys else "it has no deploy command"
         yield f"CHAIN deploys nothing, because {why}."
