@@ -149,4 +149,4 @@ def cautions(context: CheckContext) -> Iterator[str]:
     if hooks := commit_hooks(context.project):
         yield f"The run crashes if {hooks[0]} refuses one of its commits. Start the run with `HUSKY=0`."
     seconds = context.release.idle_seconds
-    yield f"The harness stops an agent that is silent for {seconds} s. For a long build, raise HARNESS_AGENT_IDLE_TIMEOUT_MS."
+    yield f"An agent is stopped after {seconds} s of silence. Raise HARNESS_AGENT_IDLE_TIMEOUT_MS for a long build."
