@@ -41,8 +41,9 @@ _SIGNER_VARIABLES = tuple(_SIGNER_PREFIX + name for name in ("ACCOUNT_ID", "EVM_
 def gate_never_exits(context: CheckContext) -> Hits:
     """A gate starts a server or a watcher.
 
-    It runs until its time limit and then counts as failed. Script names mislead: in Scaffold HBAR `next:start` runs
-    `next dev`. It is a guess where the line is more than commands joined by `&&`, or the watcher is an unknown program.
+    The command runs until its time limit, and then the harness counts it as failed. A script's name can mislead: in
+    Scaffold HBAR, `next:start` runs `next dev`. The finding is a guess if the command line is more complex than
+    commands joined by `&&`, or if the watcher is an unknown program.
     """
     starter = "SMOKE" if context.release.has_recipes else "`serve`"
     for recipe_command, resolution in context.commands:
@@ -53,8 +54,8 @@ def gate_never_exits(context: CheckContext) -> Hits:
             program = max(endless, key=surely_never_exits)
             certain = surely_never_exits(program)
             shown = code(outline(shlex.join(program.words)))
-            message = f"this runs {shown}, which never exits, so {cost(recipe_command, certain)}"
-            remedy = f"use a command that ends, such as the build; {starter} is what starts the app"
+            message = f"this command runs {shown}, which never exits, so {cost(recipe_command, certain)}"
+            remedy = f"use a command that ends, such as the build; {starter} starts the app for you"
             yield Hit(recipe_command.node, message, remedy, guess=not certain, cause=recipe_command.node.string)
         elif resolution.absent:
             yield Skip(resolution.absent, partial=True)
@@ -76,9 +77,9 @@ def _stale_build_hit(context: CheckContext, server: Command, resolution: Resolut
         severity, outcome = WARNING, "the app as it was before generation"
     else:
         severity, outcome = ERROR, f"nothing, so {cost(server, certain)}"
-    verb = "builds" if certain else "is seen to build"
+    verb = "builds the app" if certain else "seems to build the app"
     message = f"no validator command {verb}, so this production server serves {outcome}"
-    return Hit(server.node, message, "add the build to the command validator", severity, guess=not certain)
+    return Hit(server.node, message, "add the build command to the command validator", severity, guess=not certain)
 
 
 @rule(
@@ -90,10 +91,11 @@ def _stale_build_hit(context: CheckContext, server: Command, resolution: Resolut
     traits=Trait.ANY_HARNESS,
 )
 def server_does_not_serve(context: CheckContext) -> Hits:
-    """The smoke file's server exits, prints no address, or has no fresh build to serve.
+    """The smoke file's server exits, prints no address, or has no new build to serve.
 
-    The harness waits 30 s for a line `Local: http://...`, and crashes without one. `next start` serves the last
-    build, so the command validator must build on every attempt; with a build in the baseline only, this is a warning.
+    The harness waits 30 s for the server to print `Local: http://...`, and crashes if it does not. `next start` serves
+    the last build, so the command validator must build the app on every attempt. If only the baseline builds it, the
+    finding is a warning.
     """
     for server, resolution in context.commands:
         if server.role != "server" or resolution.missing:
@@ -106,9 +108,11 @@ def server_does_not_serve(context: CheckContext) -> Hits:
             yield Skip(resolution.absent, partial=True)
         elif resolution.complete and purposes and purposes.isdisjoint({"", *ENDLESS}):
             message = f"this command exits instead of serving, so {cost(server, certain)}"
-            yield Hit(server.node, message, "start the dev server", guess=not certain)
+            yield Hit(server.node, message, "use the command that starts the dev server", guess=not certain)
         elif serving_programs and all(program.silenced for program in serving_programs):
-            message = f"the server's output is redirected, so its address is never seen and {cost(server, certain)}"
+            message = (
+                f"the server's output is redirected, so the harness never sees its address and {cost(server, certain)}"
+            )
             yield Hit(server.node, message, "remove the redirection", guess=not certain)
         elif "serve" in purposes and (stale := _stale_build_hit(context, server, resolution)):
             yield stale
@@ -132,10 +136,10 @@ def _no_colour_prefix(context: CheckContext, line: str) -> str:
     traits=Trait.ABOUT_PROJECT,
 )
 def server_address_coloured(context: CheckContext) -> Hits:
-    """The smoke file's server is Vite, with its colours on.
+    """The smoke file's server is Vite, and its output is in colour.
 
-    The harness sets `FORCE_COLOR=0`, which Vite takes for a yes. The colour codes then break up the line
-    `Local: http://...` that the harness waits for. `NO_COLOR=1` switches them off.
+    The harness sets `FORCE_COLOR=0`, but Vite reads any value as "use colours". The colour codes split the line `Local:
+    http://...`, so the harness never sees it. `NO_COLOR=1` turns the colours off.
     """
     for server, resolution in context.commands:
         if server.role != "server":
@@ -166,12 +170,12 @@ def _unset_variable_hit(recipe_command: Command, resolution: Resolution, exposed
     if not unset:
         return None
     name, certain = max(unset, key=lambda variable: variable.certain)
-    reason, remedy = "gives to deploy commands only", "make this a command of `chainValidation.deploy`"
+    reason, remedy = "gives to deploy commands only", "move this command to `chainValidation.deploy`"
     if is_deploy:
         reason, remedy = "does not set", f"use one of {format_list(_SIGNER_VARIABLES)}"
     elif recipe_command.role == "server":
-        remedy = "leave it out; the app gets the signer's key in the browser, as a burner wallet"
-    message = f"this {'reads' if certain else 'seems to read'} {code(name)}, which the harness {reason}"
+        remedy = "remove the variable; the app gets the signer's key in the browser, as a burner wallet"
+    message = f"this command {'reads' if certain else 'seems to read'} {code(name)}, which the harness {reason}"
     return Hit(recipe_command.node, message, remedy, guess=not certain, cause=(name, is_deploy))
 
 
@@ -183,10 +187,11 @@ def _unset_variable_hit(recipe_command: Command, resolution: Resolution, exposed
     good=command("yarn build $HOME"),
 )
 def signer_variable_unset(context: CheckContext) -> Hits:
-    """One of the test signer's variables is used where the harness does not set it.
+    """A command uses a variable of the test signer that the harness does not set for it.
 
     Only deploy commands receive `HARNESS_SIGNER_*` and the names in `expose.envVars`. The baseline, the command
-    validator and the server do not. Scripts are followed; a use inside a script file, or in a PRD, is a guess.
+    validator and the server do not. The rule also reads the package scripts that a command runs. A use inside a script
+    file or a PRD is a guess.
     """
     exposed = []
     if context.settings.chain_on:
@@ -200,7 +205,7 @@ def signer_variable_unset(context: CheckContext) -> Hits:
         text = prd.markdown.text
         if found := re.search(rf"\b{_SIGNER_PREFIX}\w+", text.content):
             message = f"only deploy commands get {code(found[0])}, and this recipe has none"
-            remedy = "read it in a command of `chainValidation.deploy`, not in the app or its tests"
+            remedy = "read the variable in a command of `chainValidation.deploy`, not in the app or its tests"
             yield Hit(text.place(found.start()), message, remedy, guess=True, cause=_SIGNER_PREFIX)
 
 
@@ -215,9 +220,10 @@ _TWO_COMMANDS = '{"commands": [{"name": "gate", "command": "yarn lint"}, {"name"
     good={COMMANDS: _TWO_COMMANDS % "build"},
 )
 def command_name_unclear(context: CheckContext) -> Hits:
-    """A validator command has no name, or shares it with another.
+    """A validator command has no name, or has the same name as another.
 
-    The name identifies the finding that a repair attempt is given, so two failures blur into one.
+    The harness uses the name to tell the generator which command failed. Without a unique name, two failures look like
+    one.
     """
     seen = set()
     for recipe_command in context.recipe.commands:
@@ -225,10 +231,12 @@ def command_name_unclear(context: CheckContext) -> Hits:
             continue
         name = recipe_command.entry["name"]
         if not name and not any(nearest(key, ["name"]) for key in recipe_command.entry.entries):
-            yield Hit(recipe_command.entry, "this command has no `name`, so its finding has none either", "give it one")
+            message = "this command has no `name`, so its failure is reported without one"
+            yield Hit(recipe_command.entry, message, "add a `name`")
         elif name.type == "string":
             if name.string in seen:
-                yield Hit(name, f"another command is named {code(name.string)}, so their findings blur", "rename one")
+                message = f"another command is named {code(name.string)}, so their failures look the same"
+                yield Hit(name, message, "rename one of the two")
             seen.add(name.string)
 
 
@@ -242,15 +250,12 @@ def command_name_unclear(context: CheckContext) -> Hits:
 def filtered_forge_test(context: CheckContext) -> Hits:
     """A gate runs `forge test` with a filter.
 
-    It passes when no test matches, so it does not prove that the tests were written.
+    The command passes when no test matches the filter, so it does not prove that the generator wrote the tests.
     """
     for recipe_command, resolution in context.commands:
         if recipe_command.role == "validator" and any(map(filters_forge_tests, resolution.programs)):
-            yield Hit(
-                recipe_command.node,
-                "a filtered `forge test` passes when nothing matches",
-                "require the test file as well",
-            )
+            message = "a filtered `forge test` passes when no test matches"
+            yield Hit(recipe_command.node, message, "add the test file to the required files")
 
 
 _WINDOWS = {HOST: "Windows"}
@@ -276,9 +281,9 @@ _POSIX_SYNTAX = re.compile(
     traits=Trait.ANY_HARNESS,
 )
 def posix_only_command(context: CheckContext) -> Hits:
-    """On Windows, a command uses syntax that only a POSIX shell knows.
+    """On Windows, a command uses syntax that works only in a POSIX shell.
 
-    The harness starts commands with the system's shell, which there is `cmd.exe`.
+    The harness runs commands in the system's shell. On Windows that is `cmd.exe`.
     """
     if not context.facts.windows:
         return
@@ -286,4 +291,5 @@ def posix_only_command(context: CheckContext) -> Hits:
         outside_quotes = re.sub(r'"[^"]*"', "", recipe_command.node.string)
         if found := _POSIX_SYNTAX.search(outside_quotes):
             message = f"{code(found[0].strip('& '))} is POSIX shell syntax, which cmd.exe does not understand"
-            yield Hit(recipe_command.node, message, "move it into a Node.js script, or run the harness under WSL")
+            remedy = "move the command into a Node.js script, or run the harness under WSL"
+            yield Hit(recipe_command.node, message, remedy)

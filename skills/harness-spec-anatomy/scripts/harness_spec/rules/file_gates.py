@@ -34,10 +34,10 @@ from ..rule_api.sample_builders import JOURNEY, json_gate, prd, required, spec, 
     traits=Trait.BAD_VALUE,
 )
 def glob_in_path(context: CheckContext) -> Hits:
-    """A path holds a glob, `~` or a variable.
+    """A path contains a glob, `~` or a variable.
 
-    The harness takes every path literally. A forbidden one then never matches, and a required one can never exist,
-    which is an error. Brackets are fine: `app/[id]/page.tsx` is a real path.
+    The harness reads every path literally. A forbidden path of this kind never matches. A required one can never exist,
+    so that finding is an error. Brackets are fine: `app/[id]/page.tsx` is a real path.
     """
     paths = [
         (gate.node, gate.kind in ("required", "text")) for gate in context.recipe.gates if gate.origin != "default"
@@ -46,7 +46,7 @@ def glob_in_path(context: CheckContext) -> Hits:
     for node, must_exist in paths:
         if not is_glob(node.string):
             continue
-        problem, remedy = f"{code(node.string)} is taken literally", "list each path in full"
+        problem, remedy = f"the harness reads {code(node.string)} literally", "list each path in full"
         if must_exist:
             yield Hit(node, f"{problem}, so no attempt can pass", remedy, ERROR)
         else:
@@ -62,36 +62,39 @@ def glob_in_path(context: CheckContext) -> Hits:
     traits=Trait.BAD_VALUE,
 )
 def impossible_path(context: CheckContext) -> Hits:
-    r"""A gate's path holds a NUL, a line break or another control character.
+    r"""A gate's path contains a NUL, a line break or another control character.
 
-    No file has that name, so the gate never matches or never passes. A Windows path in JSON does this: the `\n` of
-    `docs\new.md` is a line break.
+    No file has such a name, so the gate never matches or never passes. A Windows path in JSON can cause this: the `\n`
+    in `docs\new.md` is a line break.
     """
     for gate in context.recipe.gates:
         if gate.origin != "default" and is_impossible(gate.path):
-            message = f"{code(gate.path)} holds a control character, so it names no file"
-            yield Hit(gate.node, message, "remove it, and write the path with `/`")
+            message = f"{code(gate.path)} contains a control character, so no file can have that name"
+            yield Hit(gate.node, message, "remove the character, and write the path with `/`")
 
 
 @rule("contradictory-gates", ERROR, "static?", bad=required(".env"), good=required("README.md"))
 def contradictory_gates(context: CheckContext) -> Hits:
-    """Two gates cannot both hold.
+    """Two gates cannot both pass.
 
-    A path is required and forbidden, lies inside a forbidden folder, or one JSON value must equal two things.
+    A required path is also forbidden or is inside a forbidden folder, or one JSON value must equal two different
+    things.
     """
     forbidden = {gate.path: gate for gate in forbidden_gates(context)}
     for gate in needed_gates(context):
         if ban := next((forbidden[path] for path in ancestry(gate.path) if path in forbidden), None):
             where = "by default" if ban.origin == "default" else f"at {ban.node.place.path}:{ban.node.place.line}"
             message = f"{code(gate.path)} must exist, but {code(ban.path)} is forbidden {where}, so no attempt can pass"
-            yield Hit(gate.node, message, "remove one of the two")
+            yield Hit(gate.node, message, "remove one of the two gates")
     first_by_json_path: dict[tuple[str, str], Gate] = {}
     for gate in context.recipe.gates:
         if gate.kind == "json":
             earlier = first_by_json_path.setdefault((gate.path, gate.entry["path"].string), gate)
             if earlier is not gate and not accepted_values(earlier) & accepted_values(gate):
-                message = f"line {earlier.entry.place.line} wants another value at this path, so no attempt can pass"
-                yield Hit(gate.entry["path"], message, "remove one of the two")
+                message = (
+                    f"line {earlier.entry.place.line} expects a different value at this path, so no attempt can pass"
+                )
+                yield Hit(gate.entry["path"], message, "remove one of the two gates")
 
 
 @rule(
@@ -104,24 +107,28 @@ def contradictory_gates(context: CheckContext) -> Hits:
 def text_target_is_folder(context: CheckContext) -> Hits:
     """A text assertion names a folder.
 
-    Reading it crashes the run after the first paid generation.
+    The harness tries to read the folder as a file, and crashes after the first paid generation.
     """
     for gate in context.recipe.gates:
         if gate.kind == "text" and context.kind(gate.path) in ("folder", "special"):
-            yield Hit(gate.node, f"{code(gate.path)} is not a file, so reading it crashes the run", "name one file")
+            message = f"{code(gate.path)} is not a file, so reading it crashes the run"
+            yield Hit(gate.node, message, "write the path of one file")
 
 
 @rule("template-json-required", WARNING, "static? app", bad=required("template.json"), good=required("README.md"))
 def template_json_required(context: CheckContext) -> Hits:
-    """`template.json` is required.
+    """A gate requires `template.json`.
 
-    The scaffolder deletes that file, so the gate holds in a template's own repository and fails in every app made
-    from it. In that repository this is a note. A `template.json` that a PRD asks for is not reported.
+    The scaffolder deletes that file. The gate passes in the template's own repository, and fails in every app that is
+    made from the template. In the template's repository the finding is a note. If a PRD asks for the file, it is not
+    reported.
     """
     for gate in needed_gates(context):
         if gate.path == "template.json" and (context.kind(gate.path) or not context.first_with_file(gate.path)):
             message = "`template.json` is required, but the scaffolder deletes it, so a scaffolded app fails this gate"
-            remedy = "remove the gate; a JSON assertion on that file is skipped where it is absent"
+            remedy = (
+                "remove the gate; a JSON assertion on that file can stay, because it is skipped if the file is absent"
+            )
             yield Hit(gate.node, message, remedy, NOTE if context.kind(gate.path) else WARNING)
 
 
@@ -146,10 +153,10 @@ def _asserts_other_manager(context: CheckContext, gate: Gate) -> bool:
     good=json_gate("package.json", "packageManager", '"yarn@3.2.3"'),
 )
 def gate_does_not_fit(context: CheckContext) -> Hits:
-    """A gate describes another project than this one.
+    """A gate was written for a different project.
 
-    `init` writes a static validator for a Yarn 3.2.3 monorepo, whatever it finds. Elsewhere the generator can pass it
-    only by changing your package manager or layout.
+    `hedera-harness init` always writes a static validator for a Yarn 3.2.3 monorepo. In any other project, the
+    generator can pass it only by changing your package manager or your folders.
     """
     project, declared = context.project, context.project.root.manifest.root["packageManager"]
     from_init = required_by_init(context)
@@ -160,7 +167,7 @@ def gate_does_not_fit(context: CheckContext) -> Hits:
             message = f"`packageManager` must equal {code(expected.string)}, but the project has {actual}"
             yield Hit(expected, message, "write the project's own value, or remove the gate")
         elif gate.kind == "required" and gate.path in from_init and project.lacks(gate.path):
-            message = f"{code(gate.path)} is required, as `init` does, but this project has no such file"
+            message = f"{code(gate.path)} is required by a gate from `init`, but this project has no such file"
             yield Hit(gate.node, message, "remove the gate")
 
 
@@ -201,14 +208,14 @@ def _needle_sample(text: str) -> dict[str, str | None]:
     guess=True,
 )
 def needle_is_a_pattern(context: CheckContext) -> Hits:
-    """A needle reads like a regular expression.
+    """A needle looks like a regular expression.
 
     Needles are literal text, so the gate passes only if the generator writes the pattern itself into the file.
     """
     for _, needles in absent_needles(context):
         for needle in _not_in_any_prd(context, needles):
             if _REGEX_SYNTAX.search(needle.string[:_MAX_SEARCHED_LENGTH]):
-                message = f"{code(needle.string)} is searched for as literal text, not as a regular expression"
+                message = f"the harness searches for {code(needle.string)} as literal text, not as a regular expression"
                 yield Hit(needle, message, "write the exact text, or match it in a validator command")
 
 
@@ -221,24 +228,24 @@ def needle_is_a_pattern(context: CheckContext) -> Hits:
     good=required("docs/tips.md") | prd(f"Write `docs/tips.md`.\n\n{JOURNEY}"),
 )
 def only_validator_knows(context: CheckContext) -> Hits:
-    """A file or needle is demanded that only the static validator mentions.
+    """The static validator requires a file or a needle that no PRD mentions.
 
-    The generator's first prompt holds the PRD and `requiredFiles`, not the validators, so it will learn of this by
-    failing a paid attempt.
+    The generator's first prompt contains the PRD and `requiredFiles`, but not the validators. The generator learns
+    about this gate only when a paid attempt fails.
     """
     in_prompt = {gate.path for gate in context.recipe.gates if gate.origin == "requiredFiles"}
     for gate in to_deliver(context):
         if isinstance(gate, Skip):
             yield gate
         elif gate.path not in in_prompt and not context.first_to_deliver(gate.path):
-            message = f"{code(gate.path)} does not exist and no PRD names it, so the generator cannot know of it"
-            remedy = "name it under Deliverables"
+            message = f"{code(gate.path)} does not exist and no PRD names it, so the generator is not told to write it"
+            remedy = "list the file under Deliverables in the PRD"
             if _BUILD_FOLDERS.intersection(gate.path.split("/")[:-1]):
-                remedy = "remove the gate if a build makes it, since file checks run before the commands"
+                remedy = "remove the gate if a build creates the file, because file checks run before the commands"
             yield Hit(gate.node, message, remedy)
     for gate, absent in absent_needles(context):
         hidden = [needle for needle in _not_in_any_prd(context, absent) if not _REGEX_SYNTAX.search(needle.string)]
         if hidden:
             needles = format_list(needle.value for needle in hidden)
             message = f"no PRD mentions {needles}, so the generator cannot know that {code(gate.path)} needs it"
-            yield Hit(hidden[0], message, "quote it in the PRD, or drop the needle")
+            yield Hit(hidden[0], message, "quote the text in the PRD, or remove the needle")

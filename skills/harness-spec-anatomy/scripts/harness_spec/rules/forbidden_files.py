@@ -31,10 +31,11 @@ def _keys_that_forbid(context: CheckContext, path: str) -> str:
     traits=Trait.ABOUT_PROJECT,
 )
 def forbidden_file_exists(context: CheckContext) -> Hits:
-    """A forbidden file that is yours is in the project now: an `.env` file, or one that git ignores.
+    """One of your own files is forbidden and is in the project now: an `.env` file, or a file that git ignores.
 
-    The clean-tree check accepts it and ASSERT does not, so every attempt fails or the generator deletes your file. Any
-    other forbidden path is a gate that the feature may be meant to meet, and gets a note only if no PRD names it.
+    The harness starts the run with this file present, but ASSERT rejects it. So every attempt fails, or the generator
+    deletes your file. Any other forbidden path may be something that the feature should remove. It gets a note only if
+    no PRD names it.
     """
     created, removals = context.facts.created_by_install, to_be_removed(context)
     for gate in sorted(context.recipe.gates, key=lambda gate: gate.origin == "default"):
@@ -47,12 +48,14 @@ def forbidden_file_exists(context: CheckContext) -> Hits:
             continue
         elif path not in removals:
             default = " by default" if gate.origin == "default" else ""
-            message = f"{code(path)} exists and is forbidden{default}, so every attempt fails or deletes it"
+            message = (
+                f"{code(path)} exists and is forbidden{default}, so every attempt fails or the generator deletes it"
+            )
             remedy = f"move it out of the project for the run, or write {_keys_that_forbid(context, path)} without it"
             yield Hit(gate.node, message, remedy, cause=path)
         elif not context.first_with_file(path):
             message = f"{code(path)} exists and is forbidden, so the feature must remove it, but no PRD gives that path"
-            yield Hit(gate.node, message, "say so in the first PRD, if that is meant", guess=True, cause=path)
+            yield Hit(gate.node, message, "if you want it removed, say so in the first PRD", guess=True, cause=path)
 
 
 @rule(
@@ -63,19 +66,17 @@ def forbidden_file_exists(context: CheckContext) -> Hits:
     good=spec("forbiddenFiles: [.env, NOTES.md]"),
 )
 def forbids_what_prompt_asks(context: CheckContext) -> Hits:
-    """A file is forbidden that the harness's own prompt tells the generator to write.
+    """The recipe forbids a file that the harness's own prompt tells the generator to write.
 
-    Those are `template.json`, `README.md`, `AGENTS.md` and `GENERATION_NOTES.md`. An agent that obeys fails the gate.
+    These files are `template.json`, `README.md`, `AGENTS.md` and `GENERATION_NOTES.md`. A generator that follows the
+    prompt fails the gate.
     """
     prompt = next((text for text in context.recipe.prompt_overrides if text.path.endswith("/generator.md")), None)
     for gate in context.recipe.gates:
         if gate.kind == "forbidden" and gate.path in ALWAYS_ASKED_FOR and (not prompt or gate.path in prompt.content):
-            message = (
-                f"{code(gate.path)} is forbidden, but the prompt tells the generator to write it, so an attempt is lost"
-            )
-            yield Hit(
-                gate.node, message, "stop forbidding it, and git-ignore it if you do not want it", cause=gate.path
-            )
+            message = f"{code(gate.path)} is forbidden, but the prompt asks the generator for it, so an attempt fails"
+            remedy = "stop forbidding it, and add it to `.gitignore` if you do not want it committed"
+            yield Hit(gate.node, message, remedy, cause=gate.path)
 
 
 def _created_by_install_hit(context: CheckContext, gate: Gate) -> Hit:
@@ -83,11 +84,13 @@ def _created_by_install_hit(context: CheckContext, gate: Gate) -> Hit:
     if gate.origin != "default":
         remedy = "stop forbidding it"
     elif "/" in gate.path:
-        remedy = "take that folder out of `constraints.workspaces`"
+        remedy = "remove that folder from `constraints.workspaces`"
     else:
         remedy = f"write {_keys_that_forbid(context, gate.path)} without it"
     manifest = context.facts.created_by_install[gate.path].manifest.path
-    message = f"{code(gate.path)} is forbidden, but a postinstall in {manifest} creates it, so every attempt fails"
+    message = (
+        f"{code(gate.path)} is forbidden, but the postinstall script in {manifest} creates it, so every attempt fails"
+    )
     return Hit(gate.node, message, remedy)
 
 
@@ -97,8 +100,8 @@ def _created_by_command_hit(path: str, command: Command, *, certain: bool) -> Hi
         severity, attempts = ERROR, "every attempt"
     else:
         severity, attempts = WARNING, "every later attempt"
-    message = f"this creates the forbidden {code(path)}, so {attempts} fails"
-    remedy = "set the variables in the command instead, or remove the file at its end"
+    message = f"this command creates the forbidden file {code(path)}, so {attempts} fails"
+    remedy = "set the variables in the command instead, or make the command delete the file when it ends"
     return Hit(command.node, message, remedy, severity, guess=not certain)
 
 
@@ -111,10 +114,11 @@ def _created_by_command_hit(path: str, command: Command, *, certain: bool) -> Hi
     traits=Trait.ABOUT_PROJECT,
 )
 def forbidden_file_created(context: CheckContext) -> Hits:
-    """An install script, or a command of the recipe, creates a forbidden file.
+    """An install script or a command of the recipe creates a forbidden file.
 
-    The baseline's install puts it back however often it is removed. Scaffold HBAR's Foundry workspace does this with
-    its `.env`. Commands after the baseline run later than the file checks, so the first attempt may pass: a warning.
+    If you delete the file, the baseline's install creates it again. Scaffold HBAR's Foundry workspace does this with
+    its `.env`. Commands outside the baseline run after the file checks, so the first attempt may pass. For them the
+    finding is a warning.
     """
     programs = [program for _, resolution in context.commands for program in resolution.programs]
     left_behind = created_by(programs)
@@ -153,9 +157,9 @@ _STATIC_FORBIDS = static('"fileAssertions": {"forbidden": [".env", "dev.pem"]}')
     good=spec("forbiddenFiles: [dev.pem, .env]") | _STATIC_FORBIDS,
 )
 def forbidden_lists_differ(context: CheckContext) -> Hits:
-    """`forbiddenFiles` and the static validator's `fileAssertions.forbidden` are both written, and differ.
+    """`forbiddenFiles` and the static validator's `fileAssertions.forbidden` are both set, and they differ.
 
-    The harness enforces both, so a path taken off one list is still forbidden by the other.
+    The harness applies both lists. If you remove a path from one list, the other still forbids it.
     """
     recipe = context.recipe
     gates = [gate for gate in recipe.gates if not is_glob(gate.path)]
@@ -173,4 +177,4 @@ def forbidden_lists_differ(context: CheckContext) -> Hits:
         edits.insert(0, _append_edit(recipe.spec, ("forbiddenFiles",), only_in_static))
     fix = tuple(filter(None, edits)) if all(edits) else None
     message = f"the forbidden lists differ: {' and '.join(differences)}"
-    yield Hit(recipe.at("forbiddenFiles"), message, "give each list what the other has", fix=fix)
+    yield Hit(recipe.at("forbiddenFiles"), message, "put the same paths in both lists", fix=fix)

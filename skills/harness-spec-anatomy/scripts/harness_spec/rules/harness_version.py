@@ -10,6 +10,7 @@ from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import SMOKE_ON, assertion, chain, package, pinned, spec
+from .remedy_commands import migrate_command
 
 
 def _format_pin_command(context: CheckContext, release: Release) -> str:
@@ -29,7 +30,7 @@ def _describe_harness(context: CheckContext) -> str:
     clause = f"the project {verb} hedera-harness {code(harness.version)}"
     if not harness.release:
         return f"{clause}, which matches no release, so nothing can be installed"
-    resolved = "" if harness.version == harness.release.version else f", that is {harness.release.version}"
+    resolved = "" if harness.version == harness.release.version else f" (that is {harness.release.version})"
     reads = " and ".join(map(str, harness.release.reads))
     return f"{clause}{resolved}, which reads {f'schema {reads}' if reads else 'no recipes'}"
 
@@ -38,26 +39,25 @@ def _describe_harness(context: CheckContext) -> str:
 def harness_version(context: CheckContext) -> Hits:
     """The project's harness does not read the recipe's schema, or cannot be installed.
 
-    1.1.x reads schema 1, 1.2.x reads 1 and 2, 2.0.0-rc.x reads only 3, and 3.x no recipe at all. The version is the
-    installed or locked one, else the one that npm would choose for the dependency or for a script's `npx`.
+    1.1.x reads schema 1. 1.2.x reads schemas 1 and 2. 2.0.0-rc.x reads only schema 3. 3.x reads no recipes. The rule
+    uses the installed or locked version. If there is none, it uses the version that npm would choose for the
+    dependency, or for `npx` in a script.
     """
     versions, position = context.versions, context.recipe.at("schemaVersion")
-    remedy = f"pin one that runs it with {_format_pin_command(context, versions.own)}"
+    remedy = f"pin a version that can run the recipe: run {_format_pin_command(context, versions.own)}"
     if versions.forced:
         yield Skip("`--schema` was given", broken=False)
     elif not versions.agree:
         implied = "" if context.recipe.spec.root["schemaVersion"] else " (it has no `schemaVersion`)"
         if versions.own.older_keys and versions.expected.reads == CURRENT.reads:
-            remedy = f"run `harness-spec migrate`, or {remedy}"
+            remedy = f"run {migrate_command(context)}, or {remedy}"
         elif not versions.expected.has_recipes:
-            remedy = f"run `harness-spec migrate --to 3.x`, or {remedy}"
-        yield Hit(
-            position, f"the recipe is schema {versions.written}{implied}, but {_describe_harness(context)}", remedy
-        )
+            remedy = f"run {migrate_command(context, '--to', '3.x')}, or {remedy}"
+        message = f"the recipe is schema {versions.written}{implied}, but {_describe_harness(context)}"
+        yield Hit(position, message, remedy)
     elif context.doctor.refuses_schema_3:
-        yield Hit(
-            position, "the recipe is schema 3, but the hedera-harness that would run is 1.2.x and refuses it", remedy
-        )
+        message = "the recipe is schema 3, but the hedera-harness that would run is 1.2.x and refuses it"
+        yield Hit(position, message, remedy)
     elif versions.undecided:
         yield Skip(f"the harness version {code(versions.harness.version)} names no release", broken=False)
 
@@ -75,21 +75,25 @@ def _is_unpinned(context: CheckContext) -> bool:
     traits=Trait.ABOUT_PIN,
 )
 def harness_unpinned(context: CheckContext) -> Hits:
-    """The project pins no harness, so the recipe was checked as the schema that it is written in.
+    """The project does not pin a version of the harness, so the recipe was checked against its own schema.
 
-    What npm installs by default changes, and may not read that schema. In September 2026 it was 1.2.2.
+    The version that npm installs by default changes over time, and may not read that schema. In September 2026 it was
+    1.2.2.
     """
     if _is_unpinned(context) and context.project.root.manifest.root and not context.doctor.refuses_schema_3:
-        message = f"no exact hedera-harness is pinned, and npm's default may not read schema {context.versions.written}"
-        remedy = f"pin one that runs this recipe with {_format_pin_command(context, context.release)}"
+        schema = context.versions.written
+        message = (
+            f"no exact version of hedera-harness is pinned, and npm may choose one that cannot read schema {schema}"
+        )
+        remedy = f"pin a version that can run the recipe: run {_format_pin_command(context, context.release)}"
         yield Hit(context.recipe.at("schemaVersion"), message, remedy)
 
 
 @rule("old-schema", NOTE, bad=spec("schemaVersion: 2") | pinned("1.2.2"), good=pinned(CURRENT.version))
 def old_schema(context: CheckContext) -> Hits:
-    """The recipe is schema 1 or 2, and was checked as that.
+    """The recipe uses schema 1 or 2, and was checked against that schema.
 
-    It works with the harness that the project has, and will be refused by 2.0.0-rc.x.
+    It works with the project's current harness, but 2.0.0-rc.x refuses it.
     """
     versions = context.versions
     if (
@@ -99,7 +103,7 @@ def old_schema(context: CheckContext) -> Hits:
         and not _is_unpinned(context)
     ):
         message = f"the recipe is schema {versions.written}, which hedera-harness 2 no longer reads"
-        yield Hit(context.recipe.at("schemaVersion"), message, "when you upgrade, run `harness-spec migrate`")
+        yield Hit(context.recipe.at("schemaVersion"), message, f"when you upgrade, run {migrate_command(context)}")
 
 
 _UPGRADED_SPEC = f"{SMOKE_ON}eval: {OLD_CHECKLIST}\nvalidator:\n  enabled: true"
@@ -113,10 +117,10 @@ _OLD_FILE = {OLD_CHECKLIST: f'{{"assertions": [{assertion()}]}}'}
     good=spec(f"agent: cursor\n{_UPGRADED_SPEC}") | _OLD_FILE,
 )
 def agent_default_changed(context: CheckContext) -> Hits:
-    """A recipe that was moved up from schema 2 names no agent.
+    """A recipe that was upgraded from schema 2 does not name an agent.
 
-    The default was Cursor and is now Claude, so the move changes who is paid. The sign is a file that still has its
-    schema 2 name.
+    The default agent was Cursor and is now Claude, so the upgrade changes which service you pay. The rule recognises
+    such a recipe by a file that still has its schema 2 name.
     """
     settings = context.settings
     names = [reference.path for reference in settings.checklists]
@@ -146,7 +150,7 @@ def _missing_peer_hits(context: CheckContext, stage: str, key: str) -> Hits:
     if not versions.harness.in_project:
         lacking.append(f"{NAME}@{release.version}")
     if lacking:
-        message = f"on {release.version} {stage} needs `{peer}` installed beside the harness, so it cannot start"
+        message = f"on {release.version}, {stage} cannot start unless `{peer}` is installed next to the harness"
         remedy = f"run `{add_command(context.project, lacking)}`"
         # Another workspace's copy may be hoisted to the root, and a script may fetch the peer too.
         in_a_workspace = (
@@ -176,7 +180,7 @@ _OLD_SMOKE = spec(f"schemaVersion: 2\n{SMOKE_ON}")
 def smoke_needs_playwright(context: CheckContext) -> Hits:
     """Before 2.0.0-rc.4, SMOKE needs the harness and Playwright installed at the project's root.
 
-    Playwright is bundled only from that release on, and a harness that `npx` fetches does not see the project's.
+    Earlier releases do not include Playwright. A harness that `npx` downloads cannot use the project's copy of it.
     """
     return _missing_peer_hits(context, "SMOKE", "validators.playwright")
 
@@ -194,7 +198,7 @@ _RC_2 = '"devDependencies": {"hedera-harness": "2.0.0-rc.2", "playwright": "1.61
 def chain_needs_sdk(context: CheckContext) -> Hits:
     """Before 2.0.0-rc.3, CHAIN needs the harness and `@hiero-ledger/sdk` installed at the project's root.
 
-    Without it no test signer can be funded, and the run stops.
+    Without the SDK, the harness cannot fund the test signer, and the run stops.
     """
     return _missing_peer_hits(context, "CHAIN", "chainValidation")
 
@@ -212,16 +216,13 @@ _OLD_EVALUATE = spec(f"schemaVersion: 2\n{_UPGRADED_SPEC.replace('eval:', 'contr
     traits=Trait.ABOUT_PIN,
 )
 def browser_probed_late(context: CheckContext) -> Hits:
-    """The pinned harness looks for a browser only after generation is paid for.
+    """The pinned harness looks for a browser only after a paid generation.
 
-    A later release that reads the same recipe tries the browser first.
+    A later release reads the same recipe, and checks the browser first.
     """
     release = context.release
     better = [other for other in RELEASES.values() if other.reads == release.reads and other.probes_browser]
     if context.settings.smoke_on and better and not release.probes_browser:
-        message = f"hedera-harness {release.version} finds a missing browser only after generation is paid for"
-        yield Hit(
-            context.recipe.at("validators.playwright"),
-            message,
-            f"move up with {_format_pin_command(context, better[-1])}",
-        )
+        message = f"hedera-harness {release.version} notices a missing browser only after a paid generation"
+        remedy = f"upgrade the harness: run {_format_pin_command(context, better[-1])}"
+        yield Hit(context.recipe.at("validators.playwright"), message, remedy)

@@ -36,14 +36,14 @@ def _obstacle_at_absent_key(node: Node, steps: list[str], index: int) -> _Obstac
     """Return why `node` has no key `steps[index]`, or None if the generator can simply add that key."""
     step = steps[index]
     if any(".".join(steps[index:end]) in node.entries for end in range(index + 2, len(steps) + 1)):
-        return _Obstacle("goes through a key that holds a dot")
+        return _Obstacle("goes through a key that contains a dot")
     rest = ".".join(steps[index:])
     if _BRACKETS_OR_ESCAPED_DOT.search(rest[:_MAX_SEARCHED_LENGTH]) or (index == 0 and step == "$"):
-        return _Obstacle("uses brackets, escapes or `$`, which are taken as part of a key")
+        return _Obstacle("uses brackets, escapes or `$`, which are read as part of a key")
     has_index = any(re.fullmatch(r"\d", later) for later in steps[max(index, 1) :])
     is_numeric_key = bool(node.entries) and step.isdigit()
     if has_index and not is_numeric_key:
-        return _Obstacle("seems to step into an array", guess=True)
+        return _Obstacle("seems to go into an array", guess=True)
     return None
 
 
@@ -53,7 +53,7 @@ def _find_obstacle(path: str, target: Node) -> _Obstacle | None:
     node = target
     for index, step in enumerate(steps):
         if node.type == "list":
-            return _Obstacle("steps into an array")
+            return _Obstacle("goes into an array")
         if not node[step]:
             return _obstacle_at_absent_key(node, steps, index)
         node = node[step]
@@ -71,18 +71,17 @@ _HAS_FILES_ARRAY = package('"files": ["dist"]')
     good=_HAS_FILES_ARRAY | json_gate("package.json", "files", '["dist"]'),
 )
 def json_path_unreachable(context: CheckContext) -> Hits:
-    """A JSON path goes through an array, or through a key that holds a dot.
+    """A JSON path goes through an array, or through a key that contains a dot.
 
-    The path is split at every dot and each piece is an object key, so the value is always absent. Where the file
-    cannot confirm that a number is an index, this is a guess.
+    The harness splits the path at every dot and reads each part as an object key, so it never finds the value. The
+    finding is a guess if the file does not show that a number in the path is an array index.
     """
     for result in json_results(context):
         path = result.gate.entry["path"]
         if obstacle := _find_obstacle(path.string, result.target):
             message = f"{code(path.string)} {obstacle.description}, so the harness never finds the value"
-            yield Hit(
-                path, message, "compare the whole array or object above it, or use a needle", guess=obstacle.guess
-            )
+            remedy = "compare the whole array or object that contains the value, or use a needle"
+            yield Hit(path, message, remedy, guess=obstacle.guess)
 
 
 @rule(
@@ -94,9 +93,9 @@ def json_path_unreachable(context: CheckContext) -> Hits:
     traits=Trait.SKIPS_GRADING,
 )
 def json_target_missing(context: CheckContext) -> Hits:
-    """A JSON assertion names a file that nothing provides.
+    """A JSON assertion names a file that does not exist, and that no PRD or gate asks for.
 
-    When the file does not exist, the harness skips the assertion and counts it as passed.
+    If the file does not exist, the harness skips the assertion and counts it as passed.
     """
     covered = {gate.path for gate in context.recipe.gates if gate.kind in ("required", "text")}
     for gate in _json_gates(context):
@@ -104,7 +103,7 @@ def json_target_missing(context: CheckContext) -> Hits:
             yield Skip(unknown)
         elif gate.path not in covered and context.project.lacks(gate.path) and not context.first_with_file(gate.path):
             covered.add(gate.path)
-            message = f"{code(gate.path)} does not exist and nothing asks for it, so its assertions pass unchecked"
+            message = f"{code(gate.path)} does not exist and nothing asks for it, so its assertions always pass"
             yield Hit(gate.node, message, "correct the path, or require the file too")
 
 
@@ -119,10 +118,10 @@ _NO_EQUALS = static('"jsonAssertions": [{"file": "package.json", "path": "script
     good=json_gate("package.json", "scripts.build", '"next build"'),
 )
 def json_gate_without_equals(context: CheckContext) -> Hits:
-    """A JSON assertion has no `equals`, and its key is one that the project has or the PRD asks for.
+    """A JSON assertion has no `equals`, but the project has its key or a PRD names it.
 
-    Without `equals` the harness demands that the key is absent, not that it exists. Where a PRD names the key, it
-    may ask for just that, so this is a guess.
+    Without `equals`, the assertion passes only if the key is absent. It does not check that the key exists. If a PRD
+    names the key, the finding is a guess, because the PRD may ask to remove it.
     """
     for result in json_results(context):
         gate, path = result.gate, result.gate.entry["path"].string
@@ -132,13 +131,9 @@ def json_gate_without_equals(context: CheckContext) -> Hits:
         current_value = result.target.follow((*parents, name))
         named = context.first_with_script(name) or context.first_with_file(path)  # perhaps as something to remove
         if current_value or (named and parents == ["scripts"]):
-            message = f"without `equals`, this demands that {code(path)} is absent"
-            yield Hit(
-                gate.entry["path"],
-                message,
-                "add `equals` with its value, or ask in the PRD to remove it",
-                guess=bool(named),
-            )
+            message = f"without `equals`, this assertion passes only if {code(path)} is absent"
+            remedy = "add `equals` with the expected value, or ask in the PRD to remove the key"
+            yield Hit(gate.entry["path"], message, remedy, guess=bool(named))
 
 
 _ASSERTS_STRICT = json_gate("tsconfig.json", "strict", "true")
@@ -152,20 +147,17 @@ _ASSERTS_STRICT = json_gate("tsconfig.json", "strict", "true")
     good=_ASSERTS_STRICT | {"tsconfig.json": '{"strict": true}'},
 )
 def json_target_not_json(context: CheckContext) -> Hits:
-    """A JSON assertion's file is not strict JSON.
+    """A JSON assertion names a file that is not strict JSON.
 
-    The gate fails until the generator rewrites that file. A `tsconfig.json` with comments is the usual case.
+    The gate fails until the generator rewrites that file. The usual case is a `tsconfig.json` with comments.
     """
     broken_manifests = {member.manifest.path for member in context.project.packages if member.manifest.problem}
     unparsed = [result.gate for result in json_results(context) if result.state == FAILS and not result.target]
     first_gate_by_file = {gate.path: gate for gate in reversed(unparsed)}
     for path, gate in first_gate_by_file.items():
         if path not in broken_manifests:
-            yield Hit(
-                gate.node,
-                f"{code(path)} is not strict JSON, so this gate fails whatever its value",
-                "use a needle instead",
-            )
+            message = f"{code(path)} is not strict JSON, so this gate fails even if the value is right"
+            yield Hit(gate.node, message, "use a text assertion instead")
 
 
 _ASSERTS_YARN = json_gate("package.json", "packageManager", '"yarn@3.2.3"')
@@ -179,9 +171,10 @@ _ASSERTS_YARN = json_gate("package.json", "packageManager", '"yarn@3.2.3"')
     good=_ASSERTS_YARN | spec("constraints:\n  packageManager: yarn"),
 )
 def package_manager_differs(context: CheckContext) -> Hits:
-    """`constraints.packageManager` differs from the one that the static validator asserts.
+    """`constraints.packageManager` differs from the package manager that the static validator expects.
 
-    The generator is told one and graded on the other. A name without a version agrees with any version.
+    The prompt tells the generator to use one, and the gate checks for the other. A name without a version matches any
+    version.
     """
     declared = context.settings.written("constraints.packageManager")
     declared_version = declared.string.strip().lower().partition("+")[0]
@@ -198,4 +191,4 @@ def package_manager_differs(context: CheckContext) -> Hits:
             and declared_version not in (asserted_version, asserted_version.partition("@")[0])
         ):
             message = f"the recipe declares {code(declared.string)}, but the static validator asserts {code(expected)}"
-            yield Hit(declared, message, "write the same manager in both")
+            yield Hit(declared, message, "write the same package manager in both files")

@@ -25,7 +25,7 @@ _REMOVE_KEY = "remove it, or make it a comment"
 # Keys that authors often expect and the harness does not have, with what to do instead.
 _ALTERNATIVES = {
     "expect": "SMOKE has no expectations for one route, so move them to the evaluate checklist",
-    "notContains": "there is no negative needle, so use a validator command",
+    "notContains": "a needle cannot check that text is absent, so use a validator command",
     "matches": "needles are literal, so use `contains` or a validator command",
     "cwd": "start the command with `cd`",
     "env": "set the variable in the command itself",
@@ -76,10 +76,10 @@ def _advice_for_typo(document: Document, violation: SchemaViolation, name: str, 
     intended_path = (*violation.key_path[:-1], name)
     intended_key, question = format_key_path(intended_path), f"did you mean `{name}`?"
     if document.root.follow(intended_path):
-        return _Advice("", f"{question} That is set too, so merge the two")
+        return _Advice("", f"{question} That key is also set, so merge the two")
     takes_milliseconds = name.endswith("Ms")
     if takes_milliseconds and not _in_milliseconds(violation.node):
-        return _Advice(intended_key, f"{question} Its unit is milliseconds")
+        return _Advice(intended_key, f"{question} Its value is in milliseconds")
     field = (violation.field.keys or {})[name]
     if (certain or takes_milliseconds) and not field.loosens and field.form(violation.node):
         return _Advice(intended_key, question, edit_at(document, "rename", violation.key_path, name))
@@ -96,7 +96,9 @@ def _advice_for_unknown_key(context: CheckContext, document: Document, violation
     if similar and (similar.certain or not intended_key):
         return _advice_for_typo(document, violation, similar.name, certain=similar.certain)
     if "equals" in known and key_path[-1] in ("value", "expected", "expect", "is"):
-        return _Advice(intended_key, "did you mean `equals`? Without it the key must be absent")
+        return _Advice(
+            intended_key, "did you mean `equals`? Without `equals`, the assertion passes only if the key is absent"
+        )
     if intended_key:
         return _Advice(intended_key, f"did you mean `{intended_key}`?")
     if in_spec and len(key_path) == 1:
@@ -162,8 +164,8 @@ def _unknown_key_hit(context: CheckContext, document: Document, violation: Schem
 def unknown_key(context: CheckContext) -> Hits:
     """The harness does not read this key.
 
-    It warns only of top-level keys in the recipe file. Everywhere else a misspelt key is dropped without a word. The
-    finding is an error when that turns a stage off.
+    The harness warns only about unknown keys at the top level of the recipe file. Everywhere else it silently ignores a
+    misspelt key. The finding is an error if a stage does not run because of it.
     """
     for document, violation in _violations(context):
         if violation.kind == "unknown":
@@ -180,9 +182,9 @@ def unknown_key(context: CheckContext) -> Hits:
     traits=Trait.BAD_VALUE,
 )
 def ignored_value(context: CheckContext) -> Hits:
-    """A value has a type that the harness silently drops.
+    """A value has the wrong type, and the harness silently ignores it.
 
-    The default applies in its place. The finding is an error when a check or a deploy is lost that way.
+    The harness uses the default instead. The finding is an error if a check or a deploy does not run because of it.
     """
     checklists = [checklist.document for checklist in context.recipe.checklists]
     for document, violation in _violations(context):
@@ -204,10 +206,10 @@ def ignored_value(context: CheckContext) -> Hits:
     traits=Trait.BAD_VALUE,
 )
 def switch_not_boolean(context: CheckContext) -> Hits:
-    """A switch is not `true` or `false`, and so is on.
+    """A switch is not `true` or `false`, so the harness reads it as on.
 
-    In YAML 1.2 `no` and `off` are strings, and the harness turns a stage off only for the boolean false. A word that
-    means on does no harm, and is a note.
+    In YAML 1.2, `no` and `off` are strings, and only the boolean `false` turns a stage off. A word that means "on" does
+    no harm, so it is only a note.
     """
     for document, violation in _violations(context):
         meant = meant_switch(violation.node)
@@ -227,9 +229,9 @@ def switch_not_boolean(context: CheckContext) -> Hits:
     traits=Trait.BAD_VALUE,
 )
 def side_file_shape(context: CheckContext) -> Hits:
-    """A validator, the smoke file or a secret scan has a shape that crashes the run or can never pass.
+    """A validator, the smoke file or a secret scan has a structure that crashes the run or can never pass.
 
-    The harness checks none of these shapes, and first uses them after a paid generation.
+    The harness does not check this structure when it loads the recipe. It first uses it after a paid generation.
     """
     for document, violation in _violations(context):
         if violation.fault in (CRASHES, FAILS):
@@ -250,8 +252,9 @@ def side_file_shape(context: CheckContext) -> Hits:
 def duplicate_key(context: CheckContext) -> Hits:
     """A key appears twice in one JSON object.
 
-    The last one wins, and whatever the first asked for is never checked.
+    The harness uses the last value, so it never checks what the first one asks for.
     """
     for document, _, _ in context.recipe.keyed_files:
         for key in document.overridden:
-            yield Hit(key, f"{code(key.value)} is set again below, so this one is dropped", "merge the two")
+            message = f"{code(key.value)} is set again below, so the harness ignores this value"
+            yield Hit(key, message, "merge the two values under one key")

@@ -14,6 +14,7 @@ from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import JOURNEY, command, doctor, pinned, prd, required, spec
 from ..rule_api.violation_hits import describe
+from .remedy_commands import check_command, migrate_command
 
 
 def _has_no_recipe(context: CheckContext) -> bool:
@@ -26,7 +27,7 @@ def _note_if_doctor_accepts(context: CheckContext, hit: Hit) -> Hit:
     if not context.doctor.accepts:
         return hit
     return hit._replace(
-        message=f"your `doctor` accepts the recipe, but in the modelled harness {hit.message}", severity=NOTE
+        message=f"your `doctor` accepts the recipe, but our model of the harness says that {hit.message}", severity=NOTE
     )
 
 
@@ -34,9 +35,9 @@ def _note_if_doctor_accepts(context: CheckContext, hit: Hit) -> Hit:
     "no-recipe", ERROR, "", bad={SPEC: None}, good=spec("name: tip-jar"), traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED
 )
 def no_recipe(context: CheckContext) -> Hits:
-    """There is no recipe file, or the file of that name belongs to another tool.
+    """There is no recipe file, or the file with that name belongs to another tool.
 
-    Nothing was examined, and that is never a pass.
+    Nothing was checked, so the result cannot be a pass.
     """
     if _has_no_recipe(context):
         others = context.facts.other_recipes or list(filter(context.kind, [SUCCESSOR_FILE]))
@@ -44,22 +45,23 @@ def no_recipe(context: CheckContext) -> Hits:
         if not context.release.has_recipes:
             remedy = f"hedera-harness 3.x needs {SUCCESSOR_FILE}, which /create-harness-spec writes"
         elif others:
-            remedy = f"name the file to check, such as {code(others[-1])}"
+            remedy = f"name the file to check: run {check_command(others[-1])}"
         yield Hit(Position(context.recipe.spec.path), "there is no recipe file here", remedy)
     elif context.recipe.foreign:
         keys = format_list(context.recipe.spec.root.entries, 3)
-        message = f"this is another tool's file and no recipe: its keys are {keys}"
-        yield Hit(context.recipe.spec.root, message, "leave it as it is, and give a recipe another file name")
+        message = f"this is another tool's file, not a recipe: its keys are {keys}"
+        remedy = "leave this file as it is, and use another file name for the recipe"
+        yield Hit(context.recipe.spec.root, message, remedy)
 
 
 @rule(
     "missing-file", ERROR, bad=spec("prd: docs/brief.md"), good=spec("prd: docs/brief.md") | {"docs/brief.md": JOURNEY}
 )
 def missing_file(context: CheckContext) -> Hits:
-    """A file of the recipe does not exist.
+    """A file that the recipe needs does not exist.
 
-    The run stops at preflight. The PRD and both validators must exist even when the recipe file does not name them.
-    Paths are relative to the parent of the folder that holds the recipe file.
+    The run stops at preflight. The PRD and both validators must exist, even if the recipe file does not name them.
+    Paths start at the project root, which is the parent of the recipe file's folder.
     """
     for role, reference, file in context.recipe.parts:
         if not file.problem or file.problem.kind != "missing":
@@ -69,11 +71,11 @@ def missing_file(context: CheckContext) -> Hits:
         if "\\" in reference.path:
             remedy = "write the path with `/`"
         elif context.settings.project_root.endswith(".harness"):
-            remedy = "move the recipe file up into .harness/, since the project root is the parent of its folder"
+            remedy = "move the recipe file up into .harness/, because the parent of its folder is the project root"
         elif reference.node:
             remedy = "create it, or correct the path"
         else:
-            remedy = f"create it, or name another with `{reference.key}`"
+            remedy = f"create it, or name another file with `{reference.key}`"
         default = "" if reference.node else "default "
         message = f"the {default}{role} {code(reference.path)} does not exist, so the run stops at preflight"
         yield Hit(reference.node or context.recipe.spec.root, message, remedy)
@@ -88,10 +90,10 @@ def missing_file(context: CheckContext) -> Hits:
     traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED | Trait.BAD_VALUE | Trait.ABOUT_WHOLE_FILE,
 )
 def unreadable_file(context: CheckContext) -> Hits:
-    """A file is not UTF-8 text, is not a regular file, or is past a limit.
+    """A file is not UTF-8 text, is not a regular file, or is over a limit.
 
-    A validator path that is a folder crashes the run after generation; `static: ""` means the project root. What
-    cannot be read cannot be checked, so it is never a pass.
+    If a validator's path is a folder, the run crashes after generation. `static: ""` names a folder too: the project
+    root. A file that cannot be read cannot be checked, so the result cannot be a pass.
     """
     recipe = context.recipe
     for file in (recipe.spec, recipe.ignore_file):
@@ -105,7 +107,7 @@ def unreadable_file(context: CheckContext) -> Hits:
                 message = f"the {role} {code(part.path)} cannot be read: {part.problem.message}"
                 yield Hit(reference.node or recipe.spec.root, message, part.problem.remedy)
     if max(len(context.settings.prds), len(context.settings.checklists)) > limits.MAX_INCREMENTS:
-        message = f"there are more than {limits.MAX_INCREMENTS} increments, which is past the limit"
+        message = f"there are more than {limits.MAX_INCREMENTS} increments, which is over the limit"
         yield Hit(recipe.at("prd"), message, "split the recipe")
 
 
@@ -120,17 +122,17 @@ def unreadable_file(context: CheckContext) -> Hits:
 def syntax_error(context: CheckContext) -> Hits:
     """A file is not valid YAML 1.2, or not strict JSON.
 
-    `doctor` opens no side file. A comment or trailing comma in a validator is first met after the first paid
-    generation, and crashes the run. A broken checklist is handed to the evaluator as it is.
+    `doctor` opens only the recipe file. The harness first reads a validator after the first paid generation, and a
+    comment or a trailing comma in it crashes the run. The harness gives a broken checklist to the evaluator as it is.
     """
     recipe = context.recipe
-    outcomes = [(recipe.spec, REFUSED), (recipe.ignore_file, "no ignore in it is applied")]
+    outcomes = [(recipe.spec, REFUSED), (recipe.ignore_file, "none of its ignores is applied")]
     for file, outcome in outcomes:
         problem = file.problem
         if not problem or problem.kind != "syntax":
             continue
         if file is recipe.spec and context.doctor.accepts:
-            message = f"`doctor` loads the file, but here it is {problem.message}, so nothing else was checked"
+            message = f"`doctor` loads the file, but we find it {problem.message}, so nothing else was checked"
             yield Hit(problem.place, message, problem.remedy, WARNING)
         else:
             yield Hit(problem.place, f"{problem.message}, so {outcome}", problem.remedy)
@@ -154,10 +156,12 @@ def json_bom(context: CheckContext) -> Hits:
     for document, _, _ in context.recipe.keyed_files:
         if document.is_json and document.text.bom:
             outcome = "repair prompts cannot quote its assertions" if document in checklists else CRASHES
+            message = f"the file starts with a byte order mark (BOM), so {outcome}"
+            remedy = "save the file as UTF-8 without a BOM"
             yield Hit(
                 Position(document.path),
-                f"the file starts with a byte order mark (BOM), so {outcome}",
-                "save it as UTF-8 without one",
+                message,
+                remedy,
                 WARNING if document in checklists else ERROR,
                 Edit(document.path, "drop-bom"),
             )
@@ -171,10 +175,10 @@ def json_bom(context: CheckContext) -> Hits:
     traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED | Trait.BAD_VALUE,
 )
 def load_error(context: CheckContext) -> Hits:
-    """The harness's loader refuses the recipe file.
+    """The harness refuses to load the recipe file.
 
-    `doctor` names only the first such fault, with no line. This rule names them all. Where a real `doctor` accepts
-    the recipe all the same, it has the last word and the finding becomes a note.
+    `doctor` reports only the first problem, without a line number. This rule reports all of them. If your installed
+    `doctor` accepts the recipe, its answer counts and the finding becomes a note.
     """
     settings = context.settings
     for violation in settings.deviations:
@@ -197,14 +201,14 @@ def load_error(context: CheckContext) -> Hits:
     traits=Trait.ANY_HARNESS | Trait.NEVER_IGNORED,
 )
 def empty_recipe(context: CheckContext) -> Hits:
-    """The recipe file holds no keys.
+    """The recipe file has no keys.
 
-    It is empty, or its top level is a list or plain text. `doctor` calls this a missing `schemaVersion`.
+    The file is empty, or its top level is a list or plain text. `doctor` reports this as a missing `schemaVersion`.
     """
     root = context.recipe.spec.root
     if root and not root.entries:
         needed = [name for name, field in (context.settings.shape.keys or {}).items() if field.required]
-        yield Hit(root, f"the file holds no keys, so {REFUSED}", f"write {format_list(needed, 8)}")
+        yield Hit(root, f"the file has no keys, so {REFUSED}", f"write {format_list(needed, 8)}")
 
 
 @rule(
@@ -217,11 +221,13 @@ def empty_recipe(context: CheckContext) -> Hits:
 def retired_key(context: CheckContext) -> Hits:
     """The recipe uses `contract`, `extend`, `logging` or `skills`.
 
-    Schema 3 refuses these four, whatever their value. `harness-spec migrate` rewrites them and keeps your comments.
+    Schema 3 refuses these four keys, with any value. `harness-spec migrate` rewrites them and keeps your comments.
     """
     for key, node, _, remedy in context.settings.refusals:
         if key in RETIRED:
-            hit = Hit(node, f"schema 3 has retired `{key}`, so {REFUSED}", f"{remedy}, or run `harness-spec migrate`")
+            hit = Hit(
+                node, f"schema 3 has retired `{key}`, so {REFUSED}", f"{remedy}, or run {migrate_command(context)}"
+            )
             yield _note_if_doctor_accepts(context, hit)
 
 
@@ -234,14 +240,14 @@ def retired_key(context: CheckContext) -> Hits:
     traits=Trait.NEVER_IGNORED,
 )
 def doctor_refusal(context: CheckContext) -> Hits:
-    """The real `doctor` refuses a recipe in which the model finds no load error.
+    """The installed `doctor` refuses the recipe, although no other rule finds a load error.
 
-    The installed harness has the last word on loading.
+    The installed harness decides whether a recipe loads.
     """
     verdict = context.doctor
     if verdict.state == "failed" and context.settings.loads and context.versions.agree and not verdict.refuses_schema_3:
         message = f"`doctor` refuses the recipe: {clip(verdict.messages[0], 300).rstrip('.:')}"
-        yield Hit(context.recipe.spec.root, message, "correct that, and check again")
+        yield Hit(context.recipe.spec.root, message, "fix what `doctor` reports, and check again")
 
 
 @rule(
@@ -252,9 +258,9 @@ def doctor_refusal(context: CheckContext) -> Hits:
     good=doctor("✔ recipe — spec.yaml (schema v3)", 0),
 )
 def doctor_warning(context: CheckContext) -> Hits:
-    """The real `doctor` warns of something that no other rule reports.
+    """The installed `doctor` gives a warning that no other rule reports.
 
-    `doctor` exits 0 on a warning, and the run goes on without whatever it ignored.
+    `doctor` exits with status 0 after a warning, and the run continues without the part that the harness ignored.
     """
     if not context.doctor.accepts:
         return
@@ -263,15 +269,13 @@ def doctor_warning(context: CheckContext) -> Hits:
     for warning in context.doctor.messages:
         _, about_unknown_keys, rest = warning.partition("ignoring unknown key(s): ")
         if not about_unknown_keys:
-            yield Hit(root, f"`doctor` warns: {clip(warning, 300).rstrip('.')}", "correct that, and check again")
+            message = f"`doctor` warns: {clip(warning, 300).rstrip('.')}"
+            yield Hit(root, message, "fix what `doctor` reports, and check again")
             continue
         for name in rest.partition(". If these")[0].rstrip(".").split(", "):
             if name not in already_reported and (root[name] or not already_reported):
-                yield Hit(
-                    root[name].head or root,
-                    f"the installed harness ignores {code(name)}",
-                    "remove it, or upgrade the harness",
-                )
+                message = f"the installed harness ignores {code(name)}"
+                yield Hit(root[name].head or root, message, "remove it, or upgrade the harness")
 
 
 @rule(
@@ -285,16 +289,19 @@ def doctor_warning(context: CheckContext) -> Hits:
 def broken_manifest(context: CheckContext) -> Hits:
     """A `package.json` cannot be read.
 
-    No package manager can install from it, so the baseline fails, and commands cannot be checked against it.
+    No package manager can install from it, so the baseline fails. The recipe's commands cannot be checked against it
+    either.
     """
     for package in context.project.packages:
         problem, root = package.manifest.problem, package.manifest.root
         if problem and problem.kind != "missing":
             yield Hit(problem.place, f"{problem.message}, so no script can be checked or run", problem.remedy)
         elif root and root.type != "mapping":
-            yield Hit(root, "the manifest is not a JSON object, so no script can be checked or run", "repair it")
+            message = "the file is not a JSON object, so no script can be checked or run"
+            yield Hit(root, message, "make it a JSON object")
         elif root["scripts"].value is not None and root["scripts"].type != "mapping":
-            yield Hit(root["scripts"], "`scripts` is not a JSON object, so no script can be run", "repair it")
+            message = "`scripts` is not a JSON object, so no script can be run"
+            yield Hit(root["scripts"], message, "make it an object of script names and commands")
 
 
 @rule(
@@ -304,14 +311,14 @@ def broken_manifest(context: CheckContext) -> Hits:
     good=spec("prd: docs/brief.md") | {"docs/brief.md": JOURNEY},
 )
 def path_not_relative(context: CheckContext) -> Hits:
-    """A recipe's file is named by an absolute path, or lies outside the project.
+    """The recipe names a file by an absolute path, or a file outside the project.
 
-    The harness accepts that, but the recipe then works on one machine only.
+    The harness accepts this, but the recipe then works only on your machine.
     """
     for role, reference, file in context.recipe.parts:
         if not file.problem and (reference.node.string.startswith("/") or reference.path.startswith("../")):
-            message = f"the {role} is not named from the project root, so other checkouts will not find it"
-            yield Hit(reference.node, message, "keep it under .harness/, and write a relative path")
+            message = f"the path of the {role} is absolute or leaves the project, so other checkouts will not find it"
+            yield Hit(reference.node, message, "keep the file under .harness/, and write a relative path")
 
 
 @rule(
@@ -323,8 +330,8 @@ def path_not_relative(context: CheckContext) -> Hits:
 def recipe_unchecked(context: CheckContext) -> Hits:
     """The project has another recipe file, which this check did not read.
 
-    A check takes one recipe file at a time. Name several to check them all.
+    By default, `harness-spec check` reads one recipe file. To check several, name them all in the command.
     """
     if (others := context.facts.other_recipes) and context.recipe.spec.path == SPEC:
-        remedy = f"run {code('harness-spec check ' + others[0])}"
+        remedy = f"run {check_command(others[0])}"
         yield Hit(Position(others[0]), f"this check did not read {format_list(others)}, which is a recipe too", remedy)

@@ -78,7 +78,7 @@ def _missing_hit(context: CheckContext, recipe_command: Command, missing: Missin
     manifest = owner.manifest.path if owner else ""
     problem = {
         "script": f"{manifest} has no script" if owner else "no selected workspace has a script",
-        "binary": f"{manifest} has no script, and no dependency with a binary,",
+        "binary": f"{manifest} has no script or dependency binary named",
         "workspace": "there is no workspace",
         "folder": "there is no folder",
         "command": "npm has no command",
@@ -90,9 +90,9 @@ def _missing_hit(context: CheckContext, recipe_command: Command, missing: Missin
     elif alternatives:
         remedy = f"did you mean {format_list(alternatives, 3)}?"
     elif recipe_command.role == "baseline":
-        remedy = "correct the name, or add it"
+        remedy = "correct the name, or add it to the project"
     else:
-        remedy = "correct the name, add it, or ask for it in the PRD"
+        remedy = "correct the name, add it to the project, or ask for it in the PRD"
     fix = (
         with_word(context, recipe_command, name, alternatives[0])
         if is_only_choice and missing.certain and not missing.nested
@@ -115,9 +115,10 @@ def _is_misnamed(missing: Missing) -> bool:
 def missing_script(context: CheckContext) -> Hits:
     """A command names a script, binary, workspace or folder that does not exist.
 
-    Scripts are followed through chains, workspaces and `run-s`, as the project's package manager would. One that the
-    PRD asks for may be missing, except in the baseline, which runs before generation. It is a guess where the line is
-    more than commands joined by `&&`, or where a dependency that is not installed may have a binary of that name.
+    The rule follows scripts through other scripts, workspaces and `run-s`, as the project's package manager does. A
+    name that the PRD asks for does not need to exist yet, except in the baseline, which runs before generation. The
+    finding is a guess if the command line is more complex than commands joined by `&&`, or if a dependency that is not
+    installed may provide a binary with that name.
     """
     prd_skip = missing_input(context, "PRD")
     for recipe_command, resolution in context.commands:
@@ -146,10 +147,10 @@ def missing_script(context: CheckContext) -> Hits:
     traits=Trait.ANY_HARNESS,
 )
 def missing_manifest(context: CheckContext) -> Hits:
-    """A command needs a `package.json` where there is none.
+    """A command needs a `package.json` that does not exist.
 
-    A recipe belongs inside an app that already works. Without the manifest, no script can be run, and none can be
-    checked either. It is a guess where an earlier program may write the file.
+    A recipe belongs inside an app that already works. Without `package.json`, no script can run or be checked. The
+    finding is a guess if an earlier program may create the file.
     """
     may_be_created, reported = False, set()
     for recipe_command, resolution in context.commands:
@@ -164,7 +165,9 @@ def missing_manifest(context: CheckContext) -> Hits:
                     f"{missing.tool} needs {missing.name}, which does not exist, so {cost(recipe_command, certain)}"
                 )
                 at_root = missing.name == "package.json"
-                remedy = "put `.harness/` in the app's root" if at_root else "name the folder that holds the manifest"
+                remedy = (
+                    "put `.harness/` in the app's root" if at_root else "name the folder that contains `package.json`"
+                )
                 yield Hit(recipe_command.node, message, remedy, guess=not certain)
                 if at_root and not certain:
                     yield Skip("there is no package.json", partial=True)
@@ -181,10 +184,11 @@ def missing_manifest(context: CheckContext) -> Hits:
     traits=Trait.ANY_HARNESS,
 )
 def command_refused(context: CheckContext) -> Hits:
-    """The project's package manager does not take a flag or a command.
+    """The project's package manager does not accept a flag or a command.
 
-    Each has its own, and Yarn 3 dropped many of Yarn 1's. Its shell also takes an unquoted `lint:*` for file names,
-    and fails on finding none. For a release later than npm 11, pnpm 10 or Yarn 4, this is a guess.
+    Each package manager has its own flags and commands, and Yarn 3 removed many that Yarn 1 had. Yarn 3 also reads an
+    unquoted `lint:*` as a file pattern, and fails when no file matches. The finding is a guess for releases after npm
+    11, pnpm 10 and Yarn 4.
     """
     for recipe_command, resolution in context.commands:
         refused = [
@@ -195,9 +199,12 @@ def command_refused(context: CheckContext) -> Hits:
         first = refused[0]
         name, tool = code(first.name), f"this project's {first.tool}"
         problem, remedy = {
-            "flag": (f"{tool} does not take {name} there", "remove the flag, or use this manager's own"),
-            "command": (f"{tool} has no command {name}", "write it as this release of the manager has it"),
-            "files": (f"Yarn's shell takes {name} for file names", "put it in quotes in the script"),
+            "flag": (
+                f"{tool} does not accept {name} there",
+                "remove the flag, or use one that this package manager has",
+            ),
+            "command": (f"{tool} has no command {name}", "use a command that this version of the package manager has"),
+            "files": (f"Yarn's shell reads {name} as a file pattern", "put quotes around it in the script"),
         }[first.kind]
         message = f"{problem}, so {cost(recipe_command, first.certain)}"
         yield Hit(recipe_command.node, message, remedy, guess=not first.certain, cause=name)
@@ -230,16 +237,18 @@ def _idle_hit(context: CheckContext, recipe_command: Command, idle: Idle, resolu
     if idle.kind == "filter":
         meant = [_as_filter(workspace, idle.name) for workspace in _workspaces_like(idle.name, resolution)]
         problem = f"{name} matches no workspace"
-        remedy = f"write {format_list(meant, 3)}" if meant else "give a workspace's name, or its folder after `./`"
+        remedy = (
+            f"write {format_list(meant, 3)}" if meant else "write a workspace's name, or `./` followed by its folder"
+        )
         if len(meant) == 1 and idle.certain and not idle.nested:
             fix = with_word(context, recipe_command, idle.name, meant[0])
     outcome = {
-        "baseline": "the baseline proves less than it seems to",
-        "validator": "this gate proves less than it seems to" if resolution.programs else "this gate proves nothing",
+        "baseline": "the baseline skips that check",
+        "validator": "this gate skips that check" if resolution.programs else "this gate proves nothing",
         "deploy": "that part of the deploy does not happen",
         "server": "that part is not started" if resolution.programs else cost(recipe_command, idle.certain),
     }[recipe_command.role]
-    message = f"{problem}, and {tool} passes over that with exit 0, so {outcome}"
+    message = f"{problem}, and {tool} does not treat that as an error, so {outcome}"
     severity = _idle_severity(recipe_command, idle, resolution)
     return Hit(recipe_command.node, message, remedy, severity, fix, guess=not idle.certain, cause=idle)
 
@@ -266,8 +275,9 @@ _PNPM_PROJECT = {
 def command_runs_nothing(context: CheckContext) -> Hits:
     """A command exits without running the script that it names.
 
-    pnpm exits 0 when a filter matches nothing, and a folder is a filter only after `./`. A built-in command, such as
-    Yarn 1's `check`, wins over a script of its name. Where `--if-present` allows for the absence, this is a note.
+    pnpm exits with status 0 when a filter matches nothing, and a filter that names a folder must start with `./`. If a
+    script has the name of a built-in command, such as Yarn 1's `check`, the built-in command runs instead. If the
+    command has `--if-present`, the finding is a note.
     """
     for recipe_command, resolution in context.commands:
         if resolution.missing or foreign_uses(context, resolution):
@@ -306,11 +316,12 @@ def _rewrite_for_project_manager(context: CheckContext, recipe_command: Command,
     traits=Trait.ANY_HARNESS,
 )
 def wrong_package_manager(context: CheckContext) -> Hits:
-    """A command, or `constraints.packageManager`, names another package manager than the project's.
+    """A command or `constraints.packageManager` names a package manager that the project does not use.
 
-    The project's is taken from `packageManager` in `package.json`, else from its lockfile. Another one fails or
-    installs other versions, and leaves a second lockfile behind. One that only runs a script may work, so that is a
-    warning. A folder with a manifest of its own that is no workspace may use any.
+    The rule reads the project's package manager from `packageManager` in `package.json`, or else from the lockfile. A
+    different one fails or installs other versions, and it leaves a second lockfile. If it only runs a script, it may
+    work, so the finding is a warning. A folder that has its own `package.json` and is not a workspace may use any
+    package manager.
     """
     managers, declared = context.project.managers, context.settings.package_manager
     uses = [
@@ -323,17 +334,10 @@ def wrong_package_manager(context: CheckContext) -> Hits:
         message = f"this command uses {use.tool}, but the project uses {managers[0]}"
         severity = ERROR if use.tool in installers else WARNING
         fix = _rewrite_for_project_manager(context, recipe_command, resolution)
-        yield Hit(
-            recipe_command.node,
-            message,
-            f"write it for {managers[0]}",
-            severity,
-            fix,
-            guess=not use.certain,
-            cause=use.tool,
-        )
+        remedy = f"rewrite the command for {managers[0]}"
+        yield Hit(recipe_command.node, message, remedy, severity, fix, guess=not use.certain, cause=use.tool)
     if managers and declared and declared not in managers:
         node = context.settings.written("constraints.packageManager")
         fix = rewritten(context, node, context.project.declared_manager or managers[0]) if len(managers) == 1 else None
-        message = f"the project uses {managers[0]}, which this makes the prompt forbid"
-        yield Hit(node, message, f"declare {managers[0]}", fix=fix, cause=declared)
+        message = f"the project uses {managers[0]}, but with this value the prompt forbids it"
+        yield Hit(node, message, f"change the value to {managers[0]}", fix=fix, cause=declared)

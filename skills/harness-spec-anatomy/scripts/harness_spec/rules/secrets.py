@@ -20,12 +20,12 @@ from ..rule_api.sample_builders import command, pattern, spec
 # Syntax that JavaScript reads differently: a pattern that finds it, what it means there, and the remedy.
 _MISREADINGS = (
     (r"\\[AZz]", "is a plain letter in JavaScript", "use `^` or `$`"),
-    (r"\\[pP]\{", "is plain text without the flag u", "spell out the characters in brackets"),
+    (r"\\[pP]\{", "is plain text without the flag u", "list the characters in brackets"),
     (r"\\[hHQERK]", "is a plain letter in JavaScript", "write it in JavaScript's syntax"),
     (r"\{,\d+\}", "is plain text in JavaScript", "give the lower bound, as in `{0,3}`"),
-    (r"\[:[a-z]+:\]", "is not a character class in JavaScript", "spell out the characters, as in `[0-9a-f]`"),
+    (r"\[:[a-z]+:\]", "is not a character class in JavaScript", "list the characters, as in `[0-9a-f]`"),
     ("\x08", "is a backspace, made by `\\b` in double quotes", "write two backslashes, or use single quotes in YAML"),
-    (r"\\\\[sdw][*+?{]", "asks for a real backslash", "write one backslash: single quotes need no escaping"),
+    (r"\\\\[sdw][*+?{]", "matches a real backslash", "write one backslash: single quotes need no escaping"),
 )
 # One group for each misreading. The last alternative skips other escapes, so that `\\A` is not read as `\A`.
 _ANY_MISREADING = "|".join(f"({syntax})" for syntax, _, _ in _MISREADINGS) + r"|\\."
@@ -43,16 +43,20 @@ _FAKE_KEY = "PRIVATE_KEY=" + "0" * 64
 def pattern_invalid(context: CheckContext) -> Hits:
     """JavaScript cannot compile a secret pattern.
 
-    It loads, and crashes the run after the first paid generation. `(?i)`, `(?P<name>...)` and `a++` come from other
-    languages. `node` is the judge; without it the rule is skipped.
+    The recipe loads, but the run crashes after the first paid generation. `(?i)`, `(?P<name>...)` and `a++` work only
+    in other languages. The rule uses `node` to compile the pattern, and is skipped if `node` is not installed.
     """
     for index, secret_pattern in enumerate(context.recipe.patterns):
         if len(secret_pattern.source) > limits.MAX_PATTERN_LENGTH:
-            message = f"the pattern has more than {limits.MAX_PATTERN_LENGTH:,} characters, which is past the limit"
-            yield Hit(secret_pattern.node, message, "split it into several")
+            message = f"the pattern has more than {limits.MAX_PATTERN_LENGTH:,} characters, which is over the limit"
+            yield Hit(secret_pattern.node, message, "split it into several patterns")
         elif reason := context.judgement.invalid.get(index):
             message = f"JavaScript cannot compile pattern {code(secret_pattern.name)} ({reason}), so {CRASHES}"
-            flag_remedy = "there is no flag for case, so write `[Kk][Ee][Yy]`" if "(?i" in secret_pattern.source else ""
+            flag_remedy = (
+                "you cannot set a flag to ignore case, so list both cases, as in `[Kk][Ee][Yy]`"
+                if "(?i" in secret_pattern.source
+                else ""
+            )
             yield Hit(secret_pattern.node, message, flag_remedy or "write it in JavaScript's syntax")
 
 
@@ -67,7 +71,8 @@ def pattern_invalid(context: CheckContext) -> Hits:
 def pattern_misread(context: CheckContext) -> Hits:
     r"""A secret pattern compiles, but means something else in JavaScript.
 
-    `\A`, `\Z`, `\p{L}`, `{,3}`, `[[:xdigit:]]` and `/.../i` are all plain text there, so the secret is missed.
+    JavaScript reads `\A`, `\Z`, `\p{L}`, `{,3}`, `[[:xdigit:]]` and `/.../i` as plain text, so the scan misses the
+    secret.
     """
     for index, secret_pattern in enumerate(context.recipe.patterns):
         if not secret_pattern.node or index in context.judgement.invalid:
@@ -75,32 +80,26 @@ def pattern_misread(context: CheckContext) -> Hits:
         if re.fullmatch(r"/.+/[gimsu]*", secret_pattern.source) and not re.fullmatch(
             r"[\w/-]+/", secret_pattern.source
         ):
-            yield Hit(
-                secret_pattern.node,
-                "the slashes and flags are taken as text, so the secret is missed",
-                "write only what is between them",
-            )
+            message = "the harness reads the slashes and flags as text, so the scan misses the secret"
+            yield Hit(secret_pattern.node, message, "write only the part between the slashes")
             continue
         if found := next(
             (match for match in re.finditer(_ANY_MISREADING, secret_pattern.source) if match.lastindex), None
         ):
             _, meaning, remedy = _MISREADINGS[(found.lastindex or 1) - 1]
-            yield Hit(secret_pattern.node, f"{code(found[0])} {meaning}, so the secret is missed", remedy)
+            yield Hit(secret_pattern.node, f"{code(found[0])} {meaning}, so the scan misses the secret", remedy)
 
 
 @rule("pattern-matches-everything", ERROR, "static? node", bad=pattern("API_KEY|"), good=pattern("API_KEY|TOKEN"))
 def pattern_matches_everything(context: CheckContext) -> Hits:
-    """A secret pattern matches any file.
+    """A secret pattern matches every file.
 
-    Every attempt then fails. An empty alternative, or a pattern in which everything is optional, does this.
+    Every attempt then fails. The usual cause is an empty alternative, or a pattern in which every part is optional.
     """
     for index in context.judgement.everything:
         secret_pattern = context.recipe.patterns[index]
-        yield Hit(
-            secret_pattern.node,
-            f"pattern {code(secret_pattern.name)} matches every file, so no attempt can pass",
-            "make some part of it required",
-        )
+        message = f"pattern {code(secret_pattern.name)} matches every file, so no attempt can pass"
+        yield Hit(secret_pattern.node, message, "change the pattern so that it cannot match empty text")
 
 
 _LONG_WORD = {"notes.md": "a" * 40 + "!"}
@@ -108,9 +107,9 @@ _LONG_WORD = {"notes.md": "a" * 40 + "!"}
 
 @rule("pattern-too-slow", ERROR, "scan node", bad=pattern("^(a+)+=") | _LONG_WORD, good=pattern("^a{50}=") | _LONG_WORD)
 def pattern_too_slow(context: CheckContext) -> Hits:
-    """A secret pattern runs too long on the project's files.
+    """A secret pattern takes too long on the project's files.
 
-    The harness puts no time limit on its scan, so the run hangs after generation. Only `plan` finds this.
+    The harness has no time limit for its scan, so the run hangs after generation. Only `harness-spec plan` finds this.
     """
     for index, path in context.judgement.slow.items():
         secret_pattern = context.recipe.patterns[index]
@@ -124,8 +123,9 @@ def pattern_too_slow(context: CheckContext) -> Hits:
 def secret_in_project(context: CheckContext) -> Hits:
     """A file that is already in the project matches a secret pattern.
 
-    Every attempt fails until it is gone. The harness scans git-ignored files too. Only `plan` runs the scan, and it
-    never prints the match. A file that a gate has the agent remove is not reported.
+    Every attempt fails until you remove the match. The harness also scans files that git ignores. Only `harness-spec
+    plan` runs this scan, and it never prints the matched text. If a gate makes the generator remove the file, it is not
+    reported.
     """
     first_pattern_by_line = {(path, line): index for index, path, line in reversed(context.judgement.matches)}
     removals = to_be_removed(context)
@@ -136,7 +136,7 @@ def secret_in_project(context: CheckContext) -> Hits:
         message = f"this line matches the secret pattern {code(secret_pattern.name)}, so every attempt fails"
         allow = "list the file in that pattern's `allowIn`"
         if not secret_pattern.node:
-            allow = f"write the default out under `secretScan.patterns`, as `{DEFAULT_PATTERN}`, and {allow}"
+            allow = f"add the default pattern `{DEFAULT_PATTERN}` to `secretScan.patterns`, and {allow}"
         yield Hit(Position(path, line), message, f"remove the value, or {allow}", cause=(path, index))
 
 
@@ -148,9 +148,9 @@ def secret_in_project(context: CheckContext) -> Hits:
     traits=Trait.ANY_HARNESS | Trait.BAD_VALUE,
 )
 def secret_in_recipe(context: CheckContext) -> Hits:
-    """A recipe's own file holds a private key.
+    """One of the recipe's own files contains a private key.
 
-    The recipe must be committed before a run, and the harness's scan skips `.harness/`.
+    You must commit the recipe before a run, and the harness's secret scan skips `.harness/`.
     """
     recipe = context.recipe
     # The default pattern, widened to match `KEY: value` and quoted forms in YAML and JSON.
@@ -159,12 +159,9 @@ def secret_in_recipe(context: CheckContext) -> Hits:
     text_by_path = {file.path: file.text for file in files}
     for text in text_by_path.values():
         if "_KEY" in text.content and (found := re.search(key_assignment, text.content)):
-            message = "this looks like a private key, and the recipe is committed unscanned"
-            yield Hit(
-                text.place(found.start()),
-                message,
-                "read it from the environment; if it was ever committed, replace the key",
-            )
+            message = "this looks like a private key, and the recipe is committed without a secret scan"
+            remedy = "read the key from an environment variable; if it was ever committed, replace it with a new key"
+            yield Hit(text.place(found.start()), message, remedy)
 
 
 def _allow_in_sample(path: str) -> dict[str, str | None]:
@@ -184,12 +181,12 @@ def _allow_in_sample(path: str) -> dict[str, str | None]:
 def allow_in_inexact(context: CheckContext) -> Hits:
     """An `allowIn` entry can never equal a file's path.
 
-    Entries are compared as text with paths from the project root, so `./`, folders and globs allow nothing.
+    The harness compares each entry, as text, with a file's path from the project root. A folder, a glob or a path that
+    starts with `./` allows nothing.
     """
     entries = [entry for secret_pattern in context.recipe.patterns for entry in secret_pattern.allowed]
     for node in entries:
         path = node.string
         if is_glob(path) or path.startswith(("./", "/")) or path.endswith("/") or context.kind(path) == "folder":
-            yield Hit(
-                node, f"{code(path)} is not a file's exact path, so it allows nothing", "list each file, without `./`"
-            )
+            message = f"{code(path)} is not a file's exact path, so it allows nothing"
+            yield Hit(node, message, "list each file, without `./`")

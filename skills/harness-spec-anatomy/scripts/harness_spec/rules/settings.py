@@ -19,9 +19,9 @@ from ..rule_api.violation_hits import edit_at
 
 @rule("seed-ignored", WARNING, bad=spec("seed:\n  ref: main"), good=spec("templateMetadata:\n  name: blank"))
 def seed_ignored(context: CheckContext) -> Hits:
-    """The recipe has `seed`.
+    """The recipe has `seed`, which this harness ignores.
 
-    It loads with a warning, and nothing is cloned: the run works in the project that holds the recipe.
+    The recipe loads with a warning, and nothing is cloned. The run works in the project that contains the recipe.
     """
     if context.settings.root["seed"] and not context.release.clones_seed:
         message = "the harness ignores `seed`, clones nothing and works in this project"
@@ -47,9 +47,9 @@ def _seed_sample(repository: str) -> dict[str, str | None]:
 
 @rule("seed-not-cloneable", ERROR, bad=_seed_sample("acme/shop"), good=_seed_sample("https://github.com/acme/shop.git"))
 def seed_not_cloneable(context: CheckContext) -> Hits:
-    """`seed.repo` is neither an address nor a folder.
+    """`seed.repo` is not a repository's address or a folder.
 
-    hedera-harness 1.1.x gives the value to `git clone` as it is. Git does not know the short form `OWNER/NAME`.
+    hedera-harness 1.1.x passes the value unchanged to `git clone`. Git does not understand the short form `OWNER/NAME`.
     """
     repository = context.settings.root["seed"]["repo"]
     is_short_form = re.fullmatch(r"\w[\w.-]*(?:/[\w.-]+){1,2}", repository.string)
@@ -62,8 +62,9 @@ def seed_not_cloneable(context: CheckContext) -> Hits:
 def generator_override(context: CheckContext) -> Hits:
     """A schema 3 recipe has `generator`.
 
-    It loads and takes effect, so the agent preset's flags no longer follow harness upgrades. `agent` still picks the
-    evaluator and the model names. If you need your own command, ignore this rule with that reason.
+    The harness uses it instead of the agent preset, so you do not get the preset's new flags when you upgrade. `agent`
+    still selects the evaluator and the model names. If you need your own command, ignore this rule and give that as the
+    reason.
     """
     if not context.release.older_keys and context.settings.root["generator"]["command"].string:
         message = "`generator` takes effect and replaces the agent preset's command, flags and time limit"
@@ -76,19 +77,20 @@ def generator_override(context: CheckContext) -> Hits:
 def description_missing(context: CheckContext) -> Hits:
     """The recipe has no `description`.
 
-    The loader does without it, but it is one of the four keys of a complete recipe, and tells people what a run is for.
+    The recipe loads without it. But it is one of the four keys of a complete recipe, and it tells people what a run is
+    for.
     """
     if not trim(context.settings.root["description"].string):
-        yield Hit(
-            context.recipe.at("description"), "the recipe has no `description`", "say in a sentence what it builds"
-        )
+        message = "the recipe has no `description`"
+        yield Hit(context.recipe.at("description"), message, "add one sentence that says what the recipe builds")
 
 
 @rule("name-not-slug", NOTE, bad=spec("name: My Tip Jar"), good=spec("name: tip-jar"))
 def name_not_slug(context: CheckContext) -> Hits:
     """`name` is not a slug.
 
-    The branch keeps only `a-z0-9` and hyphens, up to 48 characters. Two names with the same slug collide.
+    The harness names the run's branch after it, and keeps only `a-z0-9` and hyphens, up to 48 characters. Two different
+    names can then give the same slug.
     """
     name = context.settings.written("name")
     slug = re.sub(r"[^a-z0-9]+", "-", name.string.lower()).strip("-")[:48] or "feature"
@@ -98,15 +100,15 @@ def name_not_slug(context: CheckContext) -> Hits:
 
 @rule("attempts-range", ERROR, bad=spec("maxAttempts: 0"), good=spec("maxAttempts: 1"), traits=Trait.BAD_VALUE)
 def attempts_range(context: CheckContext) -> Hits:
-    """`maxAttempts` is not a whole number from 1 up.
+    """`maxAttempts` is not a whole number of 1 or more.
 
-    The loader has no range check. With 0 or less no attempt is made. A fraction is rounded up and `.inf` has no
-    bound, which are warnings.
+    The harness does not check this number. With 0 or less, it makes no attempt. It rounds a fraction up, and with
+    `.inf` it has no limit. Those two cases are warnings.
     """
     node, attempts = context.settings.written("maxAttempts"), context.settings.attempts
-    remedy = "write a whole number from 1 up"
+    remedy = "write a whole number of 1 or more"
     if node and not attempts:
-        yield Hit(node, "`maxAttempts` is not above 0, so no attempt is made", remedy)
+        yield Hit(node, "`maxAttempts` is not above 0, so the harness makes no attempt", remedy)
     elif node and (math.isinf(attempts) or attempts != node.value):
         outcome = "paid attempts never stop" if math.isinf(attempts) else f"{attempts} attempts are made"
         yield Hit(node, f"`maxAttempts` is not a whole number, so {outcome}", remedy, WARNING)
@@ -133,9 +135,9 @@ def _timeouts(context: CheckContext) -> list[Node]:
     traits=Trait.BAD_VALUE,
 )
 def timeout_too_short(context: CheckContext) -> Hits:
-    """A `timeoutMs` is under a second, or is text such as "5m".
+    """A `timeoutMs` is less than a second, or is text such as "5m".
 
-    The unit is milliseconds, and the command is stopped before it can finish.
+    The unit is milliseconds, so the harness stops the command before it can finish.
     """
     for node in _timeouts(context):
         value = node.value
@@ -144,7 +146,7 @@ def timeout_too_short(context: CheckContext) -> Hits:
             value = value if type(value) in (int, float) else 0
         playwright_waits_for_ever = value == 0 and node.text is context.recipe.smoke.text
         if type(value) in (int, float) and not value >= 1000 and not playwright_waits_for_ever:
-            message = f"a time limit of {code(node.source)} runs out at once"
+            message = f"a time limit of {code(node.source)} ends before the command can finish"
             yield Hit(node, message, "write a number of milliseconds, such as 300000 for five minutes")
 
 
@@ -155,7 +157,7 @@ _BASELINE = "baseline:\n  commands:\n    - {name: install, command: yarn install
 def empty_command(context: CheckContext) -> Hits:
     """One of the baseline's commands is an empty string.
 
-    The loader takes it, and it is first met when the run starts.
+    The recipe loads, so you see the problem only when the run starts.
     """
     baseline = context.settings.baseline
     key_path = ("baseline",) if baseline is context.settings.root["baseline"] else ("extend", "baseline")
@@ -169,24 +171,24 @@ def empty_command(context: CheckContext) -> Hits:
     "repeated-increment", WARNING, bad=spec(f"prd: [{PRD}, {PRD}]"), good=spec(TWO_PRDS) | {".harness/next.md": JOURNEY}
 )
 def repeated_increment(context: CheckContext) -> Hits:
-    """One PRD is listed twice.
+    """The same PRD is listed twice.
 
-    Each entry is an increment with its own attempts, so the same feature is paid for twice.
+    Each entry is an increment with its own attempts, so you pay for the same feature twice.
     """
     seen = set()
     for reference in context.settings.prds:
         if reference.path in seen:
-            yield Hit(
-                reference.node, f"{code(reference.path)} is already an increment, so it is built twice", "remove one"
-            )
+            message = f"{code(reference.path)} is already an increment, so it is built twice"
+            yield Hit(reference.node, message, "remove one of the two entries")
         seen.add(reference.path)
 
 
 @rule("restated-default", NOTE, bad=spec("maxAttempts: 3"), good=spec("maxAttempts: 2"))
 def restated_default(context: CheckContext) -> Hits:
-    """A key only repeats its default.
+    """A key is set to its default value.
 
-    A short recipe shows its decisions. `agent` is exempt, since its default differs between harness versions.
+    Without such keys, a reader can see what you decided. `agent` is not reported, because its default depends on the
+    harness version.
     """
     settings = context.settings
     # A 0 in a key path stands for the items of a list.
@@ -200,11 +202,8 @@ def restated_default(context: CheckContext) -> Hits:
     restated = [key for key, value in defaults.items() if settings.written(key) and settings.value(key) == value]
     restated = sorted(set(restated) - {"agent"}, key=lambda key: settings.written(key).start)
     if restated and context.release.has_defaults and settings.root["schemaVersion"]:
-        yield Hit(
-            context.recipe.at(restated[0]),
-            f"the default is restated by {format_list(restated, 8)}",
-            "you can leave that out",
-        )
+        message = f"the recipe only repeats the default of {format_list(restated, 8)}"
+        yield Hit(context.recipe.at(restated[0]), message, "you can remove such keys")
 
 
 @rule(
@@ -214,10 +213,10 @@ def restated_default(context: CheckContext) -> Hits:
     good=spec("secretScan:\n  failOnFiles: [keys.json]"),
 )
 def default_replaced(context: CheckContext) -> Hits:
-    """Your own list leaves out what the default had.
+    """Your own list leaves out entries of the default list.
 
-    `forbiddenFiles`, `secretScan.failOnFiles` and `secretScan.patterns` replace their defaults and do not add to them.
-    A file that another list forbids, or that the install creates, is not missed.
+    `forbiddenFiles`, `secretScan.failOnFiles` and `secretScan.patterns` replace their defaults. They do not add to
+    them. A file is not reported if another list forbids it, or if the install creates it.
     """
     settings = context.settings
     if not context.release.has_defaults:
@@ -231,7 +230,8 @@ def default_replaced(context: CheckContext) -> Hits:
     for key in ("forbiddenFiles", "secretScan.failOnFiles"):
         if lost and settings.written(key):
             message = f"`{key}` replaces its default, so nothing forbids {format_list(lost)}"
-            yield Hit(context.recipe.at(key), message, "add that, unless you mean to drop it", cause="files")
+            remedy = "add the missing paths to the list, unless you want to allow them"
+            yield Hit(context.recipe.at(key), message, remedy, cause="files")
     patterns = settings.written("secretScan.patterns")
     kept_default = any(
         pattern.name == DEFAULT_PATTERN_NAME or pattern.source == DEFAULT_PATTERN for pattern in context.recipe.patterns
@@ -249,9 +249,9 @@ def default_replaced(context: CheckContext) -> Hits:
     good=spec("constraints:\n  packageManager: yarn@3.2.3"),
 )
 def package_manager_undeclared(context: CheckContext) -> Hits:
-    """The generator is told not to use any package manager.
+    """The prompt tells the generator not to use any package manager.
 
-    Without `constraints.packageManager`, the prompt forbids `install` and `run` for yarn, npm and pnpm alike.
+    Without `constraints.packageManager`, the prompt forbids `install` and `run` for all of yarn, npm and pnpm.
     """
     settings, project = context.settings, context.project
     if (
@@ -265,10 +265,9 @@ def package_manager_undeclared(context: CheckContext) -> Hits:
         constraints, key_path = settings.root["constraints"], ("constraints", "packageManager")
         can_add_key = not constraints or (constraints.type == "mapping" and not constraints["packageManager"])
         fix = edit_at(context.recipe.spec, "set", key_path, manager) if can_add_key and len(candidates) == 1 else None
-        message = "no known package manager is declared, so the prompt forbids yarn, npm and pnpm alike"
-        yield Hit(
-            context.recipe.at("constraints"), message, f"set `constraints.packageManager` to {code(manager)}", fix=fix
-        )
+        message = "no known package manager is declared, so the prompt forbids all of yarn, npm and pnpm"
+        remedy = f"set `constraints.packageManager` to {code(manager)}"
+        yield Hit(context.recipe.at("constraints"), message, remedy, fix=fix)
 
 
 _NPM_PROJECT = (
@@ -282,18 +281,17 @@ _NPM_PROJECT = (
     "prompt-says-yarn", NOTE, "PRD app", bad=_NPM_PROJECT, good=_NPM_PROJECT | prd(f"Use npm, not Yarn.\n\n{JOURNEY}")
 )
 def prompt_says_yarn(context: CheckContext) -> Hits:
-    """An npm or pnpm project's PRD does not name its manager.
+    """The project uses npm or pnpm, and a PRD does not say so.
 
-    A fixed sentence in the prompt tells the generator to use Yarn only, whatever the recipe says.
+    The harness's prompt always tells the generator to use only Yarn. No setting of the recipe changes that sentence.
     """
     manager = context.settings.package_manager or "".join(context.project.managers[:1])
     if manager in ("npm", "pnpm") and not all(
         re.search(rf"\b{manager}\b", document.markdown.text.content) for document in context.recipe.prds
     ):
         message = f"the project uses {manager}, but the prompt always tells the generator to use Yarn"
-        yield Hit(
-            context.recipe.at("constraints.packageManager"), message, f"say in each PRD that it must use {manager}"
-        )
+        remedy = f"say in each PRD that the generator must use {manager}"
+        yield Hit(context.recipe.at("constraints.packageManager"), message, remedy)
 
 
 @rule(
@@ -306,8 +304,8 @@ def prompt_says_yarn(context: CheckContext) -> Hits:
 def empty_validator(context: CheckContext) -> Hits:
     """A validator checks nothing.
 
-    `{}` is a passing static validator, and `"commands": []` a passing command validator. An empty static validator
-    is only a note when the recipe has `requiredFiles`.
+    A static validator that is `{}` always passes, and so does a command validator with `"commands": []`. If the recipe
+    has `requiredFiles`, an empty static validator is only a note.
     """
     recipe = context.recipe
     document = recipe.static
@@ -315,14 +313,9 @@ def empty_validator(context: CheckContext) -> Hits:
     gated = any(node.text is document.text for node in checks)
     if document.root and not gated and not recipe.deviates(document):
         severity = NOTE if context.settings.written("requiredFiles").items else WARNING
-        yield Hit(
-            document.root,
-            "the static validator has no gate, so it always passes",
-            "require a file that the feature delivers",
-            severity,
-        )
+        message = "the static validator has no gate, so it always passes"
+        yield Hit(document.root, message, "require a file that the feature delivers", severity)
     commands = recipe.command_validator.root["commands"]
     if commands.value == []:
-        yield Hit(
-            commands, "the command validator has no command, so an app that does not build passes", "add the build"
-        )
+        message = "the command validator has no command, so an app that does not build passes"
+        yield Hit(commands, message, "add the build command")

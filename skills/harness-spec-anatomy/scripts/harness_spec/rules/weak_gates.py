@@ -63,16 +63,16 @@ def _check_with_lost_failure(resolution: Resolution) -> str:
     traits=Trait.ANY_HARNESS | Trait.SKIPS_GRADING,
 )
 def gate_cannot_fail(context: CheckContext) -> Hits:
-    """A gate's command exits 0 even when its check fails.
+    """A gate's command exits with status 0 even when its check fails.
 
     The harness reads only the exit status. In `A | tail`, `A || true` and `A; B`, that is the status of the last
-    command. Scripts are followed, so the cause may be in `package.json`.
+    command. The rule also reads the package scripts that a command runs, so the cause may be in `package.json`.
     """
     for gate, resolution in _gate_commands(context):
         if name := _check_with_lost_failure(resolution):
             in_own_line = any(step.failure_lost for step in read_line(gate.line).steps)
             where = "this command" if in_own_line else "a script that this command runs"
-            message = f"{where} drops the exit status of {code(name)}, so the gate passes when that fails"
+            message = f"{where} ignores the exit status of {code(name)}, so the gate passes even if that fails"
             remedy = "remove the pipe or the `||` part, and join commands with `&&`"
             yield Hit(gate.node, message, remedy, traits=Trait.NONE if in_own_line else Trait.ABOUT_PROJECT)
 
@@ -89,9 +89,10 @@ _ASKS_FOR_TESTS = prd(f"{JOURNEY}\nAdd unit tests.")
     guess=True,
 )
 def passes_without_tests(context: CheckContext) -> Hits:
-    """A PRD speaks of tests, but the test gate passes when there are none.
+    """A PRD mentions tests, but the test gate passes when there are none.
 
-    With `--passWithNoTests` and no required test file, an agent that writes no test passes.
+    The command has `--passWithNoTests` and no gate requires a test file, so the generator can pass without writing a
+    test.
     """
     mentioned = any(re.search(r"\btests\b|テスト(?!ネット)", document.folded) for document in context.recipe.prds)
     if not mentioned or any(re.search(_TEST_FILE, gate.path) for gate in needed_gates(context)):
@@ -99,7 +100,7 @@ def passes_without_tests(context: CheckContext) -> Hits:
     flags = {"--passWithNoTests", "--passWithNoTests=true", "--pass-with-no-tests"}
     for gate, resolution in _gate_commands(context):
         for flag in sorted(flags.intersection(word for program in resolution.programs for word in program.words)):
-            message = f"this runs with {code(flag)} and no test file is required, so it passes if none is written"
+            message = f"this command has {code(flag)} and no test file is required, so it passes without any test"
             yield Hit(gate.node, message, "require the test file, or remove the flag")
 
 
@@ -120,8 +121,8 @@ def _missing_script_hit(gate: Command, path: str, *, certain: bool) -> Hit:
 def gate_script_missing(context: CheckContext) -> Hits:
     """A validator command runs a script file that does not exist, and that no PRD asks for.
 
-    Every attempt fails, or the generator writes the script and so grades itself. It is a guess where an earlier
-    command may write the file.
+    Every attempt fails, or the generator writes the script and so grades its own work. The finding is a guess if an
+    earlier command may create the file.
     """
     expected = {gate.path for gate in needed_gates(context)} | set(context.facts.created_by_install)
     expected |= created_by([program for _, resolution in context.commands for program in resolution.programs])
@@ -150,14 +151,14 @@ _REQUIRES_PAGE = required("app/tips/page.tsx")
     traits=Trait.ABOUT_PROJECT | Trait.ABOUT_WHOLE_FILE,
 )
 def solution_in_project(context: CheckContext) -> Hits:
-    """The project holds a patch, or a copy of a file, that delivers what a gate asks for.
+    """The project contains a patch or a copied file that provides what a gate asks for.
 
-    The generator can read and apply it, so a pass does not show that the PRD is enough. A loose patch outside
-    `.harness/` is a note, because a run does not start until you move or commit it.
+    The generator can read it and apply it, so a pass does not show that the PRD is enough. An uncommitted patch outside
+    `.harness/` is only a note, because a run does not start until you move or commit it.
     """
     for path, delivers, stays_for_run in context.facts.solutions:
-        message = f"{code(path)} holds a finished {code(delivers)}, and the generator can read it"
-        remedy = "move it out of the project before the run; `prove --patch` takes a file anywhere"
+        message = f"{code(path)} contains a finished {code(delivers)}, and the generator can read it"
+        remedy = "move it out of the project before the run; `harness-spec prove --patch FILE` takes any path"
         yield Hit(Position(path), message, remedy, WARNING if stays_for_run else NOTE)
 
 
@@ -192,8 +193,8 @@ def _served_path(context: CheckContext, path: str) -> str:
 def page_outside_app(context: CheckContext) -> Hits:
     """A gate requires a page file in a folder that Next.js does not serve.
 
-    A correct build puts the page inside the app and fails the gate. A file at the gate's path passes it and is never
-    shown.
+    A correct build puts the page inside the app, and so fails the gate. A file at the gate's path passes the gate, but
+    visitors never see it.
     """
     project = context.project
     if not project.next_apps or not project.pages.routers or project.absent_workspaces:
