@@ -106,7 +106,7 @@ def test_findings(empty, sample, expected):
     ("sample", "said"),
     [
         (spec("forbiddenFiles: []") | {".env": ""}, "write `secretScan.failOnFiles` without it"),
-        ({"a.ts": "PRIVATE_KEY=" + "0" * 64}, "write the default out under `secretScan.patterns`"),
+        ({"a.ts": "PRIVATE_KEY=" + "0" * 64}, "to `secretScan.patterns`, and list the file"),
         (static('"jsonAssertions": [{"file": "package.json", "path": "name", "value": "a"}]'), "mean `equals`"),
         (spec("validator:\n  enable: false"), "so the stage is on"),
         (required(".next/BUILD_ID"), "file checks run before the commands"),
