@@ -69,21 +69,8 @@ def test_the_commands_get_the_findings_of_a_recipes(empty, commands, expected):
     assert empty.lay(successor(commands=commands)).reported() == expected
 
 
-@pytest.mark.parametrize(
-    ("claim", "expected"),
-    [
-        ("`#list` is filled by the `useTips` hook.", "claim-unjudgeable"),
-        ("`#a` shows 1 HBAR and `#b` shows 2 HBAR.", "claim-misread"),
-        ("`#a` matches `(?i)ok`.", "claim-misread"),
-        ("`#a` goes up after a tip.", "claim-not-derivable"),
-        ("`#a` is blue (guess).", "spec-incomplete"),
-        ('`#a` shows "Not found. Try again".', ""),
-    ],
-)
-def test_what_reads_a_spec_is_a_guess(empty, claim, expected):
-    assert [
-        (finding.rule, finding.guess, finding.line) for finding in empty.lay(successor(f"- {claim}")).findings()
-    ] == ([(expected, True, 4)] if expected else [])
+def test_the_wording_of_a_claim_is_left_to_the_review(empty):
+    assert empty.lay(successor("- After a tip, the `useTips` hook works and shows the balance.")).findings() == []
 
 
 def test_set_unset_and_fix_edit_harness_yaml_and_the_other_edits_refuse(empty):

@@ -86,5 +86,5 @@ def unused(ignore: Ignore) -> Hit:
     if ignore.rule in RULES:
         return Hit(ignore.place, f"this ignore of {code(ignore.rule)} matches no finding", "remove it")
     near = nearest(ignore.rule, RULES)
-    remedy = f"did you mean `{near.name}`?" if near else "`harness-spec explain` lists the rules"
+    remedy = f"did you mean `{near.name}`?" if near else "remove the ignore (`harness-spec explain` lists the rules)"
     return Hit(ignore.place, f"there is no rule {code(ignore.rule)}, so this ignore matches nothing", remedy)

@@ -19,7 +19,6 @@ CHAIN_BLOCK = (
     "    accountIdEnv: HEDERA_OPERATOR_ID\n    privateKeyEnv: HEDERA_OPERATOR_KEY\n"
 )
 TWO_PRDS = f"prd:\n  - {PRD}\n  - .harness/next.md\n"
-_SPEC_CLOSING = "## States\n\n- Loading: a notice.\n- Failure: an error.\n\n## Out of scope\n\n- Refunds."
 JOURNEY = "## Journeys\n\n1. **See tips.** On `/tips` a visitor sees the latest tips.\n"
 
 
@@ -94,10 +93,10 @@ def pinned(version: str) -> Part:
     return package(f'"devDependencies": {{"hedera-harness": "{version}"}}')
 
 
-def successor(claims: str = "", commands: str = "", closing: str = _SPEC_CLOSING) -> Part:
+def successor(claims: str = "", commands: str = "") -> Part:
     """Return a valid project of hedera-harness 3.x, with more claims or other commands."""
     commands = commands or "install: yarn install\nbuild: yarn build\nserve: yarn dev"
-    text = f"# Tips\n\n- On `/tips`, `#total` shows 2 HBAR.\n{claims}\n{closing}"
+    text = f"# Tips\n\n- On `/tips`, `#total` shows 2 HBAR.\n{claims}\n"
     files: Part = {SPEC: None, SUCCESSOR_FILE: commands, "specs/tips.md": text, ".claude/skills/hts/SKILL.md": "Skill."}
     return files | pinned("3.0.0")
 

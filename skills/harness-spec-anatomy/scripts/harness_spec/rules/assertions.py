@@ -10,16 +10,12 @@ from ..parsing.nodes import Document
 from ..recipe.checklist import Assertion
 from ..recipe.schema import SKIPS, SchemaViolation
 from ..rule_api.context import CheckContext
-from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
+from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Trait
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import assertion, checklist
 from ..rule_api.violation_hits import describe, edit_at
 
 _VALID = checklist(assertion())
-
-
-def _assertions(context: CheckContext) -> list[Assertion]:
-    return [each for checklist in context.recipe.checklists for each in checklist.assertions]
 
 
 def _checklist_violations(context: CheckContext) -> Iterator[tuple[Document, SchemaViolation]]:
@@ -102,53 +98,3 @@ def id_format(context: CheckContext) -> Hits:
             names = format_list(node.string for node in wrong_ids)
             message = f"the harness looks for ids such as `{letter}1`, so repair prompts may miss {names}"
             yield Hit(wrong_ids[0], message, f"number them `{letter}1`, `{letter}2` and so on")
-
-
-@rule(
-    "needs-a-shell",
-    NOTE,
-    "checklist?",
-    bad=checklist(assertion(howToVerify="Run `yarn test`.")),
-    good=_VALID,
-    guess=True,
-)
-def needs_a_shell(context: CheckContext) -> Hits:
-    """An assertion's steps seem to need a shell.
-
-    The evaluator has a browser and can read files, and nothing else. One assertion that it cannot verify fails every
-    attempt, whatever its severity.
-    """
-    tools = r"(?:yarn|npm|npx|pnpm|forge|cast|hardhat|curl|git|node|bash|make)"
-    running = re.compile(
-        rf"(?i)\b(?:run|execute)\b[^.\n]{{0,60}}?`{tools} |\b(?:run|execute) {tools}\b"
-        r"|\b(?:in|open) (?:a|the) (?:terminal|shell)\b"
-    )
-    for each in _assertions(context):
-        if running.search("\n".join(each.steps)):
-            message = f"{code(each.id)} seems to need a shell, which the evaluator does not have"
-            yield Hit(each.node["howToVerify"], message, "move the command to the command validator")
-
-
-@rule(
-    "passes-on-a-mock-up",
-    NOTE,
-    "checklist?",
-    bad=checklist(assertion(statement="The page shows the tips or an empty notice.")),
-    good=_VALID,
-    guess=True,
-)
-def passes_on_a_mock_up(context: CheckContext) -> Hits:
-    """Every assertion of a checklist accepts an empty state.
-
-    At least one must fail on a static mock-up, and data that the PRD prints can be hard-coded.
-    """
-    for each in context.recipe.checklists:
-        statements = [current.node["statement"] for current in each.assertions]
-        lenient = r"(?i)\bor (?:\w+ ){0,3}\W?(?:empty|not set up|not configured|placeholder)"
-        if statements and all(re.search(lenient, statement.string) for statement in statements):
-            message = "every assertion also accepts an empty state, so a page with no feature may pass"
-            yield Hit(
-                statements[0],
-                message,
-                "have the evaluator choose an input, compare a value with the mirror node, or reload after a change",
-            )

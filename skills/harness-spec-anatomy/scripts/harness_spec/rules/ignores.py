@@ -7,12 +7,19 @@ from ..recipe.schema import find_violations
 from ..recipe.side_file_keys import IGNORES, IGNORES_SHAPE
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import NOTE, WARNING, Hit, Hits, Trait
-from ..rule_api.ignores import ignores_of
-from ..rule_api.registry import rule
+from ..rule_api.ignores import Ignore, ignores_of, unused
+from ..rule_api.registry import RULES, rule
 from ..rule_api.sample_builders import spec
 from ..rule_api.violation_hits import describe, key_name
 
 _VALID_IGNORE = spec("generator: # check-spec: ignore[generator-override] we need our own flags\n  command: agent")
+
+
+def _as_note_if_rule_is_unknown(hit: Hit, rule_id: str) -> Hit:
+    """Lower the hit to a note if its ignore names no existing rule. Such an ignore never fails the check."""
+    if rule_id and rule_id not in RULES:
+        return unused(Ignore(rule_id, "", hit.place))._replace(severity=NOTE, cause=rule_id)
+    return hit
 
 
 @rule(
@@ -31,16 +38,18 @@ def ignore_malformed(context: CheckContext) -> Hits:
     for ignore in ignores_of(context.recipe):
         if not ignore.rule or not ignore.reason:
             message = f"this ignore gives no {'reason' if ignore.rule else 'rule'}, so it is not applied"
-            yield Hit(ignore.place, message, "write `# check-spec: ignore[rule] reason`")
+            hit = Hit(ignore.place, message, "write `# check-spec: ignore[rule] reason`")
+            yield _as_note_if_rule_is_unknown(hit, ignore.rule)
     document = context.recipe.ignore_file
     for violation in find_violations(document.root, IGNORES_SHAPE):
         if violation.kind == "unknown":
+            message = f"{code(key_name(violation.key_path))} is unknown, so it is not applied"
             remedy = "list entries with `rule`, `reason`, `path` and `line` under `ignore`"
-            yield Hit(
-                violation.node.head, f"{code(key_name(violation.key_path))} is unknown, so it is not applied", remedy
-            )
+            hit = Hit(violation.node.head, message, remedy)
         else:
-            yield describe(document, violation)._replace(fix=None)
+            hit = describe(document, violation)._replace(fix=None)
+        entry = document.root.follow(violation.key_path[:2])
+        yield _as_note_if_rule_is_unknown(hit, entry["rule"].string.strip())
 
 
 @rule(

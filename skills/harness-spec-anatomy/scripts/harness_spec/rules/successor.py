@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ..parsing.escaping import code, outline
 from ..parsing.nodes import Position
@@ -20,8 +19,6 @@ from ..rule_api.sample_builders import package, pinned, successor
 _ONLY_3X = Trait.SUCCESSOR_ONLY
 _VALID = successor()
 _MAX_CLAIMS = 40
-_ELEMENT = r"(?<![\w&])#[A-Za-z][\w-]*|\bid\b|data-testid"
-_UNIT = r"(?i)hbar|tinybar|weibar|usd|[$%\u210f]|tokens?\b|units?\b|(?-i:\b[A-Z]{3,6}\b)"
 
 
 @rule("successor-project", NOTE, "", bad={SUCCESSOR_FILE: "install: yarn"}, good=_VALID, traits=Trait.ANY_HARNESS)
@@ -136,115 +133,6 @@ def workspace_install_skipped(context: CheckContext) -> Hits:
             yield Hit(Position(spec.path), message, remedy, cause="workspaces")
 
 
-def _claims(context: CheckContext, sign: str, unless: str = "(?!)") -> Iterator[tuple[Position, str]]:
-    """Where a claim has `sign`, and the words that show it. What it quotes is the app's own text."""
-    for spec in context.recipe.prds:
-        for claim in claims_of(spec):
-            found = re.search(sign, re.sub('"[^"]*"|\u201c[^\u201d]*\u201d', '""', claim.text[:2000]))
-            if found and not re.search(unless, claim.text[:2000]):
-                yield Position(spec.path, claim.line), code(found[0].strip())
-
-
-@rule("claim-unjudgeable", NOTE, "PRD", bad=successor("- The list works."), good=_VALID, traits=_ONLY_3X, guess=True)
-def claim_unjudgeable(context: CheckContext) -> Hits:
-    """A claim is about the code, or is vague.
-
-    The judge has the spec and the running app, not the code. Such a claim passes emptily or fails a correct app.
-    """
-    about_code = r"\buse[A-Z]\w+|\w\.(?:[jt]sx?|sol)\b|@[\w-]+/[\w-]+|(?i:\b(?:hook|library|component)\b)"
-    for at, words in _claims(context, about_code):
-        yield Hit(at, f"{words} is about the code, which the judge cannot see", "move it under `Notes for the builder`")
-    for at, words in _claims(context, r"(?i)\b(?:works?|properly|correctly|nicely|as expected|looks good)\b"):
-        yield Hit(at, f"{words} is nothing that the judge can check", "say what the page shows")
-
-
-@rule(
-    "claim-without-id",
-    NOTE,
-    "PRD",
-    bad=successor("- `/tips` shows the count."),
-    good=_VALID,
-    traits=_ONLY_3X,
-    guess=True,
-)
-def claim_without_id(context: CheckContext) -> Hits:
-    """A claim about a displayed value names no element id.
-
-    No check is derived from it, and it is left to the judge's opinion.
-    """
-    for at, _ in _claims(context, r"(?i)\b(?:shows?|shown|displays?|displayed|reads|lists)\b", unless=_ELEMENT):
-        yield Hit(at, "this value has no element id, so no check is derived for it", "name one, such as `#total`")
-
-
-@rule(
-    "claim-not-derivable",
-    NOTE,
-    "PRD",
-    bad=successor("- `#send` is disabled."),
-    good=_VALID,
-    traits=_ONLY_3X,
-    guess=True,
-)
-def claim_not_derivable(context: CheckContext) -> Hits:
-    """A claim is negative or conditional, compares before and after, or is about a state or something the run creates.
-
-    No check is derived from it, or a wrong one.
-    """
-    signs = (
-        r"(?i)\b(?:not|never|no longer|cannot|if|unless|when|after|before|increases?|decreases?|disabled|newly)\b|n't\b"
-    )
-    for at, words in _claims(context, signs):
-        remedy = "state what a named element shows, or read the derived checks first with `--review`"
-        yield Hit(at, f"with {words}, this claim gets no check or a wrong one", remedy)
-
-
-@rule(
-    "claim-misread",
-    NOTE,
-    "PRD",
-    bad=successor("- `#total` shows a balance of 20."),
-    good=successor("- `#total` shows a balance of 20 HBAR."),
-    traits=_ONLY_3X,
-    guess=True,
-)
-def claim_misread(context: CheckContext) -> Hits:
-    """A bullet holds two claims, a pattern with `(?i)`, or an amount with no unit.
-
-    The derived check then tests something else. Patterns are JavaScript's, and the mirror node counts in tinybars.
-    """
-    verb = r"(?:shows?|displays?|has|lists|reads|contains|returns|answers|is)\b"
-    for at, _ in _claims(context, rf"[\w`\"][.;] +[A-Z`]|\b{verb}.*,? and (?:also |it |`[^`]*` |the \w+ )?{verb}"):
-        yield Hit(at, "this bullet seems to hold two claims", "give each its own")
-    for spec in context.recipe.prds:
-        for found in re.finditer(r"\(\?i\)", spec.markdown.text.content):
-            at = spec.markdown.text.place(found.start())
-            yield Hit(at, "JavaScript has no `(?i)`, so the check will not compile", "write `[Aa]` for each letter")
-    for at, words in _claims(context, r"(?i)(?<![\w/#-])(?:balance|amount|price|fee|cost)s?\b", unless=_UNIT):
-        yield Hit(at, f"{words} has no unit here, and the mirror node gives tinybars", "name the unit")
-
-
-@rule("spec-incomplete", NOTE, "PRD", bad=successor(closing=""), good=_VALID, traits=_ONLY_3X, guess=True)
-def spec_incomplete(context: CheckContext) -> Hits:
-    """A spec lacks a loading state, a failure state or an out-of-scope section, or still holds a wizard's guess.
-
-    What it leaves open gets built as the agent sees fit, and judged.
-    """
-    for spec in context.recipe.prds:
-        has = {
-            "loading state": re.search("load|読み込み", spec.folded),
-            "failure state": re.search("fail|error|失敗|エラー", spec.folded),
-            "out-of-scope section": spec.excluded,
-        }
-        if lacking := [name for name, present in has.items() if not present]:
-            yield Hit(
-                Position(spec.path), f"this spec seems to have no {', and no '.join(lacking)}", "add what is missing"
-            )
-        for found in re.finditer(
-            r"(?i)[(\[*_]\s?(?:guess|assum)\w*|\b(?:guess|assumption|assumed):", spec.markdown.text.content
-        ):
-            yield Hit(spec.markdown.text.place(found.start()), "this reads like a guess left in", "settle it")
-
-
 @rule(
     "spec-too-big",
     NOTE,
@@ -263,25 +151,3 @@ def spec_too_big(context: CheckContext) -> Hits:
         if (count := len(claims_of(spec))) > _MAX_CLAIMS:
             message = f"{count} claims may be too much for 60 minutes of generation"
             yield Hit(Position(spec.path), message, "split the spec, and run one part after the other")
-
-
-@rule(
-    "spec-needs-env-file",
-    NOTE,
-    "PRD",
-    bad=successor("\nPut the id in `.env`."),
-    good=_VALID,
-    traits=_ONLY_3X,
-    guess=True,
-)
-def spec_needs_env_file(context: CheckContext) -> Hits:
-    """A spec asks for an `.env` file.
-
-    The agent may not write one.
-    """
-    for spec in context.recipe.prds:
-        if found := re.search(r"(?<![\w.])\.env(?:\.local)?(?![\w-]|\.\w)", spec.text):
-            message = f"the feature seems to need {code(found[0])}, which the agent may not write"
-            yield Hit(
-                spec.place_of(found[0]), message, "give each setting a default in the code, or export it yourself"
-            )
