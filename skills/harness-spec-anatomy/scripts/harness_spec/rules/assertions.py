@@ -28,9 +28,9 @@ def _checklist_violations(context: CheckContext) -> Iterator[tuple[Document, Sch
 
 @rule("checklist-shape", WARNING, "checklist?", bad=checklist(assertion(statement="")), good=_VALID)
 def checklist_shape(context: CheckContext) -> Hits:
-    """The checklist has no assertions, or one lacks its id, statement or steps.
+    """The checklist has no assertions, or an assertion has no id, statement or steps.
 
-    The harness never validates this file. With no assertions the evaluator has nothing to fail, which is an error.
+    The harness never validates this file. With no assertions the evaluator passes any app, so that case is an error.
     """
     for document, violation in _checklist_violations(context):
         if violation.key_path[-1:] == ("severity",):
@@ -53,11 +53,12 @@ def checklist_shape(context: CheckContext) -> Hits:
 def unknown_severity(context: CheckContext) -> Hits:
     """An assertion's severity is not `critical`, `major` or `minor`.
 
-    The evaluator echoes the word, and the harness discards a reported issue that has any other.
+    The evaluator copies the severity into its report. The harness discards a reported issue that has any other
+    severity.
     """
     for document, violation in _checklist_violations(context):
         if violation.key_path[-1:] == ("severity",):
-            message = f"the severity {code(violation.node.source)} is unknown, so its failure may be discarded"
+            message = f"the severity {code(violation.node.source)} is unknown, so the harness may discard a failure"
             meant = violation.node.string.strip().lower()
             fix = edit_at(document, "set", violation.key_path, meant) if meant in violation.field.choices else None
             yield Hit(violation.node, message, f"write {violation.field.expected}", fix=fix, cause=meant)
@@ -71,9 +72,10 @@ def unknown_severity(context: CheckContext) -> Hits:
     good=checklist(assertion(), assertion(5)),
 )
 def duplicate_id(context: CheckContext) -> Hits:
-    """Two assertions of one checklist share an id.
+    """Two assertions of one checklist have the same id.
 
-    Ids are compared in upper case and the last wins, so a repair attempt may be told of the wrong assertion.
+    The harness ignores the letter case of ids and keeps the last assertion. A repair prompt may then describe the wrong
+    assertion.
     """
     for checklist_file in context.recipe.checklists:
         first_with_id: dict[str, Assertion] = {}
@@ -89,7 +91,8 @@ def duplicate_id(context: CheckContext) -> Hits:
 def id_format(context: CheckContext) -> Hits:
     """An assertion's id is not `E` and digits, or `C` and digits before schema 3.
 
-    Other ids reach a repair prompt only if the evaluator happens to echo them in the right field.
+    The harness searches the evaluator's report for ids of that form. Any other id reaches a repair prompt only if the
+    evaluator puts it in the right field.
     """
     letter = context.settings.id_letter
     for checklist_file in context.recipe.checklists:

@@ -16,6 +16,8 @@ from ..rule_api.name_checks import is_variable_name
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import CHAIN_BLOCK, EVALUATE_ON, assertion, chain, checklist, package, spec
 
+_HBAR_FOR_FEES = 10  # added to the funding that a remedy suggests
+
 
 def _exposed_variables(context: CheckContext) -> list[Node]:
     """Return the valid variable names that receive the test signer's private key."""
@@ -41,10 +43,10 @@ def _sample_exposing(name: str) -> dict[str, str | None]:
     traits=Trait.BAD_VALUE,
 )
 def not_a_variable_name(context: CheckContext) -> Hits:
-    """A key, an account id or `$NAME` stands where a variable's name belongs.
+    """A private key, an account id or `$NAME` is written in place of a variable's name.
 
-    It loads, and the run stops because no such variable is set. The secret scan skips `.harness/`, so a pasted key
-    would be committed unnoticed.
+    The recipe loads, but the run stops because no such variable is set. The secret scan skips `.harness/`, so it would
+    not stop you from committing a pasted key.
     """
     block = context.settings.root["chainValidation"]
     operator = [block["operator"][key] for key in ("accountIdEnv", "privateKeyEnv")]
@@ -56,12 +58,12 @@ def not_a_variable_name(context: CheckContext) -> Hits:
         if len(text) > 30 and "$" not in text:
             yield Hit(
                 node,
-                "this looks like a private key, where a variable's name belongs",
+                "this looks like a private key, but a variable's name is needed here",
                 f"{remedy}; if it was ever committed, replace the key",
             )
         elif context.settings.chain_on:
             what = "an account id" if re.fullmatch(r"\d+\.\d+\.\d+(-\w+)?", text) else "not a plain name"
-            yield Hit(node, f"this is {what}, where a variable's name belongs", remedy)
+            yield Hit(node, f"this is {what}, but a variable's name is needed here", remedy)
 
 
 @rule(
@@ -75,7 +77,8 @@ def not_a_variable_name(context: CheckContext) -> Hits:
 def signer_without_chain(context: CheckContext) -> Hits:
     """An assertion asks for the test signer, but CHAIN is off.
 
-    No transaction is made. The evaluator judges only whether the controls are there, and the assertion can pass.
+    The evaluator makes no transaction. It checks only that the controls are there, so the assertion can pass even if
+    the feature is broken.
     """
     for checklist_file in context.recipe.checklists:
         signed = [assertion for assertion in checklist_file.assertions if assertion.signer]
@@ -84,7 +87,7 @@ def signer_without_chain(context: CheckContext) -> Hits:
             yield Hit(
                 signed[0].node["executableWithTestSigner"].head,
                 f"`executableWithTestSigner` is set on {ids}, but CHAIN is off, so no transaction is made or graded",
-                "remove the flag, or, if you mean to spend testnet HBAR on it, run `harness-spec enable chain`",
+                "remove the flag, or run `harness-spec enable chain` if you want to spend testnet HBAR",
             )
 
 
@@ -112,7 +115,7 @@ def chain_without_signer(context: CheckContext) -> Hits:
         yield Hit(
             recipe.at("chainValidation"),
             message,
-            "set it on the assertion that makes one, or run `harness-spec disable chain`",
+            "set it on the assertion that makes a transaction, or run `harness-spec disable chain`",
         )
 
 
@@ -132,8 +135,9 @@ def _sample_spending(hbar: int) -> dict[str, str | None]:
 def signer_underfunded(context: CheckContext) -> Hits:
     """The assertions' `spendsHbar` uses up the test signer's funding.
 
-    The signer is funded once for the whole run, and pays fees too. It is an error if one assertion costs too much. If
-    only the sum does, with one attempt for each increment, it is a warning, because a step may pay HBAR back.
+    The harness funds the signer once for the whole run, and the signer also pays fees. If one assertion costs too much,
+    this is an error. If only the total is too much (with one attempt for each increment), this is a warning, because a
+    step may pay HBAR back.
     """
     if not context.settings.chain_on:
         return
@@ -148,7 +152,9 @@ def signer_underfunded(context: CheckContext) -> Hits:
         message = (
             f"a run with no failed attempt spends {total} HBAR and fees, but the signer's funding is {funding} HBAR"
         )
-        remedy = f"raise `{key}` with `harness-spec set`, or spend less"
+        remedy = (
+            f"spend less, or raise the funding, for example with `harness-spec set {key} {total + _HBAR_FOR_FEES:g}`"
+        )
         yield Hit(largest, message, remedy, ERROR if largest.value >= funding else WARNING)
 
 
@@ -176,10 +182,10 @@ def signer_key_public(context: CheckContext) -> Hits:
     "signer-key-as-id", WARNING, bad=_sample_exposing("HEDERA_OPERATOR_ID"), good=_sample_exposing("HEDERA_ACCOUNT_KEY")
 )
 def signer_key_as_id(context: CheckContext) -> Hits:
-    """A name in `expose.envVars` reads like an account id or an address.
+    """A name in `expose.envVars` looks like the name of an account id or an address.
 
-    The list is not passed through from your shell. Every name in it receives the private key. For the operator's
-    account variable that is a fact, and for a name that only reads so, a guess.
+    The harness does not copy these variables from your shell. It sets every one of them to the private key. This is a
+    fact for the operator's account variable, and a guess for a name that only looks like one.
     """
     operator = context.settings.root["chainValidation"]["operator"]["accountIdEnv"].string
     for name in _exposed_variables(context):
@@ -218,7 +224,7 @@ def signer_file_not_ignored(context: CheckContext) -> Hits:
         remedy = f"add `{SIGNER_FILE}` to .gitignore"
         linked = context.facts.gitignore_is_link
         if linked:
-            remedy += ", and make that a file, since git follows no link to it"
+            remedy += ", and make .gitignore a regular file, because git does not follow a link to it"
         fix = None if linked else Edit(".gitignore", "ignore-signer")
         yield Hit(context.recipe.at("chainValidation"), message, remedy, fix=fix)
 
@@ -232,10 +238,10 @@ def signer_file_not_ignored(context: CheckContext) -> Hits:
     guess=True,
 )
 def no_burner_wallet(context: CheckContext) -> Hits:
-    """An assertion needs the test signer, but no burner wallet is in sight.
+    """An assertion needs the test signer, but the app seems to have no burner wallet.
 
-    The evaluator puts the signer's key into localStorage, and only a wallet that reads it there can sign. The
-    app's dependencies and sources show none, and no PRD asks for one.
+    The evaluator puts the signer's key into localStorage, and only a wallet that reads it there can sign. `check` found
+    no such wallet in the app's dependencies and sources, and no PRD asks for one.
     """
     settings, key = context.settings, "chainValidation.expose.browserLocalStorageKey"
     signed = _signed_assertions(context)

@@ -30,10 +30,11 @@ def _as_note_if_rule_is_unknown(hit: Hit, rule_id: str) -> Hit:
     traits=Trait.ANY_HARNESS,
 )
 def ignore_malformed(context: CheckContext) -> Hits:
-    """An ignore lacks its rule or its reason, and is not applied.
+    """An ignore has no rule or no reason, so it is not applied.
 
-    Write `# check-spec: ignore[rule] reason` on or above a line of YAML, or, for any file, an entry with `rule`,
-    `reason` and optionally `path` and `line` under `ignore` in `.harness/check-spec.yaml`.
+    In YAML, write `# check-spec: ignore[rule] reason` on or above the line. For any file, add an entry under `ignore`
+    in `.harness/check-spec.yaml`, with `rule`, `reason` and optionally `path` and `line`. If the ignore names a rule
+    that does not exist, this is only a note.
     """
     for ignore in ignores_of(context.recipe):
         if not ignore.rule or not ignore.reason:
@@ -60,8 +61,9 @@ def ignore_malformed(context: CheckContext) -> Hits:
     traits=Trait.ANY_HARNESS,
 )
 def ignore_unused(context: CheckContext) -> Hits:
-    """An ignore matches no finding.
+    """An ignore matches no finding, or names a rule that does not exist.
 
-    Left in place, it would hide a later, real one. Findings that leave the recipe unloaded or unread cannot be ignored.
+    Remove it, or it may hide a real finding later. You cannot ignore a finding which says that the recipe does not load
+    or could not be read.
     """
     return iter(())  # The checker makes these findings, because it must run every other rule first.

@@ -16,7 +16,7 @@ from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Skip
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import TWO_PRDS, required, spec
 
-_REMEDY = "ask for it in the first PRD, or make that increment a recipe of its own, with this gate"
+_REMEDY = "ask for it in the first PRD, or move that increment and this gate to a separate recipe"
 _SECOND_PRD = {".harness/next.md": "Add `docs/tips.md`."}
 
 
@@ -47,7 +47,8 @@ def _later_content_hits(context: CheckContext) -> Iterator[Hit]:
             continue  # The file itself is reported.
         for node, increment in contents:
             if increment > 1:
-                message = f"{code(node.string)} is first asked for in increment {increment}, but gates increment 1 too"
+                text = code(node.string)
+                message = f"{text} is first asked for in increment {increment}, but increment 1 is checked for it too"
                 later_prd = context.recipe.increments[increment - 1].prd
                 yield Hit(node, message, _REMEDY, WARNING, guess=_is_plain_prose(node.string, later_prd))
                 break
@@ -94,8 +95,9 @@ def _later_route_hits(context: CheckContext) -> Hits:
 def gate_needs_later_increment(context: CheckContext) -> Hits:
     """A gate needs a file, script or route that only a later PRD asks for.
 
-    Both validators, `requiredFiles` and the smoke routes apply in full from the first increment on, and a failing
-    increment ends the run. For a needle or a JSON value, which the generator could add early, this is a warning.
+    The harness applies both validators, `requiredFiles` and all smoke routes to every increment. So the first increment
+    fails, and that ends the run. For a needle or a JSON value this is a warning, because the generator could add it
+    early.
     """
     if len(context.recipe.increments) < 2:
         return

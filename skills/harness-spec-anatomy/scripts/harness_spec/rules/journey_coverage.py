@@ -79,9 +79,10 @@ def _titles_by_misspelt_label(links: list[Link], journeys: list[Journey]) -> dic
     guess=True,
 )
 def journeys_untraced(context: CheckContext) -> Hits:
-    """No assertion of a checklist can be traced to the PRD, by a journey or by a route.
+    """No assertion of a checklist matches a journey or a route of the PRD.
 
-    Coverage is then unknown. A PRD with no journeys is traced by the routes that it names.
+    `check` then cannot tell whether the checklist covers the PRD. If a PRD has no journeys, `check` compares the routes
+    that it names.
     """
     for increment, links in _first_use_of_each_checklist(context):
         visits = [route for link in links for _, route in link.assertion.visits]
@@ -93,7 +94,7 @@ def journeys_untraced(context: CheckContext) -> Hits:
             first = links[0].assertion.node
             yield Hit(first["journey"] or first, message, f"set each `journey` to one of {titles}")
         elif not any(map(context.first_with_route, visits)):
-            message = "this PRD has no journeys and no route of the checklist, so coverage is unknown"
+            message = "this PRD lists no journeys and names none of the checklist's routes, so coverage is unknown"
             remedy = "list its journeys under `## Journeys`, each with a bold title"
             yield Hit(Position(increment.prd.path), message, remedy, cause="no journeys")
 
@@ -108,9 +109,9 @@ def journeys_untraced(context: CheckContext) -> Hits:
 def journey_without_assertion(context: CheckContext) -> Hits:
     """A journey has no assertion in its increment's checklist.
 
-    The evaluator never sees the PRD, so the run can pass without that journey. This is a fact where most assertions
-    carry a journey's exact title. Otherwise they are traced by likeness and by route, and it is a guess. So it is
-    under a heading such as "Unsupported use cases", if no assertion names an item of that section.
+    The evaluator never sees the PRD, so the run can pass without that journey. This is a fact if most assertions have
+    the exact title of a journey. Otherwise `check` matches them by similar wording and by route, and reports a guess.
+    It is also a guess under a heading such as "Unsupported use cases", if no assertion names an item of that section.
     """
     for increment, links in _graded_increments(context):
         if not increment.checklist or not _is_traceable(increment, links):
@@ -123,9 +124,9 @@ def journey_without_assertion(context: CheckContext) -> Hits:
         for journey in increment.journeys:
             if journey.title not in covered:
                 certain = by_title and (not journey.unclear_heading or journey.unclear_heading in confirmed_headings)
-                ending = "so it is never graded" if certain else "as far as labels and routes show"
+                ending = "so it is never graded" if certain else "judging by labels and routes"
                 message = f"no assertion in {path} belongs to {code(journey.title)}, {ending}"
-                remedy = "add one whose `journey` is that title"
+                remedy = "add an assertion whose `journey` is that title"
                 yield Hit(journey.place, message, remedy, guess=not certain)
 
 
@@ -138,14 +139,14 @@ def _unlinked_assertion_hit(
     remedy = f"set `journey` to one of {titles}, or add the journey to the PRD"
     guess = not _uses_exact_titles(context, increment) or link.assertion.is_of_whole_app
     if label:
-        message = f"{code(link.assertion.id)} names {code(label)}, which is no journey of the PRD"
+        message = f"{code(link.assertion.id)} names {code(label)}, which is not a journey of the PRD"
         if label in meant_titles:
             remedy = f"did you mean {code(meant_titles[label])}?"
         return Hit(node["journey"], message, remedy, guess=guess, cause=label)
     if any(nearest(key, ["journey"]) for key in node.entries):
         return None  # Another rule reports the misspelt key.
     visits_only_existing_pages = all(context.app_has(route) for _, route in link.assertion.visits)
-    message = f"{code(link.assertion.id)} names no journey, and its route is in none"
+    message = f"{code(link.assertion.id)} names no journey, and no journey has its route"
     return Hit(node, message, remedy, guess=guess or visits_only_existing_pages, cause="no label")
 
 
@@ -159,8 +160,8 @@ def _unlinked_assertion_hit(
 def assertion_without_journey(context: CheckContext) -> Hits:
     """An assertion belongs to no journey.
 
-    It may demand something that the generator was never asked for. This is a fact where most assertions carry a
-    journey's exact title, and a guess elsewhere or for a check of the whole app.
+    It may require something that the PRD never asked the generator to build. This is a fact if most assertions have the
+    exact title of a journey. Otherwise, or if the assertion is about the whole app, it is a guess.
     """
     for increment, links in _first_use_of_each_checklist(context):
         if not _is_traceable(increment, links):
@@ -171,7 +172,7 @@ def assertion_without_journey(context: CheckContext) -> Hits:
             label = link.assertion.journey
             titles = [journey.title for journey in link.journeys]
             if label and len(set(titles)) > 1 and _uses_exact_titles(context, increment):
-                message = f"{code(label)} fits {format_list(titles)} alike"
+                message = f"{code(label)} could mean any of {format_list(titles)}"
                 yield Hit(link.assertion.node["journey"], message, "write the whole title", guess=True, cause=label)
             elif not titles and (hit := _unlinked_assertion_hit(context, increment, link, meant_titles)):
                 yield hit
@@ -214,10 +215,10 @@ def _remedy_for_early_assertion(context: CheckContext) -> str:
     | {".harness/next.json": f'{{"assertions": [{assertion(2, journey="See totals", route="/totals")}]}}'},
 )
 def assertion_of_later_increment(context: CheckContext) -> Hits:
-    """An assertion grades an increment before the one that delivers it.
+    """An assertion grades an increment, but only a later increment builds what it checks.
 
-    A single `eval` path grades every increment, the first included, and a failing increment ends the run. A list
-    pairs with `prd` by position.
+    The earlier increment fails, and that ends the run. A single `eval` path grades every increment, including the
+    first. If `eval` is a list, each checklist grades the PRD at the same position in `prd`.
     """
     if len(context.recipe.increments) < 2:
         return
@@ -241,7 +242,8 @@ def assertion_of_later_increment(context: CheckContext) -> Hits:
 def first_journey_needs_wallet(context: CheckContext) -> Hits:
     """Every assertion of the first journey needs a wallet.
 
-    Start with something that a visitor can see without one, so that a wallet fault cannot hide everything else.
+    Start with something that a visitor can see without a wallet. Then a wallet problem cannot hide whether the rest
+    works.
     """
     graded = _graded_increments(context)
     if not graded:
@@ -252,4 +254,8 @@ def first_journey_needs_wallet(context: CheckContext) -> Hits:
     journey = increment.journeys[0]
     nodes = [link.assertion.node for link in links if link.journeys == [journey]]
     if nodes and all(node["walletRequired"].value is True for node in nodes):
-        yield Hit(journey.place, "the first journey can be graded only with a wallet", "start with one that needs none")
+        yield Hit(
+            journey.place,
+            "the first journey can be graded only with a wallet",
+            "start with a journey that needs no wallet",
+        )

@@ -38,6 +38,7 @@ _PRD_PLACEHOLDER = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_LEAK_COST = "so the generator can build only what passes the test"
 _CHECKLIST_KEYS = ("howToVerify", "executableWithTestSigner")
 _SEVERITY_FIELD = r"(?i:severity\W{1,6}(?:critical|major|minor)\b)"
 _SEVERITY_IN_BRACKETS = r"(?i:[(\[](?:critical|major|minor)[)\]])"
@@ -58,13 +59,13 @@ class _StepText(NamedTuple):
 def empty_prd(context: CheckContext) -> Hits:
     """A PRD is empty, or has only headings.
 
-    It is all that the generator is told of the feature: `description` is in no prompt.
+    The generator learns about the feature only from the PRD. The harness puts `description` in no prompt.
     """
     for prd_file in context.recipe.prds:
         if not prd_file.markdown.problem and all(block.kind == "heading" for block in prd_file.markdown.blocks):
             yield Hit(
                 Position(prd_file.path),
-                "the PRD has no text, so the generator gets no brief",
+                "the PRD has no text, so the generator does not know what to build",
                 "write its goal and journeys",
             )
 
@@ -81,7 +82,7 @@ def _placeholders_in_prd(markdown: Markdown) -> Iterator[Hit]:
             continue
         place = Position(markdown.path, block.line + block.text.count("\n", 0, match.start()))
         marker = code(match[0].strip(".#*-> "))
-        message = f"the PRD still has the placeholder {marker}, so the generator gets no real brief"
+        message = f"the PRD still has the placeholder {marker}, which the generator will read as your request"
         rest_of_line = block.text[match.start() :].partition("\n")[0]
         is_alone = re.fullmatch(r"\W*\w+\W*", rest_of_line)
         is_label = block.kind == "heading" or _is_among_items(markdown, block)  # as "TODO" is on a task board
@@ -119,8 +120,9 @@ def _placeholder_values(recipe: Recipe, document: Document) -> list[Node]:
 def placeholder(context: CheckContext) -> Hits:
     """Template text is still in the recipe.
 
-    That is `REPLACE_ME`, a line or value that is only a TODO, or what `init` wrote. The agents take it for the real
-    request. Comments and code fences are not searched. A sentence that only reads like a template is a guess.
+    This rule finds `REPLACE_ME`, a line or value that is only a TODO, and the text that `init` wrote. The agents treat
+    such text as your real request. Comments and code fences are not searched. A sentence that only sounds like a
+    template is reported as a guess.
     """
     recipe = context.recipe
     for prd_file in recipe.prds:
@@ -128,10 +130,12 @@ def placeholder(context: CheckContext) -> Hits:
     for name, text in INIT_VALUES.items():
         node = recipe.spec.root[name]
         if node.string.strip() == text:
-            yield Hit(node, f"`{name}` is still the placeholder from `init`", "write your own", cause="init")
+            yield Hit(
+                node, f"`{name}` is still the placeholder from `init`", "replace it with your own text", cause="init"
+            )
     for document, _, _ in recipe.keyed_files:
         for node in _placeholder_values(recipe, document):
-            yield Hit(node, "this is still a placeholder", "fill it in", cause=document.path)
+            yield Hit(node, "this is still a placeholder", "replace it with the real value", cause=document.path)
 
 
 def _tokens(text: str) -> list[str]:
@@ -160,7 +164,7 @@ def _copied_steps(markdown: Markdown, steps: list[_StepText], reported_lines: se
         if line not in reported_lines:
             reported_lines.add(line)
             name = code(step.assertion["id"].value)
-            message = f"the PRD repeats the verification steps of {name}, so the generator can build to the test"
+            message = f"the PRD repeats the verification steps of {name}, {_LEAK_COST}"
             remedy = "state the outcome here, and keep the steps in the checklist"
             yield Hit(Position(markdown.path, line), message, remedy, guess=not step.is_whole_step)
 
@@ -197,11 +201,11 @@ def _checklist_terms_by_line(markdown: Markdown, ids: set[str]) -> dict[int, lis
     good=spec(EVALUATE_ON) | prd(f"{JOURNEY}\nE2E tests are welcome."),
 )
 def blind_leak(context: CheckContext) -> Hits:
-    """A PRD gives away the checklist.
+    """A PRD reveals part of the checklist.
 
-    Assertion ids, `howToVerify`, its steps and severities stay out of the PRD, so that the generator builds the
-    feature and not the test. An id counts only when a checklist of this recipe has it. A severity inside a
-    sentence, or one sentence of longer steps, is a guess.
+    Keep assertion ids, `howToVerify`, its steps and severities out of the PRD. Otherwise the generator can build only
+    what passes the test. An id counts only if a checklist of this recipe has it. A severity inside a sentence, or one
+    sentence copied from a longer step, is reported as a guess.
     """
     assertions = [assertion for checklist in context.recipe.checklists for assertion in checklist.assertions]
     ids = {assertion.id for assertion in assertions}
@@ -212,7 +216,7 @@ def blind_leak(context: CheckContext) -> Hits:
         lines = dict(enumerate(text.content.split("\n"), start=1))
         for number, matches in leaks.items():
             terms = [match[0] for match in matches]
-            message = f"the PRD names {format_list(terms)} from the checklist, so the generator can build to the test"
+            message = f"the PRD names {format_list(terms)} from the checklist, {_LEAK_COST}"
             # A severity inside a sentence may rank something in the feature itself.
             is_severity_field = re.fullmatch(r"(?i)\W*severity\W+\w+\W*", lines.get(number, ""))
             certain = is_severity_field or any(term in ids or term in _CHECKLIST_KEYS for term in terms)
@@ -228,7 +232,7 @@ def _unknown_prompt_hit(path: str, name: str, known_names: tuple[str, ...], repa
         return Hit(Position(path), message, f"did you mean `{near.name}.md`?", WARNING)
     if name.startswith("repair-"):
         return Hit(Position(path), message, f"did you mean `{repair_prompt}.md`?", WARNING)
-    return Hit(Position(path), message, f"the names that it reads are {format_list(known_names, 7)}", NOTE)
+    return Hit(Position(path), message, f"rename it to one of {format_list(known_names, 7)}", NOTE)
 
 
 @rule(
@@ -240,8 +244,8 @@ def _unknown_prompt_hit(path: str, name: str, known_names: tuple[str, ...], repa
 def prompt_override(context: CheckContext) -> Hits:
     """A file in `.harness/prompts/` has a name or a variable that the harness does not know.
 
-    An unknown name is ignored. In schema 3 a variable such as `{{contract}}` renders empty and leaves the agent without
-    its checklist, which is an error.
+    The harness ignores a file with an unknown name. In schema 3 it replaces an old variable such as `{{contract}}` with
+    empty text. The agent then gets no checklist, so that case is an error.
     """
     known_names = (*_PROMPT_NAMES, context.release.repair_prompt)
     for text in context.recipe.prompt_overrides:
@@ -253,7 +257,7 @@ def prompt_override(context: CheckContext) -> Hits:
             continue
         for old in re.finditer(PROMPT_VARIABLE, text.content):
             if new := RENAMED_PROMPT_VARIABLES.get(old[2]):
-                message = f"`{{{{{old[2]}}}}}` renders empty in schema 3, so the agent is not given the checklist"
+                message = f"`{{{{{old[2]}}}}}` becomes empty text in schema 3, so the agent is not given the checklist"
                 remedy = f"write `{{{{{new}}}}}`, or run `harness-spec migrate`"
                 traits = Trait.SKIPS_GRADING if name == "validator" else Trait.NONE
                 yield Hit(text.place(old.start()), message, remedy, ERROR, cause="variables", traits=traits)

@@ -29,10 +29,10 @@ def _sample_repeating(first: str) -> Sample:
     guess=True,
 )
 def repeated_assertion_differs(context: CheckContext) -> Hits:
-    """An assertion that later checklists repeat is worded differently in one of them.
+    """Several checklists have the same assertion, but one of them words it differently.
 
-    If only one copy was corrected, another increment is still graded by the old words. Where a later increment
-    changes the behaviour on purpose, give its assertion a new id.
+    If you corrected only one copy, another increment is still graded by the old text. If a later increment changes the
+    behaviour on purpose, give its assertion a new id.
     """
     if len(context.recipe.checklists) < 2:
         return
@@ -47,6 +47,6 @@ def repeated_assertion_differs(context: CheckContext) -> Hits:
         command = code(f"harness-spec carry-assertion {name} --from N")
         yield Hit(
             node[keys[0]] or node,
-            f"{code(name)} has another {format_list(keys)} here than in {usual.assertion.node.place.path}",
-            f"run {command}, where N is the increment with the right words",
+            f"{code(name)} has a different {format_list(keys)} here than in {usual.assertion.node.place.path}",
+            f"run {command}, where N is the number of the increment whose text is right",
         )

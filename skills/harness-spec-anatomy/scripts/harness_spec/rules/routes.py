@@ -15,21 +15,21 @@ from ..rule_api.sample_builders import EVALUATE_ON, JOURNEY, assertion, prd, smo
 
 _QUOTED = '["`\u201c\u300c]([^"`\u201d\u300d\n]{1,200})["`\u201d\u300d]'
 _MAX_FORBIDDEN_TEXTS = 50
-_UNKNOWN_ROUTE_REMEDY = "correct it, or ask for it in the PRD"
+_UNKNOWN_ROUTE_REMEDY = "correct the route, or ask for that page in the PRD"
 
 
 @rule("smoke-route-pattern", ERROR, "smoke", bad=smoke("/tips", "/tips/[id]"), good=smoke("/tips"))
 def smoke_route_pattern(context: CheckContext) -> Hits:
-    """A smoke route is a pattern.
+    """A smoke route is a pattern, such as `/tips/[id]`.
 
-    The browser opens the path as written, brackets and all, and a 404 fails every attempt.
+    The browser opens the path exactly as written, with the brackets. It gets a 404, which fails every attempt.
     """
     for node, route in context.recipe.smoke_visits:
         if route.is_pattern:
             yield Hit(
                 node,
                 f"{code(route.text)} is opened literally, so it will not find its page",
-                "visit a real example, or remove it",
+                "write the path of a real page, or remove the route",
             )
 
 
@@ -53,7 +53,7 @@ def _skip_if_pages_unknown(context: CheckContext) -> Skip | None:
 def smoke_route_unknown(context: CheckContext) -> Hits:
     """SMOKE visits a route that neither the app nor a PRD has.
 
-    The generator is not shown the smoke file, so the page will answer 404.
+    The generator does not see the smoke file, so it will not build the page. SMOKE then gets a 404.
     """
     in_checklists = [pair for checklist in context.recipe.checklists for pair in checklist.routes]
     for node, route in context.recipe.smoke_visits:
@@ -77,8 +77,8 @@ def _sample_listing(route: str) -> dict[str, str | None]:
 def checklist_route_unknown(context: CheckContext) -> Hits:
     """The checklist names a route that neither the app nor a PRD has.
 
-    The evaluator will look for a page that nobody was asked to build. Under `routes` that is a fact. In an assertion
-    alone it is a guess, since a 404 may be what is graded.
+    The evaluator will look for a page that the generator was not asked to build. This is a fact if the route is listed
+    under `routes`. If only an assertion names it, this is a guess, because the assertion may expect a 404.
     """
     smoked = {route.segments for _, route in context.recipe.smoke_visits}
     for checklist in context.recipe.checklists:
@@ -153,9 +153,9 @@ def _pages_to_smoke(context: CheckContext, increment: Increment) -> tuple[list[R
 def route_not_smoked(context: CheckContext) -> Hits:
     """SMOKE does not visit a page of the first increment.
 
-    A broken page is then found by the paid evaluator, or not at all. It is a fact when both the PRD and the checklist
-    name the page, and a guess when only a journey does. Patterns and their examples, API routes and later increments'
-    routes need no visit.
+    If that page is broken, only the paid evaluator can find out. This is a fact if both the PRD and the checklist name
+    the page, and a guess if only a journey does. SMOKE need not visit patterns and their examples, API routes, or the
+    routes of later increments.
     """
     recipe = context.recipe
     if _smoke_routes_are_broken(recipe):
@@ -168,7 +168,9 @@ def route_not_smoked(context: CheckContext) -> Hits:
         if unvisited := [route.text for route in routes if _needs_a_visit(context, route)]:
             named_by = "a journey names" if guess else "the PRD and the checklist both name"
             message = f"SMOKE does not visit {format_list(unvisited)}, which {named_by}"
-            yield Hit(recipe.smoke.root["routes"].head, message, "add a `path` for each", guess=guess)
+            yield Hit(
+                recipe.smoke.root["routes"].head, message, "add a `path` under `routes` for each page", guess=guess
+            )
 
 
 def _sample_forbidding(text: str) -> dict[str, str | None]:
@@ -197,9 +199,9 @@ def _texts_to_show(increment: Increment) -> list[tuple[str, bool]]:
     guess=True,
 )
 def forbidden_text_asked_for(context: CheckContext) -> Hits:
-    """Text that no page may show is part of what the PRD asks to show.
+    """The smoke file forbids a text that the PRD seems to ask a page to show.
 
-    SMOKE looks for it in any case, inside longer words too, so `NaN` is found in "finance".
+    SMOKE ignores letter case and also searches inside words. For example, it finds `NaN` in "finance".
     """
     forbidden = context.recipe.smoke.root["forbidden"]["visibleText"].strings[:_MAX_FORBIDDEN_TEXTS]
     if not forbidden:

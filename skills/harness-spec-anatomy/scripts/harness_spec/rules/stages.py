@@ -29,8 +29,8 @@ def _chain_cost_remark(context: CheckContext) -> str:
 def eval_without_validator(context: CheckContext) -> Hits:
     """A checklist is named, but EVALUATE is off.
 
-    EVALUATE needs both `eval` and `validator.enabled: true`. With only the first the run passes with no assertion
-    graded, and the generator is still shown the checklist.
+    EVALUATE needs both `eval` and `validator.enabled: true`. With only `eval`, the run passes and no assertion is
+    graded. The harness still shows the checklist to the generator.
     """
     settings, key = context.settings, context.settings.checklist_key
     if settings.checklists and not settings.validator_on:
@@ -40,7 +40,7 @@ def eval_without_validator(context: CheckContext) -> Hits:
         yield Hit(
             context.recipe.at(key),
             message,
-            f"to pay for grading, set `validator.enabled: true`{also}; else remove `{key}`",
+            f"to pay for grading, set `validator.enabled: true`{also}; otherwise remove `{key}`",
         )
 
 
@@ -75,15 +75,15 @@ def validator_without_eval(context: CheckContext) -> Hits:
 def evaluate_without_smoke(context: CheckContext) -> Hits:
     """EVALUATE is asked for, but SMOKE is off.
 
-    EVALUATE borrows SMOKE's server. Without `validators.playwright` it is skipped without a word, even by the full
-    `doctor`, and the run passes on ASSERT alone.
+    EVALUATE uses the server that SMOKE starts. Without `validators.playwright` the harness skips EVALUATE, and the run
+    passes on ASSERT alone. Neither the run nor the full `doctor` warns you.
     """
     settings = context.settings
     if settings.validator_on and settings.checklists and not settings.smoke_on:
         message = (
             "`validators.playwright` is not set, so EVALUATE is silently skipped and the run passes on ASSERT alone"
         )
-        remedy = "name a smoke file there, or run `harness-spec enable smoke`"
+        remedy = "set it to a smoke file, or run `harness-spec enable smoke`"
         yield Hit(context.recipe.at("validator"), message + _chain_cost_remark(context), remedy)
 
 
@@ -98,15 +98,13 @@ def evaluate_without_smoke(context: CheckContext) -> Hits:
 def chain_without_evaluate(context: CheckContext) -> Hits:
     """CHAIN is on, but EVALUATE is not.
 
-    CHAIN has no checks of its own: it hands the evaluator a test signer. Alone it funds an account and grades nothing,
-    unless a deploy command runs, which is then the on-chain check.
+    CHAIN has no checks of its own: it gives the evaluator a test signer. Without EVALUATE it funds an account and
+    grades nothing. The exception is a recipe whose deploy command runs, because the deploy is then the on-chain check.
     """
     settings = context.settings
     if settings.chain_on and not settings.validator_on and not settings.checklists and not settings.deploy_runs:
         message = "CHAIN is on without EVALUATE, so an account is funded but no transaction is graded"
-        remedy = (
-            "set `chainValidation.enabled: false`, or, if you mean to pay for it, run `harness-spec enable evaluate`"
-        )
+        remedy = "set `chainValidation.enabled: false`, or run `harness-spec enable evaluate` if you want to pay for it"
         if settings.deploys and context.release.deploys_without_evaluator:
             message, remedy = f"{message}, and without SMOKE nothing is deployed", "run `harness-spec enable smoke`"
         elif settings.deploys:
@@ -117,9 +115,9 @@ def chain_without_evaluate(context: CheckContext) -> Hits:
 
 @rule("unused-side-file", NOTE, bad=smoke("/tips") | spec("name: tip-jar"), good=smoke("/tips"))
 def unused_side_file(context: CheckContext) -> Hits:
-    """A smoke file or checklist lies at its usual path, but the recipe does not name it.
+    """A smoke file or checklist is at its usual path, but the recipe does not name it.
 
-    These two files have no default, so they are never used.
+    The harness has no default path for these two files. It uses them only if the recipe file names them.
     """
     settings = context.settings
     if settings.validator_on:
@@ -132,5 +130,5 @@ def unused_side_file(context: CheckContext) -> Hits:
             if path == SMOKE:
                 remedy = "to use it, run `harness-spec enable smoke`"
             else:
-                remedy = "leave it, unless you mean to pay for EVALUATE"
+                remedy = "leave it, unless you want to pay for EVALUATE"
             yield Hit(Position(path), f"`{key}` does not name this file, so it is never used", remedy)

@@ -25,36 +25,38 @@ _MAX_CLAIMS = 40
 def successor_project(context: CheckContext) -> Hits:
     """The project has both a recipe and the files of hedera-harness 3.x.
 
-    3.x reads `harness.yaml` and `specs/*.md`, and nothing before it does. Its version number has nothing to do with
-    `schemaVersion: 3`. The pin decides which of the two is checked.
+    Only 3.x reads `harness.yaml` and `specs/*.md`. Its version number is not related to `schemaVersion: 3`. The harness
+    version that the project pins decides which files `check` reads.
     """
     if context.kind(SPEC) and context.kind(SUCCESSOR_FILE):
         other = SUCCESSOR_FILE if context.release.has_recipes else SPEC
         message = f"hedera-harness 3.x reads only {SUCCESSOR_FILE} and {SPECS}/, and 1.x and 2.x only {SPEC}"
-        yield Hit(Position(other), message, f"this one was not checked: run `harness-spec check {other}`")
+        yield Hit(Position(other), message, f"to check this file too, run `harness-spec check {other}`")
 
 
 @rule("successor-not-pinned", ERROR, bad=_VALID | pinned("1.2.2"), good=_VALID, traits=_ONLY_3X | Trait.ABOUT_PIN)
 def successor_not_pinned(context: CheckContext) -> Hits:
-    """The project has only the files of 3.x, but pins a harness that reads recipes.
+    """The project has only the files of 3.x, but pins an older harness.
 
-    That harness finds nothing to run.
+    That harness looks for a recipe, and finds nothing to run.
     """
     harness = context.versions.harness
     if harness.release and harness.release.has_recipes and not harness.choice.floats and not context.kind(SPEC):
         message = f"the project has hedera-harness {code(harness.version)}, which does not read {SUCCESSOR_FILE}"
-        yield Hit(harness.node or context.recipe.spec.root, message, "move the pin to an exact 3.x version, or drop it")
+        yield Hit(harness.node or context.recipe.spec.root, message, "pin an exact 3.x version, or remove the pin")
 
 
 @rule("no-spec", NOTE, bad=_VALID | {"specs/tips.md": None}, good=_VALID, traits=_ONLY_3X)
 def no_spec(context: CheckContext) -> Hits:
     """A 3.x project has no spec in `specs/`.
 
-    A run needs one, given with `--spec`. One that is kept elsewhere was not checked.
+    A run needs a spec, which you name with `--spec`. If you keep it in another folder, `check` did not read it.
     """
     if not context.recipe.prds:
         yield Hit(
-            context.recipe.spec.root, f"there is no spec in {SPECS}/ to check", "write one with `harness-spec new`"
+            context.recipe.spec.root,
+            f"there is no spec in {SPECS}/ to check",
+            "write a brief, then run `harness-spec new BRIEF`",
         )
 
 
@@ -62,11 +64,11 @@ def no_spec(context: CheckContext) -> Hits:
 def no_agent_skills(context: CheckContext) -> Hits:
     """A 3.x project has no `.claude/skills/`.
 
-    The agent then has no Hedera skills: 3.x fetches none, and loads no plugin of yours.
+    The agent then has no Hedera skills. 3.x does not download skills, and does not load your plugins.
     """
     if not context.kind(".claude/skills"):
         message = "there is no .claude/skills/, so the agent will have no Hedera skills"
-        yield Hit(context.recipe.spec.root, message, "copy the ones that the feature needs there, and commit them")
+        yield Hit(context.recipe.spec.root, message, "copy the skills that the feature needs there, and commit them")
 
 
 def _sample_serving(line: str) -> dict[str, str | None]:
@@ -95,15 +97,16 @@ def _programs_beside_the_app(programs: Sequence[Program]) -> list[Program]:
     guess=True,
 )
 def serve_starts_more(context: CheckContext) -> Hits:
-    """`serve` starts something beside the app.
+    """`serve` starts another program as well as the app.
 
-    The first local address that is printed wins, even a node's or an API's, and any answer from it counts as ready.
+    The harness uses the first local address that is printed, even that of a blockchain node or an API. Any answer from
+    that address counts as ready.
     """
     for command, resolution in context.commands:
         if command.role == "server" and (others := _programs_beside_the_app(resolution.programs)):
             other = code(outline(" ".join(others[0].words)))
-            message = f"this also starts {other}, whose address may be taken for the app's"
-            yield Hit(command.node, message, "start only the app here, or send the other's output to a file")
+            message = f"this also starts {other}, and the harness may use its address as the app's"
+            yield Hit(command.node, message, "start only the app here, or send the other program's output to a file")
 
 
 _MONOREPO = package('"workspaces": ["web"], "devDependencies": {}') | {"web/package.json": "{}"}
@@ -121,8 +124,8 @@ _MONOREPO = package('"workspaces": ["web"], "devDependencies": {}') | {"web/pack
 def workspace_install_skipped(context: CheckContext) -> Hits:
     """A spec for a project with workspaces does not tell the agent to install.
 
-    3.x skips `install` while the root's manifest and lockfile are unchanged, so a package that is added to a workspace
-    alone is never installed.
+    3.x skips `install` if the root package.json and the lockfile have not changed. So a package that the agent adds
+    only to a workspace is never installed.
     """
     if not context.project.workspaces:
         return
@@ -145,7 +148,7 @@ def workspace_install_skipped(context: CheckContext) -> Hits:
 def spec_too_big(context: CheckContext) -> Hits:
     """A spec has more than 40 claims.
 
-    Generation is stopped after 60 minutes, and the run ends there. The number is a rule of thumb.
+    The harness stops generation after 60 minutes, and that ends the run. The limit of 40 is only an estimate.
     """
     for spec in context.recipe.prds:
         if (count := len(claims_of(spec))) > _MAX_CLAIMS:

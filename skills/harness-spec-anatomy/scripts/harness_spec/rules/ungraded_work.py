@@ -43,9 +43,10 @@ def _passes_without_changes(context: CheckContext) -> bool:
     "nothing-fails-today", NOTE, "static commands smoke? app", bad=required("README.md"), good=_GATED_PAGE, guess=True
 )
 def nothing_fails(context: CheckContext) -> Hits:
-    """Every gate holds before the feature is built, and no evaluator grades it.
+    """Every gate passes before the feature is built, and no evaluator grades the feature.
 
-    An agent that changes nothing may then pass. A validator command may still fail today, which `prove` settles.
+    An agent that changes nothing may then pass. A validator command may still fail today: run `harness-spec prove` to
+    find out.
     """
     if _passes_without_changes(context):
         message = "no gate fails today, so an agent that changes nothing may pass unless a command fails it"
@@ -108,7 +109,8 @@ def _ungraded_files(context: CheckContext, increment: Increment) -> list[str]:
 def promise_ungraded(context: CheckContext) -> Hits:
     """A PRD promises a route, a file or a test command that nothing grades.
 
-    The run can pass without it. A later increment's files cannot be gated, and are not counted.
+    The run can pass without it. Files of later increments are not reported, because a gate on them would fail the first
+    increment.
     """
     if _passes_without_changes(context):  # `nothing-fails-today` reports this
         return
@@ -119,7 +121,7 @@ def promise_ungraded(context: CheckContext) -> Hits:
         routes = [route.text for route in _ungraded_routes(context, increment)] if seen_app else []
         files = _ungraded_files(context, increment)
         for promised, remedy in (
-            (routes, "add an assertion that visits it, or gate its file"),
+            (routes, "add an assertion that visits it, or require its file in the static validator"),
             (files, "require it in the static validator"),
             (list(_unrun_tests(context, increment)), "add it to the command validator"),
         ):
@@ -143,10 +145,10 @@ def _increments_with_own_checks(context: CheckContext) -> set[int]:
 
 @rule("increment-ungraded", NOTE, "PRD checklist?", bad=_TWO_INCREMENTS | _GATED_PAGE, good=_GATED_PAGE, guess=True)
 def increment_ungraded(context: CheckContext) -> Hits:
-    """No gate or assertion touches a later increment.
+    """No gate or assertion checks a later increment.
 
-    Every gate already holds when the first increment has passed, and so does a checklist that brings nothing new. The
-    later one is paid for, and passes whatever the agent does.
+    When the first increment has passed, every gate already passes. So does a checklist with no new assertion. You pay
+    for the later increment, and it passes whatever the agent does.
     """
     if len(context.recipe.increments) < 2:
         return
@@ -159,5 +161,5 @@ def increment_ungraded(context: CheckContext) -> Hits:
         if increment.number > 1 and statements <= seen and not repeated and increment.number not in checked:
             message = f"nothing new grades increment {increment.number}, so it passes whatever the agent does"
             own = "give it a checklist of its own, or " if assertions and context.release.lists_checklists else ""
-            yield Hit(Position(increment.prd.path), message, f"{own}make it a recipe of its own, with its own gates")
+            yield Hit(Position(increment.prd.path), message, f"{own}move it to a separate recipe with its own gates")
         seen |= statements
