@@ -54,7 +54,7 @@ class Recording(Project):
 
     @events.setter
     def events(self, events):
-        self.write({LOG: "".join(f"{json.dumps(each)}\n" for each in events)})
+        self.write({LOG: "".join(f"{json.dumps(event)}\n" for event in events)})
 
     def as_if_run_here(self):
         root = self.root.resolve()

@@ -7,7 +7,7 @@ import pytest
 from recordings import LOG
 
 from harness_spec.checker.build_context import locate_recipe
-from harness_spec.diagnose.artifacts.records import short_lines
+from harness_spec.diagnose.artifacts.record_files import short_lines
 from harness_spec.diagnose.lessons import durations
 from projects import git, run
 
@@ -46,7 +46,7 @@ def test_any_value_may_have_any_type(recorded, name):
     events, files = project.events, {path: path.read_text() for path in project.folder.rglob("*.json")}
     for seed in range(int(os.environ.get("DIAGNOSE_SEEDS", 6))):
         chance = random.Random(seed)
-        project.events = [_spoilt(each, chance) for each in events]
+        project.events = [_spoilt(event, chance) for event in events]
         project.write({path: json.dumps(_spoilt(json.loads(text), chance)) for path, text in files.items()})
 
         assert run("diagnose", project.root, "--format", ("text", "markdown", "json")[seed % 3]).status in (0, 1, 3)

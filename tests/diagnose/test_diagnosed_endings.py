@@ -3,13 +3,13 @@ import shutil
 
 from recordings import LOG
 
-from harness_spec.diagnose.artifacts.records import moment
+from harness_spec.diagnose.artifacts.record_files import parse_time
 from projects import SPEC, STATIC, git, run
 
 
 def cut_after(project, kind, attempt):
     events = project.events
-    last = max(index for index, each in enumerate(events) if (each["type"], each.get("attempt")) == (kind, attempt))
+    last = max(index for index, event in enumerate(events) if (event["type"], event.get("attempt")) == (kind, attempt))
     project.events = events[: last + 1]
 
 
@@ -19,12 +19,12 @@ def test_a_crash_in_the_second_increment_is_not_the_pass_that_the_report_holds(r
     found = project.diagnose()
 
     assert (found["ending"], found["trusted"]) == ("crashed", None)
-    assert [(each["increment"], each["result"]) for each in found["attempts"]] == [(1, "passed"), (2, "unfinished")]
+    assert [(row["increment"], row["result"]) for row in found["attempts"]] == [(1, "passed"), (2, "unfinished")]
 
 
 def test_the_end_of_the_first_increment_is_not_the_end_of_the_run(recorded):
     project = recorded("v3/multi-pass")
-    project.events = project.events[: [each["type"] for each in project.events].index("run_finished") + 1]
+    project.events = project.events[: [event["type"] for event in project.events].index("run_finished") + 1]
     project.update("session.json", sliceIndex=0, lastAttempt=1)
 
     assert project.diagnose()["ending"] == "crashed"
@@ -32,7 +32,7 @@ def test_the_end_of_the_first_increment_is_not_the_end_of_the_run(recorded):
 
 def test_running_is_a_guess_that_lasts_while_the_status_is_fresh(recorded, clock):
     project = recorded("v1/ctrl-c")
-    clock.now = moment(json.loads((project.folder / "status.json").read_text())["updatedAt"]) + 20
+    clock.now = parse_time(json.loads((project.folder / "status.json").read_text())["updatedAt"]) + 20
     found = project.diagnose()
 
     assert (found["ending"], found["causes"]) == ("running", [])
@@ -60,7 +60,7 @@ def test_a_sound_baseline_and_no_event_means_the_operators_variables(recorded):
 def test_a_finding_whose_stage_did_not_run_is_not_called_fixed(recorded):
     rows = recorded("v1/agent-oscillates").diagnose()["attempts"]
 
-    assert [(each["new"], each["fixed"], each["not_rechecked"]) for each in rows] == [
+    assert [(row["new"], row["fixed"], row["not_rechecked"]) for row in rows] == [
         (["command:build"], [], []),
         (["semantic:first-entry"], ["command:build"], []),
         (["command:build"], [], ["semantic:first-entry"]),
@@ -83,7 +83,7 @@ def test_the_recipe_is_judged_as_it_was_when_the_run_started(recorded):
     lost.write({STATIC: "{}"})
     won.write({STATIC: '{"notContains": []}'})
 
-    assert [(each["blame"], each["remains"]) for each in lost.diagnose()["causes"]] == [("recipe", False)]
+    assert [(known["blame"], known["remains"]) for known in lost.diagnose()["causes"]] == [("recipe", False)]
     assert won.diagnose()["trusted"] is True
 
 
@@ -158,7 +158,7 @@ def test_an_isolated_run_of_1_1_is_found_through_its_own_log(recorded):
     found = project.diagnose()
 
     assert (found["ending"], len(found["attempts"]), found["causes"][0]["blame"]) == ("failed", 3, "host")
-    assert not any("no events" in each for each in found["caveats"])
+    assert not any("no events" in caveat for caveat in found["caveats"])
 
 
 def test_the_console_of_another_run_is_not_used(recorded):
@@ -166,7 +166,7 @@ def test_the_console_of_another_run_is_not_used(recorded):
     found = project.diagnose("--console", other.console)
 
     assert found["causes"][0]["blame"] == "unknown"
-    assert any("another run" in each for each in found["caveats"])
+    assert any("another run" in caveat for caveat in found["caveats"])
 
     both = (other.console.read_text() + project.console.read_text() + other.console.read_text()).splitlines()
     project.console.write_bytes("".join(f"12:00:01 \x1b[2m{line}\x1b[0m\r\n" for line in both).encode())
@@ -191,7 +191,7 @@ def test_a_gate_of_a_later_increment_is_the_recipes_fault(recorded):
     shutil.rmtree(project.root / ".git")
     project.write({STATIC: '{"fileAssertions": {"required": ["app/rates/page.js"]}}', "app/rates/page.js": None})
     cut_after(project, "workspace_git_committed", 1)
-    failed = [{**each, "passed": False} for each in project.events]
+    failed = [{**event, "passed": False} for event in project.events]
     project.events = [*failed, {"type": "run_finished", "passed": False}]
     project.update("logs/validation-attempt-1.json", findings=[{"id": "static-required:app/rates/page.js"}])
     cause = project.diagnose()["causes"][0]

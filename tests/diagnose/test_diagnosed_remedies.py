@@ -31,7 +31,7 @@ def test_a_limit_that_was_too_tight_is_raised_and_nothing_else_changes(recorded)
     assert (project.root / COMMANDS).read_text() == before
     found = project.diagnose("--fix")
     assert (project.root / COMMANDS).read_text() == before.replace("2000", "600000")
-    assert [(each["fixable"], each["remains"]) for each in found["causes"]] == [(False, False)]
+    assert [(known["fixable"], known["remains"]) for known in found["causes"]] == [(False, False)]
     assert project.diagnose("--fix")["fixed"] == []
 
 

@@ -17,11 +17,11 @@ STARTED = {"type": "run:started", "spec": "specs/tips.md"}
 
 
 def lay(project, attempts, events=(), finished=True, **files):
-    history = [{"attempt": n, "passed": not each, "failures": each} for n, each in enumerate(attempts, 1)]
-    stamped = [{**each, "at": f"2026-10-01T10:{minute:02}:00.000Z"} for minute, each in enumerate([STARTED, *events])]
-    written = {"events.jsonl": "".join(f"{json.dumps(each)}\n" for each in stamped), **files}
-    for each in history:
-        written[f"attempt-{each['attempt']}/feedback.json"] = json.dumps({"ok": each["passed"], **each})
+    history = [{"attempt": n, "passed": not attempt, "failures": attempt} for n, attempt in enumerate(attempts, 1)]
+    stamped = [{**event, "at": f"2026-10-01T10:{minute:02}:00.000Z"} for minute, event in enumerate([STARTED, *events])]
+    written = {"events.jsonl": "".join(f"{json.dumps(event)}\n" for event in stamped), **files}
+    for row in history:
+        written[f"attempt-{row['attempt']}/feedback.json"] = json.dumps({"ok": row["passed"], **row})
     if finished:
         passed = bool(history) and history[-1]["passed"]
         written["result.json"] = json.dumps({"passed": passed, "branch": f"harness/{NAME}", "history": history})
@@ -36,12 +36,12 @@ def test_attempts_cost_and_the_command_that_continues(empty):
     found = lay(empty, [[CLAIM], [BUILD], [CLAIM]], paid * 3)
 
     assert (found["ending"], found["cost_usd"], found["seconds"]) == ("failed", 6, 540)
-    assert [(each["new"], each["fixed"], each["not_rechecked"], each["cost_usd"]) for each in found["attempts"]] == [
+    assert [(row["new"], row["fixed"], row["not_rechecked"], row["cost_usd"]) for row in found["attempts"]] == [
         (["verdict:/tips"], [], [], 2),
         (["stage:build"], [], ["verdict:/tips"], 2),
         ([], ["stage:build"], [], 2),
     ]
-    assert [each["blame"] for each in found["causes"]] == ["unknown"]
+    assert [known["blame"] for known in found["causes"]] == ["unknown"]
     assert found["next"][0].startswith("harness run --spec specs/tips.md --continue")
 
 
@@ -132,5 +132,5 @@ def test_a_baseline_that_never_ends_is_named_by_check_and_remains(empty):
 def test_a_project_that_has_moved_to_3_x_can_still_read_its_recipes_runs(recorded):
     project = recorded("v3/C4").write({SPEC: None, "harness.yaml": "build: npm run build\n"})
 
-    assert [(each["blame"], each["remains"]) for each in project.diagnose()["causes"]] == [("recipe", False)]
+    assert [(known["blame"], known["remains"]) for known in project.diagnose()["causes"]] == [("recipe", False)]
     assert last_lost_run(locate_recipe(project.root)) is None

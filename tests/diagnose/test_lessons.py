@@ -22,7 +22,7 @@ def test_times_are_measured_without_starting_a_program(recorded, monkeypatch):
     monkeypatch.setattr(subprocess, "Popen", None)
     measured = durations(location)
 
-    assert [round(each) for each in (measured.commands["yarn next:build"], measured.routes["/fees"])] == [256, 29]
+    assert [round(seconds) for seconds in (measured.commands["yarn next:build"], measured.routes["/fees"])] == [256, 29]
     assert 71 < measured.server < 130
     assert "`yarn next:build` takes up to 4 minutes." in lessons(location)
 

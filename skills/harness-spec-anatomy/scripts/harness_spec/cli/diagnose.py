@@ -9,10 +9,11 @@ from argparse import Namespace
 
 from ..checker.build_context import locate_recipe
 from ..diagnose.artifacts.console import Console
-from ..diagnose.artifacts.events import last_step
+from ..diagnose.artifacts.events import base_name
 from ..diagnose.artifacts.run_index import RUNS, RunIndex
 from ..diagnose.causes import Diagnosis, Verdict
 from ..diagnose.diagnosis import diagnose
+from ..diagnose.lessons import lessons_of
 from ..diagnose.report import markdown_lines, text_lines
 from ..edit.write.errors import EditError
 from ..parsing.escaping import code, format_list, markdown, redacted, safe_line
@@ -24,35 +25,37 @@ from .terminal import colour, refuse, show
 _EXIT_STATUS: dict[Verdict | None, int] = {"trusted": 0, "unverified": 3}
 
 
-def _folder(run_index: RunIndex, wanted: str | None) -> str:
+def _choose_run(run_index: RunIndex, wanted: str | None) -> str:
+    """Return the folder of the run that `wanted` names, or of the newest run."""
     if not run_index.folders:
         tree = TreeProbe(run_index.location.project).tree()
         reasons = [
             f"there is no run in {code(RUNS)}. The harness leaves none when the recipe, preflight or git stops it"
         ]
-        reasons += [f"today {tree.reason}: {format_list(tree.changed)}"] if tree.changed else []
+        if tree.changed:
+            reasons.append(f"today {tree.reason}: {format_list(tree.changed)}")
         raise EditError(*reasons, "`harness-spec plan` shows what would stop it")
     found = run_index.folders[:1] if wanted is None else run_index.matching(from_system(wanted))
     if len(found) != 1:
-        names = format_list(map(last_step, found or run_index.folders))
+        names = format_list(map(base_name, found or run_index.folders))
         raise EditError(f"{code(wanted)} fits {'several runs:' if found else 'no run; there are'} {names}")
     return found[0]
 
 
-def _console(path: str | None, folder: str) -> Console:
+def _read_console(path: str | None, folder: str) -> Console:
     if path is None:
         return Console()
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
-            return Console.read(file, "console" if path == "-" else from_system(path), last_step(folder))
+            return Console.read(file, "console" if path == "-" else from_system(path), base_name(folder))
     except OSError as error:
         raise EditError(f"{code(from_system(path))} cannot be read ({error.strerror})") from None
 
 
-def _mend(
+def _fix(
     run_index: RunIndex, folder: str, diagnosis: Diagnosis, only_show: bool
 ) -> tuple[list[str], dict[str, object]]:
-    """Lines to print, and the fields that JSON gains."""
+    """Make the safe edits, or only show them. Return the lines to print, and the fields that JSON gains."""
     from ..diagnose.safe_fixes import apply_safe_fixes
     from ..edit.write.change import Change
 
@@ -67,20 +70,23 @@ def _mend(
 
 
 def run(arguments: Namespace) -> int:
+    """Diagnose one run, print the answer, and return the exit status."""
     if not os.path.lexists(arguments.root):
         return refuse_absent([arguments.root])
     run_index = RunIndex(locate_recipe(arguments.root))
+    lines: list[str] = []
+    extra: dict[str, object] = {}
     try:
-        folder = _folder(run_index, arguments.run)
-        console = _console(arguments.console, folder)
+        folder = _choose_run(run_index, arguments.run)
+        console = _read_console(arguments.console, folder)
         diagnosis = diagnose(run_index, folder, console)
-        lines, extra = (
-            _mend(run_index, folder, diagnosis, arguments.diff) if arguments.fix or arguments.diff else ([], {})
-        )
+        if arguments.fix or arguments.diff:
+            lines, extra = _fix(run_index, folder, diagnosis, only_show=arguments.diff)
     except EditError as refusal:
         return refuse(*refusal.reasons)
     if extra.get("fixed"):  # the next commands depend on the tree
         diagnosis = diagnose(RunIndex(run_index.location), folder, console)
+    diagnosis = diagnosis._replace(lessons=lessons_of(run_index))
     if arguments.format == "json":
         show([json.dumps({**diagnosis.to_dict(), **extra})])
     elif arguments.format == "markdown":

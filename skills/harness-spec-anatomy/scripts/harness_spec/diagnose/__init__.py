@@ -1,1 +1,1 @@
-"""Reading what a paid run did, and saying why it ended so. `check` never imports this."""
+"""Read what a paid run did, and say why it ended as it did. `check` never imports this package."""

@@ -1,20 +1,29 @@
-"""What a diagnosis says."""
+"""The parts of a diagnosis: its causes, its table of attempts, and its next steps."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
 from ..checker.result import Finding
 from ..parsing.data_edits import Edit
 from ..parsing.escaping import clip, code, outline, redacted
-from .artifacts.records import Evidence
+from .artifacts.record_files import Evidence
+from .artifacts.runs import Ending
 
-RECIPE, APP, AGENT, HOST, HARNESS, UNKNOWN = "recipe", "app", "agent", "host", "harness", "unknown"
-PROVE = "`harness-spec prove`, on the branch that the run started from, shows whether it fails without the agent"
-QUOTED = 200  # characters of a log
-# What no agent could have overcome goes first.
-_ORDER = (RECIPE, APP, HOST, HARNESS, UNKNOWN, AGENT)
+Blame = Literal["recipe", "app", "agent", "host", "harness", "unknown"]
+RECIPE: Final = "recipe"
+APP: Final = "app"
+AGENT: Final = "agent"
+HOST: Final = "host"
+HARNESS: Final = "harness"
+UNKNOWN: Final = "unknown"
+AttemptResult = Literal["passed", "failed", "unfinished"]
+PROVE_REMEDY = "`harness-spec prove`, on the branch that the run started from, shows whether it fails without the agent"
+MAX_QUOTE = 200  # characters of a log
+MAX_EVIDENCE = 4  # places that one cause cites
+# A fault that no agent could have overcome comes first.
+_BLAME_ORDER = (RECIPE, APP, HOST, HARNESS, UNKNOWN, AGENT)
 
 Verdict = Literal["trusted", "spoiled", "unverified"]
 VERDICT_WORDS: dict[Verdict, str] = {
@@ -44,7 +53,9 @@ class Revert(NamedTuple):
 
 
 class Cause(NamedTuple):
-    blame: str
+    """One reason why a run was lost, or why its pass is not trusted."""
+
+    blame: Blame
     message: str
     remedy: str  # for an unknown cause, what would settle it
     evidence: tuple[Evidence, ...]
@@ -61,7 +72,7 @@ class Cause(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         evidence = [
-            {"path": path, "line": line, **({"quote": clip(quote, QUOTED)} if quote else {})}
+            {"path": path, "line": line, **({"quote": clip(quote, MAX_QUOTE)} if quote else {})}
             for path, line, quote in self.evidence
         ]
         words = {"blame": self.blame, "message": self.message, "remedy": self.remedy}
@@ -69,21 +80,25 @@ class Cause(NamedTuple):
         return {**words, "fixable": self.fixable, "remains": self.remains, "evidence": evidence, "hunks": hunks}
 
 
-def cause(blame: str, message: str, remedy: str, *evidence: Evidence | None, remains: bool = False) -> Cause:
-    return Cause(blame, message, remedy, tuple(each for each in evidence if each and each.path), remains)
+def cause(blame: Blame, message: str, remedy: str, *evidence: Evidence | None, remains: bool = False) -> Cause:
+    """Return a cause. Evidence that is None or has no path is left out."""
+    return Cause(blame, message, remedy, tuple(seen for seen in evidence if seen and seen.path), remains)
 
 
-def distinct(causes: Iterable[Cause]) -> list[Cause]:
-    """Those that say the same become one."""
-    found: dict[tuple[str, str], Cause] = {}
-    for each in causes:
-        first = found.setdefault(each[:2], each)
-        found[each[:2]] = first._replace(evidence=tuple(dict.fromkeys(first.evidence + each.evidence))[:4])
-    return list(found.values())
+def merge_same(causes: Iterable[Cause]) -> list[Cause]:
+    """Merge the causes that have the same blame and message."""
+    merged: dict[tuple[Blame, str], Cause] = {}
+    for known in causes:
+        key = known.blame, known.message
+        first = merged.setdefault(key, known)
+        evidence = tuple(dict.fromkeys(first.evidence + known.evidence))
+        merged[key] = first._replace(evidence=evidence[:MAX_EVIDENCE])
+    return list(merged.values())
 
 
-def ranked(causes: Iterable[Cause]) -> list[Cause]:
-    return sorted(distinct(causes), key=lambda each: _ORDER.index(each.blame))
+def sort_by_blame(causes: Iterable[Cause]) -> list[Cause]:
+    """Return the distinct causes, sorted by their blame."""
+    return sorted(merge_same(causes), key=lambda known: _BLAME_ORDER.index(known.blame))
 
 
 def verdict_of(causes: list[Cause]) -> Verdict:
@@ -93,12 +108,12 @@ def verdict_of(causes: list[Cause]) -> Verdict:
     return "unverified" if causes else "trusted"
 
 
-class Row(NamedTuple):
-    """One attempt. Only what was open before, and whose stage ran again without it, is `fixed`."""
+class AttemptRow(NamedTuple):
+    """One attempt in the table. A finding is `fixed` only if it was open, and its stage ran again without it."""
 
     number: int
     increment: int
-    result: str  # "passed", "failed" or "unfinished"
+    result: AttemptResult
     open: list[str]
     fixed: list[str]
     new: list[str]
@@ -116,11 +131,13 @@ class NextStep(NamedTuple):
 
 
 class Diagnosis(NamedTuple):
+    """The whole answer about one run."""
+
     run: str
-    ending: str
+    ending: Ending
     summary: str  # the ending in words
     seconds: float
-    attempts: list[Row]
+    attempts: list[AttemptRow]
     causes: list[Cause]
     lessons: list[str]
     next: list[NextStep]
@@ -142,7 +159,7 @@ class Diagnosis(NamedTuple):
         return round(sum(costs), 4) if costs else None
 
     def to_dict(self) -> dict[str, Any]:
-        """The object that `--format json` prints."""
+        """Return the object that `--format json` prints."""
         found: dict[str, Any] = redacted(
             {
                 "run": self.run,
@@ -155,7 +172,7 @@ class Diagnosis(NamedTuple):
                 "seconds": round(self.seconds, 1),
                 "cost_usd": self.cost_usd,
                 "attempts": [row._asdict() for row in self.attempts],
-                "causes": [each.to_dict() for each in self.causes],
+                "causes": [known.to_dict() for known in self.causes],
                 "lessons": self.lessons,
                 "next": list(map(str, self.next)),
                 "caveats": self.caveats,

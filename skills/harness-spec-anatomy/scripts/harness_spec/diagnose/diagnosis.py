@@ -1,24 +1,23 @@
-"""One run, from its records to the answer."""
+"""Turn the records of one run into a diagnosis."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from ..parsing.escaping import code, format_list
-from .analyzers.commands import failed_baseline
-from .analyzers.crashes import crashed, hanging, interrupted
-from .analyzers.edits import effective_edits, idle_edits, weakened_graders
-from .analyzers.evaluator import aborted
-from .analyzers.failures import failed
-from .analyzers.forbidden import deleted_files
-from .analyzers.trust import doubts, what_was_checked
+from .analyzers.commands import explain_baseline
+from .analyzers.crashes import endless_commands, explain_crash, explain_interruption
+from .analyzers.evaluator import explain_abort
+from .analyzers.forbidden_files import deleted_files
+from .analyzers.open_findings import explain_failed_run
+from .analyzers.pass_verdict import causes_against_pass, what_was_checked
+from .analyzers.recipe_edits import edits_for_the_next_run, effective_edits, weakened_graders
 from .artifacts.attempts import Attempt, Failure
 from .artifacts.console import Console
-from .artifacts.records import amount
+from .artifacts.record_files import positive_number
 from .artifacts.run_index import RunIndex
-from .artifacts.runs import Run
-from .causes import UNKNOWN, VERDICT_WORDS, Cause, Diagnosis, Row, cause, distinct, verdict_of
-from .lessons import lessons_of
+from .artifacts.runs import Ending, Run
+from .causes import UNKNOWN, VERDICT_WORDS, AttemptResult, AttemptRow, Cause, Diagnosis, cause, merge_same, verdict_of
 from .next_steps import next_steps
 from .run_context import RunContext
 from .successor.blame import causes_of
@@ -26,9 +25,9 @@ from .successor.commits import SuccessorCommits
 from .successor.diagnosis import diagnose_successor
 from .successor.run import SuccessorRun
 
-_MOST_CAUSES = 12
+MAX_CAUSES = 12
 MAX_EARLIER_RUNS = 3
-_PLACES = {
+_PLACE_AFTER_EVENT = {
     "": "before the first event",
     "generator_finished": "during the checks",
     "oracle_audit_finished": "during the checks",
@@ -38,65 +37,86 @@ _PLACES = {
 }
 
 
-def _ending(context: RunContext) -> str:
-    """`run_finished` ends an increment, not the run. And a console that shows the harness's death outdoes a guess."""
+def _ending(context: RunContext) -> Ending:
+    """Return how the run ended.
+
+    `run_finished` ends an increment, not the run. A run that looks alive is over if the console shows a crash.
+    """
     run = context.run
     if run.ending == "passed" and context.has_base and run.session["sliceIndex"]:
-        done = max(context.increment, amount(run.session["sliceIndex"]) + 1)
+        done = max(context.increment, positive_number(run.session["sliceIndex"]) + 1)
         if done < len(context.check_context.settings.prds):
             return "crashed" if run.cleaned_up else "interrupted"
     return "interrupted" if run.ending == "running" and context.console.crash else run.ending
 
 
-def _causes(context: RunContext, ending: str) -> list[Cause]:
+def _causes(context: RunContext, ending: Ending) -> list[Cause]:
     run = context.run
-    if ending in ("passed", "running"):
-        return doubts(context) if ending == "passed" else hanging(context)
+    if ending == "passed":
+        return causes_against_pass(context)
+    if ending == "running":
+        return endless_commands(context)
     if ending == "baseline-failed":
-        return [failed_baseline(context)]
+        return [explain_baseline(context)]
     if ending in ("crashed", "interrupted"):
-        found = crashed(context) if ending == "crashed" else interrupted(context)
+        found = explain_crash(context) if ending == "crashed" else explain_interruption(context)
     elif ending == "aborted" and run.last:
-        found = [*aborted(context, run.last), *effective_edits(context, run.last)]
+        found = [*explain_abort(context, run.last), *effective_edits(context, run.last)]
     else:
-        found = [*(effective_edits(context, run.last) if run.last else ()), *failed(context)]
+        found = [*(effective_edits(context, run.last) if run.last else ()), *explain_failed_run(context)]
     found = found or [
         cause(UNKNOWN, "the records do not say what failed", "read the terminal's text", run.last_event.evidence)
     ]
     weakened = weakened_graders(context, run.last) if run.last else []
-    return distinct([*found, *weakened, *idle_edits(context, found)])
+    return merge_same([*found, *weakened, *edits_for_the_next_run(context, found)])
 
 
-def _rows(attempts: list[Attempt]) -> Iterator[Row]:
+def _ids(failures: list[Failure]) -> list[str]:
+    return [failure.id for failure in failures]
+
+
+def _result(attempt: Attempt) -> AttemptResult:
+    if attempt.passed:
+        return "passed"
+    return "failed" if attempt.checked else "unfinished"
+
+
+def _rows(attempts: list[Attempt]) -> Iterator[AttemptRow]:
+    """Yield the table's row for each attempt."""
     known: dict[str, Failure] = {}  # open, as far as any check has shown
-    for each in attempts:
-        gone = [failure for key, failure in known.items() if key not in each.keys]
-        fixed = [failure for failure in gone if each.reached(failure.stage)]
-        new = [failure for failure in each.open if failure.key not in known]
-        unchecked = [failure for failure in gone if each.checked and not each.reached(failure.stage)]
-        result = "passed" if each.passed else "failed" if each.checked else "unfinished"
-        now, closed, opened, waiting = (
-            [failure.id for failure in group] for group in (each.open, fixed, new, unchecked)
+    for attempt in attempts:
+        gone = [failure for key, failure in known.items() if key not in attempt.keys]
+        unchecked = [failure for failure in gone if attempt.checked and not attempt.reached(failure.stage)]
+        yield AttemptRow(
+            number=attempt.number,
+            increment=attempt.increment,
+            result=_result(attempt),
+            open=_ids(attempt.open),
+            fixed=[failure.id for failure in gone if attempt.reached(failure.stage)],
+            new=[failure.id for failure in attempt.open if failure.key not in known],
+            not_rechecked=_ids(unchecked),
+            seconds=round(attempt.seconds, 1),
+            cost_usd=attempt.cost,
         )
-        yield Row(each.number, each.increment, result, now, closed, opened, waiting, round(each.seconds, 1), each.cost)
-        if each.checked:
-            known = {} if each.passed else {failure.key: failure for failure in (*unchecked, *each.open)}
+        if attempt.checked:
+            known = {} if attempt.passed else {failure.key: failure for failure in (*unchecked, *attempt.open)}
 
 
-def _summary(context: RunContext, ending: str, causes: list[Cause]) -> str:
+def _where_it_stopped(run: Run, attempt: str) -> str:
+    if run.last and run.last.after:
+        return f"after {attempt}"
+    if run.last:
+        return f"{_PLACE_AFTER_EVENT.get(run.last_event.type, 'during the generation')} of {attempt}"
+    return "before the generator started" if run.session or run.events else "in the baseline"
+
+
+def _summary(context: RunContext, ending: Ending, causes: list[Cause]) -> str:
+    """Return the ending in words."""
     run = context.run
     attempt = f"attempt {run.attempts[-1].number}" if run.attempts else "no attempt"
-    attempt += f", in increment {context.increment}" if context.increment > 1 else ""
-    place = (
-        "after " if run.last and run.last.after else f"{_PLACES.get(run.last_event.type, 'during the generation')} of "
-    )
-    where = (
-        place + attempt
-        if run.last
-        else "in the baseline"
-        if not run.session and not run.events
-        else "before the generator started"
-    )
+    if context.increment > 1:
+        attempt += f", in increment {context.increment}"
+    where = _where_it_stopped(run, attempt)
     return {
         "passed": f"passed at {attempt}, {VERDICT_WORDS[verdict_of(causes)]}",
         "failed": f"failed after {attempt}",
@@ -106,7 +126,7 @@ def _summary(context: RunContext, ending: str, causes: list[Cause]) -> str:
     }.get(ending, f"{ending} {where}")
 
 
-def _caveats(context: RunContext, ending: str) -> Iterator[str]:
+def _caveats(context: RunContext, ending: Ending) -> Iterator[str]:
     run = context.run
     if not context.has_base:
         used = (
@@ -141,8 +161,8 @@ def _repair_commands(attempts: list[Attempt]) -> tuple[str, ...]:
     return tuple(f"git diff {a.before[:12]} {a.after[:12]}" for a in repairs if a.before and a.before != a.after)
 
 
-def judged(run_index: RunIndex, folder: str) -> tuple[str, list[Cause]]:
-    """The ending and its causes alone."""
+def ending_and_causes(run_index: RunIndex, folder: str) -> tuple[Ending, list[Cause]]:
+    """Return only the ending of a run and its causes."""
     if run_index.is_successor(folder):
         run = SuccessorRun(run_index, folder)
         return run.ending, causes_of(run, SuccessorCommits(run))
@@ -151,13 +171,14 @@ def judged(run_index: RunIndex, folder: str) -> tuple[str, list[Cause]]:
 
 
 def diagnose(run_index: RunIndex, folder: str, console: Console) -> Diagnosis:
+    """Return the diagnosis of the run in `folder`. The caller adds the lessons, which come from all runs."""
     if run_index.is_successor(folder):
         found = diagnose_successor(SuccessorRun(run_index, folder))
     else:
         run = run_index.run(folder)
         context = RunContext(run_index.location_of(folder), run, console, _earlier_runs(run_index, folder))
         ending = _ending(context)
-        causes = _causes(context, ending)[:_MOST_CAUSES]
+        causes = _causes(context, ending)[:MAX_CAUSES]
         steps, caveats = next_steps(context, ending, causes), list(_caveats(context, ending))
         rows = list(_rows(run.attempts))
         found = Diagnosis(
@@ -166,4 +187,4 @@ def diagnose(run_index: RunIndex, folder: str, console: Console) -> Diagnosis:
         if ending == "passed":
             found = found._replace(checked=what_was_checked(context), repairs=_repair_commands(run.attempts))
     unread = [f"{code(path.removeprefix(f'{folder}/'))} {why}" for path, why in run_index.records.unread.items()]
-    return found._replace(caveats=found.caveats + unread, lessons=lessons_of(run_index))
+    return found._replace(caveats=found.caveats + unread)

@@ -1,26 +1,28 @@
-"""What a project's runs have shown. It is derived from their folders each time, and nothing here raises."""
+"""Short facts from a project's runs. They are worked out from the run folders each time, and nothing here raises."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..checker.build_context import RecipeLocation
 from ..parsing.escaping import code, safe_line
 from ..parsing.nodes import Node
 from .analyzers.error_patterns import MISSING_TOOL, NETWORK
-from .artifacts.records import amount
+from .artifacts.attempts import Attempt
+from .artifacts.record_files import positive_number
 from .artifacts.run_index import RunIndex
-from .artifacts.runs import Run
+from .artifacts.runs import Ending, Run
 from .causes import Cause, format_command, format_duration
 
-_MOST_RUNS, _MOST_ATTEMPTS, _MOST_LESSONS = 10, 12, 12
+MAX_RUNS, MAX_ATTEMPTS, MAX_LESSONS = 10, 12, 12
+_NOT_FOUND = 127
 _SLOW_COMMAND, _SLOW_SERVER, _SLOW_ROUTE = 60, 30, 10  # seconds from which a time is worth telling
 
 
 class Durations(NamedTuple):
-    """The longest that each took, in seconds. A command that was stopped at its limit needs more than its figure."""
+    """The longest times that were measured, in seconds. A command that was stopped needs more than its figure."""
 
     commands: dict[str, float]  # by command line
     stopped: set[str]  # the command lines whose figure is such a limit
@@ -30,86 +32,104 @@ class Durations(NamedTuple):
 
 class LostRun(NamedTuple):
     run: str
-    ending: str  # "passed" for a pass that cannot be trusted
+    ending: Ending  # "passed" for a pass that cannot be trusted
     causes: list[Cause]  # those that today's recipe still has
 
 
-def _runs(run_index: RunIndex) -> list[Run]:
-    """Oldest first, so that a later run overrules an earlier one."""
+def _recent_runs(run_index: RunIndex) -> list[Run]:
+    """Return the newest runs, oldest first, so that a later run overrules an earlier one."""
     return [
-        run_index.run(folder)
-        for folder in reversed(run_index.folders[:_MOST_RUNS])
-        if not run_index.is_successor(folder)
+        run_index.run(folder) for folder in reversed(run_index.folders[:MAX_RUNS]) if not run_index.is_successor(folder)
     ]
 
 
-def _results(run: Run) -> list[Node]:
-    every = (*run.baseline, *(each for attempt in run.attempts[-_MOST_ATTEMPTS:] for each in attempt.commands))
-    return [each for each in every if each["command"].string and not each["skipped"]]
+def _last_attempts(run: Run) -> list[Attempt]:
+    return run.attempts[-MAX_ATTEMPTS:]
+
+
+def _command_results(run: Run) -> list[Node]:
+    results = list(run.baseline)
+    for attempt in _last_attempts(run):
+        results += attempt.commands
+    return [result for result in results if result["command"].string and not result["skipped"]]
 
 
 def _visits(run: Run) -> list[Node]:
-    return [
-        each
-        for attempt in run.attempts[-_MOST_ATTEMPTS:]
-        for each in attempt.smoke["routes"].items
-        if each["path"].string
-    ]
+    visits = (visit for attempt in _last_attempts(run) for visit in attempt.smoke["routes"].items)
+    return [visit for visit in visits if visit["path"].string]
 
 
-def _measured(runs: list[Run]) -> Durations:
+def _measure(runs: list[Run]) -> Durations:
     commands: dict[str, tuple[float, bool]] = {}
     routes: dict[str, float] = {}
     for run in runs:
-        for result in _results(run):
+        for result in _command_results(run):
             line, stopped = result["command"].string, result["timedOut"].value is True
             if stopped or result["exitCode"].value == 0:
-                commands[line] = max(commands.get(line, (0, False)), (amount(result["durationMs"]) / 1000, stopped))
+                commands[line] = max(
+                    commands.get(line, (0, False)), (positive_number(result["durationMs"]) / 1000, stopped)
+                )
         for visit in _visits(run):
             if visit["rendered"].value is True or not visit["statusCode"].value:  # a blank page is waited for
                 path = visit["path"].string
-                routes[path] = max(routes.get(path, 0), amount(visit["durationMs"]) / 1000)
-    server = max((each.server_seconds for run in runs for each in run.attempts[-_MOST_ATTEMPTS:]), default=0)
-    seconds = {line: each[0] for line, each in commands.items()}
-    return Durations(seconds, {line for line, each in commands.items() if each[1]}, server, routes)
+                routes[path] = max(routes.get(path, 0), positive_number(visit["durationMs"]) / 1000)
+    server = max((attempt.server_seconds for run in runs for attempt in _last_attempts(run)), default=0)
+    longest = {line: seconds for line, (seconds, _) in commands.items()}
+    stopped_lines = {line for line, (_, was_stopped) in commands.items() if was_stopped}
+    return Durations(longest, stopped_lines, server, routes)
 
 
-def _faults(runs: list[Run]) -> Iterator[str]:
-    """Each by the last time that it was tried. No log is quoted, since a model will read these."""
-    latest: dict[tuple[str, str], str] = {}
+def _command_lesson(run: Run, result: Node) -> str | None:
+    """Return what a result shows about its command: "" if it worked, and None if the agent may have broken it."""
+    command, exit_code = format_command(result["command"].string), result["exitCode"].value
+    if exit_code == _NOT_FOUND:
+        return f"{command} needs a program that was not installed."
+    if exit_code == 0 or result["timedOut"].value is True:
+        return ""
+    output = f"{result['stderr'].string}\n{result['stdout'].string}"
+    if re.search(MISSING_TOOL.pattern, output):
+        return f"{command} needs a program that was not installed."
+    if re.search(NETWORK.pattern, output):
+        return f"{command} needs an outside host that could not be reached."
+    return f"{command} failed before any change." if result in run.baseline else None
+
+
+def _page_lesson(visit: Node) -> str:
+    """Return what a visit shows about its page, or "" if the page logged no error of its own."""
+    errors = [error.string for error in visit["consoleErrors"].strings]
+    if not errors or positive_number(visit["statusCode"]) >= 400:
+        return ""
+    all_from_outside = all(re.search(NETWORK.pattern, error) for error in errors)
+    when = "when outside hosts cannot be reached" if all_from_outside else "on its last visit"
+    return f"The page {code(visit['path'].string)} logged a console error {when}, which fails SMOKE."
+
+
+def _assertion_lessons(graded: list[Attempt]) -> Iterator[tuple[str, str]]:
+    """Yield the id and the lesson of each assertion that failed more than once and stayed open."""
+    for failure in graded[-1].open:
+        count = sum(failure.key in attempt.keys for attempt in graded)
+        if failure.assertion and count > 1:
+            yield failure.assertion, f"Assertion {code(failure.assertion)} failed {count} times, and stayed open."
+
+
+def _fault_lessons(runs: list[Run]) -> Iterator[str]:
+    """Return the faults that were there at the last try. No log is quoted, because a model will read these."""
+    latest: dict[tuple[Literal["command", "page", "assertion"], str], str] = {}
     for run in runs:
-        for result in _results(run):
-            line, failed = (
-                result["command"].string,
-                result["exitCode"].value != 0 and result["timedOut"].value is not True,
-            )
-            output = f"{result['stderr'].string}\n{result['stdout'].string}" if failed else ""
-            if result["exitCode"].value == 127 or re.search(MISSING_TOOL.pattern, output):
-                latest["command", line] = f"{format_command(line)} needs a program that was not installed."
-            elif re.search(NETWORK.pattern, output):
-                latest["command", line] = f"{format_command(line)} needs an outside host that could not be reached."
-            elif not failed or result in run.baseline:
-                latest["command", line] = f"{format_command(line)} failed before any change." if failed else ""
+        for result in _command_results(run):
+            if (lesson := _command_lesson(run, result)) is not None:
+                latest["command", result["command"].string] = lesson
         for visit in _visits(run):
-            path, errors = visit["path"].string, [each.string for each in visit["consoleErrors"].strings]
-            outside = all(re.search(NETWORK.pattern, each) for each in errors)
-            why = "when outside hosts cannot be reached" if outside else "on its last visit"
-            sound = amount(visit["statusCode"]) < 400
-            latest["page", path] = (
-                f"The page {code(path)} logged a console error {why}, which fails SMOKE." if errors and sound else ""
-            )
-        graded = [each for each in run.attempts[-_MOST_ATTEMPTS:] if each.evaluated and each.checked]
-        latest = {key: text for key, text in latest.items() if not (graded and key[0] == "assertion")}
-        for failure in graded[-1].open if graded else []:
-            if failure.assertion and (count := sum(failure.key in each.keys for each in graded)) > 1:
-                latest["assertion", failure.assertion] = (
-                    f"Assertion {code(failure.assertion)} failed {count} times, and stayed open."
-                )
+            latest["page", visit["path"].string] = _page_lesson(visit)
+        if graded := [attempt for attempt in _last_attempts(run) if attempt.evaluated and attempt.checked]:
+            latest = {(kind, name): text for (kind, name), text in latest.items() if kind != "assertion"}
+            for assertion, lesson in _assertion_lessons(graded):
+                latest["assertion", assertion] = lesson
     return filter(None, latest.values())
 
 
-def _times(measured: Durations) -> Iterator[str]:
-    for line, seconds in sorted(measured.commands.items(), key=lambda each: -each[1]):
+def _time_lessons(measured: Durations) -> Iterator[str]:
+    for line, seconds in sorted(measured.commands.items(), key=lambda pair: -pair[1]):
         if line in measured.stopped:
             yield f"{format_command(line)} had not ended after {format_duration(seconds)}, and was stopped."
         elif seconds >= _SLOW_COMMAND:
@@ -122,27 +142,27 @@ def _times(measured: Durations) -> Iterator[str]:
 
 
 def lessons_of(run_index: RunIndex) -> list[str]:
-    runs = _runs(run_index)
-    return [safe_line(each) for each in (*_faults(runs), *_times(_measured(runs)))][:_MOST_LESSONS]
+    runs = _recent_runs(run_index)
+    return [safe_line(lesson) for lesson in (*_fault_lessons(runs), *_time_lessons(_measure(runs)))][:MAX_LESSONS]
 
 
 def lessons(location: RecipeLocation) -> list[str]:
-    """Short sentences, from the newest runs. It starts no program."""
+    """Return short sentences about the newest runs. It starts no program."""
     return lessons_of(RunIndex(location))
 
 
 def durations(location: RecipeLocation) -> Durations:
-    """From the newest runs. It starts no program."""
-    return _measured(_runs(RunIndex(location)))
+    """Return the times that the newest runs measured. It starts no program."""
+    return _measure(_recent_runs(RunIndex(location)))
 
 
 def last_lost_run(location: RecipeLocation) -> LostRun | None:
-    """This recipe's newest run, where it was lost to a cause that the recipe still has. With a run, it asks git."""
+    """Return this recipe's newest run, if it was lost to a cause that the recipe still has. It may run git."""
     run_index = RunIndex(location)
     if not (folder := next(filter(run_index.is_own, run_index.folders), "")):
         return None
-    from .diagnosis import judged  # it imports this module
+    from .diagnosis import ending_and_causes  # slow to import, and `new` and `inspect` do not need it
 
-    ending, causes = judged(run_index, folder)
-    remaining = [each for each in causes if each.remains]
+    ending, causes = ending_and_causes(run_index, folder)
+    remaining = [known for known in causes if known.remains]
     return LostRun(folder.rpartition("/")[2], ending, remaining) if remaining else None

@@ -10,24 +10,27 @@ from ..parsing.escaping import code, format_list
 from ..project.git import ignored
 from ..project.installed_harness import harness_command
 from ..releases.known_releases import Release
-from .artifacts.records import SIGNER_FILE
-from .artifacts.runs import Run
+from .artifacts.record_files import SIGNER_FILE
+from .artifacts.runs import Ending, Run
 from .causes import AGENT, APP, HARNESS, HOST, RECIPE, UNKNOWN, Cause, NextStep, verdict_of
-from .restoring import pending_reverts, restore_steps, steps_to_verify
+from .restore_steps import pending_reverts, restore_steps, steps_to_verify
 from .run_context import RunContext
 
 _RUNTIME = (".harness/runs", ".harness/runtime")
-_NEVER_COMMITTED = r"(?:.*/)?(?:\.env(?:\..*)?|secrets?/.*|.*\.(?:pem|key)|(?:credentials|service-account.*)\.json)"
-_MOST_PATHS = 6
-_MOVED = ", in the folder where the run was made: the harness refuses anywhere else"
+_MAY_HOLD_A_SECRET = r"""(?x) (?: .*/ )?
+    (?: \.env (?: \..* )? | secrets?/.* | .*\.(?: pem | key ) | (?: credentials | service-account.* ) \.json )
+"""
+MAX_NAMED_PATHS = 6
+_IF_MOVED = ", in the folder where the run was made: the harness refuses anywhere else"
 
 
-def git(words: str, *names: str) -> str:
-    """A name from a record must not become an option, or shell syntax."""
+def git_command(words: str, *names: str) -> str:
+    """Return a git command. A name from a record cannot become an option or shell syntax."""
     return " ".join(["git", words, *(shlex.quote(name.lstrip("-")) for name in names)])
 
 
-def _signer(context: RunContext) -> Iterator[NextStep]:
+def _save_signer_steps(context: RunContext) -> Iterator[NextStep]:
+    """Yield the step that saves the key of a test signer that still holds HBAR."""
     run = context.run
     path = f"{run.folder}/{SIGNER_FILE}"
     account = f"the test signer {code(run.unswept.fields['accountId'].string)}" if run.unswept else "a test signer"
@@ -38,8 +41,8 @@ def _signer(context: RunContext) -> Iterator[NextStep]:
         yield NextStep("", f"{account} was not swept and its key is gone, so its HBAR cannot be recovered")
 
 
-def _release(context: RunContext) -> Release:
-    """The one that made the run, unless the project or its recipe has moved on from it."""
+def _next_release(context: RunContext) -> Release:
+    """Return the release for the next run: that of this run, unless the project or its recipe has changed it."""
     versions = context.today.versions
     return (
         context.release
@@ -48,8 +51,9 @@ def _release(context: RunContext) -> Release:
     )
 
 
-def _start(context: RunContext, new: bool = False) -> str:
-    today, release = context.today, _release(context)
+def _start_command(context: RunContext, *, new: bool = False) -> str:
+    """Return the command that starts the harness."""
+    today, release = context.today, _next_release(context)
     command = harness_command(
         today.project, today.versions.harness, release, release.run_in_place, context.location.spec
     )
@@ -61,45 +65,49 @@ def _needs_an_edit(cause: Cause) -> bool:
     return cause.remains and cause.blame in (RECIPE, APP)
 
 
-def _mend(context: RunContext, causes: list[Cause]) -> Iterator[NextStep]:
-    if any(each.fixable for each in causes):
+def _fix_steps(context: RunContext, causes: list[Cause]) -> Iterator[NextStep]:
+    """Yield the steps that remove the causes."""
+    if any(known.fixable for known in causes):
         yield NextStep(
             f"harness-spec diagnose --run {shlex.quote(context.run.name)} --fix", "make the edits that are safe"
         )
-    if any(not each.fixable and _needs_an_edit(each) for each in causes):
+    if any(not known.fixable and _needs_an_edit(known) for known in causes):
         yield NextStep("", "fix by hand what is listed above")
     elif causes and (causes[0].blame in (APP, HOST, UNKNOWN) or context.run.ending == "passed"):
         yield NextStep("", "first do what the main cause says, or the next run may end the same way")
 
 
-def _restart(context: RunContext, causes: list[Cause]) -> Iterator[NextStep]:
-    """Continuing would skip the baseline, even a failed one, and this branch holds no work."""
+def _restart_steps(context: RunContext, causes: list[Cause]) -> Iterator[NextStep]:
+    """Yield the steps after a run with no attempt. Continuing it would skip the baseline, even a failed one."""
     session = context.run.session
     branch, base = session["branch"].string, session["baseBranch"].string
     if context.history.branch.startswith("harness/") and (context.on_branch or not branch):
         yield NextStep(
-            git("switch", base) if base else "git switch -",
+            git_command("switch", base) if base else "git switch -",
             "running again on this branch would skip the baseline"
             if base
             else "this branch has no session to continue",
         )
     if branch and context.history.tip(branch) == context.run.base:
-        yield NextStep(git("branch -d", branch), "it holds no work")
-    yield from _mend(context, causes)
-    yield NextStep(_start(context), "once that is committed, start afresh")
+        yield NextStep(git_command("branch -d", branch), "it holds no work")
+    yield from _fix_steps(context, causes)
+    yield NextStep(_start_command(context), "once that is committed, start afresh")
 
 
 def _pathspec(context: RunContext, paths: list[str]) -> str:
-    """The paths, or all but the rest of what is uncommitted. Git refuses to exclude what it ignores anyway."""
-    if len(paths) > _MOST_PATHS:
+    """Return git's arguments for these paths. For many paths, name the other uncommitted files instead.
+
+    Git refuses to exclude a path that it ignores.
+    """
+    if len(paths) > MAX_NAMED_PATHS:
         hidden = ignored(context.disk, _RUNTIME) or set()
         others = [path for path in (*_RUNTIME, *context.tree.changed) if path not in hidden and path not in paths]
         paths = [".", *(f":!{path}" for path in others)]
     return shlex.join(["--", *paths])
 
 
-def _commit(context: RunContext, dirty: list[str]) -> Iterator[NextStep]:
-    secret = [path for path in dirty if re.fullmatch(_NEVER_COMMITTED, path) and not context.start.kind(path)]
+def _commit_steps(context: RunContext, dirty: list[str]) -> Iterator[NextStep]:
+    secret = [path for path in dirty if re.fullmatch(_MAY_HOLD_A_SECRET, path) and not context.start.kind(path)]
     if secret:
         yield NextStep("", f"move away or git-ignore {format_list(secret)}, which blocks a run and may hold a secret")
     present = [path for path in dirty if path not in secret and context.disk.kind(path)]
@@ -156,18 +164,19 @@ def _prepare(context: RunContext, causes: list[Cause], tip: str, dirty: list[str
     by_fix = {path for known in causes if known.restores for path, _, whole in known.reverts if not whole}
     steps = list(restore_steps([revert for revert in reverts if revert.path not in by_fix], edited_since))
     others = [known for known in causes if not known.reverts or by_fix & {path for path, _ in known.restores}]
-    steps += _mend(context, others)
+    steps += _fix_steps(context, others)
     if reverts or dirty or any(known.fixable or _needs_an_edit(known) for known in others):
-        steps += _commit(context, dirty)
+        steps += _commit_steps(context, dirty)
     return steps
 
 
-def _resume(context: RunContext, causes: list[Cause]) -> Iterator[NextStep]:
+def _resume_steps(context: RunContext, causes: list[Cause]) -> Iterator[NextStep]:
+    """Yield the steps that continue the run, or start a new run from its work."""
     run = context.run
     branch = run.session["branch"].string
     if not (tip := context.history.tip(branch)):
-        yield from _mend(context, causes)
-        yield NextStep(_start(context), "the run's branch is not here, so commit any change and start afresh")
+        yield from _fix_steps(context, causes)
+        yield NextStep(_start_command(context), "the run's branch is not here, so commit any change and start afresh")
         return
     if aside := _to_set_aside(context, causes):
         command = f"git stash push --include-untracked {_pathspec(context, aside)}"
@@ -175,7 +184,7 @@ def _resume(context: RunContext, causes: list[Cause]) -> Iterator[NextStep]:
             command, "uncommitted changes block a run. This keeps them aside, and `git stash pop` brings them back"
         )
     if not context.on_branch:
-        yield NextStep(git("switch", branch), "the run's work is there")
+        yield NextStep(git_command("switch", branch), "the run's work is there")
     if stuck := _open_all_cycle(run):
         yield NextStep(
             "", f"{format_list(stuck, 3)} stayed open in every attempt, so more attempts alone will not help"
@@ -184,28 +193,34 @@ def _resume(context: RunContext, causes: list[Cause]) -> Iterator[NextStep]:
     yield from prepared
     has_commit = any(step.command for step in prepared) or tip != run.session["lastCheckpointSha"].string
     if not (why := _why_not_continue(context, has_commit)):
-        yield NextStep(_start(context), "continue from the last checkpoint" + ("" if run.ran_here else _MOVED))
-        return
-    if _release(context).clones_seed:  # it has no `--new`
         yield NextStep(
-            git("switch -c", branch.replace("harness/", "after-", 1)), "this harness starts only on an ordinary branch"
+            _start_command(context), "continue from the last checkpoint" + ("" if run.ran_here else _IF_MOVED)
         )
-    yield NextStep(_start(context, new=not _release(context).clones_seed), why)
+        return
+    if _next_release(context).clones_seed:  # it has no `--new`
+        yield NextStep(
+            git_command("switch -c", branch.replace("harness/", "after-", 1)),
+            "this harness starts only on an ordinary branch",
+        )
+    yield NextStep(_start_command(context, new=not _next_release(context).clones_seed), why)
 
 
-def next_steps(context: RunContext, ending: str, causes: list[Cause]) -> list[NextStep]:
+def next_steps(context: RunContext, ending: Ending, causes: list[Cause]) -> list[NextStep]:
+    """Return what the user should do after this ending."""
     run = context.run
     branch = run.session["branch"].string
     if ending == "running":
         return [NextStep("", "wait, and diagnose again. If no harness process is alive, the run was interrupted")]
-    steps = list(_signer(context))
+    steps = list(_save_signer_steps(context))
     if ending == "passed" and not causes:
         if not (branch and context.history.tip(branch)):
             return steps
-        review = NextStep(git("diff", f"{run.base[:12]}..{branch}"), "review the work")
-        return [*steps, review, NextStep(git("push -u origin", branch), "then open a pull request")]
+        review = NextStep(git_command("diff", f"{run.base[:12]}..{branch}"), "review the work")
+        return [*steps, review, NextStep(git_command("push -u origin", branch), "then open a pull request")]
     if ending == "passed" and verdict_of(causes) == "unverified":
         return [*steps, *steps_to_verify(run.base, branch if context.history.tip(branch) else "")]
     if ending == "interrupted" and run.attempts:
         steps.append(NextStep("", "its agent or dev server may have outlived it: stop them first"))
-    return [*steps, *(_resume if run.attempts else _restart)(context, causes)]
+    if not run.attempts:
+        return [*steps, *_restart_steps(context, causes)]
+    return [*steps, *_resume_steps(context, causes)]

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 
 from ..recipe.spec_keys import PROMPTS
+from .analyzers.command_files import failing_files
 from .analyzers.error_patterns import BROWSER, NETWORK, REGISTRY, TOOLING, host_cause
 from .analyzers.evaluator import SAID_NO_BROWSER
-from .analyzers.tracing import failing_files
 from .artifacts.attempts import Attempt, Failure
-from .passes.work import GateKind, Repair, Work
+from .passes.graded_work import GateKind, Repair, Work
 from .run_context import RunContext
 from .source_text import is_test
 

@@ -1,4 +1,4 @@
-"""All that is known of one run: its records, its commits, and the recipe as it was when the run started."""
+"""Everything that is known about one run: its records, its commits, and the recipe that it started with."""
 
 from __future__ import annotations
 
@@ -20,20 +20,23 @@ from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, SEVERITIES, Trait
 from .artifacts.console import Console
 from .artifacts.history import History
-from .artifacts.records import Evidence, at
+from .artifacts.record_files import Evidence, evidence_at
 from .artifacts.runs import Run
 from .causes import RECIPE, Cause, cause
 
-_MOST_LEFTOVERS = 200
-_NOT_SOURCE = r".*\.(?:md|lock)|.*lock\.(?:json|yaml)|\.harness/.*|\.gitignore"
+MAX_UNCOMMITTED_FILES = 200
+_NOT_SOURCE = r".*\.(?:md|lock)|.*lock\.(?:json|yaml)|\.harness/.*|\.gitignore"  # docs, lockfiles and the recipe
 
 
-def _spans(node: Node, place: Position) -> bool:
+def _contains(node: Node, place: Position) -> bool:
+    """Return whether a position lies inside a node or its key."""
     start, end = node.head.place, node.text.place(max(node.start, node.end - 1))
     return place.path == start.path and start[1:] <= place[1:] <= end[1:]
 
 
 class RunContext:
+    """One run, with the project as it was at the start and as it is today."""
+
     def __init__(self, location: RecipeLocation, run: Run, console: Console, earlier: Iterable[Run] = ()) -> None:
         self.earlier = earlier  # the runs before this one, newest first
         self.location = location
@@ -53,18 +56,18 @@ class RunContext:
 
     @property
     def release(self) -> Release:
-        """The one that made the run, as far as its layout and the project's pin tell."""
+        """Return the release that made the run, as far as the run's layout and the project's pin show it."""
         return RELEASES["1.1.1"] if self.run.mode not in ("in-place-run", "") else self.check_context.release
 
-    def _checked(self, check_context: CheckContext) -> list[Finding]:
-        """An ignore silences `check`, and changes nothing of what the harness does."""
+    def _run_checks(self, check_context: CheckContext) -> list[Finding]:
+        """Return the findings of `check`, also ignored ones: an ignore does not change what the harness does."""
         result = run_checks(self.location, check_context).result
-        ignored = [each.finding for each in result.ignored if each.finding.severity != NOTE]
-        return [each for each in result.findings + ignored if not each.traits & Trait.ABOUT_PIN]
+        ignored = [ignore.finding for ignore in result.ignored if ignore.finding.severity != NOTE]
+        return [finding for finding in result.findings + ignored if not finding.traits & Trait.ABOUT_PIN]
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return self._checked(self.check_context)
+        return self._run_checks(self.check_context)
 
     @cached_property
     def today(self) -> CheckContext:
@@ -72,66 +75,76 @@ class RunContext:
 
     @cached_property
     def findings_today(self) -> list[Finding]:
-        return self._checked(self.today)
+        return self._run_checks(self.today)
 
     def findings_at(self, nodes: Iterable[Node], mildest: str = ERROR) -> list[Finding]:
-        """What `check` says of these entries of the recipe, apart from that they check too little."""
-        entries, wanted = list(filter(None, nodes)), SEVERITIES[: SEVERITIES.index(mildest) + 1]
-        grave = (each for each in (self.findings if entries else []) if each.severity in wanted)
+        """Return the findings of `check` inside these recipe entries, except those about checking too little."""
+        entries = [node for node in nodes if node]
+        if not entries:
+            return []
+        severities = SEVERITIES[: SEVERITIES.index(mildest) + 1]
         return [
-            each
-            for each in grave
-            if not each.traits & Trait.SKIPS_GRADING
-            and any(_spans(node, place) for node in entries for place in (each.place, *each.also))
+            finding
+            for finding in self.findings
+            if finding.severity in severities
+            and not finding.traits & Trait.SKIPS_GRADING
+            and any(_contains(node, place) for node in entries for place in (finding.place, *finding.also))
         ]
 
     def from_finding(self, finding: Finding, *evidence: Evidence | None) -> Cause:
-        same = [each for each in self.findings_today if (each.rule, each.path) == (finding.rule, finding.path)]
-        exact = (each for each in same if each.message == finding.message)
-        today = min(exact, key=lambda each: abs(each.line - finding.line), default=None)
+        """Return a finding of `check` as a cause. It remains if `check` still reports it today."""
+        wanted = finding.rule, finding.path, finding.message
+        same = (other for other in self.findings_today if (other.rule, other.path, other.message) == wanted)
+        today = min(same, key=lambda other: abs(other.line - finding.line), default=None)
         place = Evidence(finding.path, finding.line)
         found = cause(RECIPE, f"{finding.message} [{finding.rule}]", finding.remedy, place, *evidence)
         return found._replace(remains=bool(today), finding=today)
 
-    def of_entry(
+    def blame_entry(
         self, entry: Node, message: str, remedy: str, *evidence: Evidence | None, unless_changed: Iterable[str] = ()
     ) -> Cause:
-        """A fault of one entry of the recipe. It remains while the entry does, unless one of those files is changed."""
-        remains = self.kept(entry) and self.unchanged(*unless_changed)
-        return cause(RECIPE, message, remedy, at(entry), *evidence, remains=remains)
+        """Return a cause that blames one recipe entry.
+
+        It remains while today's recipe has the entry, and no file of `unless_changed` has changed.
+        """
+        remains = self.still_has(entry) and self.unchanged(*unless_changed)
+        return cause(RECIPE, message, remedy, evidence_at(entry), *evidence, remains=remains)
 
     def was_tracked(self, path: str) -> bool:
         return self.has_base and self.history.files(self.run.base).tracks(path)
 
-    def kept(self, node: Node) -> bool:
-        """Whether today's recipe still has this entry, wherever in its file."""
-        files = (each.document for each in self.today.recipe.keyed_files if each.document.path == node.place.path)
+    def still_has(self, node: Node) -> bool:
+        """Return whether today's recipe still has this entry, anywhere in the same file."""
+        if not node:
+            return False
+        documents = (file.document for file in self.today.recipe.keyed_files)
+        nodes = (found for document in documents if document.path == node.place.path for found in document.root.walk())
         value = node.plain()
-        return bool(node) and any(
-            each.type == node.type and each.plain() == value for f in files for each in f.root.walk()
-        )
+        return any(found.type == node.type and found.plain() == value for found in nodes)
 
     def unchanged(self, *paths: str) -> bool:
-        """Whether these files are today as they were when the run started."""
+        """Return whether these files are today as they were when the run started."""
         return all(self.disk.content(p).split() == self.start.content(p).split() and self.disk.kind(p) for p in paths)
 
     @property
     def increment(self) -> int:
+        """Return the number of the increment that the run ended in."""
         return self.run.attempts[-1].increment if self.run.attempts else 1
 
     @property
     def prd_paths(self) -> list[str]:
-        return [each.path for each in self.check_context.settings.prds[: self.increment]]
+        return [prd.path for prd in self.check_context.settings.prds[: self.increment]]
 
     def commands(self, role: str) -> list[Command]:
         return [command for command in self.recipe.commands if command.role == role]
 
     def resolution(self, command: Command | None) -> Resolution:
-        return next((found for each, found in self.check_context.commands if each == command), Resolution())
+        """Return the programs and scripts that a command of the starting recipe runs."""
+        return next((found for other, found in self.check_context.commands if other == command), Resolution())
 
     @cached_property
-    def app_has_moved(self) -> bool:
-        """Whether the app has been changed since the run, which may have mended it."""
+    def app_changed_since(self) -> bool:
+        """Return whether the app has changed since the run. The change may have fixed the fault."""
         since = self.history.changes(self.head if self.on_branch else self.run.base, "HEAD") or {}
         return any(not path.startswith(".harness/") for path in (*since, *self.tree.changed))
 
@@ -142,6 +155,7 @@ class RunContext:
 
     @property
     def on_branch(self) -> bool:
+        """Return whether the run's branch is checked out."""
         return bool(self.history.branch) and self.history.branch == self.run.session["branch"].string
 
     def is_as_left(self, path: str) -> bool:
@@ -151,23 +165,26 @@ class RunContext:
 
     @cached_property
     def uncommitted(self) -> dict[str, Evidence]:
-        """What the last attempt left without a checkpoint. The harness's own list keeps the user's later edits out."""
+        """Return the files that the last attempt left without a checkpoint.
+
+        The harness's own list is preferred, because it does not hold the user's later edits.
+        """
         run = self.run
         if not run.last or run.last.after:
             return {}
         if run.left_dirty is not None:
             return {path.removeprefix(self.history.prefix): line for path, line in run.left_dirty.items()}
-        changed = self.tree.changed[:_MOST_LEFTOVERS] if self.on_branch else ()
+        changed = self.tree.changed[:MAX_UNCOMMITTED_FILES] if self.on_branch else ()
         return {path: Evidence(path) for path in changed if run.cleaned_up or run.last.wrote(path)}
 
     @property
     def head(self) -> str:
-        """The run's last checkpoint."""
-        return next((each.after for each in reversed(self.run.attempts) if each.after), self.run.base)
+        """Return the run's last checkpoint."""
+        return next((attempt.after for attempt in reversed(self.run.attempts) if attempt.after), self.run.base)
 
     @cached_property
     def changes(self) -> dict[str, str] | None:
-        """What the run changed, each path with git's letter. None where its commits are gone."""
+        """Return each path that the run changed, with git's letter, or None if its commits are gone."""
         committed = self.history.changes(self.run.base, self.head)
         if committed is None:
             return None
@@ -175,24 +192,25 @@ class RunContext:
 
     @property
     def only_added(self) -> bool:
-        """Whether the run is known to have left every source file of the app as it was."""
+        """Return whether the run is known to have left every existing source file as it was."""
         return self.changes is not None and not self.altered
 
     @property
     def altered(self) -> list[str]:
+        """Return the source files that existed before the run, and that it changed or deleted."""
         return [
             path for path, how in (self.changes or {}).items() if how != "A" and not re.fullmatch(_NOT_SOURCE, path)
         ]
 
     def touched(self, path: str) -> Evidence | None:
-        """Where the run is seen to have changed a path."""
+        """Return the evidence that the run changed a path, if there is any."""
         seen = next(filter(None, (attempt.wrote(path) for attempt in self.run.attempts)), None)
         return seen or self.uncommitted.get(path) or (Evidence(path) if path in (self.changes or {}) else None)
 
     @cached_property
-    def idle(self) -> bool:
-        """Whether the agent is known to have changed nothing in the last increment."""
-        attempts = [each for each in self.run.attempts if each.increment == self.increment]
-        known = all(each.after or self.run.left_dirty is not None for each in attempts)
-        committed = any(each.after != each.before for each in attempts if each.after)
+    def agent_changed_nothing(self) -> bool:
+        """Return whether the agent is known to have changed nothing in the last increment."""
+        attempts = [attempt for attempt in self.run.attempts if attempt.increment == self.increment]
+        known = all(attempt.after or self.run.left_dirty is not None for attempt in attempts)
+        committed = any(attempt.after != attempt.before for attempt in attempts if attempt.after)
         return bool(attempts and self.run.base) and known and not committed and not self.uncommitted

@@ -8,7 +8,7 @@ import re
 
 from ..parsing.escaping import clip, redact
 from .artifacts.history import FileChange
-from .causes import QUOTED, Hunk
+from .causes import MAX_QUOTE, Hunk
 
 MAX_HUNKS, MAX_HUNK_LINES = 4, 30
 MAX_COMPARED_LINES = 3000  # difflib needs quadratic time, so a longer changed part is shown as replaced
@@ -126,7 +126,7 @@ def hunks_of(change: FileChange, about: str = "") -> tuple[Hunk, ...]:
         if about and d - c > MAX_HUNK_LINES:  # a long new part is shown from its first match
             c = next((index for index in range(c, d) if re.search(about, new[index])), c)
         parts = ((" ", old[max(0, a - 1) : a]), ("-", old[a:b]), ("+", new[c:d]), (" ", new[d : d + 1]))
-        lines = [sign + clip(line, QUOTED) for sign, part in parts for line in part[:MAX_HUNK_LINES]]
+        lines = [sign + clip(line, MAX_QUOTE) for sign, part in parts for line in part[:MAX_HUNK_LINES]]
         if max(b - a, d - c) > MAX_HUNK_LINES:
             lines.append("... (cut: `git diff` shows the rest)")
         found.append(Hunk(change.path, min(c + 1, len(new) or 1), tuple(lines)))

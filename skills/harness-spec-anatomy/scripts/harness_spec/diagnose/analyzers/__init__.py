@@ -1,1 +1,1 @@
-"""Whose fault it was. Each module judges one way to lose a run."""
+"""Work out whose fault an ending was. Each module handles one way to lose a run."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...parsing.escaping import format_list
 from ..artifacts.attempts import Attempt
-from ..artifacts.records import Evidence
+from ..artifacts.record_files import Evidence
 from ..causes import AGENT, UNKNOWN, Cause
 from ..run_context import RunContext
 

@@ -1,4 +1,4 @@
-"""A run that crashed or was killed. Its last event says where, and only the console holds the message."""
+"""Explain a run that crashed or was killed. Its last event says where, and only the console holds the message."""
 
 from __future__ import annotations
 
@@ -11,16 +11,16 @@ from ...recipe.gate_results import gate_results
 from ...recipe.schema import CRASHES
 from ...rule_api.hits import ERROR
 from ..artifacts.attempts import Attempt
-from ..artifacts.records import Evidence, at
-from ..causes import AGENT, HARNESS, HOST, UNKNOWN, Cause, cause, distinct, format_command
+from ..artifacts.record_files import Evidence, evidence_at
+from ..causes import AGENT, HARNESS, HOST, UNKNOWN, Cause, cause, format_command, merge_same
 from ..run_context import RunContext
-from .checkpoint import failed_checkpoint
-from .edits import effective_edits
+from .checkpoint import explain_checkpoint
+from .dev_server import explain_dead_server
 from .error_patterns import MACHINE, TOOLING, WATCHES, host_cause
-from .evaluator import aborted
-from .failures import open_findings
-from .server import dead_server
-from .tracing import never_exits
+from .evaluator import explain_abort
+from .open_findings import explain_attempt
+from .recipe_edits import effective_edits
+from .timeouts import never_exits
 
 _CHECKING = ("generator_finished", "oracle_audit_finished")
 _COMMITTING = ("validation_finished", "validator_infra_aborted")
@@ -35,53 +35,55 @@ def _unexplained(context: RunContext, where: str) -> Cause:
 
 
 def _crashing_places(context: RunContext) -> Iterator[Position]:
-    """What the harness first reads after a paid generation, and cannot."""
+    """Yield the recipe's faults that crash the harness when it first reads them, after a paid generation."""
     recipe = context.recipe
     for part in recipe.parts:
         document = part.file
         if document in (recipe.static, recipe.command_validator, recipe.smoke) and document.problem:
             yield from (document.problem.place, part.reference.node.place)
-    yield from (Position(each.path) for each in (recipe.static, recipe.command_validator) if each.text.bom)
-    shapes = [each.node for file in recipe.keyed_files for each in file.deviations if each.fault == CRASHES]
+    yield from (Position(file.path) for file in (recipe.static, recipe.command_validator) if file.text.bom)
+    shapes = [
+        violation.node for file in recipe.keyed_files for violation in file.deviations if violation.fault == CRASHES
+    ]
     yield from (place for node in shapes for place in (node.place, node.head.place))
     yield from (recipe.patterns[index].node.place for index in context.check_context.judgement.invalid)
     yield from (
-        each.node.place for each in recipe.gates if each.kind == "text" and context.start.kind(each.path) == "folder"
+        gate.node.place for gate in recipe.gates if gate.kind == "text" and context.start.kind(gate.path) == "folder"
     )
 
 
 def _unparsed_target(context: RunContext) -> Iterator[Cause]:
-    """Only 1.1.1 crashes on a JSON assertion's file."""
+    """Report a JSON assertion whose file is not strict JSON. Only 1.1.1 crashes on that."""
     gates = [gate for gate in context.recipe.gates if gate.kind == "json" and context.release.clones_seed]
     for before, now in zip(gate_results(context.start, gates), gate_results(context.disk, gates)):
         gate = before.gate
         message = f"{code(gate.path)} is not strict JSON, and reading it for a JSON assertion crashes this harness"
         if before.id.startswith("json-parse:"):
-            yield context.of_entry(gate.entry, message, "use a text assertion")
+            yield context.blame_entry(gate.entry, message, "use a text assertion")
         elif now.id.startswith("json-parse:") and (seen := context.touched(gate.path)):
-            yield cause(AGENT, f"the agent's {message}", "mend the file", seen, at(gate.node))
+            yield cause(AGENT, f"the agent's {message}", "mend the file", seen, evidence_at(gate.node))
 
 
-def _in_the_checks(context: RunContext, attempt: Attempt) -> list[Cause]:
+def _crash_in_the_checks(context: RunContext, attempt: Attempt) -> list[Cause]:
     error = next(iter(context.console.crash), None)
     edits = list(effective_edits(context, attempt))
-    edited = {each.path for one in edits for each in one.evidence}
+    edited = {seen.path for edit in edits for seen in edit.evidence}
     places = {place[:2] for place in _crashing_places(context)}
-    findings = (each for each in context.findings if each.severity == ERROR and each.place[:2] in places)
-    faults = [context.from_finding(each, error) for each in findings if each.path not in edited]
+    findings = (finding for finding in context.findings if finding.severity == ERROR and finding.place[:2] in places)
+    faults = [context.from_finding(finding, error) for finding in findings if finding.path not in edited]
     if found := faults + list(_unparsed_target(context)):
         return found + edits
     if error and "Dev server" in error.quote:
-        server = dead_server(context, attempt, error)
+        server = explain_dead_server(context, attempt, error)
         return [*edits, server] if context.recipe.smoke.path in edited else [server, *edits]
     if edits:
         return [edits[0]._replace(evidence=(*edits[0].evidence, *filter(None, [error]))), *edits[1:]]
     if not error and context.check_context.settings.smoke_on:
-        return [dead_server(context, attempt, None)]
+        return [explain_dead_server(context, attempt, None)]
     return [_unexplained(context, "during the checks")]
 
 
-def _before_generation(context: RunContext) -> Cause:
+def _crash_before_generation(context: RunContext) -> Cause:
     run, spec = context.run, context.check_context.settings.root
     crash, last = context.console.crash, run.last_event
     said = crash[0].quote if crash else ""
@@ -95,16 +97,16 @@ def _before_generation(context: RunContext) -> Cause:
             "the test signer could not be funded" if last.type else "CHAIN's operator variables were unset or malformed"
         )
         remedy = "export an account id such as 0.0.123 with HBAR on testnet, and its ECDSA key: no `.env` is loaded"
-        return cause(HOST, message, remedy, *crash[:1], at(spec["chainValidation"]["operator"]))
+        return cause(HOST, message, remedy, *crash[:1], evidence_at(spec["chainValidation"]["operator"]))
     if spec["skills"].items and re.search(r"(?i)skill", said) and 'Command "git' not in said:
         message = "a skill that the recipe lists could not be found"
-        return context.of_entry(spec["skills"], message, "correct or remove it", crash[0])
+        return context.blame_entry(spec["skills"], message, "correct or remove it", crash[0])
     if 'Command "git' in said:
         return cause(HOST, "the skills could not be fetched", "see that git reaches `HARNESS_SKILLS_REPO`", crash[0])
     return _unexplained(context, "before the generator started")
 
 
-def _between_attempts(context: RunContext) -> Cause:
+def _crash_between_attempts(context: RunContext) -> Cause:
     settings, done = context.check_context.settings, context.increment
     for needed in settings.prds[done : done + 1] + settings.checklists[done : done + 1]:
         if (context.changes or {}).get(needed.path) == "D":
@@ -115,41 +117,44 @@ def _between_attempts(context: RunContext) -> Cause:
     return _unexplained(context, "between two attempts")
 
 
-def _and_the_attempt(context: RunContext, main: Cause, attempt: Attempt) -> list[Cause]:
-    """An attempt that had failed anyway has causes of its own."""
+def _with_attempt_causes(context: RunContext, main: Cause, attempt: Attempt) -> list[Cause]:
+    """Return the crash's cause, followed by the causes of an attempt that had failed anyway."""
     more: list[Cause] = []
     if attempt.event("validator_infra_aborted").type:
-        more = aborted(context, attempt)
+        more = explain_abort(context, attempt)
     elif attempt.checked and not attempt.passed:
-        more = open_findings(context, attempt)
-    return distinct([main, *effective_edits(context, attempt), *more])
+        more = explain_attempt(context, attempt)
+    return merge_same([main, *effective_edits(context, attempt), *more])
 
 
-def crashed(context: RunContext) -> list[Cause]:
+def explain_crash(context: RunContext) -> list[Cause]:
     attempt, last = context.run.last, context.run.last_event.type
     if not attempt:
-        return [_before_generation(context)]
+        return [_crash_before_generation(context)]
     if last in _CHECKING:
-        return _in_the_checks(context, attempt)
+        return _crash_in_the_checks(context, attempt)
     if last in _COMMITTING:
-        found = failed_checkpoint(context, attempt) or _unexplained(context, "at the checkpoint commit")
-        return _and_the_attempt(context, found, attempt)
-    found = _between_attempts(context) if attempt.after else _unexplained(context, "while an agent worked")
-    return _and_the_attempt(context, found, attempt)
+        found = explain_checkpoint(context, attempt) or _unexplained(context, "at the checkpoint commit")
+        return _with_attempt_causes(context, found, attempt)
+    found = _crash_between_attempts(context) if attempt.after else _unexplained(context, "while an agent worked")
+    return _with_attempt_causes(context, found, attempt)
 
 
-def hanging(context: RunContext) -> list[Cause]:
-    """A command that never exits, where the run stands at such commands. A harness can then wait past its limit."""
+def endless_commands(context: RunContext) -> list[Cause]:
+    """Report a command that never exits, if the run is at that step. A harness can then wait past its limit."""
     last = context.run.last_event
-    role = "validator" if last.type in _CHECKING else "" if last.type else "baseline"
-    for command in context.commands(role):
+    if last.type and last.type not in _CHECKING:
+        return []
+    for command in context.commands("validator" if last.type else "baseline"):
         if never_exits(context, command):
             message = f"{format_command(command.node.string)} never exits, and the harness was left waiting for it"
-            return [context.of_entry(command.entry, message, "remove it, or give a command that ends", last.evidence)]
+            return [
+                context.blame_entry(command.entry, message, "remove it, or give a command that ends", last.evidence)
+            ]
     return []
 
 
-def interrupted(context: RunContext) -> list[Cause]:
+def explain_interruption(context: RunContext) -> list[Cause]:
     console = context.console
     if console.crash and re.search(WATCHES.pattern, console.crash[0].quote):
         message = "the harness watches every file of the project, ran out of inotify watches, and died"
@@ -158,5 +163,7 @@ def interrupted(context: RunContext) -> list[Cause]:
         return [found]
     message = "the harness was stopped from outside, or died, without cleaning up"
     remedy = "if you did not stop it, " + ("see the system's log" if console.lines else _ASK_CONSOLE)
-    main = hanging(context) or [cause(UNKNOWN, message, remedy, *console.crash[:1], context.run.status_evidence)]
+    main = endless_commands(context) or [
+        cause(UNKNOWN, message, remedy, *console.crash[:1], context.run.status_evidence)
+    ]
     return main + (list(effective_edits(context, context.run.last)) if context.run.last else [])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ...parsing.escaping import code, format_list
 from ..artifacts.attempts import Attempt
-from ..artifacts.records import Evidence, Records, at
+from ..artifacts.record_files import Evidence, Records, evidence_at
 from ..causes import HOST, UNKNOWN, Cause, cause
 from ..passes.graders import Graders
 from ..run_context import RunContext
@@ -59,7 +59,7 @@ def unconfirmed_pass(attempt: Attempt) -> Iterator[Cause]:
     remedy = "check the work yourself, or grade it again"
     if attempt.validation and attempt.validation["passed"].value is not True:
         message = f"the event log says that attempt {attempt.number} passed, and its own record does not"
-        yield cause(UNKNOWN, message, remedy, at(attempt.validation))
+        yield cause(UNKNOWN, message, remedy, evidence_at(attempt.validation))
     if attempt.evaluated and not (attempt.evaluation["verdict"] and attempt.evaluator.has_output):
         message = f"the evaluator's verdict or log of attempt {attempt.number} is missing"
         yield cause(UNKNOWN, message, remedy, Evidence(attempt.evaluator.path))
@@ -69,7 +69,7 @@ def evaluator_without_browser(attempt: Attempt) -> Iterator[Cause]:
     stream, summary = attempt.evaluator, attempt.evaluation["verdict"]["summary"]
     if not attempt.evaluated or (stream.used_a_browser and not stream.lacked_a_browser):
         return
-    evidence = (Evidence(stream.path), at(summary, summary.string))
+    evidence = (Evidence(stream.path), evidence_at(summary, summary.string))
     if stream.lacked_a_browser and not stream.used_a_browser:
         yield cause(HOST, "the evaluator had no browser, so it never saw the app", BROWSER_REMEDY, *evidence)
     elif stream.shows_tool_calls or stream.mcp_servers or re.search(SAID_NO_BROWSER, summary.string):

@@ -1,1 +1,1 @@
-"""The records of a run, as they are: nothing here judges them."""
+"""Read the records and commits of a run. Nothing here judges them."""

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...parsing.nodes import ABSENT, Node
+from .agent_log import AgentLog
 from .events import Event
-from .records import Evidence, Records, amount, at
-from .streams import Stream
+from .record_files import Evidence, Records, evidence_at, positive_number
 
-STAGES = ("GENERATE", "ASSERT", "DEPLOY", "SMOKE", "EVALUATE")
-_STAGE_OF = {
-    **dict.fromkeys(("generator-exit", "generator-timeout", "generator-not-run"), "GENERATE"),
+Stage = Literal["GENERATE", "ASSERT", "DEPLOY", "SMOKE", "EVALUATE"]
+STAGES: tuple[Stage, ...] = ("GENERATE", "ASSERT", "DEPLOY", "SMOKE", "EVALUATE")
+_STAGE_OF: dict[str, Stage] = {
+    "generator-exit": "GENERATE",
+    "generator-timeout": "GENERATE",
+    "generator-not-run": "GENERATE",
     "chain-deploy": "DEPLOY",
     "playwright": "SMOKE",
-    **dict.fromkeys(("eval", "semantic"), "EVALUATE"),
+    "eval": "EVALUATE",
+    "semantic": "EVALUATE",
 }
 _NO_EVENT = Event("", ABSENT, Evidence(""))
 
 
 class Failure(NamedTuple):
-    """What the harness calls a finding. Here that word is kept for those of `check`."""
+    """One thing that failed in an attempt. The harness calls it a finding, but here that word is for `check`."""
 
     id: str
     node: Node
@@ -37,7 +41,7 @@ class Failure(NamedTuple):
         return self.id.partition(":")[2]
 
     @property
-    def stage(self) -> str:
+    def stage(self) -> Stage:
         return "EVALUATE" if self.kind.startswith("validator-") else _STAGE_OF.get(self.kind, "ASSERT")
 
     @property
@@ -48,7 +52,7 @@ class Failure(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The same in every attempt. An id may hold the attempt's number, or be the evaluator's invention."""
+        """Return a name that is the same in every attempt. An id may hold the attempt's number, or be invented."""
         if self.stage == "GENERATE" or self.kind == "validator-exit":
             return self.kind
         return f"{self.kind}:{self.assertion}" if self.assertion else self.id
@@ -62,11 +66,12 @@ class Failure(NamedTuple):
         return self.node["details"].string
 
     def cite(self, quote: str = "") -> Evidence:
+        """Return the finding's place in its record, with this quote or its message."""
         return self.evidence._replace(quote=quote or self.message)
 
 
-def _names(line: bytes, path: str) -> bool:
-    """Whether a line of the watcher's names the path, or something inside it."""
+def _line_names_path(line: bytes, path: str) -> bool:
+    """Return whether a line of the file watcher's log names the path, or something inside it."""
     named = line.decode("utf-8", "replace").partition(" FILE ")[2].rstrip("\r\n")
     return named == path or named.startswith((f"{path}/", f"{path}\\"))
 
@@ -79,8 +84,8 @@ class Attempt:
         self.events = [start]
         self.before = ""  # the commit that it started from
         self.after = ""  # its checkpoint; "" where it came to none
-        self.generator = Stream(records, self.log("generator", ".log"))
-        self.evaluator = Stream(records, self.log("validator", ".log"))
+        self.generator = AgentLog(records, self.log("generator", ".log"))
+        self.evaluator = AgentLog(records, self.log("validator", ".log"))
 
     def log(self, name: str, ending: str = ".json") -> str:
         return f"{self._folder}/logs/{name}-attempt-{self.number}{ending}"
@@ -94,6 +99,7 @@ class Attempt:
 
     @property
     def checked(self) -> bool:
+        """Return whether the attempt's checks came to an end."""
         return bool(self.event("validation_finished").type)
 
     @property
@@ -102,7 +108,7 @@ class Attempt:
 
     @cached_property
     def validation(self) -> Node:
-        """Without its event, the file would be that of an earlier attempt with this number."""
+        """Return the record of the checks. Without its event, the file is from an earlier attempt with this number."""
         path = self.log("validation")
         if self.checked and not self._records.files.kind(path):
             self._records.unread[path] = "is missing"
@@ -126,11 +132,16 @@ class Attempt:
 
     @cached_property
     def open(self) -> list[Failure]:
+        """Return the findings that were open after this attempt."""
         if not self.validation:
             event = self.event("validation_finished")
-            return [Failure(each.string, ABSENT, event.evidence) for each in event.fields["openFindingIds"].strings]
-        listed = (each for each in self.validation["findings"].items if each["status"].value != "fixed")
-        return [Failure(each["id"].string, each, at(each["id"])) for each in listed if each["id"].string]
+            return [Failure(name.string, ABSENT, event.evidence) for name in event.fields["openFindingIds"].strings]
+        listed = (entry for entry in self.validation["findings"].items if entry["status"].value != "fixed")
+        return [
+            Failure(failure["id"].string, failure, evidence_at(failure["id"]))
+            for failure in listed
+            if failure["id"].string
+        ]
 
     @cached_property
     def keys(self) -> set[str]:
@@ -147,8 +158,8 @@ class Attempt:
         output = f"{result['stdout'].string}\n{result['stderr'].string}".strip() or failure.details
         return re.sub(r"\x1b\[[\d;]*m", "", output)
 
-    def reached(self, stage: str) -> bool:
-        """Whether that stage ran. The harness calls a finding fixed even when it did not."""
+    def reached(self, stage: Stage) -> bool:
+        """Return whether that stage ran. The harness calls a finding fixed even if its stage did not run."""
         if not self.checked or self.passed or stage in ("GENERATE", "ASSERT"):
             return self.checked
         later = STAGES[STAGES.index(stage) :]
@@ -167,17 +178,17 @@ class Attempt:
 
     @property
     def server_seconds(self) -> float:
-        """At most this long until the server answered: the time of the checks that no command or route accounts for."""
+        """Return the longest that the server can have needed: the checks' time without commands and routes."""
         start, end = self.event("generator_finished").time, self.event("validator_started").time
         end = end or self.event("validation_finished").time
         if not (start and self.smoke["routes"].items):
             return 0
-        known = sum(amount(each["durationMs"]) for each in (*self.commands, *self.smoke["routes"].items))
+        known = sum(positive_number(result["durationMs"]) for result in (*self.commands, *self.smoke["routes"].items))
         return max(0, end - start - known / 1000)
 
     @cached_property
     def graded_checklist(self) -> tuple[str, Evidence] | None:
-        """The checklist's text as the evaluator's prompt held it."""
+        """Return the checklist's text as the evaluator's prompt held it, and its place."""
         path = f"{self._folder}/prompts/validator-attempt-{self.number}.txt"
         prompt = self._records.head(path).replace("\r\n", "\n") if self.evaluated else ""
         found = re.search(r"^## (?:Evaluate Checklist|Acceptance Contract)\n(.*?)^## ", prompt, re.M | re.S | re.I)
@@ -185,13 +196,14 @@ class Attempt:
 
     @property
     def watched(self) -> bool:
+        """Return whether the harness's file watcher left a log of this attempt."""
         return self._records.has(self.log("workspace", ".activity.log"))
 
     def wrote(self, path: str) -> Evidence | None:
-        """Where the file watcher saw the path change while the agent worked. It sees git-ignored files too."""
+        """Return where the file watcher saw the path change while the agent worked. It sees git-ignored files too."""
         if path not in self._written:
             log, names = self.log("workspace", ".activity.log"), dict.fromkeys([path, path.replace("/", "\\")])
             lines = ((line, name) for name in names for line in self._records.lines_with(log, f" FILE {name}"))
-            whole = (line for line, name in lines if _names(line.text, name))
+            whole = (line for line, name in lines if _line_names_path(line.text, name))
             self._written[path] = next((Evidence(log, line.number) for line in whole), None)
         return self._written[path]

@@ -1,4 +1,4 @@
-"""What the terminal showed, which alone holds a crash's message and the dev server's output."""
+"""Read the terminal's text. Only it holds a crash's message and the dev server's output."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import re
 from collections import deque
 from typing import IO
 
-from .records import Evidence, short_lines
+from .record_files import Evidence, short_lines
 
-_MOST_LINES = 5000
+MAX_LINES = 5000
 _NOISE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|^\ufeff?(?:\[?[\d:.TZ-]{8,30}\]? )?")  # colours, and a logger's time
 _OPENING = re.compile(r"\[hedera-harness\] (?:Run|Extend) (?:started|continued)\b")
 _ERROR = re.compile(r"(?:\w*Error\b[^:]{0,40}|FATAL ERROR): ")
@@ -24,7 +24,7 @@ class Console:
 
     @classmethod
     def read(cls, file: IO[bytes], path: str, run: str) -> Console:
-        kept: deque[tuple[int, bytes]] = deque(maxlen=_MOST_LINES)
+        kept: deque[tuple[int, bytes]] = deque(maxlen=MAX_LINES)
         console, found, ours = cls(), False, True
         for number, line in enumerate(short_lines(file, 2000), 1):
             if b"[hedera-harness] " in line and _OPENING.search(text := line.decode("utf-8", "replace")):
@@ -43,13 +43,13 @@ class Console:
 
     @property
     def crash(self) -> list[Evidence]:
-        """The first uncaught error and the lines after it. A later one is that of another command."""
+        """Return the first uncaught error and the lines after it. A later error is from another command."""
         start = next((index for index, line in enumerate(self.lines) if _ERROR.match(line.quote)), len(self.lines))
         return self.lines[start : start + 60]
 
     @property
     def server(self) -> list[Evidence]:
-        """What the dev server printed in the last attempt."""
+        """Return what the dev server printed in the last attempt."""
         found: list[Evidence] = []
         for line in self.lines:
             if prefix := _SERVER.match(line.quote):

@@ -6,11 +6,11 @@ import re
 from typing import NamedTuple
 
 from ...parsing.nodes import Node
-from .records import Evidence, Records, amount, moment, parsed, short_lines
+from .record_files import Evidence, Records, parse_json, parse_time, positive_number, short_lines
 
-OPENINGS = ("run_started", "run_continued")
-_MOST_EVENTS = 20_000  # of one run
-_LONGEST = 1 << 18
+OPENING_EVENTS = ("run_started", "run_continued")
+MAX_EVENTS = 20_000  # of one run
+MAX_LINE_BYTES = 1 << 18
 
 
 class Event(NamedTuple):
@@ -20,22 +20,22 @@ class Event(NamedTuple):
 
     @property
     def time(self) -> float:
-        return moment(self.fields["timestamp"].string)
+        return parse_time(self.fields["timestamp"].string)
 
     @property
     def attempt(self) -> int:
-        return int(amount(self.fields["attempt"]))
+        return int(positive_number(self.fields["attempt"]))
 
 
-def last_step(path: str) -> str:
-    """Of a recorded path, which may come from another machine or system."""
+def base_name(path: str) -> str:
+    """Return the last part of a recorded path, which may come from another operating system."""
     return re.split(r"[\\/]", path.rstrip("\\/"))[-1]
 
 
-def event_of(line: bytes, path: str, number: int) -> Event:
-    """A writer that was killed leaves a torn line, to which the next run's first event is then appended."""
+def parse_event(line: bytes, path: str, number: int) -> Event:
+    """Parse one line. A killed writer leaves half a line, and the next run appends its first event to that."""
     text = line.decode("utf-8", "replace")
-    fields = parsed(text) or parsed(text[max(0, text.rfind('{"type"')) :])
+    fields = parse_json(text) or parse_json(text[max(0, text.rfind('{"type"')) :])
     return Event(fields["type"].string, fields, Evidence(path, number))
 
 
@@ -44,23 +44,24 @@ class EventLog:
         self._records, self.path = records, path
         self._openings: dict[str, list[tuple[int, Event]]] = {}  # by run, each with the offset of the next line
         for line in records.lines_with(path, '"runDirectory"'):
-            if (event := event_of(line.text, path, line.number)).type in OPENINGS:
-                run = last_step(event.fields["runDirectory"].string)
+            if (event := parse_event(line.text, path, line.number)).type in OPENING_EVENTS:
+                run = base_name(event.fields["runDirectory"].string)
                 self._openings.setdefault(run, []).append((line.end, event))
 
     def opened_at(self, run: str) -> float:
-        """When the run was last started or continued."""
+        """Return when the run was last started or continued."""
         return max((event.time for _, event in self._openings.get(run, [])), default=0)
 
     def of(self, run: str) -> list[Event]:
+        """Return the events of one run, from all its cycles."""
         found = []
         with self._records.opened(self.path) as file:
             for offset, opening in self._openings.get(run, []):
                 found.append(opening)
                 file.seek(offset)
-                for number, line in enumerate(short_lines(file, _LONGEST), opening.evidence.line + 1):
-                    event = event_of(line, self.path, number)
-                    if event.type in OPENINGS or len(found) > _MOST_EVENTS:
+                for number, line in enumerate(short_lines(file, MAX_LINE_BYTES), opening.evidence.line + 1):
+                    event = parse_event(line, self.path, number)
+                    if event.type in OPENING_EVENTS or len(found) > MAX_EVENTS:
                         break
                     if event.type:
                         found.append(event)

@@ -1,4 +1,4 @@
-"""The run's commits. They are read with plumbing alone, which starts no filter, textconv or external diff."""
+"""Read the run's commits. Only git's plumbing commands are used, which start no filter or external diff."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from ...parsing.files import Files
 from ...parsing.nodes import Position, over_limit
 from ...project.git import run_git
 from .blobs import Blobs
-from .records import Evidence
+from .record_files import Evidence
 
 _LINK = "120000"
-_MOST_LINKS = 8
+MAX_LINKS = 8
 _SUBMODULE = "160000"
 # With the first file of a commit, this many more are read, if they are small.
 MAX_READ_AHEAD, MAX_READ_AHEAD_BYTES = 200, 32 << 10
@@ -38,7 +38,7 @@ class _RawChange(NamedTuple):
 
 
 class CommitFiles(Files):
-    """The project as a commit holds it. What none can hold, being git-ignored or outside, is taken as it is today."""
+    """The project's files in one commit. A git-ignored or outside file is taken as it is today."""
 
     def __init__(self, root: str, listing: str, ignored: tuple[str, ...], cache: Blobs) -> None:
         """`listing` is the output of `git ls-tree -r -t -l -z`."""
@@ -67,7 +67,7 @@ class CommitFiles(Files):
 
     @property
     def paths(self) -> list[str]:
-        """Every file of the commit."""
+        """Return every file of the commit."""
         return list(self._blobs)
 
     def holds(self, path: str) -> bool:
@@ -88,7 +88,7 @@ class CommitFiles(Files):
         return (self._cache.text(name) or "").encode("utf-8")
 
     def _resolved(self, path: str) -> str:
-        for _ in range(_MOST_LINKS):
+        for _ in range(MAX_LINKS):
             steps = (path := posixpath.normpath(path)).split("/")
             starts = ("/".join(steps[:length]) for length in range(1, len(steps) + 1))
             link = next((start for start in starts if self._blobs.get(start, ("",))[0] == _LINK), None)
@@ -137,7 +137,7 @@ class History:
 
     @cached_property
     def ignored(self) -> tuple[str, ...]:
-        """What git ignores today. Each path ends with a slash."""
+        """Return what git ignores today. Each path ends with a slash."""
         names = run_git(self.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").out
         return tuple(f"{name.rstrip('/')}/" for name in names.split("\0") if name)
 
@@ -188,14 +188,18 @@ class History:
     def is_ancestor(self, old: str, new: str) -> bool:
         return bool(old and new) and run_git(self.root, "merge-base", "--is-ancestor", old, new).code == 0
 
-    def holders(self, commit: str, text: str) -> list[Evidence]:
-        """Where a commit's files, apart from the recipe, hold the text. A few letters would be found anywhere."""
+    def places_with(self, commit: str, text: str) -> list[Evidence]:
+        """Return the places where a commit's code holds the text. A few letters would be found anywhere."""
         if len(text) < 6 or "\n" in text or not self.has(commit):
             return []
         options = ("-z", "-n", "-I", "-F", "--no-textconv", "--no-color", "--no-full-name", "--no-column")
-        found = run_git(self.root, "grep", *options, "-e", text, commit, "--", ".", ":!.harness", ":!*.md").out
-        fields = (line.split("\0") for line in found.split("\n")[:50])
-        return [Evidence(each[0].partition(":")[2], int(each[1])) for each in fields if each[1:] and each[1].isdigit()]
+        output = run_git(self.root, "grep", *options, "-e", text, commit, "--", ".", ":!.harness", ":!*.md").out
+        places = []
+        for line in output.split("\n")[:50]:
+            name, _, rest = line.partition("\0")
+            if (number := rest.partition("\0")[0]).isdigit():
+                places.append(Evidence(name.partition(":")[2], int(number)))
+        return places
 
     @cached_property
     def branch(self) -> str:
@@ -210,5 +214,5 @@ class History:
 
     @cached_property
     def prefix(self) -> str:
-        """Of the project within its repository, with a closing slash."""
+        """Return the project's path inside its repository, with a closing slash."""
         return run_git(self.root, "rev-parse", "--show-prefix").out.strip("\n")

@@ -7,8 +7,8 @@ from functools import cached_property
 from ...checker.build_context import RecipeLocation
 from ...recipe.spec_keys import SPEC
 from ...releases.known_releases import SUCCESSOR_FILE
-from .events import EventLog, last_step
-from .records import Records, moment
+from .events import EventLog, base_name
+from .record_files import Records, parse_time
 from .runs import Run
 
 RUNS = ".harness/runs"
@@ -24,7 +24,7 @@ class RunIndex:
 
     @cached_property
     def log(self) -> EventLog:
-        """Schema 1 names the log's path."""
+        """Return the shared event log. A schema 1 recipe can name its path."""
         files = self.records.files
         usual = f"{RUNS}/harness.log.jsonl"
         named = "" if files.kind(usual) else files.yaml(self.location.spec).root["logging"]["jsonl"].string
@@ -34,7 +34,7 @@ class RunIndex:
         return any(self.records.files.kind(f"{folder}/{mark}") for mark in marks)
 
     def is_successor(self, folder: str) -> bool:
-        """Whether hedera-harness 3.x wrote it, which shares the place."""
+        """Return whether hedera-harness 3.x wrote the folder. It keeps its runs in the same place."""
         return self._marked(folder, _SUCCESSOR_MARKS) and not self._marked(folder, _RECIPE_MARKS)
 
     def run(self, folder: str) -> Run:
@@ -42,7 +42,7 @@ class RunIndex:
 
     @cached_property
     def folders(self) -> list[str]:
-        """Continuing makes an old folder the newest. Where ROOT names one recipe, other recipes' runs are left out."""
+        """Return the run folders. A continued run is the newest. If ROOT names a recipe, only its runs count."""
         places = {RUNS: (*_RECIPE_MARKS, *_SUCCESSOR_MARKS), _ISOLATED_RUNS: _RECIPE_MARKS[:1]}
         every = [
             (f"{place}/{name}", marks) for place, marks in places.items() for name in self.records.files.names(place)
@@ -53,24 +53,24 @@ class RunIndex:
         return sorted(found, key=self._age, reverse=True)
 
     def is_own(self, folder: str) -> bool:
-        """Whether it is a run of the recipe, or the `harness.yaml`, that the location stands for."""
+        """Return whether the run is of this location's recipe or `harness.yaml`."""
         if self.is_successor(folder) or self.location.spec == SUCCESSOR_FILE:
             return self.is_successor(folder) and self.location.spec == SUCCESSOR_FILE
         return self.run(folder).spec in (self.location.spec, "")
 
     def location_of(self, folder: str) -> RecipeLocation:
-        """With the file that the run was made from, which need not be the project's usual one."""
+        """Return the location of the file that the run was made from. It need not be the usual one."""
         if self.is_successor(folder):
             return self.location._replace(spec=SUCCESSOR_FILE)
         usual = SPEC if self.location.spec == SUCCESSOR_FILE else self.location.spec
         return self.location._replace(spec=self.run(folder).spec or usual)
 
     def _age(self, folder: str) -> tuple[float, str]:
-        name = last_step(folder)
-        return max(moment(name), self.log.opened_at(name)), name
+        name = base_name(folder)
+        return max(parse_time(name), self.log.opened_at(name)), name
 
     def matching(self, wanted: str) -> list[str]:
-        """By a folder's name or path, or by a part of the name."""
-        name = last_step(wanted)
-        exact = [folder for folder in self.folders if last_step(folder) == name]
-        return exact or [folder for folder in self.folders if name in last_step(folder)]
+        """Return the runs named `wanted`, or else those whose name contains it."""
+        name = base_name(wanted)
+        exact = [folder for folder in self.folders if base_name(folder) == name]
+        return exact or [folder for folder in self.folders if name in base_name(folder)]

@@ -8,11 +8,14 @@ import posixpath
 import re
 import time
 from functools import cached_property
+from typing import Literal
 
 from ...parsing.nodes import ABSENT, Node
 from .attempts import Attempt
-from .events import OPENINGS, Event, EventLog, last_step
-from .records import Evidence, Records, amount, at, moment, parsed
+from .events import OPENING_EVENTS, Event, EventLog, base_name
+from .record_files import Evidence, Records, evidence_at, parse_json, parse_time, positive_number
+
+Ending = Literal["passed", "failed", "aborted", "crashed", "baseline-failed", "interrupted", "running"]
 
 _STARTS = ("generator_started", "repair_started", "continue_started")
 # `status.json` is written every 15 s while the generator works, and not at all during the baseline and the checks.
@@ -20,16 +23,17 @@ _FRESH_GENERATING, _FRESH_CHECKING = 120, 30 * 60
 
 
 def is_fresh(last_sign: float, seconds: float = _FRESH_CHECKING) -> bool:
+    """Return whether the last sign of life is so recent that the run may still be going."""
     return -5 < time.time() - last_sign < seconds
 
 
 def commit_in(node: Node) -> str:
-    """Only a hash is ever handed to git."""
+    """Return the commit hash in a node, or "". Nothing else from a record is ever given to git."""
     return node.string if re.fullmatch(r"[0-9a-f]{7,64}", node.string) else ""
 
 
 def _unquoted(path: str) -> str:
-    """The harness passes on git's quoting of an unusual name."""
+    """Return a path without git's quoting of unusual names, which the harness passes on."""
     if not re.fullmatch(r'"(?:[^\\]|\\[0-3][0-7]{2}|\\["\\tn])*"', path):
         return path
     return path[1:-1].encode("utf-8").decode("unicode_escape").encode("latin-1").decode("utf-8", "replace")
@@ -38,7 +42,7 @@ def _unquoted(path: str) -> str:
 class Run:
     def __init__(self, records: Records, folder: str, log: EventLog) -> None:
         self.records, self.folder, self._log = records, folder, log
-        self.name, self.log_path = last_step(folder), log.path
+        self.name, self.log_path = base_name(folder), log.path
         self.session = records.json(f"{folder}/session.json")
         self.base = commit_in(self.session["baseSha"])
         self.baseline = self.session["baselineResult"]["commands"].items
@@ -53,14 +57,14 @@ class Run:
 
     @property
     def spec(self) -> str:
-        """The recipe file, relative to the project wherever that was. "" where it is not recorded or lay outside."""
+        """Return the recipe file, relative to the project. It is "" if it was not recorded or lay outside."""
         spec, workspace = (self.session[key].string.replace("\\", "/") for key in ("specPath", "workspacePath"))
         inside = workspace.rstrip("/") + "/"
         return posixpath.normpath(spec.removeprefix(inside)) if workspace and spec.startswith(inside) else ""
 
     @property
     def ran_here(self) -> bool:
-        """Whether this machine's state says anything about the run."""
+        """Return whether the run was made in this folder, so that this machine's state says something about it."""
         return self.session["workspacePath"].string == os.path.realpath(self.records.files.root)
 
     @cached_property
@@ -68,7 +72,7 @@ class Run:
         return self._log.of(self.name) or self._events_from_files()
 
     def _events_from_files(self) -> list[Event]:
-        """What the folder alone shows, for one that was copied without the shared log."""
+        """Rebuild the events from the run's folder, if that was copied without the shared log."""
         names = self.records.files.names(f"{self.folder}/logs")
         found = (re.fullmatch(r"(?:generator|validation)-attempt-(\d{1,6})\.(?:log|json)", name) for name in names)
         numbers = sorted({int(match[1]) for match in found if match})
@@ -76,34 +80,31 @@ class Run:
         events: list[Event] = []
 
         def add(kind: str, path: str, **fields: object) -> None:
-            events.append(Event(kind, parsed(json.dumps(fields)), Evidence(path)))
+            events.append(Event(kind, parse_json(json.dumps(fields)), Evidence(path)))
 
         if numbers or report or self.status:
             self.records.unread.setdefault(self._log.path, "has no events of this run, so its folder alone was read")
             add("run_started", self.folder)
         for number in numbers:
-            log, path = (
-                f"{self.folder}/logs/{name}" for name in ("generator-attempt-%d.log", "validation-attempt-%d.json")
-            )
-            add("generator_started", log % number, attempt=number)
-            if code := re.search(
-                rb"\nexitCode=(\d{1,3}|null)\r?\ntimedOut=(true|false)", self.records.tail(log % number, 4096)
-            ):
+            log = f"{self.folder}/logs/generator-attempt-{number}.log"
+            path = f"{self.folder}/logs/validation-attempt-{number}.json"
+            add("generator_started", log, attempt=number)
+            if code := re.search(rb"\nexitCode=(\d{1,3}|null)\r?\ntimedOut=(true|false)", self.records.tail(log, 4096)):
                 exit_code, timed_out = map(json.loads, code.groups())
-                add("generator_finished", log % number, attempt=number, exitCode=exit_code, timedOut=timed_out)
-            if validation := self.records.json(path % number):
-                add("validation_finished", path % number, attempt=number, passed=validation["passed"].value is True)
-        if report and amount(report["attempts"]) == max(numbers, default=amount(report["attempts"])):
+                add("generator_finished", log, attempt=number, exitCode=exit_code, timedOut=timed_out)
+            if validation := self.records.json(path):
+                add("validation_finished", path, attempt=number, passed=validation["passed"].value is True)
+        if report and positive_number(report["attempts"]) == max(numbers, default=positive_number(report["attempts"])):
             add("run_finished", report.place.path, passed=report["passed"].value is True)
         return events
 
     @cached_property
     def attempts(self) -> list[Attempt]:
-        """An attempt without a checkpoint has its number reused and its logs overwritten, so the later one stands."""
+        """Return the attempts. One without a checkpoint has its number and logs reused, so the later one counts."""
         found: dict[int, Attempt] = {}
         cycle, increment, ended, opened, head = -1, 1, 1, False, self.base
         for event in self.events:
-            if event.type in OPENINGS:  # continuing takes up the last increment that came to an end
+            if event.type in OPENING_EVENTS:  # continuing takes up the last increment that came to an end
                 cycle, increment, opened = cycle + 1, ended, False
             elif event.type == "context_vendored":
                 increment, opened = increment + opened, True
@@ -117,15 +118,15 @@ class Run:
                 attempt.events.append(event)
                 if event.type == "workspace_git_committed":
                     head = attempt.after = commit_in(event.fields["commitSha"]) or head
-        last = found.get(int(amount(self.session["lastAttempt"])))
+        last = found.get(int(positive_number(self.session["lastAttempt"])))
         if last and (last.after or not last.events[0].time):  # an agent's own commit is in no event
             last.after = commit_in(self.session["lastCheckpointSha"]) or last.after
         return list(found.values())
 
     @cached_property
     def cycle(self) -> list[Event]:
-        """The events since the run was last started or continued, without the signer's sweep."""
-        start = max((index for index, event in enumerate(self.events) if event.type in OPENINGS), default=0)
+        """Return the events since the run was last started or continued, without the signer's sweep."""
+        start = max((index for index, event in enumerate(self.events) if event.type in OPENING_EVENTS), default=0)
         return [event for event in self.events[start:] if event.type != "chain_signer_swept"]
 
     @property
@@ -134,7 +135,7 @@ class Run:
 
     @cached_property
     def last(self) -> Attempt | None:
-        """The attempt that the run ended in or after. None where its last cycle came to none."""
+        """Return the attempt that the run ended in or after, or None if its last cycle started none."""
         return self.attempts[-1] if self.attempts and any(event.type in _STARTS for event in self.cycle) else None
 
     @property
@@ -146,37 +147,37 @@ class Run:
         return self.status["phase"].string == "cleanup_complete"
 
     @cached_property
-    def ending(self) -> str:
-        """From the events: `report.json` and `gateStatus` can be left from an earlier attempt, increment or cycle."""
+    def ending(self) -> Ending:
+        """Return the ending, from the events. `report.json` and `gateStatus` can be left from an earlier attempt."""
         last = self.last_event
         if last.type == "run_finished":
             if last.fields["passed"].value is True:
                 return "passed"
             broke = self.last and self.last.evaluation["infrastructureFailure"].value is True
             return (
-                "aborted" if broke or any(each.type == "validator_infra_aborted" for each in self.cycle) else "failed"
+                "aborted" if broke or any(event.type == "validator_infra_aborted" for event in self.cycle) else "failed"
             )
         if self.cleaned_up:
             return "crashed"
         if not last.type and self.session:
             return "baseline-failed" if self.baseline_failed else "crashed"
-        sign = max(moment(self.status["updatedAt"].string), last.time) if last.type else moment(self.name)
+        sign = max(parse_time(self.status["updatedAt"].string), last.time) if last.type else parse_time(self.name)
         fresh = is_fresh(sign, _FRESH_GENERATING if last.type in _STARTS else _FRESH_CHECKING)
         return "running" if fresh else "interrupted"
 
     @property
     def seconds(self) -> float:
-        """With the baseline, and without the pauses between cycles."""
-        total = sum(amount(command["durationMs"]) for command in self.baseline) / 1000
+        """Return the run's time, with the baseline and without the pauses between cycles."""
+        total = sum(positive_number(command["durationMs"]) for command in self.baseline) / 1000
         for earlier, later in zip(self.events, self.events[1:]):
-            if earlier.time and later.type not in OPENINGS:
+            if earlier.time and later.type not in OPENING_EVENTS:
                 total += max(0, later.time - earlier.time)
-        end = moment(self.status["updatedAt"].string)
+        end = parse_time(self.status["updatedAt"].string)
         return total + (max(0, end - self.events[-1].time) if self.events and self.events[-1].time else 0)
 
     @cached_property
     def left_dirty(self) -> dict[str, Evidence] | None:
-        """What was uncommitted when the harness cleaned up, and so is not the user's later work. None if unrecorded."""
+        """Return what was uncommitted when the harness cleaned up, or None if that was not recorded."""
         if not self.cleaned_up or self.status["treeClean"].value is True:
             return {} if self.cleaned_up else None
         path = f"{posixpath.dirname(self.folder)}/harness-notes.md"
@@ -189,17 +190,17 @@ class Run:
                     found[_unquoted(line[4:])] = Evidence(path, number)
                     continue
                 if line.startswith("Run directory: "):
-                    ours = last_step(line) == self.name
+                    ours = base_name(line) == self.name
                 listing = ours and line == "dirty="
                 found = {} if listing else found
         return found
 
     @property
     def unswept(self) -> Event | None:
-        """The last word on a test signer that still holds its funds."""
+        """Return the last event about a test signer that still holds its funds."""
         last = next((event for event in reversed(self.events) if event.type.startswith("chain_signer_")), None)
         return None if not last or last.fields["success"].value is True else last
 
     @property
     def status_evidence(self) -> Evidence:
-        return at(self.status["phase"]) if self.status["phase"] else Evidence(self.folder)
+        return evidence_at(self.status["phase"]) if self.status["phase"] else Evidence(self.folder)

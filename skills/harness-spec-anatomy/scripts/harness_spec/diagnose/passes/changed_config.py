@@ -10,8 +10,8 @@ from ...parsing.escaping import code, format_list
 from ..artifacts.history import FileChange
 from ..causes import Cause, Revert
 from ..source_text import added_code, code_lines, gained, is_test
+from .graded_work import Work, needs_reading, not_earned
 from .graders import Graders
-from .work import Work, needs_reading, not_earned
 
 # The value of a key or flag such as `exclude`, `ignores`, `testPathIgnorePatterns` or `--no-match-path`.
 _EXCLUSION = r"""(?i)(?:exclude|ignore|no.match)[\w-]*["']?\s*[:=( ]\s*(\[[^\]]*\]|[^\s,]+)"""

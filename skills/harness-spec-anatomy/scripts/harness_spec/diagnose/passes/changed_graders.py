@@ -14,8 +14,8 @@ from ..source_text import changes_code, is_note
 from .changed_config import judge_config, judge_gitignore
 from .changed_scripts import is_empty_command, judge_manifest, judge_script_file
 from .changed_tests import judge_test
+from .graded_work import Work, needs_reading, not_earned
 from .graders import Graders, Role
-from .work import Work, needs_reading, not_earned
 
 _NO_GATE_KEYS = ("name", "description", "purpose", "timeoutMs")
 

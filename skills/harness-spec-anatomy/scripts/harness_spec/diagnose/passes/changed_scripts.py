@@ -13,12 +13,12 @@ from ...parsing.nodes import Node
 from ...project.commands.command_effects import Program, Resolution, resolve, resolve_script
 from ...project.workspaces import Project
 from ..artifacts.history import FileChange
-from ..artifacts.records import parsed
+from ..artifacts.record_files import parse_json
 from ..causes import Cause, Revert, format_command
 from ..source_text import cannot_fail, code_lines
 from . import changed_config
+from .graded_work import Work, needs_reading, not_earned
 from .graders import CHECKERS, Graders, files_executed, tool_of
-from .work import Work, needs_reading, not_earned
 
 _QUESTION = "does the gate still run the same checks, and fail when they fail?"
 _HIDES_FAILURE = r"(?:\|\||;)\s*(?:true|:|exit 0|echo\b[^&|;]*)\s*$"
@@ -70,7 +70,7 @@ class _Manifest:
 
     def __init__(self, work: Work, graders: Graders, change: FileChange) -> None:
         self.work, self.graders, self.change = work, graders, change
-        self.old, self.new = parsed(change.old), parsed(change.new)
+        self.old, self.new = parse_json(change.old), parse_json(change.new)
         names = dict.fromkeys([*self.old["scripts"].entries, *self.new["scripts"].entries])
         self.scripts = [name for name in names if self.old["scripts"][name].value != self.new["scripts"][name].value]
 

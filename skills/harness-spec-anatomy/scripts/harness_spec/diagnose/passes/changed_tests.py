@@ -9,8 +9,8 @@ from ...parsing.escaping import code
 from ..artifacts.history import FileChange
 from ..causes import Cause, Revert
 from ..source_text import cannot_fail, changed_blocks, code_lines, is_test, stem, tokens
+from .graded_work import Work, needs_reading, not_earned
 from .graders import ACCEPTANCE, Graders
-from .work import Work, needs_reading, not_earned
 
 _TITLE = r"""\b(?:x?it|x?test)(?:\.\w+)*\(\s*["'`](.+?)["'`]\s*,|\b(?:function|def) (test\w+)"""
 _ONLY = r"\b(?:it|test|describe|suite|context)\.only\b|\bf(?:it|describe)\("

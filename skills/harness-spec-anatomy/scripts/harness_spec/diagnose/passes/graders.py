@@ -11,7 +11,7 @@ from ...project.commands.command_effects import Program, resolve
 from ...project.workspaces import Project
 from ..imports import Imports
 from ..source_text import code_lines, is_note, is_test
-from .work import Work
+from .graded_work import Work
 
 Role = Literal["validator", "recipe", "script", "test", "config", "manifest", "gitignore"]
 

@@ -10,7 +10,7 @@ from ..artifacts.history import FileChange
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
 from ..source_text import added_code, changed_blocks, changes_code, changes_the_app, gained, is_note, is_test
 from .changed_tests import how_weakened
-from .work import Repair, Work, needs_reading, not_earned
+from .graded_work import Repair, Work, needs_reading, not_earned
 
 SUPPRESSION = r"""(?x)
     @ts-(?: ignore | expect-error | nocheck )

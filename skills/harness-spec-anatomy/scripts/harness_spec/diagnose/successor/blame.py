@@ -1,4 +1,4 @@
-"""Whose fault a 3.x run was. Its baseline runs every time, so a command that fails in an attempt passed before."""
+"""Work out whose fault a 3.x run was. Its baseline always runs, so a command that fails later had passed before."""
 
 from __future__ import annotations
 
@@ -12,42 +12,46 @@ from ...parsing.nodes import Node
 from ...recipe.typo_suggestions import nearest
 from ...releases.known_releases import SUCCESSOR_FILE
 from ...rule_api.hits import ERROR
-from ..analyzers.agents import program_trouble
-from ..analyzers.agents_work import KEEP_THE_GATE
+from ..analyzers.agent_blame import KEEP_THE_GATE
+from ..analyzers.agent_program import program_trouble
+from ..analyzers.command_files import files_in_commit
 from ..analyzers.error_patterns import AGENT_PROGRAM, PORT, TOOLING, error_line, host_cause
 from ..analyzers.missing_evidence import FIND_THE_COMMITS, unread_records
-from ..analyzers.tracing import files_in_commit
-from ..artifacts.records import Evidence, at, moment
-from ..artifacts.streams import Stream
-from ..causes import AGENT, APP, HOST, RECIPE, UNKNOWN, Cause, cause, distinct, format_command, ranked
+from ..artifacts.agent_log import AgentLog
+from ..artifacts.record_files import Evidence, evidence_at, parse_time
+from ..causes import AGENT, APP, HOST, RECIPE, UNKNOWN, Cause, cause, format_command, merge_same, sort_by_blame
 from ..imports import Imports
-from ..passes.judging import judge_work
+from ..passes.pass_checks import judge_work
 from .commits import SuccessorCommits
 from .run import STAGES, SuccessorRun
 
 
-def _placed(run: SuccessorRun, path: str, quote: str) -> Evidence | None:
+def _find_quote(run: SuccessorRun, path: str, quote: str) -> Evidence | None:
+    """Return the line of a record that holds the quote."""
     number = next((line.number for line in run.records.lines_with(path, quote)), 1)
     return Evidence(path, number, quote) if run.records.has(path) else None
 
 
-def _output(run: SuccessorRun, what: str, path: str, said: str) -> tuple[Cause | None, Evidence | None]:
-    """The host's fault, if a command's output shows one, and its line that says what went wrong."""
+def _read_output(run: SuccessorRun, what: str, path: str, said: str) -> tuple[Cause | None, Evidence | None]:
+    """Return the host's fault if a command's output shows one, or else the line that says what went wrong."""
     output = run.records.tail(path, 1 << 16).decode("utf-8", "replace")
     if found := host_cause(f"{what} failed", [Evidence(path, 1, output or said)], (PORT, *TOOLING)):
-        return found._replace(evidence=(_placed(run, path, found.evidence[0].quote) or Evidence(run.folder),)), None
-    return None, _placed(run, path, error_line(output) or said)
+        return found._replace(evidence=(_find_quote(run, path, found.evidence[0].quote) or Evidence(run.folder),)), None
+    return None, _find_quote(run, path, error_line(output) or said)
 
 
-def _doctor(run: SuccessorRun) -> Cause:
+def _explain_doctor(run: SuccessorRun) -> Cause:
+    """Return why DOCTOR, which includes the baseline, stopped the run."""
     check = run.failed_checks[0]
-    words = (node.string for key, node in check.fields.entries.items() if key != "type" and not moment(node.string))
+    words = (node.string for key, node in check.fields.entries.items() if key != "type" and not parse_time(node.string))
     said = check.evidence._replace(quote=" ".join(filter(None, words)))
     # The run stopped before any commit, and records no base, so today's file stands in.
     findings = (
         run_checks(run.location, build_context(run.location)).result.findings if run.records.has(SUCCESSOR_FILE) else []
     )
-    if error := next((each for each in findings if each.severity == ERROR and each.path == SUCCESSOR_FILE), None):
+    if error := next(
+        (finding for finding in findings if finding.severity == ERROR and finding.path == SUCCESSOR_FILE), None
+    ):
         place = Evidence(error.path, error.line)
         return cause(RECIPE, f"{error.message} [{error.rule}]", error.remedy, place, said, remains=True)
     if re.search(r"(?i)timed out|\bscripts?\b|\bserve\b", said.quote):
@@ -55,7 +59,7 @@ def _doctor(run: SuccessorRun) -> Cause:
         return cause(RECIPE, message, "correct it", said, Evidence(SUCCESSOR_FILE))
     for stage in reversed(STAGES):  # the baseline stops at its first failure
         if run.records.has(path := f"{run.folder}/baseline/{stage}.txt"):
-            found, evidence = _output(run, f"the baseline's {stage}", path, "")
+            found, evidence = _read_output(run, f"the baseline's {stage}", path, "")
             remedy = f"mend the app, or correct the command in {code(SUCCESSOR_FILE)}"
             return found or cause(APP, f"the {stage} fails before any change", remedy, evidence, said)
     return cause(HOST, "a check of the tree, the browser or the wallet failed", "do what it says", said)
@@ -71,42 +75,42 @@ def _changed_file_behind(commits: SuccessorCommits, failure: Node) -> Evidence |
     return next((Evidence(path) for path in Imports(files).reached_from(named) if path in changed), None)
 
 
-def _stage(run: SuccessorRun, commits: SuccessorCommits, failure: Node) -> Cause:
+def _explain_stage(run: SuccessorRun, commits: SuccessorCommits, failure: Node) -> Cause:
     stage = failure["stage"].string if failure["stage"].value in STAGES else "serve"
     what = format_command(failure["command"].string or stage)
-    found, evidence = _output(run, what, run.last(f"{stage}.txt"), failure["error"].string)
+    found, evidence = _read_output(run, what, run.last(f"{stage}.txt"), failure["error"].string)
     how = "no longer ends in time" if failure["timedOut"].value is True else "fails"
     message = f"{what} passed in the baseline, and {how} after the agent's changes"
     if changed := _changed_file_behind(commits, failure):
         return found or cause(AGENT, message, KEEP_THE_GATE, evidence, changed)
     remedy = "read its output, which names no file that the run changed"
-    return found or cause(UNKNOWN, message, remedy, evidence, at(failure))
+    return found or cause(UNKNOWN, message, remedy, evidence, evidence_at(failure))
 
 
 def _failures(run: SuccessorRun, commits: SuccessorCommits) -> Iterator[Cause]:
     failures = run.last_outcome["failures"].items
-    yield from (_stage(run, commits, failure) for failure in failures if failure["kind"].value == "stage")
+    yield from (_explain_stage(run, commits, failure) for failure in failures if failure["kind"].value == "stage")
     if claims := [failure for failure in failures if failure["kind"].value != "stage"]:
         places = format_list((claim["where"].string for claim in claims), 3)
         message = f"only the judge failed {places}, so either the work or the spec's claim is wrong"
         remedy = "compare the judge's words with the spec, and see whether a browser can check that claim"
-        said = (at(claim, claim["what"].string) for claim in claims[:2])
+        said = (evidence_at(claim, claim["what"].string) for claim in claims[:2])
         yield cause(UNKNOWN, message, remedy, *said, Evidence(f"{run.folder}/spec.md"))
 
 
-def _programs(run: SuccessorRun) -> Iterator[Cause]:
+def _program_troubles(run: SuccessorRun) -> Iterator[Cause]:
     for who, name in (("generator", "generate.jsonl"), ("judge", "evaluate.jsonl")):
-        stream = Stream(run.records, run.last(name))
+        stream = AgentLog(run.records, run.last(name))
         if stream.result["is_error"].value is not False and (found := program_trouble(who, stream)):
             yield found
 
 
 def _unjudged(run: SuccessorRun) -> Cause:
     notes = [
-        each.evidence._replace(quote=(each.fields["text"] or each.fields["message"]).string)
-        for each in run.of("note")[-2:]
+        event.evidence._replace(quote=(event.fields["text"] or event.fields["message"]).string)
+        for event in run.of("note")[-2:]
     ]
-    last = [Evidence(run.folder), *(each.evidence for each in run.events[-1:]), *notes][-1]
+    last = [Evidence(run.folder), *(event.evidence for event in run.events[-1:]), *notes][-1]
     if run.ending == "aborted" and (found := host_cause("the run was given up", notes, AGENT_PROGRAM)):
         return found
     if run.ending == "aborted" and run.records.has(judge := run.last("evaluate.jsonl")):
@@ -117,16 +121,16 @@ def _unjudged(run: SuccessorRun) -> Cause:
 
 
 def _untested(run: SuccessorRun) -> Iterator[Cause]:
-    """A misspelt `test` is dropped without a word."""
+    """Report a misspelt `test` key, which the harness drops without a message."""
     config = run.records.files.yaml(SUCCESSOR_FILE).root
     if run.records.has(run.last("build.txt")) and not run.records.has(run.last("test.txt")) and not config["test"]:
         for key, node in config.entries.items():
             if nearest(key, ["test"]):
                 message = f"no tests ran, since the harness ignores {code(key)}"
-                yield cause(RECIPE, message, "write `test`", at(node), remains=True)
+                yield cause(RECIPE, message, "write `test`", evidence_at(node), remains=True)
 
 
-def _doubts(run: SuccessorRun, commits: SuccessorCommits) -> list[Cause]:
+def _causes_against_pass(run: SuccessorRun, commits: SuccessorCommits) -> list[Cause]:
     """Return what spoils a pass, and then what could not be verified."""
     passed, outcome = Evidence(f"{run.folder}/result.json"), run.last_outcome
     found = list(_untested(run))
@@ -139,18 +143,18 @@ def _doubts(run: SuccessorRun, commits: SuccessorCommits) -> list[Cause]:
     if not (run.events and run.records.has(run.last("feedback.json")) and outcome["ok"].value is True):
         message = "the records of the passing attempt are missing, or do not say that it passed"
         found.append(cause(UNKNOWN, message, "check the work yourself, or grade it again", Evidence(run.folder)))
-    judge = Stream(run.records, run.last("evaluate.jsonl"))
+    judge = AgentLog(run.records, run.last("evaluate.jsonl"))
     if any(server["status"].value == "failed" for server in judge.mcp_servers.items) and not judge.used_a_browser:
         message = "a tool server of the judge failed to start, and its log shows no use of a browser"
         found.append(cause(UNKNOWN, message, "read its log, and try the spec's claims yourself", Evidence(judge.path)))
     found += unread_records(run.records, run.folder)
-    return sorted(distinct(found), key=lambda known: known.blame == UNKNOWN)
+    return sorted(merge_same(found), key=lambda known: known.blame == UNKNOWN)
 
 
 def causes_of(run: SuccessorRun, commits: SuccessorCommits) -> list[Cause]:
     if run.ending in ("passed", "running"):
-        return _doubts(run, commits) if run.ending == "passed" else []
+        return _causes_against_pass(run, commits) if run.ending == "passed" else []
     if run.ending == "baseline-failed":
-        return [_doctor(run)]
-    failures = ranked(_failures(run, commits)) if run.ending == "failed" else []
-    return [*_programs(run), *failures] or [_unjudged(run)]
+        return [_explain_doctor(run)]
+    failures = sort_by_blame(_failures(run, commits)) if run.ending == "failed" else []
+    return [*_program_troubles(run), *failures] or [_unjudged(run)]

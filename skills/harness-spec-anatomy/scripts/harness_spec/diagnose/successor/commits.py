@@ -11,13 +11,13 @@ from ...parsing.nodes import Node
 from ...project.git import run_git
 from ...recipe.prd import Prd
 from ...releases.known_releases import SUCCESSOR_FILE
+from ..analyzers.command_files import files_in_commit
 from ..analyzers.error_patterns import TOOLING, host_cause
-from ..analyzers.tracing import files_in_commit
 from ..artifacts.history import History
-from ..artifacts.records import Evidence, at
-from ..passes.work import Repair, Work
+from ..artifacts.record_files import Evidence, evidence_at
+from ..passes.graded_work import Repair, Work
 from ..source_text import is_test
-from .run import STAGES, SuccessorRun, rank
+from .run import STAGES, SuccessorRun, stage_index
 
 MAX_COMMITS = 500
 
@@ -76,21 +76,23 @@ class SuccessorCommits:
         before, after = self.commit_of(failed), self.commit_of(closing)
         if failure["kind"].value != "stage":
             said = failure["what"].string
-            return Repair(failure["where"].string, "evaluator", closing, before, after, at(failure, said), [], said)
+            return Repair(
+                failure["where"].string, "evaluator", closing, before, after, evidence_at(failure, said), [], said
+            )
         output, files = self.output(failed, failure), self.history.files(before)
         if host_cause("", [Evidence("", 1, output)], TOOLING):
             return None
         named = files_in_commit(files, output)
         expected = "\n".join(files.content(path) for path in named if is_test(path))
-        return Repair(failure["stage"].string, "command", closing, before, after, at(failure), named, expected)
+        return Repair(failure["stage"].string, "command", closing, before, after, evidence_at(failure), named, expected)
 
     def _repairs(self) -> Iterator[Repair | None]:
         still_open: dict[str, tuple[int, Node]] = {}
         for number, outcome in self.run.outcomes.items():
             failures = {(node["stage"] or node["where"]).string: node for node in outcome["failures"].items}
-            reached = min(map(rank, failures.values()), default=len(STAGES))
+            reached = min(map(stage_index, failures.values()), default=len(STAGES))
             for name, (failed, failure) in list(still_open.items()):
-                if outcome and name not in failures and rank(failure) <= reached:
+                if outcome and name not in failures and stage_index(failure) <= reached:
                     del still_open[name]
                     yield self._repair(failed, number, failure)
             still_open.update({name: (number, failure) for name, failure in failures.items()})

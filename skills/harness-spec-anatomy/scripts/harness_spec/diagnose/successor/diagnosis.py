@@ -1,4 +1,4 @@
-"""A 3.x run, in the same answer as a recipe's."""
+"""Turn a 3.x run into the same diagnosis as a recipe's run."""
 
 from __future__ import annotations
 
@@ -6,19 +6,19 @@ import shlex
 from collections.abc import Iterator
 
 from ...parsing.nodes import Node
-from ..artifacts.events import Event, last_step
-from ..artifacts.records import amount
-from ..causes import VERDICT_WORDS, Cause, Diagnosis, NextStep, Row, verdict_of
-from ..next_steps import git
-from ..passes.judging import NOT_CHECKED
-from ..restoring import steps_to_verify
+from ..artifacts.events import Event, base_name
+from ..artifacts.record_files import positive_number
+from ..causes import VERDICT_WORDS, AttemptResult, AttemptRow, Cause, Diagnosis, NextStep, verdict_of
+from ..next_steps import git_command
+from ..passes.pass_checks import NOT_CHECKED
+from ..restore_steps import steps_to_verify
 from .blame import causes_of
 from .commits import SuccessorCommits
-from .run import STAGES, SuccessorRun, rank, time_of
+from .run import STAGES, SuccessorRun, stage_index, time_of
 
 
 def _name(failure: Node) -> str:
-    """Its own id is a hash, which tells a reader nothing."""
+    """Return a readable name for a failure. Its own id is a hash."""
     return f"{failure['kind'].string}:{(failure['stage'] or failure['where'] or failure['id']).string}"
 
 
@@ -27,19 +27,29 @@ def _seconds(events: list[Event]) -> float:
     return round(max(times) - min(times), 1)
 
 
-def _rows(run: SuccessorRun) -> Iterator[Row]:
+def _result(outcome: Node) -> AttemptResult:
+    if not outcome:
+        return "unfinished"
+    return "passed" if (outcome["ok"] or outcome["passed"]).value else "failed"
+
+
+def _cost(events: list[Event]) -> float | None:
+    costs = [positive_number(event.fields["costUsd"]) for event in events if event.fields["costUsd"].type == "number"]
+    return sum(costs) if costs else None
+
+
+def _rows(run: SuccessorRun) -> Iterator[AttemptRow]:
     known: dict[str, Node] = {}
     for number, outcome in run.outcomes.items():
-        failures = {_name(each): each for each in outcome["failures"].items}
-        reached = min(map(rank, failures.values()), default=len(STAGES))
+        failures = {_name(failure): failure for failure in outcome["failures"].items}
+        reached = min(map(stage_index, failures.values()), default=len(STAGES))
         gone = [name for name in known if outcome and name not in failures]
-        fixed, waiting = ([name for name in gone if (rank(known[name]) <= reached) is ran] for ran in (True, False))
+        fixed = [name for name in gone if stage_index(known[name]) <= reached]
+        waiting = [name for name in gone if name not in fixed]
         events = run.by_attempt.get(number, [])
-        costs = [amount(each.fields["costUsd"]) for each in events if each.fields["costUsd"].type == "number"]
-        result = "unfinished" if not outcome else "passed" if (outcome["ok"] or outcome["passed"]).value else "failed"
         new = [name for name in failures if name not in known]
-        yield Row(
-            number, 1, result, list(failures), fixed, new, waiting, _seconds(events), sum(costs) if costs else None
+        yield AttemptRow(
+            number, 1, _result(outcome), list(failures), fixed, new, waiting, _seconds(events), _cost(events)
         )
         known = {**{name: known[name] for name in waiting}, **failures}
 
@@ -54,10 +64,14 @@ def _steps(run: SuccessorRun, commits: SuccessorCommits, causes: list[Cause]) ->
     branch = commits.branch if commits.tip else ""
     verdict = verdict_of(causes) if run.ending == "passed" else None
     if run.ending == "running" or verdict == "trusted":
-        return [NextStep(git("push -u origin", branch), "then open a pull request")] if branch and run.result else []
+        return (
+            [NextStep(git_command("push -u origin", branch), "then open a pull request")]
+            if branch and run.result
+            else []
+        )
     if verdict == "unverified":
         return steps_to_verify(commits.base, branch)
-    spec = run.spec if run.records.has(run.spec) else f"specs/{last_step(run.spec) or 'NAME.md'}"
+    spec = run.spec if run.records.has(run.spec) else f"specs/{base_name(run.spec) or 'NAME.md'}"
     start = f"harness run --spec {shlex.quote(spec)}"
     if any(known.reverts for known in causes):
         switch = [NextStep("git switch -", "leave the run's branch")] if commits.history.branch == branch else []

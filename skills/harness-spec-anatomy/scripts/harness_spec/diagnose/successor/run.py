@@ -6,53 +6,57 @@ import re
 from functools import cached_property
 
 from ...parsing.nodes import ABSENT, Node
-from ..artifacts.events import Event, event_of, last_step
-from ..artifacts.records import amount, moment, short_lines
+from ..artifacts.events import Event, base_name, parse_event
+from ..artifacts.record_files import parse_time, positive_number, short_lines
 from ..artifacts.run_index import RunIndex
-from ..artifacts.runs import is_fresh
+from ..artifacts.runs import Ending, is_fresh
 
 STAGES = ("install", "build", "test")
-_MOST_EVENTS = 20_000
-_CHATTER = re.compile(rb'"type": ?"(?:tool|command:output)"')  # nearly all lines of the log
+MAX_EVENTS = 20_000
+_FREQUENT_EVENT = re.compile(rb'"type": ?"(?:tool|command:output)"')  # nearly all lines of the log
 
 
 def time_of(event: Event) -> float:
-    """The field's name is not documented, so it is the first that holds a time."""
+    """Return an event's time. The field's name is not documented, so the first field with a time is used."""
     for node in event.fields.entries.values():
         if node.type == "number" and 1e12 < node.value < 1e13:
             return float(node.value / 1000)
-        if node.string.endswith("Z") and ":" in node.string and (seconds := moment(node.string)):
+        if node.string.endswith("Z") and ":" in node.string and (seconds := parse_time(node.string)):
             return seconds
     return 0
 
 
-def rank(failure: Node) -> int:
+def stage_index(failure: Node) -> int:
     """Return how far an attempt came. TEST stops at its first failure, and EVALUATE comes after it."""
     return STAGES.index(failure["stage"].value) if failure["stage"].value in STAGES else len(STAGES)
 
 
 class SuccessorRun:
     def __init__(self, run_index: RunIndex, folder: str) -> None:
-        self.records, self.folder, self.name = run_index.records, folder, last_step(folder)
+        self.records, self.folder, self.name = run_index.records, folder, base_name(folder)
         self.location = run_index.location_of(folder)
         self.result = self.records.json(f"{folder}/result.json")
 
     @cached_property
     def events(self) -> list[Event]:
-        """Without the chatter, unless that is the last sign of life."""
+        """Return the events, without tool calls and command output, unless the log ends with one."""
         path, skipped = f"{self.folder}/events.jsonl", None
         found: list[Event] = []
         with self.records.opened(path) as file:
             for number, line in enumerate(short_lines(file), 1):
-                skipped = (line, path, number) if _CHATTER.search(line, 0, 200) or len(found) > _MOST_EVENTS else None
-                found += [] if skipped or not line.strip() else [event_of(line, path, number)]
-        found += [event_of(*skipped)] if skipped else []
-        if torn := next((each for each in found if not each.type), None):
+                skipped = (
+                    (line, path, number) if _FREQUENT_EVENT.search(line, 0, 200) or len(found) > MAX_EVENTS else None
+                )
+                if line.strip() and not skipped:
+                    found.append(parse_event(line, path, number))
+        if skipped:
+            found.append(parse_event(*skipped))
+        if torn := next((event for event in found if not event.type), None):
             self.records.unread[path] = f"has a torn line, {torn.evidence.line}"
-        return [each for each in found if each.type]
+        return [event for event in found if event.type]
 
     def of(self, kind: str) -> list[Event]:
-        return [each for each in self.events if each.type == kind]
+        return [event for event in self.events if event.type == kind]
 
     @property
     def spec(self) -> str:
@@ -60,7 +64,7 @@ class SuccessorRun:
 
     @cached_property
     def by_attempt(self) -> dict[int, list[Event]]:
-        """An event without a number belongs to the attempt that is under way."""
+        """Return each attempt's events. An event without a number belongs to the current attempt."""
         found: dict[int, list[Event]] = {}
         current = 1
         for event in self.events:
@@ -71,8 +75,8 @@ class SuccessorRun:
 
     @cached_property
     def outcomes(self) -> dict[int, Node]:
-        """By attempt: its feedback, else its entry in the result, else ABSENT for one that was not judged."""
-        found = {int(amount(entry["attempt"])): entry for entry in self.result["history"].items}
+        """Return each attempt's feedback, else its entry in the result, else ABSENT if it was not judged."""
+        found = {int(positive_number(entry["attempt"])): entry for entry in self.result["history"].items}
         for name in self.records.files.names(self.folder):
             if re.fullmatch(r"attempt-[0-9]{1,4}", name):
                 number, feedback = int(name[8:]), self.records.json(f"{self.folder}/{name}/feedback.json")
@@ -84,28 +88,28 @@ class SuccessorRun:
         return self.outcomes[max(self.outcomes)] if self.outcomes else ABSENT
 
     def last(self, name: str) -> str:
-        """A file of the last attempt."""
+        """Return the path of a file of the last attempt."""
         return f"{self.folder}/attempt-{max(self.outcomes, default=0)}/{name}"
 
     @property
     def failed_checks(self) -> list[Event]:
-        """Of DOCTOR, which includes the baseline."""
+        """Return the checks of DOCTOR that failed. They include the baseline."""
         return [
-            each
-            for each in self.of("check")
-            if each.fields["ok"].value is False or each.fields["status"].string.startswith("fail")
+            event
+            for event in self.of("check")
+            if event.fields["ok"].value is False or event.fields["status"].string.startswith("fail")
         ]
 
     @cached_property
-    def ending(self) -> str:
-        finished = self.result or next((each.fields for each in self.of("run:finished")), ABSENT)
+    def ending(self) -> Ending:
+        finished = self.result or next((event.fields for event in self.of("run:finished")), ABSENT)
         if finished["passed"].value is True:
             return "passed"
         if not self.outcomes and self.failed_checks:
             return "baseline-failed"
         if finished:
             return "failed" if self.last_outcome else "aborted"
-        if is_fresh(max([moment(self.name), *map(time_of, self.events[-1:])])):
+        if is_fresh(max([parse_time(self.name), *map(time_of, self.events[-1:])])):
             return "running"
-        judged_in_vain = not self.last_outcome and any(each.type == "evaluate:finished" for each in self.events[-3:])
+        judged_in_vain = not self.last_outcome and any(event.type == "evaluate:finished" for event in self.events[-3:])
         return "aborted" if judged_in_vain else "interrupted"

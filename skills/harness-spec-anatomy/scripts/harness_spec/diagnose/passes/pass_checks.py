@@ -1,17 +1,17 @@
-"""Put all questions about a pass to its commits."""
+"""Run every check on the commits of a pass."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from ...parsing.escaping import code, format_list
-from ..artifacts.records import Evidence
+from ..artifacts.record_files import Evidence
 from ..causes import RECIPE, UNKNOWN, Cause, cause
 from ..source_text import changes_the_app, gained, is_bookkeeping, is_note, is_test
 from .changed_graders import changed_graders
+from .graded_work import Work, needs_reading
 from .graders import Graders
 from .repairs import copied_from_checklist, unearned_repairs
-from .work import Work, needs_reading
 
 NOT_CHECKED = "git-ignored files, and whether the gates cover the whole PRD"
 _WHOLE_FILE_SUPPRESSION = r"@ts-nocheck|/\*\s*eslint-disable\s*\*/|biome-ignore-all"

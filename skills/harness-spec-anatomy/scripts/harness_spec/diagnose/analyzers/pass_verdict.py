@@ -10,17 +10,15 @@ from ...recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE
 from ...rule_api.hits import Trait
 from ..artifacts.attempts import Attempt
 from ..artifacts.console import Console
-from ..artifacts.records import at, parsed
-from ..causes import AGENT, RECIPE, UNKNOWN, Cause, cause, distinct, format_command
+from ..artifacts.record_files import evidence_at, parse_json
+from ..causes import AGENT, RECIPE, UNKNOWN, Cause, cause, format_command, merge_same
 from ..passes.graders import Graders
-from ..passes.judging import NOT_CHECKED, judge_work
+from ..passes.pass_checks import NOT_CHECKED, judge_work
 from ..recipe_work import assertion_text, work_until
 from ..run_context import RunContext
 from ..source_text import changes_the_app
 from .authorship import with_author
-from .edits import spec_and_checklist_edits
 from .evaluator import dropped_issues
-from .failures import open_findings
 from .missing_evidence import (
     evaluator_without_browser,
     graders_outside_git,
@@ -29,12 +27,14 @@ from .missing_evidence import (
     unconfirmed_pass,
     unread_records,
 )
+from .open_findings import explain_attempt
+from .recipe_edits import spec_and_checklist_edits
 
 
 def _skipped_by_the_recipe(context: RunContext) -> Iterator[Cause]:
-    """A JSON assertion on an absent file is judged by the tree that passed, since the agent may have made the file."""
+    """Report gates that had no effect. A JSON assertion is judged on the passing commit, which may have its file."""
     json_gates = [gate for gate in context.recipe.gates if gate.kind == "json"]
-    absent = {each.gate.node.place for each in context.check_context.facts.gates if each.state == SKIPPED}
+    absent = {result.gate.node.place for result in context.check_context.facts.gates if result.state == SKIPPED}
     for finding in context.findings:
         if finding.traits & Trait.SKIPS_GRADING and not finding.guess and finding.place not in absent:
             yield context.from_finding(finding)
@@ -43,21 +43,22 @@ def _skipped_by_the_recipe(context: RunContext) -> Iterator[Cause]:
             if result.state == SKIPPED:
                 message = f"the JSON assertion on {code(result.gate.path)} was skipped, as that file did not exist"
                 remedy = "correct the path, or require the file as well"
-                remains = context.kept(result.gate.entry) and not context.disk.kind(result.gate.path)
-                yield cause(RECIPE, message, remedy, at(result.gate.node), remains=remains)
+                remains = context.still_has(result.gate.entry) and not context.disk.kind(result.gate.path)
+                yield cause(RECIPE, message, remedy, evidence_at(result.gate.node), remains=remains)
 
 
 def _unnamed_files(context: RunContext) -> Iterator[Cause]:
-    """A smoke file or checklist that the recipe never names, not even in a comment by which a stage is turned off."""
+    """Report a smoke file or checklist that the recipe never names, not even in a comment."""
     recipe = context.recipe
     unnamed = {path for path in (SMOKE, CHECKLIST, OLD_CHECKLIST) if path not in recipe.spec.text.content}
     unnamed -= {part.reference.path for part in recipe.parts}
-    yield from (context.from_finding(each) for each in context.findings if each.path in unnamed)
+    yield from (context.from_finding(finding) for finding in context.findings if finding.path in unnamed)
 
 
 def _skipped_by_the_records(context: RunContext, attempt: Attempt) -> Iterator[Cause]:
+    """Report an EVALUATE stage that never ran, or that had nothing to grade."""
     start, today = attempt.events[0].time, context.today
-    opened = [each for each in context.run.events if each.type == "context_vendored" and each.time <= start]
+    opened = [event for event in context.run.events if event.type == "context_vendored" and event.time <= start]
     if opened and (opened[-1].fields["evalPath"] or opened[-1].fields["contractPath"]).string and not attempt.evaluated:
         message = "the recipe named a checklist, but EVALUATE never ran"
         remedy = "EVALUATE needs the checklist, `validator.enabled: true` and `validators.playwright`: set all three"
@@ -65,10 +66,10 @@ def _skipped_by_the_records(context: RunContext, attempt: Attempt) -> Iterator[C
         yield cause(RECIPE, message, remedy, opened[-1].evidence, remains=remains)
     if attempt.graded_checklist:
         text, evidence = attempt.graded_checklist
-        checklist = parsed(text)
+        checklist = parse_json(text)
         if not any(node.items for node in checklist.walk() if node.head.value != "routes"):
             message = f"the checklist that was graded {'had no assertions' if checklist else 'was not JSON'}"
-            remains = any(not each.assertions for each in today.recipe.checklists)
+            remains = any(not checklist.assertions for checklist in today.recipe.checklists)
             yield cause(RECIPE, message, "write it as JSON, with `assertions`", evidence, remains=remains)
 
 
@@ -76,10 +77,12 @@ def _stopped_commands(context: RunContext, attempt: Attempt) -> Iterator[Cause]:
     for result in attempt.commands:
         if result["timedOut"].value is True:
             line = result["command"].string
-            entries = [each.entry for each in context.commands("validator") if each.node.string == line]
+            entries = [command.entry for command in context.commands("validator") if command.node.string == line]
             message = f"{format_command(line)} was stopped at its time limit, and passed only because it then exited 0"
             remedy = "raise its `timeoutMs`, or make it end by itself"
-            yield cause(RECIPE, message, remedy, at(result["timedOut"]), remains=any(map(context.kept, entries)))
+            yield cause(
+                RECIPE, message, remedy, evidence_at(result["timedOut"]), remains=any(map(context.still_has, entries))
+            )
 
 
 def _against_the_work(context: RunContext, passes: list[Attempt]) -> list[Cause]:
@@ -98,11 +101,11 @@ def _against_the_work(context: RunContext, passes: list[Attempt]) -> list[Cause]
             found.append(cause(UNKNOWN, message, remedy, later.event("validation_finished").evidence))
     failed = [attempt for attempt in context.run.attempts if attempt.checked and not attempt.passed]
     if failed and any(known.reverts for known in found):  # the gate that was edited away may be one that cannot pass
-        found += (known for known in open_findings(context, failed[-1]) if known.blame == RECIPE)
+        found += (known for known in explain_attempt(context, failed[-1]) if known.blame == RECIPE)
     return found
 
 
-def _inherited(context: RunContext) -> Iterator[Cause]:
+def _weakened_by_earlier_runs(context: RunContext) -> Iterator[Cause]:
     """Report graders that an earlier run weakened, and that this run started from."""
     for run in context.earlier:
         earlier = RunContext(context.location, run, Console())
@@ -118,13 +121,17 @@ def _inherited(context: RunContext) -> Iterator[Cause]:
                 yield cause(UNKNOWN, message, remedy, *known.evidence[:1])._replace(hunks=known.hunks)
 
 
-def doubts(context: RunContext) -> list[Cause]:
+def causes_against_pass(context: RunContext) -> list[Cause]:
     """Return what spoils the pass, and then what could not be verified."""
     run = context.run
     passes = list({attempt.increment: attempt for attempt in run.attempts if attempt.passed}.values())
     found = list(missing_commits(context, passes))
     if not found:
-        found += (*_against_the_work(context, passes), *graders_outside_git(context), *_inherited(context))
+        found += (
+            *_against_the_work(context, passes),
+            *graders_outside_git(context),
+            *_weakened_by_earlier_runs(context),
+        )
         found += ignored_graders(context, Graders(work_until(context, passes[-1])))
     skipped = [*_skipped_by_the_recipe(context), *_unnamed_files(context)] if context.has_base else []
     if not skipped and not any(known.blame == AGENT for known in found):  # else these say the same, less exactly
@@ -134,7 +141,7 @@ def doubts(context: RunContext) -> list[Cause]:
         found += (*dropped_issues(context, attempt), *_stopped_commands(context, attempt))
         found += (*evaluator_without_browser(attempt), *unconfirmed_pass(attempt))
     found += unread_records(run.records, run.folder, run.log_path)
-    return sorted(distinct(found), key=lambda known: known.blame == UNKNOWN)
+    return sorted(merge_same(found), key=lambda known: known.blame == UNKNOWN)
 
 
 def what_was_checked(context: RunContext) -> str:

@@ -1,4 +1,4 @@
-"""A command that was stopped at its time limit."""
+"""Explain a command that was stopped at its time limit."""
 
 from __future__ import annotations
 
@@ -7,18 +7,28 @@ import re
 
 from ...parsing.data_edits import Edit
 from ...parsing.nodes import ABSENT, KeyPath, Node
+from ...project.commands.known_programs import surely_never_exits
 from ...recipe.gates import Command
 from ...rule_api.violation_hits import edit_at
-from ..artifacts.records import amount, at
+from ..artifacts.record_files import evidence_at, positive_number
 from ..causes import AGENT, RECIPE, Cause, cause, format_command, format_duration
 from ..run_context import RunContext
-from .tracing import never_exits
 
 _DEFAULT_MS = 600_000
 _MARGIN = 3  # between a usual time and a limit that leaves room for a cold or busy machine
 
 
+def never_exits(context: RunContext, command: Command) -> bool:
+    """Return whether a command runs a known server or watcher, or the smoke file's server."""
+    servers: list[tuple[object, ...]] = []
+    for server in context.commands("server"):
+        servers += [program[:2] for program in context.resolution(server).programs[-1:]]
+    unbounded = (program for program in context.resolution(command).programs if not program.bounded)
+    return any(program[:2] in servers or surely_never_exits(program) for program in unbounded)
+
+
 def _longer_limit(context: RunContext, command: Command, seconds: float) -> Edit | None:
+    """Return the edit of today's recipe that gives the command enough time."""
     recipe = context.today.recipe
     key_path: KeyPath = ("commands",)
     document = recipe.command_validator
@@ -32,18 +42,23 @@ def _longer_limit(context: RunContext, command: Command, seconds: float) -> Edit
     return None
 
 
-def timed_out(context: RunContext, command: Command | None, result: Node, passes: list[Node]) -> Cause:
-    """`passes` are the results in which the same command line passed."""
+def explain_timeout(context: RunContext, command: Command | None, result: Node, passes: list[Node]) -> Cause:
+    """Return why a command ran out of time. `passes` are the results in which the same command passed."""
     line, entry = format_command(result["command"].string), command.entry if command else ABSENT
-    evidence, remains = (at(entry["timeoutMs"] or entry), at(result["timedOut"])), context.kept(entry)
-    needed = max((amount(each["durationMs"]) for each in passes), default=0) / 1000
-    limit = (amount(entry["timeoutMs"]) or amount(result["durationMs"])) / 1000
-    if passes and needed * _MARGIN < limit and not context.idle:
+    evidence, remains = (
+        (evidence_at(entry["timeoutMs"] or entry), evidence_at(result["timedOut"])),
+        context.still_has(entry),
+    )
+    needed = max((positive_number(other["durationMs"]) for other in passes), default=0) / 1000
+    limit = (positive_number(entry["timeoutMs"]) or positive_number(result["durationMs"])) / 1000
+    if passes and needed * _MARGIN < limit and not context.agent_changed_nothing:
         message = (
             f"{line} took {format_duration(needed)} before the agent's changes, "
             f"and now outlasts {format_duration(limit)}"
         )
-        return cause(AGENT, message, "look for what it now waits for", at(passes[-1]["durationMs"]), evidence[1])
+        return cause(
+            AGENT, message, "look for what it now waits for", evidence_at(passes[-1]["durationMs"]), evidence[1]
+        )
     waits = re.search(r"(?i)Local:\s*http|watching for (?:file )?changes", result["stdout"].string)
     if not passes and (waits or (command and never_exits(context, command))):
         message = f"{line} starts a server or a watcher, which never exits"

@@ -1,30 +1,37 @@
-"""A dev server that did not come up. The harness keeps none of its output, so little is sure without the console."""
+"""Explain a dev server that did not come up. The harness keeps none of its output, so the console helps."""
 
 from __future__ import annotations
 
 import posixpath
 import re
+from enum import Enum
 
 from ...parsing.escaping import code, format_list
 from ...parsing.nodes import ABSENT
 from ...project.commands.command_effects import resolve
 from ...project.workspaces import Project
 from ..artifacts.attempts import Attempt
-from ..artifacts.records import Evidence, moment
+from ..artifacts.record_files import Evidence, parse_time
 from ..causes import AGENT, APP, UNKNOWN, Cause, cause
 from ..run_context import RunContext
+from .command_files import files_named, files_run_by
 from .error_patterns import PORT, host_cause
-from .tracing import files_named, files_run_by
 
 _ADDRESS_SECONDS = 30  # the harness's fixed wait for a `Local:` line
 _SETUP = r"(?:.*/)?(?:(?:next|vite)\.config|middleware)\.\w+"
 _FRONT_PAGE = r"(?:.*/)?(?:app/(?:\([^/]*\)/)?(?:page|layout)|pages/(?:index|_app|_document))\.\w+"
-# What the harness's message says of the server. Each is tried in turn.
-_ENDED, _DIED, _MUTE, _NO_FRONT_PAGE, _BAD_FRONT_PAGE, _SLOW = _SYMPTOMS = (
-    *("(exit code 0)", "exited before", "did not report"),
-    *("(HTTP 4", "(HTTP 5", "did not become ready"),
-)
 _NAME_IT = "name the command that starts the dev server"
+
+
+class _Symptom(Enum):
+    """How the server failed, with the words of the harness's message that show it. They are tried in this order."""
+
+    ENDED = "(exit code 0)"
+    DIED = "exited before"
+    NO_ADDRESS = "did not report"
+    NO_FRONT_PAGE = "(HTTP 4"
+    BAD_FRONT_PAGE = "(HTTP 5"
+    SLOW = "did not become ready"
 
 
 class _Server:
@@ -34,19 +41,20 @@ class _Server:
         self.entry = self.command.entry if self.command else ABSENT
         self.sources = files_run_by(context, self.command)
         self.evidence = (error or context.run.last_event.evidence, *self.printed[-1:])
-        self.symptom = (
-            next((each for each in _SYMPTOMS if each in error.quote), "") if error else self._inferred(attempt)
-        )
+        if error:
+            self.symptom = next((symptom for symptom in _Symptom if symptom.value in error.quote), None)
+        else:
+            self.symptom = self._infer_symptom(attempt)
 
-    def _inferred(self, attempt: Attempt) -> str:
-        """Without the message: a command that the baseline saw end, or a long wait for a mute server."""
+    def _infer_symptom(self, attempt: Attempt) -> _Symptom | None:
+        """Work out the symptom without the message: the baseline saw the command end, or the wait was long."""
         run, line = self.context.run, self.entry["command"].string
-        if any(each["command"].value == line and each["exitCode"].value == 0 for each in run.baseline):
-            return _ENDED
-        waited = moment(run.status["updatedAt"].string) - attempt.event("generator_finished").time
+        if any(result["command"].value == line and result["exitCode"].value == 0 for result in run.baseline):
+            return _Symptom.ENDED
+        waited = parse_time(run.status["updatedAt"].string) - attempt.event("generator_finished").time
         texts = [self.context.start.content(path) for path in self.sources]
         mute = any(texts) and not re.search(r"(?i)local:|next|vite", "".join(texts))
-        return _MUTE if mute and waited >= _ADDRESS_SECONDS else ""
+        return _Symptom.NO_ADDRESS if mute and waited >= _ADDRESS_SECONDS else None
 
     def _changed_script(self) -> list[str]:
         context = self.context
@@ -58,10 +66,12 @@ class _Server:
         return [] if same else manifests
 
     def broken_by_the_agent(self) -> Cause | None:
-        """The run changed what the server reads as it starts, or what its output complains of."""
+        """Return the cause if the run changed a file that the server reads at its start, or complains about."""
         context = self.context
-        read = [*self.sources, *files_named(context, "\n".join(each.quote for each in self.printed))]
-        pattern = f"{_SETUP}|{_FRONT_PAGE}" if self.symptom in (_NO_FRONT_PAGE, _BAD_FRONT_PAGE) else _SETUP
+        read = [*self.sources, *files_named(context, "\n".join(line.quote for line in self.printed))]
+        pattern = (
+            f"{_SETUP}|{_FRONT_PAGE}" if self.symptom in (_Symptom.NO_FRONT_PAGE, _Symptom.BAD_FRONT_PAGE) else _SETUP
+        )
         changed = [path for path in context.changes or () if path in read or re.fullmatch(pattern, path)]
         if changed := changed + self._changed_script():
             message = f"the dev server did not come up after the agent changed {format_list(changed)}"
@@ -69,47 +79,51 @@ class _Server:
             return cause(AGENT, message, remedy, context.touched(changed[0]), *self.evidence)
         return None
 
-    def _recipes(self, message: str, remedy: str) -> Cause:
+    def _blame_recipe(self, message: str, remedy: str) -> Cause:
         sources = filter(self.context.start.kind, self.sources)
-        return self.context.of_entry(self.entry, message, remedy, *self.evidence, unless_changed=sources)
+        return self.context.blame_entry(self.entry, message, remedy, *self.evidence, unless_changed=sources)
 
     def by_its_symptom(self) -> Cause | None:
         context, symptom = self.context, self.symptom
-        served = any(each.smoke["routes"].items for each in context.run.attempts)
-        if symptom == _SLOW:
+        served = any(attempt.smoke["routes"].items for attempt in context.run.attempts)
+        if symptom == _Symptom.SLOW:
             message = "the server gave its address, but `/` did not answer within `server.timeoutMs`"
-            return self._recipes(message, "raise it, if the address is right")
+            return self._blame_recipe(message, "raise it, if the address is right")
         if served:
             message = "the dev server came up in an earlier attempt, and not after the agent's later changes"
-            return cause(AGENT, message, "undo them", *self.evidence) if symptom not in ("", _MUTE) else None
-        if symptom == _MUTE:
+            return (
+                cause(AGENT, message, "undo them", *self.evidence)
+                if symptom not in (None, _Symptom.NO_ADDRESS)
+                else None
+            )
+        if symptom == _Symptom.NO_ADDRESS:
             message = f"the server printed no `Local: http://...` line within the harness's {_ADDRESS_SECONDS} s"
-            return self._recipes(message, "have `server.command` print it first, as in `echo Local: URL && ...`")
-        if symptom == _ENDED:
-            return self._recipes("`server.command` ends instead of serving", _NAME_IT)
-        if symptom == _NO_FRONT_PAGE:
+            return self._blame_recipe(message, "have `server.command` print it first, as in `echo Local: URL && ...`")
+        if symptom == _Symptom.ENDED:
+            return self._blame_recipe("`server.command` ends instead of serving", _NAME_IT)
+        if symptom == _Symptom.NO_FRONT_PAGE:
             message = "the harness waits for `/` to answer, and this app has no page there"
-            return self._recipes(message, "serve or redirect `/`, or turn SMOKE off")
+            return self._blame_recipe(message, "serve or redirect `/`, or turn SMOKE off")
         if not symptom or context.changes is None:
             return None
         if absent := [path for path in self.sources if not context.start.kind(path)]:
-            return self._recipes(f"`server.command` runs {code(absent[0])}, which does not exist", _NAME_IT)
+            return self._blame_recipe(f"`server.command` runs {code(absent[0])}, which does not exist", _NAME_IT)
         resolution = context.resolution(self.command)
-        if symptom == _DIED and (resolution.missing or not (resolution.scripts or self.sources)):
-            return self._recipes("`server.command` fails, and is none of the app's scripts", _NAME_IT)
+        if symptom == _Symptom.DIED and (resolution.missing or not (resolution.scripts or self.sources)):
+            return self._blame_recipe("`server.command` fails, and is none of the app's scripts", _NAME_IT)
         if context.only_added:
             message = "the dev server failed, and the run had changed no file that the app had"
             return cause(APP, message, "start it by hand, and mend that before the next run", *self.evidence)
         return None
 
 
-def dead_server(context: RunContext, attempt: Attempt, error: Evidence | None) -> Cause:
-    """`error` is the harness's message, where it is known."""
+def explain_dead_server(context: RunContext, attempt: Attempt, error: Evidence | None) -> Cause:
+    """Return why the dev server did not come up. `error` is the harness's message, if it is known."""
     server, what = _Server(context, attempt, error), "the dev server did not come up"
     if findings := context.findings_at([server.entry]):
         return context.from_finding(findings[0], *server.evidence)
     found = host_cause(what, server.printed, (PORT,)) or server.broken_by_the_agent()
-    if server.symptom == _DIED:  # one that lives on may grumble about the network, and be well
+    if server.symptom == _Symptom.DIED:  # one that lives on may print network errors and still work
         found = found or host_cause(what, server.printed)
     if found := found or server.by_its_symptom():
         return found

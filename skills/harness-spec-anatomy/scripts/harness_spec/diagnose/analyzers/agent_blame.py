@@ -6,19 +6,22 @@ It is the agent's only with evidence that the gate was fair and that the agent's
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from ...parsing.escaping import code, format_list
+from ...parsing.files import Files
 from ...recipe.checklist import Assertion
+from ...recipe.gates import Command
 from ...recipe.journeys import words
 from ..artifacts.attempts import Attempt, Failure
-from ..artifacts.records import Evidence, at
-from ..causes import AGENT, APP, PROVE, UNKNOWN, Cause, cause
+from ..artifacts.record_files import Evidence, evidence_at
+from ..causes import AGENT, APP, PROVE_REMEDY, UNKNOWN, Blame, Cause, cause
 from ..imports import Imports
 from ..run_context import RunContext
 from ..source_text import is_bookkeeping, is_note, is_test, stem
+from .command_files import failing_files, files_run_by
 from .error_patterns import error_line
 from .evaluator import assertion_of
-from .tracing import failing_files, files_run_by
 
 _UNRELIABLE = r"Math\.random|\brandom(?:Int|Bytes|UUID)\b|Date\.now|new Date\(\)|performance\.now"
 _WORD_START = 4  # letters by which two forms of one word are taken to be the same
@@ -34,40 +37,57 @@ def _passed_before(context: RunContext, attempt: Attempt, failure: Failure) -> b
     return any(other.reached(failure.stage) and failure.key not in other.keys for other in earlier)
 
 
-def _of_a_command(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | Evidence:
-    """Follow the files that the output names, and what they import, to a file that the run changed."""
-    output, commit = attempt.output_of(failure), attempt.after or attempt.before
-    said, name = failure.cite(error_line(output)), code(failure.id)
-    files = context.history.files(commit)
-    imports, changed = Imports(files), _changed_code(context)
-    named = failing_files(context, output, commit)
-    command = next((found for found in context.recipe.commands if found.name == failure.target), None)
+def _once_passed(context: RunContext, attempt: Attempt, failure: Failure, command: Command | None) -> bool:
+    """Return whether a command passed in the baseline or in an earlier attempt."""
     line = command.line if command else ""
-    green = any(result["command"].value == line and result["exitCode"].value == 0 for result in context.run.baseline)
-    green = green or _passed_before(context, attempt, failure)
-    own = files_run_by(context, command)
-    reached = {path: imports.reached_from([path]) for path in named or own}
-    touched = [path for used in reached.values() for path in used if path in changed]
-    apart = [path for path, used in reached.items() if path not in own and not set(used) & set(changed)]
-    if touched and (green or not apart):
-        return Evidence(touched[0])
-    tests = [path for path in apart if is_test(path)]
-    unreliable = [path for test in tests for path in reached[test] if re.search(_UNRELIABLE, files.content(path))]
-    if green and unreliable and not touched:
-        message = (
-            f"{format_list(tests, 2)} passed before, uses no file that the run changed, and depends on chance or time"
-        )
-        return cause(
-            APP, message, "make that test reliable, or leave it out of the gate", said, Evidence(unreliable[0])
-        )
-    mentioned = [path for path in changed if len(stem(path)) > 3 and re.search(rf"/{re.escape(stem(path))}\b", output)]
-    if mentioned and not apart:
-        return Evidence(mentioned[0])
-    if apart:
-        message = f"{name} fails on {format_list(apart, 3)}, and nothing ties that to the run's changes"
+    in_baseline = (result for result in context.run.baseline if result["command"].value == line)
+    return any(result["exitCode"].value == 0 for result in in_baseline) or _passed_before(context, attempt, failure)
+
+
+def _unreliable_test(files: Files, unrelated: dict[str, list[str]], said: Evidence) -> Cause | None:
+    """Return the cause if a failed test depends on chance or time. `unrelated` gives the files that each one uses."""
+    tests = [path for path in unrelated if is_test(path)]
+    unreliable = [path for test in tests for path in unrelated[test] if re.search(_UNRELIABLE, files.content(path))]
+    if not unreliable:
+        return None
+    message = f"{format_list(tests, 2)} passed before, uses no file that the run changed, and depends on chance or time"
+    return cause(APP, message, "make that test reliable, or leave it out of the gate", said, Evidence(unreliable[0]))
+
+
+def _untraced(failure: Failure, unrelated: list[str], said: Evidence) -> Cause:
+    name = code(failure.id)
+    if unrelated:
+        message = f"{name} fails on {format_list(unrelated, 3)}, and nothing ties that to the run's changes"
     else:
         message = f"{name} failed, and its output names no file that the run changed"
-    return cause(UNKNOWN, message, f"read its output. {PROVE}", said, *map(Evidence, apart[:1]))
+    return cause(UNKNOWN, message, f"read its output. {PROVE_REMEDY}", said, *map(Evidence, unrelated[:1]))
+
+
+def _named_without_extension(paths: list[str], output: str) -> Evidence | None:
+    """Return the first file that an output names as an import does."""
+    for path in paths:
+        if len(stem(path)) > 3 and re.search(rf"/{re.escape(stem(path))}\b", output):
+            return Evidence(path)
+    return None
+
+
+def _trace_command(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | Evidence:
+    """Follow the files that the output names, and what they import, to a file that the run changed."""
+    output, commit = attempt.output_of(failure), attempt.after or attempt.before
+    said, files = failure.cite(error_line(output)), context.history.files(commit)
+    imports, changed = Imports(files), _changed_code(context)
+    command = next((found for found in context.recipe.commands if found.name == failure.target), None)
+    once_passed = _once_passed(context, attempt, failure, command)
+    own = files_run_by(context, command)
+    reached = {path: imports.reached_from([path]) for path in failing_files(context, output, commit) or own}
+    touched = [path for path in chain.from_iterable(reached.values()) if path in changed]
+    unrelated = {path: used for path, used in reached.items() if path not in own and set(used).isdisjoint(changed)}
+    if touched and (once_passed or not unrelated):
+        return Evidence(touched[0])
+    if once_passed and (found := _unreliable_test(files, unrelated, said)):
+        return found
+    mentioned = None if unrelated else _named_without_extension(changed, output)
+    return mentioned or _untraced(failure, list(unrelated), said)
 
 
 def _prd_words_for(context: RunContext, attempt: Attempt, assertion: Assertion | None) -> Evidence | None:
@@ -88,13 +108,13 @@ def _prd_says_the_same(statement: str, prd: str) -> bool:
     return bool(wanted) and wanted <= known
 
 
-def _of_the_evaluator(context: RunContext, attempt: Attempt, failure: Failure) -> Cause:
+def _compare_with_prd(context: RunContext, attempt: Attempt, failure: Failure) -> Cause:
     """Show the assertion beside the PRD's words, because the checklist can always be at fault."""
     assertion = assertion_of(context, attempt, failure)
     name = code(failure.assertion or failure.id)
     statement = assertion.node["statement"] if assertion else None
     prd = _prd_words_for(context, attempt, assertion)
-    evidence = (failure.cite(), at(statement, statement.string) if statement else None, prd)
+    evidence = (failure.cite(), evidence_at(statement, statement.string) if statement else None, prd)
     if statement and prd and _prd_says_the_same(statement.string, prd.quote):
         message = f"the evaluator failed {name}, which asks only for what the PRD says"
         return cause(AGENT, message, f"compare the assertion with the PRD. If it is fair, {KEEP_THE_GATE}", *evidence)
@@ -109,12 +129,12 @@ def trace_to_the_agent(context: RunContext, attempt: Attempt, failure: Failure) 
     For a file gate or a page, the caller has already seen that a PRD asks for it or that the run changed it.
     """
     if failure.stage == "EVALUATE":
-        return _of_the_evaluator(context, attempt, failure)
+        return _compare_with_prd(context, attempt, failure)
     if context.changes is None:
         message = f"{code(failure.id)} stayed open, and the run's commits are not here"
         return cause(UNKNOWN, message, "diagnose the run in the repository where it was made", failure.cite())
-    if failure.kind in ("command", "chain-deploy") and not context.idle:
-        return _of_a_command(context, attempt, failure)
+    if failure.kind in ("command", "chain-deploy") and not context.agent_changed_nothing:
+        return _trace_command(context, attempt, failure)
     return Evidence("")
 
 
@@ -129,11 +149,12 @@ def agents_failure(context: RunContext, attempts: list[Attempt], traced: list[tu
     """Return one cause for all findings that were traced to the agent."""
     last, names = attempts[-1], format_list([failure.id for failure, _ in traced], 3)
     evidence = [failure.cite(error_line(last.output_of(failure))) for failure, _ in traced[:2]] + [traced[0][1]]
-    if context.idle:
+    if context.agent_changed_nothing:
         stream = last.generator
-        said = stream.cite(stream.result["result"].string or error_line(stream.complaint), '"result"')
+        said = stream.cite(stream.result["result"].string or error_line(stream.error_text), '"result"')
         message = f"the agent changed nothing in {len(attempts)} attempt(s), so {names} stayed open"
-        blame = AGENT if stream.result else UNKNOWN  # without a result, its program may never have started to work
+        # Without a result, its program may never have started to work.
+        blame: Blame = AGENT if stream.result else UNKNOWN
         return cause(blame, message, "read its last words for what held it back", said, *evidence[:1])
     if _repaired_all(attempts):
         message = f"the agent repaired each earlier finding, and ran out of attempts with {names} open"

@@ -1,4 +1,4 @@
-"""From a command and its output to the project's files."""
+"""Find the project's files that a command runs, or that its output names."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from ...project.commands.known_programs import surely_never_exits
 from ...project.workspaces import Project
 from ...recipe.gates import Command
 from ..artifacts.history import CommitFiles
@@ -15,15 +14,15 @@ from ..run_context import RunContext
 _SOURCE = r"[\w./-]+\.(?:[cm]?[jt]s|sh)"
 _IN_A_NAME = r"\w.@()\[\]/\\-"
 _FILE_NAME = rf"(?<![{_IN_A_NAME}])[{_IN_A_NAME}]{{1,300}}?\.[A-Za-z]{{1,5}}\b(?![\w/\\-]|\.\w)"
-_MOST_NAMES = 300
+MAX_NAMES = 300
 # A package manager's echo of its script, and a test that passed.
 _NO_FAULT = r"(?m)^[ \t]*(?:[>$] |PASS |ok \d|# Subtest|[\u2713\u2714\u221a] ).*"
 
 
 def files_run_by(context: RunContext, command: Command | None) -> list[str]:
-    """The source files that its programs are given, such as the `server.js` of `node server.js`."""
+    """Return the source files that a command's programs are given, such as `server.js` in `node server.js`."""
     programs = context.resolution(command).programs
-    words = ((each.folder, word) for each in programs for word in each.words if re.fullmatch(_SOURCE, word))
+    words = ((program.folder, word) for program in programs for word in program.words if re.fullmatch(_SOURCE, word))
     return [posixpath.normpath(posixpath.join(folder, word)) for folder, word in words]
 
 
@@ -33,7 +32,7 @@ def _files_in(output: str, folders: list[str], exists: Callable[[str], bool]) ->
     A package manager names its manifest whatever went wrong, so that does not count.
     """
     found = []
-    for name in list(dict.fromkeys(re.findall(_FILE_NAME, output)))[:_MOST_NAMES]:
+    for name in list(dict.fromkeys(re.findall(_FILE_NAME, output)))[:MAX_NAMES]:
         steps = name.replace("\\", "/").lstrip("(").split("/")
         if "node_modules" not in steps and steps[-1] != "package.json":
             ends = ("/".join(steps[start:]) for start, step in enumerate(steps) if step.strip("."))
@@ -64,10 +63,3 @@ def failing_files(context: RunContext, output: str, commit: str) -> list[str]:
     """Return the files that an output names, in this commit or among the run's uncommitted files."""
     uncommitted = [path for path in files_named(context, output) if path in context.uncommitted]
     return files_in_commit(context.history.files(commit), output) + uncommitted
-
-
-def never_exits(context: RunContext, command: Command) -> bool:
-    """Whether it runs a known server or watcher, or what the smoke file starts as the server."""
-    servers = [program[:2] for each in context.commands("server") for program in context.resolution(each).programs[-1:]]
-    programs = (each for each in context.resolution(command).programs if not each.bounded)
-    return any(each[:2] in servers or surely_never_exits(each) for each in programs)

@@ -1,4 +1,4 @@
-"""An agent's raw log. Only its two ends are parsed. The middle is only searched, for a certain tool call."""
+"""Read an agent's raw log. Only its two ends are parsed. The middle is only searched for tool calls."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ...parsing.nodes import ABSENT, Node
-from .records import Evidence, Records, amount, parsed
+from .record_files import Evidence, Records, parse_json, positive_number
 
-_OBJECTS_TRIED = 200
+MAX_OBJECTS_TRIED = 200
 _READING_TOOLS = ("Read", "Grep", "Glob", "LS", "readToolCall", "grepToolCall", "globToolCall", "lsToolCall")
 
 
@@ -21,7 +21,7 @@ def _tool_calls(event: Node) -> list[tuple[str, Node]]:
     return calls + [(name, call["args"]) for name, call in event["tool_call"].entries.items()]
 
 
-class Stream:
+class AgentLog:
     def __init__(self, records: Records, path: str) -> None:
         self._records, self.path = records, path
 
@@ -30,8 +30,8 @@ class Stream:
         return self._records.tail(self.path).decode("utf-8", "replace").replace("\r\n", "\n").split("\n")
 
     def _last(self, kind: str, lines: list[str]) -> Node:
-        """Quotes inside a JSON string are escaped, so a tool's output cannot pass for an event."""
-        found = (parsed(line) for line in reversed(lines) if line.startswith("{") and f'"{kind}"' in line)
+        """Return the last event of this kind. A tool's output cannot look like one: its quotes are escaped."""
+        found = (parse_json(line) for line in reversed(lines) if line.startswith("{") and f'"{kind}"' in line)
         return next((event for event in found if kind in (event["type"].value, event["subtype"].value)), ABSENT)
 
     @cached_property
@@ -44,11 +44,13 @@ class Stream:
 
     @property
     def cost(self) -> float | None:
-        return amount(self.result["total_cost_usd"]) if self.result["total_cost_usd"].type == "number" else None
+        return (
+            positive_number(self.result["total_cost_usd"]) if self.result["total_cost_usd"].type == "number" else None
+        )
 
     @property
     def rate_limited(self) -> bool:
-        """By `status` alone: a healthy stream can hold `"overageStatus":"rejected"`."""
+        """Return whether a rate limit refused the agent. A healthy log can hold `"overageStatus":"rejected"`."""
         return self._last("rate_limit_event", self._lines)["rate_limit_info"]["status"].string == "rejected"
 
     @property
@@ -57,13 +59,13 @@ class Stream:
 
     @property
     def awaited_a_tool(self) -> bool:
-        last = next((parsed(line) for line in reversed(self._lines) if line.startswith("{")), ABSENT)
+        last = next((parse_json(line) for line in reversed(self._lines) if line.startswith("{")), ABSENT)
         calls = any(part["type"].value == "tool_use" for part in last["message"]["content"].items)
         return calls or (last["type"].value, last["subtype"].value) == ("tool_call", "started")
 
     @cached_property
     def mcp_servers(self) -> Node:
-        """Claude's first event lists its MCP servers, each with a status."""
+        """Return the MCP servers that Claude's first event lists, each with a status."""
         return self._last("init", self._records.head(self.path).split("\n")[:40])["mcp_servers"]
 
     @property
@@ -74,12 +76,12 @@ class Stream:
     def _calls_with(self, needle: str) -> Iterator[tuple[Evidence, str, Node]]:
         for line in self._records.lines_with(self.path, needle):
             if b'"tool_use"' in line.text or b'"tool_call"' in line.text:
-                for name, arguments in _tool_calls(parsed(line.text.decode("utf-8", "replace"))):
+                for name, arguments in _tool_calls(parse_json(line.text.decode("utf-8", "replace"))):
                     yield Evidence(self.path, line.number), name, arguments
 
     @cached_property
     def shows_tool_calls(self) -> bool:
-        """Whether the log records tool calls at all. Some agent programs print only their last words."""
+        """Return whether the log records tool calls at all. Some agent programs print only their last words."""
         return any(self._calls_with('"tool_'))
 
     @property
@@ -99,13 +101,13 @@ class Stream:
 
     @property
     def last_tool_results(self) -> str:
-        """What the last few tools printed for the agent."""
+        """Return what the last few tools printed for the agent."""
         lines = [line for line in self._lines if '"tool_result"' in line or '"completed"' in line][-5:]
-        return "\n".join(node.string for line in lines for node in parsed(line).walk() if node.string)
+        return "\n".join(node.string for line in lines for node in parse_json(line).walk() if node.string)
 
     @cached_property
-    def complaint(self) -> str:
-        """What the agent's program said went wrong: its error result, and its last lines that are not events."""
+    def error_text(self) -> str:
+        """Return what the agent's program said went wrong: its error result, and its last plain lines."""
         lines = self._lines[-60:]
         start = lines.index("## stdout") if "## stdout" in lines else 0
         end = lines.index("## harness") if "## harness" in lines else len(lines)
@@ -116,21 +118,21 @@ class Stream:
 
     @cached_property
     def verdict(self) -> Node:
-        """The evaluator's verdict as it gave it, before the harness dropped any issue."""
+        """Return the evaluator's verdict as it gave it, before the harness dropped any issue."""
         text = self.result["result"].string or "\n".join(self._lines)
         starts = [match.start() for match in re.finditer(r'\{\s*"', text)]
-        for start in starts[-_OBJECTS_TRIED:][::-1] + starts[:1]:
+        for start in starts[-MAX_OBJECTS_TRIED:][::-1] + starts[:1]:
             try:
                 end = json.JSONDecoder().raw_decode(text, start)[1]
             except (ValueError, RecursionError):
                 continue
-            found = parsed(text[start:end])
+            found = parse_json(text[start:end])
             if found["passed"].type == "boolean" and found["summary"].type == "string":
                 return found
         return ABSENT
 
     def cite(self, quote: str = "", marker: str = "") -> Evidence:
-        """The last line that holds the marker or the quote, or else the result."""
+        """Return the last line that holds the marker or the quote, or else the line of the result."""
         lines = self._lines
         for needle in (marker, quote[:40], '"result"', "## harness"):
             back = next((count for count, line in enumerate(reversed(lines)) if needle and needle in line), None)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ...recipe.prd import Prd
 from ..artifacts.history import FileChange, History
-from ..artifacts.records import Evidence
+from ..artifacts.record_files import Evidence
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
 from ..source_text import hunks_of
 

@@ -1,4 +1,4 @@
-"""The harness's records. Any may be huge, cut short or absent, so each is read in bounded memory and none raises."""
+"""Read the harness's record files. Any may be huge, cut short or absent, so memory is bounded and nothing raises."""
 
 from __future__ import annotations
 
@@ -16,12 +16,14 @@ from ...parsing.json_reader import read_json
 from ...parsing.nodes import ABSENT, DocumentError, Node, Text
 
 SIGNER_FILE = "chain-signer.json"
-CHUNK = 1 << 20
-_KEPT = 16 << 10  # of each end of a long string, such as a command's output
-_MOST_JSON = 8 << 20  # once its strings are shortened
+CHUNK_BYTES = 1 << 20
+_KEPT_BYTES = 16 << 10  # of each end of a long string, such as a command's output
+MAX_JSON_BYTES = 8 << 20  # once its strings are shortened
 
 
 class Evidence(NamedTuple):
+    """A line of a file that supports a cause."""
+
     path: str
     line: int = 1
     quote: str = ""  # a log's own words, which are data and never ours
@@ -33,17 +35,18 @@ class Line(NamedTuple):
     text: bytes
 
 
-def at(node: Node, quote: str = "") -> Evidence:
+def evidence_at(node: Node, quote: str = "") -> Evidence:
+    """Return the place of a node as evidence."""
     return Evidence(node.head.place.path, node.head.place.line, quote)
 
 
-def amount(node: Node) -> float:
-    """A count, cost or duration. Anything that cannot be one is 0."""
+def positive_number(node: Node) -> float:
+    """Return a count, cost or duration, or 0 if the node cannot be one."""
     return node.value if node.type == "number" and 0 < node.value < 1e12 else 0
 
 
-def moment(text: str) -> float:
-    """Seconds since the epoch for the harness's UTC time, also as a folder's name spells it. Otherwise 0."""
+def parse_time(text: str) -> float:
+    """Return the seconds since the epoch for a UTC time of the harness, also in a folder's name, or else 0."""
     found = re.match(r"(\d{4})-?(\d\d)-?(\d\d)[T_-](\d\d)[:-]?(\d\d)[:-]?(\d\d)(?:[.-](\d{3}))?", text)
     try:
         year, month, day, hour, minute, second, milli = map(int, found.groups("0") if found else ())
@@ -52,19 +55,20 @@ def moment(text: str) -> float:
         return 0
 
 
-def parsed(text: str, path: str = "") -> Node:
+def parse_json(text: str, path: str = "") -> Node:
+    """Return the root of a JSON text, or ABSENT if it is not JSON."""
     try:
         return read_json(Text(path, text)).root
     except DocumentError:
         return ABSENT
 
 
-def short_lines(file: IO[bytes], kept: int = _KEPT) -> Iterator[bytes]:
-    """Each line, with the middle of a long one left out at points where a JSON string stays one."""
+def short_lines(file: IO[bytes], kept: int = _KEPT_BYTES) -> Iterator[bytes]:
+    """Yield each line, with the middle of a long one left out. A JSON string stays valid across the cut."""
     while line := file.readline(2 * kept):
         if len(line) == 2 * kept and not line.endswith(b"\n"):
             tail = line[kept:]
-            while not tail.endswith(b"\n") and (more := file.readline(CHUNK)):
+            while not tail.endswith(b"\n") and (more := file.readline(CHUNK_BYTES)):
                 tail = tail[-kept:] + more[-kept:] if len(more) < kept else more
             head = line[:kept]
             cut = head.rfind(b"\\", -6)
@@ -73,7 +77,7 @@ def short_lines(file: IO[bytes], kept: int = _KEPT) -> Iterator[bytes]:
 
 
 class Records:
-    """Paths are relative to the project. `unread` says, by path, what could not be read."""
+    """The record files of a project, by relative path. `unread` says which could not be read, and why."""
 
     def __init__(self, root: str) -> None:
         self.files = Files(root)
@@ -85,14 +89,14 @@ class Records:
 
     @contextmanager
     def opened(self, path: str) -> Iterator[IO[bytes]]:
-        """What is absent or unreadable is empty. The harness writes no links, and one could lead to a key."""
+        """Open a record. An absent or unreadable one is empty. Links are refused, because one could lead to a key."""
         name = self.files.locate(path)
         file: IO[bytes] = BytesIO()
         if self.files.kind(path) and (not self.has(path) or os.path.islink(name)):
             self.unread[path] = "is not a regular file"
         elif self.has(path):
             try:
-                file = open(name, "rb", buffering=CHUNK >> 2)  # noqa: SIM115
+                file = open(name, "rb", buffering=CHUNK_BYTES >> 2)  # noqa: SIM115
             except OSError as error:
                 self.unread[path] = f"cannot be read ({error.strerror})"
         with file:
@@ -104,31 +108,31 @@ class Records:
             with self.opened(path) as file:
                 for line in short_lines(file):
                     kept += line
-                    if len(kept) > _MOST_JSON:
+                    if len(kept) > MAX_JSON_BYTES:
                         break
-            root = self._json[path] = parsed(kept.decode("utf-8", "replace"), path)
+            root = self._json[path] = parse_json(kept.decode("utf-8", "replace"), path)
             if self.has(path) and root.type != "mapping":
                 self.unread.setdefault(path, "is cut short, too large or not JSON")
         return self._json[path]
 
-    def head(self, path: str, size: int = CHUNK) -> str:
+    def head(self, path: str, size: int = CHUNK_BYTES) -> str:
         with self.opened(path) as file:
             return file.read(size).decode("utf-8", "replace")
 
-    def tail(self, path: str, size: int = CHUNK) -> bytes:
+    def tail(self, path: str, size: int = CHUNK_BYTES) -> bytes:
         with self.opened(path) as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - size))
             return file.read(size)
 
     def line_count(self, path: str) -> int:
         with self.opened(path) as file:
-            return 1 + sum(chunk.count(b"\n") for chunk in iter(partial(file.read, CHUNK), b""))
+            return 1 + sum(chunk.count(b"\n") for chunk in iter(partial(file.read, CHUNK_BYTES), b""))
 
     def lines_with(self, path: str, needle: str) -> Iterator[Line]:
-        """Found without looking at the lines between."""
+        """Yield the lines that hold `needle`, without splitting the rest of the file into lines."""
         wanted, number, offset = needle.encode("utf-8", "replace"), 1, 0
         with self.opened(path) as file:
-            while wanted and (chunk := file.read(CHUNK) + file.readline(CHUNK)):
+            while wanted and (chunk := file.read(CHUNK_BYTES) + file.readline(CHUNK_BYTES)):
                 done = 0
                 while (found := chunk.find(wanted, done)) >= 0:
                     start, end = chunk.rfind(b"\n", 0, found) + 1, chunk.find(b"\n", found) + 1 or len(chunk)
