@@ -1,4 +1,4 @@
-"""`diagnose` on 500 MB of logs, against reading them. Run it like benchmark.py; it too exits 1 on a missed target."""
+"""Compares `diagnose` on 500 MB of logs with reading them. Run it like benchmark.py. It exits 1 on a missed target."""
 
 from __future__ import annotations
 
@@ -20,10 +20,10 @@ MIXES = {
 }
 
 
-def _recorded(root: Path, name: str) -> Path:
-    """A run in which the agent wrote forbidden files, so that every kind of log is consulted."""
+def _restore_run(root: Path, name: str) -> Path:
+    """Write a recorded run into `root`, and return its folder of logs."""
     cases = map(json.loads, RUNS.read_text(encoding="utf-8").rstrip("\n").split("\n"))
-    case = next(each for each in cases if each["name"] == name)
+    case = next(recorded for recorded in cases if recorded["name"] == name)
     root.mkdir()
     for words, given in (
         ("init -q", ""),
@@ -38,6 +38,7 @@ def _recorded(root: Path, name: str) -> Path:
 
 
 def _pad(path: Path, marker: str, piece: str, megabytes: int) -> None:
+    """Insert copies of `piece` after `marker`, until the file has grown by `megabytes`."""
     before, found, after = path.read_text(encoding="utf-8").partition(marker)
     assert found, path
     with path.open("w", encoding="utf-8") as file:
@@ -45,7 +46,8 @@ def _pad(path: Path, marker: str, piece: str, megabytes: int) -> None:
 
 
 def measure(root: Path, name: str, mix: dict[str, int]) -> list[Figure]:
-    logs = _recorded(root, "v3/agent-writes-secret")
+    # In this run the agent wrote forbidden files, so `diagnose` reads every kind of log.
+    logs = _restore_run(root, "v3/agent-writes-secret")
     event = json.dumps({"type": "user", "message": {"content": "const value = compute(1);\n" * 80}}) + "\n"
     change = "2026-01-01T00:00:00.000Z FILE packages/nextjs/app/page.tsx\n"
     for number in (1, 2, 3):

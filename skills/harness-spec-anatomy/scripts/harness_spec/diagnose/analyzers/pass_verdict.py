@@ -14,7 +14,6 @@ from ..artifacts.record_files import evidence_at, parse_json
 from ..causes import AGENT, RECIPE, UNKNOWN, Cause, cause, format_command, merge_same
 from ..passes.graders import Graders
 from ..passes.pass_checks import NOT_CHECKED, judge_work
-from ..recipe_work import assertion_text, work_until
 from ..run_context import RunContext
 from ..source_text import changes_the_app
 from .authorship import with_author
@@ -29,6 +28,7 @@ from .missing_evidence import (
 )
 from .open_findings import explain_attempt
 from .recipe_edits import spec_and_checklist_edits
+from .recipe_work import assertion_text, work_until
 
 
 def _skipped_by_the_recipe(context: RunContext) -> Iterator[Cause]:

@@ -10,9 +10,9 @@ from ..artifacts.record_files import Evidence, parse_json
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
 from ..passes.changed_graders import changed_graders, meaning
 from ..passes.graders import Graders
-from ..recipe_work import validator_paths, work_until
 from ..run_context import RunContext
 from .authorship import agents_call, may_be_the_users, not_the_agents, with_author
+from .recipe_work import validator_paths, work_until
 
 
 def _first_difference(old: str, new: str) -> int:

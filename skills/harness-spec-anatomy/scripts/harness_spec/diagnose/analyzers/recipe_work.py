@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..recipe.spec_keys import PROMPTS
-from .analyzers.command_files import failing_files
-from .analyzers.error_patterns import BROWSER, NETWORK, REGISTRY, TOOLING, host_cause
-from .analyzers.evaluator import SAID_NO_BROWSER
-from .artifacts.attempts import Attempt, Failure
-from .passes.graded_work import GateKind, Repair, Work
-from .run_context import RunContext
-from .source_text import is_test
+from ...recipe.spec_keys import PROMPTS
+from ..artifacts.attempts import Attempt, Failure
+from ..passes.graded_work import GateKind, Repair, Work
+from ..run_context import RunContext
+from ..source_text import is_test
+from .command_files import failing_files
+from .error_patterns import BROWSER, NETWORK, REGISTRY, TOOLING, host_cause
+from .evaluator import SAID_NO_BROWSER
 
 MAX_REPAIRS = 60
 
