@@ -12,7 +12,7 @@ from ..recipe.gates import Command
 from ..recipe.typo_suggestions import nearest
 from ..rule_api.command_rule_helpers import ALL_COMMANDS, cost, foreign_uses, rewritten, with_word
 from ..rule_api.context import CheckContext
-from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
+from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Severity, Skip, Trait
 from ..rule_api.registry import rule
 from ..rule_api.required_inputs import missing_input
 from ..rule_api.sample_builders import JOURNEY, command, package, prd, spec
@@ -217,7 +217,7 @@ def _as_filter(workspace: Package, written: str) -> str:
     return workspace.name
 
 
-def _idle_severity(recipe_command: Command, idle: Idle, resolution: Resolution) -> str:
+def _idle_severity(recipe_command: Command, idle: Idle, resolution: Resolution) -> Severity:
     """Return the severity for a part of a command that runs nothing. It is a note if the author may intend that."""
     if (idle.kind == "if-present" and recipe_command.role != "server") or (idle.nested and resolution.programs):
         return NOTE
