@@ -8,7 +8,7 @@ from harness_spec.recipe.routes import RouteSet, parse_route, routes_in
 
 def journeys(text):
     found = Prd(read_markdown(Text("prd.md", text))).journeys
-    return [(each.number, each.title, each.page and each.page.text) for each in found]
+    return [(journey.number, journey.title, journey.page and journey.page.text) for journey in found]
 
 
 @pytest.mark.parametrize(

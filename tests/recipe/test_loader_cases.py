@@ -28,4 +28,6 @@ def test_model_agrees_with_the_loader(empty, case):
     if case["warns"]:
         assert {"unknown-key", "seed-ignored"} & {finding.rule for finding in result.problems}
     if not case["loads"]:
-        assert {"load-error", "retired-key", "syntax-error", "empty-recipe"} & {each.rule for each in result.problems}
+        assert {"load-error", "retired-key", "syntax-error", "empty-recipe"} & {
+            finding.rule for finding in result.problems
+        }

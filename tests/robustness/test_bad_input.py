@@ -30,7 +30,7 @@ def test_hostile_file(graded, name):
     path, make = HOSTILE[name]
     problems = graded.write({path: make()}).check().problems
 
-    assert [(each.severity, each.path) for each in problems] == [("error", path)]
+    assert [(finding.severity, finding.path) for finding in problems] == [("error", path)]
     assert_every_command_copes(graded)
 
 
@@ -48,7 +48,7 @@ def test_bytes_that_are_not_utf8_name_the_cause(graded, path, content):
 def test_folder_pipe_or_device_in_place_of_a_file(graded, path, make):
     make(graded.write({path: None}).root / path)
 
-    assert [each.rule for each in graded.check().problems] in (["unreadable-file"], ["broken-manifest"])
+    assert [finding.rule for finding in graded.check().problems] in (["unreadable-file"], ["broken-manifest"])
     assert_every_command_copes(graded)
 
 

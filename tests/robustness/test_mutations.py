@@ -47,10 +47,10 @@ def trails(data, key_path=()):
         yield from trails(child, (*key_path, step))
 
 
-def mutants(data, rng, each):
-    """`each` values at every position."""
+def mutants(data, rng, count):
+    """Yield copies of `data` with `count` wrong values at every position."""
     for key_path in trails(data):
-        for value in rng.sample(VALUES, each):
+        for value in rng.sample(VALUES, count):
             holder = parent = [copy.deepcopy(data)]
             *way, last = (0, *key_path)
             for step in way:
@@ -81,7 +81,7 @@ def test_any_value_in_any_position(app, path):
     for key_path, value, text in mutants(data, random.Random(path), len(VALUES) if ".harness" in path else 4):
         result = app.write({path: text}).check(schema=3)
 
-        assert all(each.line >= 1 and each.column >= 1 and each.remedy for each in result.findings), text
+        assert all(finding.line >= 1 and finding.column >= 1 and finding.remedy for finding in result.findings), text
         free = {"equals", "evaluationRules", "routes"} & set(key_path) or (path, key_path[:1]) == (CHECKLIST, ("name",))
         if value in ([None], [[]]) and ".harness" in path and not free:
             assert result.status == "findings", (key_path, value)
@@ -147,7 +147,7 @@ def test_prd_and_shell_readers_cope_with_noise(app):
     for _ in range(1500):
         text = noisy(noisy(sound, rng), rng)
         prd = Prd(read_markdown(Text("a.md", text)))
-        assert all(1 <= each.place.line <= len(text.splitlines()) for each in prd.journeys)
+        assert all(1 <= journey.place.line <= len(text.splitlines()) for journey in prd.journeys)
         assert all(route.text.startswith("/") for route in prd.route_list)
         line = read_line(noisy("A=1 yarn a && (cd b; timeout 5 c || d) 2>e | f &", rng))
         assert all(step.words for step in line.steps)

@@ -36,7 +36,7 @@ def test_saved_another_way_gives_the_same_plan_unless_the_harness_chokes(empty, 
     after = empty.write({path: SAVED[way](empty.read(path))}).plan()
 
     if way == "BOM" and path in (STATIC, COMMANDS, CHECKLIST):
-        assert [each.rule for each in after.result.findings] == ["json-bom"]
+        assert [finding.rule for finding in after.result.findings] == ["json-bom"]
     else:
         assert after == before
 
@@ -91,7 +91,7 @@ def everything_printed(project):
     commands += [("inspect",), ("migrate", "--diff"), ("check", "--fix", "--diff")]
     ran = [run(words[0], project.root, *words[1:]) for words in commands]
     ran += [project.edit(*words, "--diff") for words in (("enable", "chain"), ("set", "agent", "cursor"))]
-    return "".join(each.out + each.err for each in ran)
+    return "".join(run.out + run.err for run in ran)
 
 
 FORGERIES = [

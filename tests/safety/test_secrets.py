@@ -96,9 +96,9 @@ def test_no_command_prints_what_a_script_or_a_prd_holds(project):
 
     ran = [run(name, project.root, "--format", form) for name in ("check", "plan") for form in ("text", "json")]
     ran += [run("inspect", project.root), project.brief("new", brief(), "--force", "--diff")]
-    assert [each.status for each in ran] == [1, 1, 1, 1, 0, 0]
+    assert [run.status for run in ran] == [1, 1, 1, 1, 0, 0]
     assert [
-        line for each in ran for line in (each.out + each.err).split("\n") if "leak" in line.replace("blind-leak", "")
+        line for run in ran for line in (run.out + run.err).split("\n") if "leak" in line.replace("blind-leak", "")
     ] == []
 
 

@@ -1,1 +1,1 @@
-"""YAML, JSON and Markdown, read as the harness reads them, with a place for everything."""
+"""Reads YAML, JSON and Markdown as the harness does, and makes the text of those files safe to print."""

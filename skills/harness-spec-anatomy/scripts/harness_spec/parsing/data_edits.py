@@ -1,47 +1,66 @@
-"""A change to a document, described by its effect on the data."""
+"""Describes a change to a document by its effect on the data, and applies it to a parsed tree."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .nodes import KeyPath, Node
 
+EditAction = Literal[
+    "set",
+    "prepend",  # like "set", but a new key is placed first
+    "insert",  # add `value` before an item of a list
+    "remove",
+    "rename",  # `value` is the new name of the key
+    "wrap",  # put the value in a list
+    "unwrap",  # replace a key by the one entry of the mapping that it holds
+    "drop-bom",
+    "ignore-signer",  # add the test signer's file to a .gitignore
+]
+
 
 class Edit(NamedTuple):
-    """The actions are "set", "prepend" (set, with a new key placed first), "insert" (before a list's item), "remove",
-    "rename" (to `value`), "wrap" (in a list), "unwrap" (a mapping of one entry gives way to it), "drop-bom", and, for
-    a .gitignore, "ignore-signer"."""
+    """One change to the file at `path`."""
 
     path: str
-    action: str
+    action: EditAction
     key_path: KeyPath = ()
     value: Any = None
 
 
-def _node_for(value: Any, at: Node) -> Node:
+def _node_for(value: Any, original: Node) -> Node:
+    """Return `value` as a tree of nodes, all at the position of `original`."""
     if isinstance(value, dict):
-        return at.holding({name: _node_for(child, at) for name, child in value.items()})
+        return original.holding({name: _node_for(child, original) for name, child in value.items()})
     if isinstance(value, list):
-        return at.holding([_node_for(child, at) for child in value])
-    return at.holding(value)
+        return original.holding([_node_for(child, original) for child in value])
+    return original.holding(value)
 
 
 def edited(node: Node, edit: Edit, depth: int = 0) -> Node:
-    """The tree that `edit` is meant to give. `node` is left as it is."""
+    """Return a copy of the tree with `edit` applied. `depth` counts the steps of the key path that lead to `node`."""
     if depth == len(edit.key_path):
-        if edit.action == "wrap":
-            return node.holding([node])
-        return _node_for(edit.value, node) if edit.action in ("set", "prepend") else node
-    step, last = edit.key_path[depth], depth + 1 == len(edit.key_path)
-    if last and edit.action == "insert" and isinstance(step, int):
+        return _edited_value(node, edit)
+    step = edit.key_path[depth]
+    is_parent = depth + 1 == len(edit.key_path)
+    if is_parent and edit.action == "insert" and isinstance(step, int):
         return node.holding([*node.items[:step], _node_for(edit.value, node), *node.items[step:]])
     children: dict[Any, Node] = dict(enumerate(node.items)) if isinstance(step, int) else dict(node.entries)
-    if last and edit.action == "remove":
+    if is_parent and edit.action == "remove":
         del children[step]
-    elif last and edit.action == "unwrap":
+    elif is_parent and edit.action == "unwrap":
         children.update(children.pop(step).entries)
-    elif last and edit.action == "rename":
+    elif is_parent and edit.action == "rename":
         children = {edit.value if name == step else name: child for name, child in children.items()}
     else:
         children[step] = edited(node[step] or node.holding(None), edit, depth + 1)
     return node.holding(list(children.values()) if isinstance(step, int) else children)
+
+
+def _edited_value(node: Node, edit: Edit) -> Node:
+    """Return what replaces the node at the end of the edit's key path."""
+    if edit.action == "wrap":
+        return node.holding([node])
+    if edit.action in ("set", "prepend"):
+        return _node_for(edit.value, node)
+    return node

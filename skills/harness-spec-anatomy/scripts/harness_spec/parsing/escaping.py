@@ -1,6 +1,6 @@
-"""Users' text on its way into our output: it stays text, on one line, and gives away no secret.
+"""Escapes users' text for our output, so that it stays plain text on one line and shows no secret.
 
-All escaping is here. It is for terminals, logs and Markdown that we print, and never for a file that we write.
+Use this for terminals, logs and Markdown that we print. Never use it for a file that we write.
 """
 
 from __future__ import annotations
@@ -12,59 +12,63 @@ from .redaction import HIDDEN, outline, redact, redacted
 
 __all__ = ["HIDDEN", "outline", "redact", "redacted"]
 
-# Controls, line breaks, what reorders a line and what cannot be seen. Joiners and odd spaces are ordinary spelling.
+# Control characters, line breaks, direction overrides and invisible characters. Joiners and wide spaces are allowed.
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
 
 
 def printable(text: str) -> str:
-    """Line breaks, terminal escapes and direction overrides, shown as their escape sequences."""
-    return text if text.isprintable() else re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
+    """Replace line breaks, terminal escapes and direction overrides with their escape sequences."""
+    return re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def no_runner_command(line: str) -> str:
-    """A GitHub runner obeys `::` at the start of a line, and `##[` anywhere in it."""
+    """Escape what a GitHub runner reads as a command: `::` at the start of a line, and `##[` anywhere."""
     return re.sub(r"^(\s*):(?=:)", r"\1\\:", line).replace("##[", "##\\[")
 
 
 def inert(line: str) -> str:
-    """One line that neither a terminal nor a GitHub runner takes for a command."""
+    """Return the text as one line that neither a terminal nor a GitHub runner reads as a command."""
     return no_runner_command(printable(line))
 
 
 def safe_line(text: str) -> str:
+    """Return the text as one printable line, with its secrets hidden."""
     return inert(redact(text))
 
 
 def annotation(text: str, in_property: bool = False) -> str:
-    """For a GitHub workflow command."""
+    """Escape text for the message of a GitHub workflow command, or for one of its properties."""
     text = inert(text).replace("%", "%25")
     return text.replace(":", "%3A").replace(",", "%2C") if in_property else text
 
 
 def markdown(text: str) -> str:
-    """For a line or a table's cell. Code spans stay; all else that could be markup, a link or a mention is escaped."""
+    """Escape text for a Markdown line or table cell. Code spans stay. Other markup, links and mentions are escaped."""
     pieces = re.split(r"(`[^`|]+`)", printable(redact(text)).replace("##[", "## ["))
     for index in range(0, len(pieces), 2):
         escaped = re.sub(r"[\\`*_\[\]|~#$!]", r"\\\g<0>", pieces[index])
-        pieces[index] = re.sub(r"[<>@]|&(?=[#\\\w])|:(?=//)|^:", lambda m: f"&#{ord(m[0])};", escaped)
+        pieces[index] = re.sub(r"[<>@]|&(?=[#\\\w])|:(?=//)|^:", lambda match: f"&#{ord(match[0])};", escaped)
     return re.sub("(?<=`)(?=`)", " ", "".join(pieces))
 
 
 def mermaid(text: str) -> str:
-    """For a label in quotes."""
-    return re.sub(r"[^\w ./-]", lambda m: f"#{ord(m[0])};", printable(clip(text, 60)))
+    """Shorten and escape text for a quoted label in a Mermaid diagram."""
+    return re.sub(r"[^\w ./-]", lambda match: f"#{ord(match[0])};", printable(clip(text, 60)))
 
 
-def clip(text: str, most: int = 100) -> str:
-    text = redact(text[: most * 20])  # before cutting, or the front of a secret would get through
-    return text if len(text) <= most else text[: most - 3] + "..."
+def clip(text: str, limit: int = 100) -> str:
+    """Hide the secrets in `text`, and shorten it to `limit` characters."""
+    text = redact(text[: limit * 20])  # hide first, or the start of a cut secret would be shown
+    return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
 def code(text: object) -> str:
+    """Return the text in backticks, shortened and with its secrets hidden."""
     return f"`{clip(str(text))}`"
 
 
-def format_list(words: Iterable[object], most: int = 5) -> str:
+def format_list(words: Iterable[object], limit: int = 5) -> str:
+    """Return the first `limit` different words in backticks, and say how many more there are."""
     unique = list(dict.fromkeys(words))
-    more = f" and {len(unique) - most} more" if len(unique) > most else ""
-    return ", ".join(map(code, unique[:most])) + more
+    more = f" and {len(unique) - limit} more" if len(unique) > limit else ""
+    return ", ".join(map(code, unique[:limit])) + more

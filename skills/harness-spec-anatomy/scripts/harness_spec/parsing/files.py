@@ -1,4 +1,4 @@
-"""The files under one project root, each read and parsed once."""
+"""Reads the files under one project root. Each file is parsed only once."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
+from typing import Literal
 
 from . import limits
 from .data_edits import Edit, edited
@@ -14,8 +15,11 @@ from .markdown import Markdown, read_markdown
 from .nodes import Document, DocumentError, Position, Text, over_limit
 from .yaml_reader import read_yaml
 
+FileKind = Literal["file", "folder", "special", ""]  # "special" is a pipe or device; "" means that nothing is there
+
 
 def decode(path: str, data: bytes) -> Text:
+    """Return a file's bytes as text. Raise `DocumentError` if the file is too large or is not UTF-8."""
     if len(data) > limits.MAX_BYTES:
         raise over_limit(Position(path), f"the file is larger than {limits.MAX_BYTES >> 20} MiB")
     try:
@@ -32,37 +36,51 @@ def decode(path: str, data: bytes) -> Text:
 
 
 def from_system(name: str) -> str:
-    """A file name or argument as the UTF-8 text it is, whatever the locale made of it."""
+    """Return a file name or an argument decoded as UTF-8, whatever the locale is."""
     return os.fsencode(name).decode("utf-8", "surrogateescape")
 
 
+def _kind_on_disk(system_path: str) -> FileKind:
+    try:
+        mode = os.stat(system_path).st_mode
+    except (OSError, ValueError):
+        return ""
+    if stat.S_ISREG(mode):
+        return "file"
+    return "folder" if stat.S_ISDIR(mode) else "special"
+
+
 class Files:
-    """Paths are relative to `root`, with `/`. `pending` holds text not yet written, and None for a removal."""
+    """The files of one project.
+
+    Paths are relative to `root` and use `/`. `pending` holds changes that are not written yet: a file's new text, or
+    None for a file that will be removed.
+    """
 
     def __init__(self, root: str, pending: Mapping[str, str | None] | None = None) -> None:
         self.root = root
         self.pending = pending or {}
         self._documents: dict[tuple[str, object], Document] = {}
         self._markdown: dict[str, Markdown] = {}
-        self._kinds: dict[str, str] = {}
+        self._kinds: dict[str, FileKind] = {}
 
     def locate(self, path: str) -> str:
-        """The name to give the system. Node.js encodes names as UTF-8 in every locale, so we do too."""
+        """Return the path to give to the operating system. Like Node.js, we encode names as UTF-8 in every locale."""
         return os.path.join(self.root, os.fsdecode(path.encode("utf-8", "surrogateescape")))
 
-    def kind(self, path: str) -> str:
-        """ "file", "folder", "special" or, where nothing is there, ""."""
+    def kind(self, path: str) -> FileKind:
+        """Return what is at `path`, or "" if nothing is there."""
         if path in self.pending:
             return "" if self.pending[path] is None else "file"
         if path not in self._kinds:
             try:
-                mode = os.stat(self.locate(path)).st_mode
-                self._kinds[path] = "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "special"
-            except (OSError, ValueError):
+                self._kinds[path] = _kind_on_disk(self.locate(path))
+            except UnicodeError:
                 self._kinds[path] = ""
         return self._kinds[path]
 
     def names(self, folder: str) -> list[str]:
+        """Return the sorted names in a folder, with the pending changes applied."""
         try:
             found = set(map(from_system, os.listdir(self.locate(folder))))
         except (OSError, ValueError):
@@ -73,8 +91,8 @@ class Files:
                 found = found - {name} if text is None else found | {name}
         return sorted(found)
 
-    def data(self, path: str, most: int = limits.MAX_BYTES) -> bytes:
-        """Up to one byte more than `most`."""
+    def data(self, path: str, max_bytes: int = limits.MAX_BYTES) -> bytes:
+        """Return a file's bytes. At most `max_bytes + 1` are read, so the caller can tell that a file is too large."""
         kind = self.kind(path)
         if not kind:
             raise DocumentError("missing", Position(path), "the file does not exist", "create it")
@@ -86,16 +104,17 @@ class Files:
             return pending.encode("utf-8", "replace")
         try:
             with open(self.locate(path), "rb") as file:
-                return file.read(most + 1)
+                return file.read(max_bytes + 1)
         except OSError as error:
             message = f"the file cannot be read ({error.strerror})"
             raise DocumentError("unreadable", Position(path), message, "check its permissions") from None
 
     def text(self, path: str) -> Text:
+        """Return a file's text. Raise `DocumentError` if it cannot be read."""
         return decode(path, self.data(path))
 
     def content(self, path: str) -> str:
-        """For files that are only searched: "" where there is nothing to read."""
+        """Return a file's text, or "" if it cannot be read. Use this for files that are only searched."""
         try:
             return self.text(path).content
         except DocumentError:
@@ -124,7 +143,7 @@ class Files:
         return self._markdown[path]
 
     def preview(self, edits: Iterable[Edit]) -> Files:
-        """These files as they would parse after `edits`, every value keeping its present place."""
+        """Return these files as they would parse after `edits`. Every value keeps its present position."""
         after = copy(self)
         after._documents = dict(self._documents)
         for edit in edits:

@@ -1,4 +1,4 @@
-"""Strict JSON, as `JSON.parse` reads it, with offsets."""
+"""Reads strict JSON as `JSON.parse` does, and records the position of every value."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .nodes import Document, DocumentError, Node, Text, number, over_limit
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
-_WORDS = {"true": True, "false": False, "null": None}
+_KEYWORDS = {"true": True, "false": False, "null": None}
 _DECODER = json.JSONDecoder()
 
 
@@ -18,94 +18,100 @@ class _Parser:
     def __init__(self, text: Text) -> None:
         self.text = text
         self.content = text.content
-        self.at = 0
-        self.values = 0
+        self.offset = 0
+        self.value_count = 0
         self.document = Document(text)
         self.document.is_json = True
 
     def parse(self) -> Document:
         if not self._peek():
-            raise self._syntax("the file is empty", "write a JSON object")
-        self.document.root = self._value(0)
+            raise self._syntax_error("the file is empty", "write a JSON object")
+        self.document.root = self._read_value(0)
         if self._peek():
             raise self._unexpected("the end of the file")
         return self.document
 
     def _peek(self) -> str:
-        space = _SPACE.match(self.content, self.at)
-        self.at = space.end() if space else self.at
-        return self.content[self.at : self.at + 1]
+        """Skip white space, and return the next character without consuming it. Return "" at the end."""
+        space = _SPACE.match(self.content, self.offset)
+        self.offset = space.end() if space else self.offset
+        return self.content[self.offset : self.offset + 1]
 
-    def _syntax(self, problem: str, remedy: str) -> DocumentError:
-        return DocumentError("syntax", self.text.place(self.at), f"not strict JSON: {problem}", remedy)
+    def _syntax_error(self, problem: str, remedy: str) -> DocumentError:
+        return DocumentError("syntax", self.text.place(self.offset), f"not strict JSON: {problem}", remedy)
 
     def _unexpected(self, wanted: str) -> DocumentError:
+        """Return the error for the next character, which is not the `wanted` one."""
         found = self._peek()
         if found in ("/", "#"):
-            return self._syntax("it has a comment", "remove the comment")
+            return self._syntax_error("it has a comment", "remove the comment")
         if found == "`":
-            return self._syntax("it has a Markdown code fence", "remove the fence")
+            return self._syntax_error("it has a Markdown code fence", "remove the fence")
         if found and found in "'\u201c\u201d\u2018":
-            return self._syntax("a string is in single or typographic quotes", 'use plain double quotes (")')
+            return self._syntax_error("a string is in single or typographic quotes", 'use plain double quotes (")')
         if found.isspace():
-            return self._syntax("it has a full-width or no-break space", "use ordinary spaces")
-        return self._syntax(f"expected {wanted}", "correct the syntax here")
+            return self._syntax_error("it has a full-width or no-break space", "use ordinary spaces")
+        return self._syntax_error(f"expected {wanted}", "correct the syntax here")
 
-    def _value(self, depth: int) -> Node:
-        first, start = self._peek(), self.at
-        self.values += 1
-        if self.values > limits.MAX_VALUES:
+    def _read_value(self, depth: int) -> Node:
+        first, start = self._peek(), self.offset
+        self.value_count += 1
+        if self.value_count > limits.MAX_VALUES:
             raise over_limit(self.text.place(start), f"the file holds more than {limits.MAX_VALUES:,} values")
         if first == '"':
             try:
-                string, self.at = _DECODER.raw_decode(self.content, start)
+                string, self.offset = _DECODER.raw_decode(self.content, start)
             except json.JSONDecodeError as error:
-                self.at = error.pos
+                self.offset = error.pos
                 remedy = "close the string on its line, and write a backslash as two"
-                raise self._syntax("a string is left open or has a bad escape", remedy) from None
-            return Node(string, self.text, start, self.at, '"')
+                raise self._syntax_error("a string is left open or has a bad escape", remedy) from None
+            return Node(string, self.text, start, self.offset, '"')
         if first in ("{", "["):
             if depth >= limits.MAX_DEPTH:
                 raise over_limit(self.text.place(start), f"values are nested more than {limits.MAX_DEPTH} deep")
-            return self._collection(Node({} if first == "{" else [], self.text, start, style="flow"), depth + 1)
+            return self._read_collection(Node({} if first == "{" else [], self.text, start, style="flow"), depth + 1)
         literal = _LITERAL.match(self.content, start)
         if not literal:
             raise self._unexpected("a value")
-        word, self.at = literal.group(), literal.end()
-        return Node(_WORDS[word] if word in _WORDS else number(float(word)), self.text, start, self.at)
+        word, self.offset = literal.group(), literal.end()
+        return Node(_KEYWORDS[word] if word in _KEYWORDS else number(float(word)), self.text, start, self.offset)
 
-    def _collection(self, node: Node, depth: int) -> Node:
-        closer = "}" if isinstance(node.value, dict) else "]"
-        self.at += 1
-        while self._peek() != closer:
+    def _read_collection(self, node: Node, depth: int) -> Node:
+        closing_bracket = "}" if isinstance(node.value, dict) else "]"
+        self.offset += 1
+        while self._peek() != closing_bracket:
             if node.value:
                 if self._peek() != ",":
-                    raise self._unexpected(f"`,` or `{closer}`")
-                comma = self.at
-                self.at += 1
-                if self._peek() == closer:
-                    self.at = comma
-                    raise self._syntax("it has a trailing comma", "remove the comma")
-            if closer == "]":
-                node.value.append(self._value(depth))
+                    raise self._unexpected(f"`,` or `{closing_bracket}`")
+                comma = self.offset
+                self.offset += 1
+                if self._peek() == closing_bracket:
+                    self.offset = comma
+                    raise self._syntax_error("it has a trailing comma", "remove the comma")
+            if closing_bracket == "]":
+                node.value.append(self._read_value(depth))
             else:
-                self._member(node.value, depth)
-        self.at = node.end = self.at + 1
+                self._read_member(node.value, depth)
+        self.offset = node.end = self.offset + 1
         return node
 
-    def _member(self, mapping: dict[str, Node], depth: int) -> None:
+    def _read_member(self, mapping: dict[str, Node], depth: int) -> None:
         if self._peek() != '"':
             raise self._unexpected("a key in double quotes")
-        key = self._value(depth)
+        key = self._read_value(depth)
         if self._peek() != ":":
             raise self._unexpected("`:`")
-        self.at += 1
+        self.offset += 1
         if key.value in mapping:
             self.document.overridden.append(mapping[key.value].head)
-        mapping[key.value] = self._value(depth)
+        mapping[key.value] = self._read_value(depth)
         mapping[key.value].key = key
 
 
 def read_json(text: Text) -> Document:
-    """A byte order mark is left in `text.bom` for the caller to judge, so the rest can still be checked."""
+    """Parse JSON, or raise `DocumentError`.
+
+    A byte order mark is not an error here. It stays in `text.bom` for the caller to report, so that the rest of the
+    file can still be checked.
+    """
     return _Parser(text).parse()

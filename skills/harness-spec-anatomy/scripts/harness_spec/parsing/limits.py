@@ -1,4 +1,4 @@
-"""How much input is read. Past any of these the answer is a finding, given at once."""
+"""Limits on the size of the input. Input over a limit is refused at once, with a finding."""
 
 MAX_BYTES = 2 * 1024 * 1024
 MAX_DEPTH = 64

@@ -6,20 +6,25 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple, Union
+from typing import Any, Literal, NamedTuple, Union
 
 KeyPath = tuple[Union[str, int], ...]
+NodeType = Literal["string", "boolean", "number", "list", "mapping", "null"]
+# How a value is written: a scalar's quote or block indicator ("" for none), a collection's layout, or as an alias.
+NodeStyle = Literal["", "'", '"', "|", ">", "flow", "block", "alias"]
+DocumentErrorKind = Literal["missing", "unreadable", "syntax"]
 
 # What JavaScript's trim() strips. Python's strip() lacks U+FEFF and adds U+001C to U+001F.
 _JS_SPACE = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 def trim(text: str) -> str:
+    """Strip white space from both ends, as JavaScript's `trim()` does."""
     return text.strip(_JS_SPACE)
 
 
 def number(value: float) -> float:
-    """JavaScript has one number type, so 3.0 is 3."""
+    """Return a whole number as an int. JavaScript has one number type, so it prints 3.0 as 3."""
     return int(value) if value.is_integer() and abs(value) < 1e21 else value
 
 
@@ -34,7 +39,7 @@ class Position(NamedTuple):
 
 
 class Text:
-    """A file's characters, less any byte order mark."""
+    """The characters of a file. A byte order mark is kept in `bom`, and is not part of `content`."""
 
     def __init__(self, path: str, raw: str) -> None:
         self.path = path
@@ -47,39 +52,42 @@ class Text:
 
     @cached_property
     def newline(self) -> str:
+        """Return the line ending that most lines use."""
         return "\r\n" if self.content.count("\r\n") * 2 > self.content.count("\n") else "\n"
 
     def place(self, offset: int) -> Position:
+        """Return the line and column of an offset into `content`."""
         line = bisect_right(self._line_starts, offset)
         return Position(self.path, line, offset - self._line_starts[line - 1] + 1)
 
 
 class DocumentError(Exception):
-    """Why a file gave no document. `kind` is "missing", "unreadable" or "syntax"."""
+    """A file could not be read or parsed."""
 
-    def __init__(self, kind: str, place: Position, message: str, remedy: str) -> None:
+    def __init__(self, kind: DocumentErrorKind, place: Position, message: str, remedy: str) -> None:
         super().__init__(message)
         self.kind, self.place, self.message, self.remedy = kind, place, message, remedy
 
 
 def over_limit(place: Position, what: str) -> DocumentError:
+    """Return the error for input that is over one of our limits."""
     return DocumentError("unreadable", place, f"{what}, which is past the limit", "make the file smaller or simpler")
 
 
 class Node:
     """A scalar, a list of nodes or a mapping of names to nodes.
 
-    Looking up what is not there gives ABSENT, the only false node, so lookups chain on any input.
+    Looking up a missing key gives ABSENT, the only false node. So `node["a"]["b"]` is safe on any input.
     """
 
     __slots__ = ("end", "key", "shared", "start", "style", "text", "value")
 
-    def __init__(self, value: Any, text: Text, start: int = 0, end: int = 0, style: str = "") -> None:
+    def __init__(self, value: Any, text: Text, start: int = 0, end: int = 0, style: NodeStyle = "") -> None:
         self.value = value
         self.text = text
         self.start = start
         self.end = end
-        self.style = style  # a scalar's quote or block indicator; "flow" or "block"; "alias"
+        self.style = style
         self.key: Node | None = None
         self.shared = False  # carries an anchor, or is an alias
 
@@ -95,19 +103,20 @@ class Node:
         return found
 
     def follow(self, key_path: KeyPath) -> Node:
+        """Return the node at `key_path` below this one, or ABSENT."""
         node = self
         for step in key_path:
             node = node[step]
         return node
 
     def holding(self, value: Any) -> Node:
-        """A node at the same place with another value."""
-        twin = Node(value, self.text, self.start, self.end, self.style)
-        twin.key, twin.shared = self.key, self.shared
-        return twin
+        """Return a node at the same position with another value."""
+        copy = Node(value, self.text, self.start, self.end, self.style)
+        copy.key, copy.shared = self.key, self.shared
+        return copy
 
     @property
-    def type(self) -> str:
+    def type(self) -> NodeType:
         return _TYPES[type(self.value)]
 
     @property
@@ -116,31 +125,36 @@ class Node:
 
     @property
     def head(self) -> Node:
-        """The key that introduces this value, or the value itself where it has none."""
+        """Return the key of this value, or the value itself if it has no key."""
         return self.key or self
 
     @property
     def source(self) -> str:
+        """Return the value as it is written in the file."""
         return self.text.content[self.start : self.end]
 
     @property
     def string(self) -> str:
-        """The text of a string, and "" for anything else."""
+        """Return the text of a string, or "" for any other type."""
         return self.value if isinstance(self.value, str) else ""
 
     @property
     def items(self) -> list[Node]:
+        """Return the items of a list, or nothing for any other type."""
         return self.value if isinstance(self.value, list) else []
 
     @property
     def entries(self) -> dict[str, Node]:
+        """Return the entries of a mapping, or nothing for any other type."""
         return self.value if isinstance(self.value, dict) else {}
 
     @property
     def strings(self) -> list[Node]:
+        """Return the items of a list that are strings."""
         return [item for item in self.items if isinstance(item.value, str)]
 
     def walk(self) -> Iterator[Node]:
+        """Yield this node and every node below it, in the order of the file."""
         stack = [self]
         while stack:
             node = stack.pop()
@@ -148,6 +162,7 @@ class Node:
             stack.extend(reversed(node.items or list(node.entries.values())))
 
     def plain(self) -> Any:
+        """Return the value as ordinary Python data, without nodes."""
         if isinstance(self.value, dict):
             return {name: child.plain() for name, child in self.value.items()}
         if isinstance(self.value, list):
@@ -155,7 +170,7 @@ class Node:
         return self.value
 
 
-_TYPES = {
+_TYPES: dict[type, NodeType] = {
     str: "string",
     bool: "boolean",
     int: "number",
@@ -186,12 +201,14 @@ class Document:
 
     @cached_property
     def comments(self) -> list[Comment]:
+        """Return the comments of a YAML file. They are searched for in the gaps between its scalars."""
         if self.is_json or self.problem:
             return []
-        content, comment = self.text.content, re.compile(r"#[^\r\n]*")
-        found: list[Comment] = []
-        position = 0
+        content, pattern = self.text.content, re.compile(r"#[^\r\n]*")
+        comments: list[Comment] = []
+        gap_start = 0
         for start, end in [*self.scalars, (len(content), len(content))]:
-            found.extend(Comment(m.start(), m.group().rstrip()) for m in comment.finditer(content, position, start))
-            position = end
-        return found
+            for match in pattern.finditer(content, gap_start, start):
+                comments.append(Comment(match.start(), match.group().rstrip()))
+            gap_start = end
+        return comments

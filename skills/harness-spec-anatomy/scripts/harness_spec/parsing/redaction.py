@@ -10,13 +10,14 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from .bip39_words import WORDS
 from .secret_values import HIDDEN, hide_known_secrets
 
 __all__ = ["HIDDEN", "outline", "redact", "redacted"]
 
 _GAP = r"(?:[ \t]|\\?\r?\n|\\n){0,40}"  # also a continued line
-_OPENING = r"(?![\s,}\])])"  # a quote before one of these closes a string, as in `pattern: 'API_KEY='`
-_QUOTED = rf"""\\?"{_OPENING}[^"]{{1,4000}}"|'{_OPENING}[^']{{1,4000}}'"""
+_AFTER_OPENING_QUOTE = r"(?![\s,}\])])"  # a quote before one of these closes a string, as in `pattern: 'API_KEY='`
+_QUOTED = rf"""\\?"{_AFTER_OPENING_QUOTE}[^"]{{1,4000}}"|'{_AFTER_OPENING_QUOTE}[^']{{1,4000}}'"""
 _BARE = r"""[^\s"'`,;\\]+"""
 _REFERENCE_OR_ID = r"[$<{]|\[hidden|\d+\.\d+\.\d+\b|0x[0-9a-fA-F]{40}\b|process\.env"
 _PLACEHOLDER = r"(?:0x)?(?:\.\.\.|…|\[\w-\w)"  # an ellipsis, or the start of a pattern such as [0-9a-f]
@@ -27,52 +28,55 @@ _STATE_WORD = (
 )
 _NO_SECRET = rf"""(?!\\?["']?(?:{_REFERENCE_OR_ID}|{_PLACEHOLDER})|{_STATE_WORD}|""|'')"""
 _KEY = r"(?<!public_)(?<!public)(?<!storage_)(?<!storage)key"
-_NAME_ENDS = rf"(?:{_KEY}|secret|token|pass(?:word|wd|phrase)?|pwd|credentials?|[_-](?:pk|pat|auth|seed))"
+_SECRET_NAME_END = rf"(?:{_KEY}|secret|token|pass(?:word|wd|phrase)?|pwd|credentials?|[_-](?:pk|pat|auth|seed))"
 # In prose and in YAML a plain "token:" or "key:" is seldom followed by a secret.
-_LABEL_ENDS = (
+_SECRET_LABEL_END = (
     r"(?:(?-i:KEY|TOKEN|_PK|_PASS)|secret|pass(?:word|wd|phrase)|cookie"
     r"|(?:private|secret|operator|deployer|signer|signing|api|access|auth|bearer|session|license)[ _-]?(?:key|token))"
 )
-_PHRASE = r"(?:mnemonic(?:[ _-]?phrase)?s?|(?:seed|recovery)[ _-]?(?:phrase|words)|ニーモニック|シードフレーズ)"
+_PHRASE_LABEL = r"(?:mnemonic(?:[ _-]?phrase)?s?|(?:seed|recovery)[ _-]?(?:phrase|words)|ニーモニック|シードフレーズ)"
 _TICKER = r"token=(?-i:[A-Z]{2,5})\b"  # as in /swap?token=USDC
-_SCHEME = r"(?:bearer|basic|token)"
+_AUTH_SCHEME = r"(?:bearer|basic|token)"
 _VALUE = rf"{_NO_SECRET}(?:{_QUOTED}|{_BARE})"
 _BETWEEN_WORDS = r"(?:,?[ \t\r\n]{1,20}(?:\d\d?[.)] )?|,)"
 _MIN_PHRASE_WORDS = 12
 _SHORT_WORDS = rf"(?<![A-Za-z0-9])(?:[a-z]{{3,8}}{_BETWEEN_WORDS}){{{_MIN_PHRASE_WORDS - 1},}}[a-z]{{3,8}}\b"
 _RANDOM = r"(?=[\w-]{0,200}?(?:[A-Za-z]\d[A-Za-z0-9]{10}|[A-Za-z0-9]{10}\d[A-Za-z]|[A-Za-z0-9]{16}))[\w-]{20,}"
 
-# By the signs of which a text must hold one, in lower case, for the pattern to be compiled and tried. Each pattern's
-# first group is kept, and the rest of its match is hidden.
-_SECRETS = (
-    (["private key-"], r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?s:.{1,10000}?)(?=-----END|\Z)"),
+# The first group of each pattern is kept, and the rest of its match is hidden.
+_SECRET_PATTERNS = (
+    # A PEM key.
+    r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?s:.{1,10000}?)(?=-----END|\Z)",
+    # A recovery phrase after its label.
     (
-        ["mnemonic", "seed", "recovery", "ニーモニック", "シードフレーズ"],
-        rf"(?i)({_PHRASE}(?:[*`\"']{{0,3}}[ \t]?[:=\uff1a][*]{{0,2}}|(?<=-mnemonic)|(?<=-phrase))"
+        rf"(?i)({_PHRASE_LABEL}(?:[*`\"']{{0,3}}[ \t]?[:=\uff1a][*]{{0,2}}|(?<=-mnemonic)|(?<=-phrase))"
         rf"{_GAP}(?:[|>]-?|```\w*)?{_GAP})"
         rf"{_NO_SECRET}(?:{_QUOTED}|`[^`]{{1,400}}`"
-        r"|\w+(?:(?:[ \t,\u3000]|\\?\r?\n(?![ \t]*\r?\n)){1,40}\w+\b(?![:=])){0,48})",
+        r"|\w+(?:(?:[ \t,\u3000]|\\?\r?\n(?![ \t]*\r?\n)){1,40}\w+\b(?![:=])){0,48})"
     ),
-    (["="], rf"(?i)((?!{_TICKER}){_NAME_ENDS}[ \t]?=(?![=>])(?:[ \t]|(?=\\\r?\n){_GAP})?){_VALUE}"),
-    ([":"], rf"(?i)({_LABEL_ENDS}[\"'*`]{{0,3}}:[*]{{0,2}}[ \t](?:[|>]-?{_GAP})?[ \t]*`?){_VALUE}"),
-    (["--"], rf"(?i)((?<![\w-])--[\w-]{{0,40}}{_NAME_ENDS}s?(?=[\s\\]){_GAP})(?!-){_VALUE}"),
+    # API_KEY=value
+    rf"(?i)((?!{_TICKER}){_SECRET_NAME_END}[ \t]?=(?![=>])(?:[ \t]|(?=\\\r?\n){_GAP})?){_VALUE}",
+    # password: value
+    rf"(?i)({_SECRET_LABEL_END}[\"'*`]{{0,3}}:[*]{{0,2}}[ \t](?:[|>]-?{_GAP})?[ \t]*`?){_VALUE}",
+    # --private-key value
+    rf"(?i)((?<![\w-])--[\w-]{{0,40}}{_SECRET_NAME_END}s?(?=[\s\\]){_GAP})(?!-){_VALUE}",
+    # Authorization: Bearer value
     (
-        ["authorization", "bearer"],
-        rf"(?i)(authorization[\"']?: ?[\"']?(?:{_SCHEME} |(?!{_SCHEME}[ `\"']))|\bbearer (?=\S{{0,60}}\d))"
-        rf"{_NO_SECRET}{_BARE}",
+        rf"(?i)(authorization[\"']?: ?[\"']?(?:{_AUTH_SCHEME} |(?!{_AUTH_SCHEME}[ `\"']))|\bbearer (?=\S{{0,60}}\d))"
+        rf"{_NO_SECRET}{_BARE}"
     ),
-    (["-u ", "--user "], r"""((?<!\S)(?:-u|--user) ["']?[^\s:]{1,100}:)(?!\$)[^\s"']+"""),
-    (
-        ["privatekeyenv"],
-        r"""(privateKeyEnv["']?:[ \t]+)(?![ \t]|\[hidden|["']?[A-Z_][A-Z0-9_]*["']?(?:[\s,}]|$))[^\r\n#,}]+""",
-    ),
-    (["://"], r"(://)[^\s/]{1,400}(?=@)"),
-    (["://"], rf"(://[^\s/]{{1,200}}/(?:[^\s/]{{0,100}}[/=]){{0,8}}?)(?!0x|[0-9a-f]{{40}}){_RANDOM}"),
-    (["eyj"], r"()\beyJ[\w-]{10,}\.[\w.-]{10,}"),
-    (
-        ["sk-", "sk_", "gh", "github_pat", "glpat", "npm_", "npm-", "xox"],
-        r"()\b(?:sk|gh[pousr]|github_pat|glpat|npm|xox[abp])[-_](?=[\w-]{0,60}\d)[\w-]{20,}",
-    ),
+    # curl -u user:password
+    r"""((?<!\S)(?:-u|--user) ["']?[^\s:]{1,100}:)(?!\$)[^\s"']+""",
+    # A `privateKeyEnv` that holds something other than a variable's name.
+    r"""(privateKeyEnv["']?:[ \t]+)(?![ \t]|\[hidden|["']?[A-Z_][A-Z0-9_]*["']?(?:[\s,}]|$))[^\r\n#,}]+""",
+    # The login in a URL.
+    r"(://)[^\s/]{1,400}(?=@)",
+    # A key in the path or query of a URL.
+    rf"(://[^\s/]{{1,200}}/(?:[^\s/]{{0,100}}[/=]){{0,8}}?)(?!0x|[0-9a-f]{{40}}){_RANDOM}",
+    # A JSON Web Token.
+    r"()\beyJ[\w-]{10,}\.[\w.-]{10,}",
+    # A token with the prefix of a well-known service.
+    r"()\b(?:sk|gh[pousr]|github_pat|glpat|npm|xox[abp])[-_](?=[\w-]{0,60}\d)[\w-]{20,}",
 )
 _HEX = r"(?<![0-9a-fA-F])[0-9a-fA-F]{32,}"
 # What every ED25519 or ECDSA key starts with. Secret patterns hold these, without a key after them.
@@ -82,13 +86,16 @@ _CALLED_A_HASH = (
 )
 
 
-def _hidden(found: re.Match[str]) -> str:
-    """Lines stay lines, so that a file and its redacted form can be compared."""
+def _hide_after_label(found: re.Match[str]) -> str:
+    """Hide a match after its first group. Line breaks stay, so a file can be compared with its redacted form."""
     return found[1] + re.sub(r"\S[^\r\n]*", HIDDEN, found[0][len(found[1]) :])
 
 
-def _hidden_hex(found: re.Match[str]) -> str:
-    """A key looks like a hash, so one of a key's length stays only where the words before it call it a hash."""
+def _hide_hex_key(found: re.Match[str]) -> str:
+    """Hide hexadecimal digits that may be a key.
+
+    A key looks like a hash. So digits of a key's length stay only if the words before them call them a hash.
+    """
     digits, before = found[0], found.string[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
     if digits.lower() in _DER_HEADERS:
         return digits
@@ -104,8 +111,6 @@ def _hide_recovery_phrase(found: re.Match[str]) -> str:
     A phrase has twelve or more words of the BIP-39 list in a row, of which one may be mistyped. A sentence does not:
     the list lacks plurals, past tenses and most small words.
     """
-    from .bip39_words import WORDS
-
     text = found[0]
     words = list(re.finditer(r"[a-z]+", text))
     listed = [word[0] in WORDS for word in words]
@@ -123,16 +128,14 @@ def _hide_recovery_phrase(found: re.Match[str]) -> str:
 def redact(text: str) -> str:
     """Hide every secret in `text`: first the values that we know, then whatever has a secret's label or form."""
     text = hide_known_secrets(text)
-    folded = text.lower()
-    for signs, pattern in _SECRETS:
-        if any(sign in folded for sign in signs):
-            text = re.sub(pattern, _hidden, text)
+    for pattern in _SECRET_PATTERNS:
+        text = re.sub(pattern, _hide_after_label, text)
     text = re.sub(_SHORT_WORDS, _hide_recovery_phrase, text)
-    return re.sub(_HEX, _hidden_hex, text)
+    return re.sub(_HEX, _hide_hex_key, text)
 
 
 def redacted(value: Any) -> Any:
-    """Every string in JSON data."""
+    """Return a copy of JSON data with the secrets hidden in every string."""
     if isinstance(value, dict):
         return {redact(name): redacted(child) for name, child in value.items()}
     if isinstance(value, (list, tuple)):
@@ -145,7 +148,7 @@ _HARMLESS_FLAGS = (
     r"-(?:[wCFrRfnsy]|rf|ws)|--(?:|yes|silent|recursive|if-present|workspaces?|filter|cwd|prefix|dir|network|tags|config"
     r"|project|port|check|write|fix|noEmit|watch|reset|run|test|match-\w+|max-warnings|ignore-path|chain-id|mode|parallel)"
 )
-_WORD = r"""(?:\\.|"(?:\\.|[^"\\])*"?|'[^']*'?|[^\s"'\\;&|()])+"""
+_SHELL_WORD = r"""(?:\\.|"(?:\\.|[^"\\])*"?|'[^']*'?|[^\s"'\\;&|()])+"""
 _NAME_OR_PATH = r"[\w@./*:~^+,{}\[\]<>-]{1,100}"
 _HARMLESS_VALUE = (
     r"\d{1,5}|true|false|production|development|test|(?:test|main)net|\.|\$\{?\w+\}?|[\w./*{},-]+/\*[\w./*{},-]*"
@@ -153,26 +156,39 @@ _HARMLESS_VALUE = (
 _SCRIPT_OR_CONFIG = r"[\w./-]+\.(?:[cm]?[jt]sx?|json|ya?ml|sol|sh|toml)"
 
 
-def _value(word: str, expected: str) -> str:
+def _shown_value(word: str, allowed_pattern: str) -> str:
+    """Return a word of a command line if it is harmless or matches `allowed_pattern`. Otherwise hide it."""
     bare = word.strip("\"'")
     if address := re.match(r"(\w+://)(?:\S*@)?([\w.-]+(?::\d{1,5})?)(?=[/?]|$)(.*)", bare, re.S):
         return address[1] + address[2] + (f"/{HIDDEN}" if address[3].strip("/") else "")
-    harmless = re.fullmatch(f"{_HARMLESS_VALUE}|{_SCRIPT_OR_CONFIG}|{expected}", bare)
+    harmless = re.fullmatch(f"{_HARMLESS_VALUE}|{_SCRIPT_OR_CONFIG}|{allowed_pattern}", bare)
     return word if harmless and not re.search(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16}", bare) else HIDDEN
 
 
+def _is_operator_or_flag(word: str) -> bool:
+    return not word.strip(";&|()") or bool(re.fullmatch(r"--?[A-Za-z]?|--[\w:-]{1,40}|-[a-z]{2,4}", word))
+
+
+def _shown_argument(word: str, *, may_be_flag_value: bool) -> str:
+    """Return an argument or an assignment, with any value hidden that is not known to be harmless."""
+    name, equals, value = word.partition("=")
+    if equals and re.fullmatch(r"[\w:-]{1,60}", name):
+        allowed_pattern = _NAME_OR_PATH if re.fullmatch(_HARMLESS_FLAGS, name) else ""
+        return f"{name}={_shown_value(value, allowed_pattern)}"
+    has_login = "@" in word.partition(":")[2]
+    may_be_secret = may_be_flag_value or word.startswith("-") or has_login
+    return _shown_value(word, "" if may_be_secret else _NAME_OR_PATH)
+
+
 def outline(command: str) -> str:
-    """A command line with its programs, scripts, paths and flags, but without the values that it passes."""
+    """Return a command line with its programs, scripts, paths and flags, but without the values that it passes."""
     shown: list[str] = []
-    flag = ""  # the one that may take the next words, unless it is harmless
-    for word in re.findall(rf"{_WORD}|[;&|()]+", redact(command[:10_000]).replace("\\\n", " "), re.S):
-        name, equals, value = word.partition("=")
-        if not word.strip(";&|()") or re.fullmatch(r"--?[A-Za-z]?|--[\w:-]{1,40}|-[a-z]{2,4}", word):
-            flag = word if word.startswith("-") and not re.fullmatch(_HARMLESS_FLAGS, word) else ""
-        elif equals and re.fullmatch(r"[\w:-]{1,60}", name):
-            word = f"{name}={_value(value, _NAME_OR_PATH if re.fullmatch(_HARMLESS_FLAGS, name) else '')}"
+    after_unknown_flag = False
+    for word in re.findall(rf"{_SHELL_WORD}|[;&|()]+", redact(command[:10_000]).replace("\\\n", " "), re.S):
+        if _is_operator_or_flag(word):
+            after_unknown_flag = word.startswith("-") and not re.fullmatch(_HARMLESS_FLAGS, word)
         else:
-            word = _value(word, "" if flag or word.startswith("-") or "@" in word.partition(":")[2] else _NAME_OR_PATH)
+            word = _shown_argument(word, may_be_flag_value=after_unknown_flag)
         if not (word == HIDDEN and shown[-1:] == [HIDDEN]):
             shown.append(word)
     return " ".join(shown)

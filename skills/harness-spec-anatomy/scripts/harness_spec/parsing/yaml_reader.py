@@ -1,7 +1,7 @@
-"""YAML 1.2 as npm `yaml` reads it, built from PyYAML's events.
+"""Reads YAML 1.2 as npm's `yaml` package does, from the events of PyYAML's parser.
 
-PyYAML's own loader implements 1.1, where `no` is false. For the harness it is a string, and a stage with
-`enabled: no` is on. Building from events also lets depth and aliases be capped before they cost anything.
+PyYAML's own loader implements YAML 1.1, in which `no` is false. For the harness `no` is a string, so a stage with
+`enabled: no` is on. Working from events also lets us limit depth and aliases before they use much memory.
 """
 
 from __future__ import annotations
@@ -12,28 +12,33 @@ from typing import Any
 import yaml
 
 from . import limits
-from .nodes import Document, DocumentError, Node, Text, number, over_limit
+from .nodes import Document, DocumentError, Node, NodeStyle, Text, number, over_limit
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_CORE_TAG = "tag:yaml.org,2002:"
+_TYPE_BY_TAG = {
+    "tag:yaml.org,2002:int": "number",
+    "tag:yaml.org,2002:float": "number",
+    "tag:yaml.org,2002:bool": "boolean",
+    "tag:yaml.org,2002:null": "null",
+}
 
 
 def _spellings(words: str, value: object) -> dict[str, object]:
     return {form: value for word in words.split() for form in (word, word.title(), word.upper())}
 
 
-_WORDS = {"": None, **_spellings("~ null", None), **_spellings("true", True), **_spellings("false", False)}
-_WORDS_1_1 = {**_WORDS, **_spellings("y yes on", True), **_spellings("n no off", False)}
+_KEYWORDS = {"": None, **_spellings("~ null", None), **_spellings("true", True), **_spellings("false", False)}
+_KEYWORDS_1_1 = {**_KEYWORDS, **_spellings("y yes on", True), **_spellings("n no off", False)}
 _DECIMAL = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 
 # npm takes these as ordinary text, where PyYAML refuses them or breaks the line. Each is swapped for one
 # private-use character while parsing, which keeps every offset. So is the backslash of a surrogate escape.
-_AWKWARD = re.compile(r"\\\\|\\(?=u[dD][89a-fA-F])|[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff]|\r(?!\n)")
-_MASK = 0x100000
+_NEEDS_MASK = re.compile(r"\\\\|\\(?=u[dD][89a-fA-F])|[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff]|\r(?!\n)")
+_MASK_BASE = 0x100000
 _LONE_CR = re.compile(r"\r(?!\n|$)")
-_LINE_ENDS = "save the file with LF or CRLF line ends, since a lone CR ends no line"
+_LINE_ENDS_REMEDY = "save the file with LF or CRLF line ends, since a lone CR ends no line"
 
-_HINTS = {
+_REMEDY_BY_PYYAML_PROBLEM = {
     "mapping values are not allowed": "put quotes round a value that holds `: `, and check the indentation",
     "unknown escape": "use single quotes, in which a backslash is ordinary text",
     "cannot start any token": "indent with spaces, not tabs, and quote a value that starts with ` or @ or %",
@@ -46,16 +51,13 @@ _HINTS = {
 
 
 def scalar(word: str, legacy: bool = False) -> Any:
-    """What an unquoted word means. `legacy` is for files that open with `%YAML 1.1`."""
-    words = _WORDS_1_1 if legacy else _WORDS
-    if word in words:
-        return words[word]
-    if word[0] not in "0123456789+-.":
-        return word
-    digits = word.replace("_", "") if legacy else word
-    if word.isdecimal() and word.isascii() and not legacy:
-        return number(float(word))
-    if re.fullmatch(r"0x[0-9a-fA-F]{1,200}|" + ("0b[01]{1,200}" if legacy else "0o[0-7]{1,200}"), digits):
+    """Return the value of an unquoted word. `legacy` is for files that start with `%YAML 1.1`."""
+    keywords = _KEYWORDS_1_1 if legacy else _KEYWORDS
+    if word in keywords:
+        return keywords[word]
+    digits = word.replace("_", "") if legacy and not word.startswith("_") else word
+    binary_or_octal = "0b[01]{1,200}" if legacy else "0o[0-7]{1,200}"
+    if re.fullmatch("0x[0-9a-fA-F]{1,200}|" + binary_or_octal, digits):
         return number(float(int(digits, 0)))
     if legacy and re.fullmatch(r"[-+]?0[0-7]{1,200}", digits):
         return int(digits, 8)
@@ -74,7 +76,7 @@ class _Anchor:
         self.weight = 1  # npm multiplies the uses of anchors that hold aliases
 
 
-class _Open:
+class _OpenCollection:
     """A list or mapping whose end has not been read yet."""
 
     def __init__(self, node: Node, anchor: _Anchor | None, values_before: int) -> None:
@@ -83,61 +85,66 @@ class _Open:
         self.weight = 1
 
 
-class _Builder:
+class _TreeBuilder:
     def __init__(self, text: Text) -> None:
         self.text = text
         self.document = Document(text, Node(None, text))
-        self.stack: list[_Open] = []
+        self.stack: list[_OpenCollection] = []
         self.anchors: dict[str, _Anchor] = {}
         self.masks: dict[int, str] = {}
-        self.values = 0
+        self.value_count = 0
         self.legacy = False
         self.started = False
 
     def build(self) -> Document:
         event: Any
-        for event in yaml.parse(_AWKWARD.sub(self._mask, self.text.content), Loader=_LOADER):
+        for event in yaml.parse(_NEEDS_MASK.sub(self._mask, self.text.content), Loader=_LOADER):
             start, end = event.start_mark.index, event.end_mark.index
             if isinstance(event, yaml.ScalarEvent):
-                self._scalar(event, start, end)
+                self._add_scalar(event, start, end)
             elif isinstance(event, yaml.CollectionStartEvent):
                 self._open(event, start, end)
             elif isinstance(event, yaml.CollectionEndEvent):
                 self._close(end)
             elif isinstance(event, yaml.AliasEvent):
-                self._alias(str(event.anchor), start, end)
+                self._add_alias(str(event.anchor), start, end)
             elif isinstance(event, yaml.DocumentStartEvent):
                 if self.started:
-                    raise self._syntax(start, "a second document starts here", "remove this `---` line")
+                    raise self._syntax_error(start, "a second document starts here", "remove this `---` line")
                 self.started, self.legacy = True, event.version == (1, 1)
         if not self.started and (lone := _LONE_CR.search(self.text.content)):
-            raise self._syntax(lone.start(), "the whole file is one comment", _LINE_ENDS)
+            raise self._syntax_error(lone.start(), "the whole file is one comment", _LINE_ENDS_REMEDY)
         return self.document
 
-    def _syntax(self, offset: int, problem: str, remedy: str) -> DocumentError:
+    def _syntax_error(self, offset: int, problem: str, remedy: str) -> DocumentError:
         return DocumentError("syntax", self.text.place(offset), f"not valid YAML: {problem}", remedy)
 
     def _mask(self, match: re.Match[str]) -> str:
+        """Return a private-use character in place of one that PyYAML would misread."""
         if len(match.group()) > 1:
             return match.group()
-        self.masks[_MASK + ord(match.group())] = match.group()
-        return chr(_MASK + ord(match.group()))
+        self.masks[_MASK_BASE + ord(match.group())] = match.group()
+        return chr(_MASK_BASE + ord(match.group()))
 
     def _unmask(self, word: str, style: str) -> str:
+        """Put the masked characters back into a parsed scalar."""
         if style == '"':
-            word = re.sub(chr(_MASK + ord("\\")) + "u([0-9a-fA-F]{4})", lambda m: chr(int(m[1], 16)), word)
+            word = re.sub(
+                chr(_MASK_BASE + ord("\\")) + "u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), word
+            )
             word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return word.translate(self.masks)
 
-    def _scalar(self, event: Any, start: int, end: int) -> None:
-        style, content = event.style or "", self.text.content
+    def _add_scalar(self, event: Any, start: int, end: int) -> None:
+        style: NodeStyle = event.style or ""
+        content = self.text.content
         word = self._unmask(event.value, style) if self.masks else event.value
         value = word
         if event.tag is None and not style:
-            value = scalar(word, self.legacy)
-        elif event.tag in (_CORE_TAG + name for name in ("int", "float", "bool", "null")):
-            typed = Node(scalar(word, self.legacy), self.text)
-            if typed.type == {"bool": "boolean", "null": "null"}.get(event.tag[len(_CORE_TAG) :], "number"):
+            value = scalar(word, legacy=self.legacy)
+        elif event.tag in _TYPE_BY_TAG:
+            typed = Node(scalar(word, legacy=self.legacy), self.text)
+            if typed.type == _TYPE_BY_TAG[event.tag]:
                 value = typed.value
         body = start
         if style in ("|", ">"):  # the header line may hold a comment, and the mark runs over trailing blank lines
@@ -150,15 +157,18 @@ class _Builder:
             self._check_delimited(start, end)
         self.document.scalars.append((body, end))
         node = Node(value, self.text, start, end, style)
-        if anchor := self._anchor(event, node):
+        if anchor := self._register_anchor(event, node):
             anchor.size = 1
-        self._add(node, 1)
+        self._add(node, size=1)
 
     def _check_delimited(self, start: int, end: int) -> None:
-        """Two things that PyYAML lets through in quoted and bracketed values, and npm does not."""
+        """Refuse two things that PyYAML allows in quoted and bracketed values, and npm does not.
+
+        They are a comment with no space before it, and a continued line that is not indented.
+        """
         content = self.text.content
         if content[end : end + 1] == "#":
-            raise self._syntax(end, "a comment touches the value before it", "put a space before `#`")
+            raise self._syntax_error(end, "a comment touches the value before it", "put a space before `#`")
         if not self.stack or self.stack[-1].node.style != "block" or content.find("\n", start, end) < 0:
             return
         parent = self.stack[-1]
@@ -167,9 +177,9 @@ class _Builder:
         for line in re.compile(r"\n( *)(\S)").finditer(content, start, end):
             closes = not quoted and line.end() == end and len(line[1]) == indent
             if len(line[1]) <= indent and not closes and (quoted or line[2] != "#"):
-                raise self._syntax(line.start(2), "a value continues without indentation", "indent this line")
+                raise self._syntax_error(line.start(2), "a value continues without indentation", "indent this line")
 
-    def _anchor(self, event: Any, node: Node) -> _Anchor | None:
+    def _register_anchor(self, event: Any, node: Node) -> _Anchor | None:
         if not event.anchor:
             return None
         node.shared = True
@@ -181,7 +191,7 @@ class _Builder:
             raise over_limit(self.text.place(start), f"values are nested more than {limits.MAX_DEPTH} deep")
         empty: object = {} if isinstance(event, yaml.MappingStartEvent) else []
         node = Node(empty, self.text, start, end, "flow" if event.flow_style else "block")
-        self.stack.append(_Open(node, self._anchor(event, node), self.values))
+        self.stack.append(_OpenCollection(node, self._register_anchor(event, node), self.value_count))
 
     def _close(self, end: int) -> None:
         closed = self.stack.pop()
@@ -189,13 +199,13 @@ class _Builder:
             closed.node.end = end
             self._check_delimited(closed.node.start, end)
         if closed.anchor:
-            closed.anchor.size, closed.anchor.weight = self.values - closed.values_before + 1, closed.weight
-        self._add(closed.node, 1, closed.weight)
+            closed.anchor.size, closed.anchor.weight = self.value_count - closed.values_before + 1, closed.weight
+        self._add(closed.node, size=1, weight=closed.weight)
 
-    def _alias(self, name: str, start: int, end: int) -> None:
+    def _add_alias(self, name: str, start: int, end: int) -> None:
         anchor = self.anchors.get(name)
         if not anchor:
-            raise self._syntax(start, "an alias has no anchor", "put quotes round a value that starts with *")
+            raise self._syntax_error(start, "an alias has no anchor", "put quotes round a value that starts with *")
         if not anchor.size:
             raise DocumentError(
                 "unreadable", self.text.place(start), "an alias refers to itself", "write the value out"
@@ -210,8 +220,9 @@ class _Builder:
         self._add(node, anchor.size, anchor.uses * anchor.weight)
 
     def _add(self, node: Node, size: int, weight: int = 1) -> None:
-        self.values += size
-        if self.values > limits.MAX_VALUES:
+        """Add a finished node to the open collection. `size` is the number of values that it adds to the file."""
+        self.value_count += size
+        if self.value_count > limits.MAX_VALUES:
             raise over_limit(node.place, f"the file holds more than {limits.MAX_VALUES:,} values")
         if not self.stack:
             self.document.root = node
@@ -224,10 +235,10 @@ class _Builder:
         elif parent.key is None:
             parent.key = node
         else:
-            self._pair(parent.node.value, parent.key, node)
+            self._add_entry(parent.node.value, parent.key, node)
             parent.key = None
 
-    def _pair(self, mapping: dict[str, Node], key: Node, node: Node) -> None:
+    def _add_entry(self, mapping: dict[str, Node], key: Node, node: Node) -> None:
         name = key.value if isinstance(key.value, str) else key.source
         if self.legacy and name == "<<" and not key.style:
             for merged in node.items or [node]:
@@ -235,14 +246,14 @@ class _Builder:
                     mapping.setdefault(inherited, value)
             return
         earlier = mapping.get(name)
-        if earlier and earlier.head.type == key.type and not (self.legacy and self._merged(earlier)):
+        if earlier and earlier.head.type == key.type and not (self.legacy and self._is_merged(earlier)):
             first = earlier.head.place.line
-            raise self._syntax(key.start, f"this key is already set on line {first}", "merge the two into one")
+            raise self._syntax_error(key.start, f"this key is already set on line {first}", "merge the two into one")
         node.key = key
         mapping[name] = node
 
-    def _merged(self, value: Node) -> bool:
-        """Whether `value` came into the open mapping through `<<`."""
+    def _is_merged(self, value: Node) -> bool:
+        """Return whether `value` came into the open mapping through `<<`."""
         parent = self.stack[-1].node
         return value.start < parent.start or value.head.place.column > parent.place.column
 
@@ -252,7 +263,8 @@ def _depth(node: Node) -> int:
 
 
 def read_yaml(text: Text) -> Document:
-    builder = _Builder(text)
+    """Parse YAML, or raise `DocumentError`."""
+    builder = _TreeBuilder(text)
     try:
         return builder.build()
     except yaml.MarkedYAMLError as error:
@@ -260,19 +272,22 @@ def read_yaml(text: Text) -> Document:
         problem = error.problem or "it cannot be parsed"
         mark = error.context_mark if "expected ':'" in problem or "end of stream" in problem else None
         offset = getattr(mark or error.problem_mark, "index", 0)
-        remedy = next((hint for sign, hint in _HINTS.items() if sign in problem), "check indentation and quotes here")
-        cause = _cause(text, offset)
+        remedy = next(
+            (hint for fragment, hint in _REMEDY_BY_PYYAML_PROBLEM.items() if fragment in problem),
+            "check indentation and quotes here",
+        )
+        cause = _invisible_fault_remedy(text, offset)
         raise DocumentError("syntax", text.place(offset), f"not valid YAML: {problem}", cause or remedy) from None
     except (yaml.YAMLError, UnicodeError):
         raise DocumentError("syntax", text.place(0), "not valid YAML: it holds a non-character", "remove it") from None
 
 
-def _cause(text: Text, offset: int) -> str:
-    """A remedy for the faults that cannot be seen in an editor."""
+def _invisible_fault_remedy(text: Text, offset: int) -> str:
+    """Return the remedy for a fault near `offset` that is hard to see in an editor, or ""."""
     before = text.content[:offset].rsplit("\n", 2)[-2:]
     nearby = "\n".join(before) + text.content[offset:].partition("\n")[0]
     if _LONE_CR.search(nearby):
-        return _LINE_ENDS
+        return _LINE_ENDS_REMEDY
     if text.content.startswith("```", offset):
         return "remove the Markdown code fence"
     if re.search("(?m)^[ -]*[A-Za-z]+(:[\u3000\xa0]|[\u3000\xa0]:)", nearby):

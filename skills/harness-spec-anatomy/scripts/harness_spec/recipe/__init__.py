@@ -1,1 +1,1 @@
-"""A recipe as the harness sees it."""
+"""Models a recipe and its files as the harness reads them."""

@@ -9,13 +9,13 @@ from .routes import ANY_REST, Route, parse_route, routes_in
 
 
 def _routes_at(node: Node) -> list[tuple[Node, Route]]:
-    """A field may hold one route, a list, or prose such as "/a and /b"."""
+    """Return the routes in a field, which may hold one route, a list, or prose such as "/a and /b"."""
     found = []
     for item in node.items or [node]:
         text = (item["path"] or item).string.strip()
         if len(text.split()) == 1 and text.startswith(("/", "http://localhost", "http://127.0.0.1")):
             route = parse_route(text)
-            if route.segments[:2] != ("api", "v1"):  # the mirror node's
+            if route.segments[:2] != ("api", "v1"):  # /api/v1 is a path of the mirror node
                 found.append((item, route))
         else:
             found += [(item, route) for route in routes_in(text)]
@@ -23,6 +23,8 @@ def _routes_at(node: Node) -> list[tuple[Node, Route]]:
 
 
 class Assertion:
+    """One claim of a checklist, which the evaluator verifies."""
+
     def __init__(self, node: Node) -> None:
         self.node = node
         self.id = node["id"].string or node["id"].source
@@ -38,13 +40,13 @@ class Assertion:
 
     @property
     def is_of_whole_app(self) -> bool:
-        """Its `route` is a wildcard, or words in place of a path."""
+        """Return whether its `route` is a wildcard, or has words in place of a path."""
         written = self.node["route"].string.strip()
         return bool(written) and all(route.segments[:1] == (ANY_REST,) for _, route in self.routes)
 
     @cached_property
     def visits(self) -> list[tuple[Node, Route]]:
-        """Its routes, or else the pages that its steps open."""
+        """Return its routes. If it has none, return the pages that its steps open."""
         steps = self.node["howToVerify"]
         return self.routes or [(steps, route) for route in routes_in("\n".join(self.steps)) if not route.method]
 
@@ -57,11 +59,11 @@ class Checklist:
 
     @cached_property
     def routes(self) -> list[tuple[Node, Route]]:
-        """Every route that it declares, those of assertions first."""
+        """Return every route that the checklist declares, those of its assertions first."""
         declared = [pair for assertion in self.assertions for pair in assertion.routes]
         return declared + self.listed_routes
 
     @cached_property
     def listed_routes(self) -> list[tuple[Node, Route]]:
-        """Those under its own `routes`."""
+        """Return the routes under the top-level `routes` key."""
         return _routes_at(self.document.root["routes"])

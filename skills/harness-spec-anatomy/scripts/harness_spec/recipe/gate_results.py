@@ -1,18 +1,21 @@
-"""Whether a file, needle or JSON gate holds on a tree, by the harness's rules. Nothing else tests a gate."""
+"""Tests file, text and JSON gates against a project's files, by the harness's rules. No other module does this."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cache
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from ..parsing.files import Files
 from ..parsing.json_reader import read_json
-from ..parsing.nodes import ABSENT, DocumentError, Node, Text
+from ..parsing.nodes import ABSENT, DocumentError, Node, Position, Text
 from .gates import Gate, json_gate_holds
 
-HOLDS, FAILS, SKIPPED, UNKNOWN = "holds", "fails", "skipped", "unknown"  # the harness counts a skipped gate as passed
-MOST_TARGET_BYTES = 64 << 20
+GateState = Literal["holds", "fails", "skipped", "unknown"]
+HOLDS: Final = "holds"
+FAILS: Final = "fails"
+SKIPPED: Final = "skipped"  # the harness counts a skipped gate as passed
+UNKNOWN: Final = "unknown"
+_MAX_TARGET_BYTES = 64 << 20
 _ID_PREFIXES = {
     "requiredFiles": "required-file",
     "forbiddenFiles": "forbidden-file",
@@ -23,70 +26,90 @@ _ID_PREFIXES = {
 
 
 class GateResult(NamedTuple):
-    """A text gate whose file exists has one for each needle."""
+    """The result of testing one gate. A text gate whose file exists has one result for each needle."""
 
     gate: Gate
-    id: str  # of the harness's finding, were it to fail
-    state: str
+    id: str  # the id of the harness's finding if the gate fails
+    state: GateState
     detail: str = ""
-    needle: Node = ABSENT  # where one is lacking or found
+    needle: Node = ABSENT  # the needle that was searched for
     target: Node = ABSENT  # the root of a JSON gate's file
 
 
 def needle_text(needle: Node) -> str:
-    """A number is searched for as JavaScript writes it."""
+    """Return the text that the harness searches for. A number is written as JavaScript writes it."""
     return str(needle.value)
 
 
-def gate_results(files: Files, gates: Iterable[Gate]) -> list[GateResult]:
-    @cache
-    def content(path: str) -> str:
-        data = files.data(path, MOST_TARGET_BYTES)
-        if len(data) > MOST_TARGET_BYTES:
-            raise DocumentError("unreadable", Text(path, "").place(0), "the file is larger than 64 MiB", "gate another")
-        return data.decode("utf-8", "replace")
+class _GateTester:
+    """Tests gates, and reads each of their files only once."""
 
-    @cache
-    def parsed(path: str) -> Node:
-        text = Text(path, content(path))
-        if text.bom:
-            raise DocumentError("syntax", text.place(0), "not strict JSON: it starts with a BOM", "remove it")
-        return read_json(text).root
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self._contents: dict[str, str] = {}
+        self._json_roots: dict[str, Node] = {}
 
-    def text_results(gate: Gate) -> Iterator[GateResult]:
-        missing = f"text-missing:{gate.written}"
-        if not files.kind(gate.path):
-            yield GateResult(gate, missing, FAILS, "the file does not exist")
-            return
-        try:
-            text, written = content(gate.path), gate.entry["contains"]
-        except DocumentError as problem:
-            yield GateResult(gate, missing, UNKNOWN, problem.message)
-            return
-        for needle in [written.holding(letter) for letter in written.string] or gate.needles:
-            wanted = needle_text(needle)
-            state, verb = (HOLDS, "has") if wanted in text else (FAILS, "lacks")
-            yield GateResult(gate, f"text:{gate.written}:{wanted}", state, f'{verb} "{wanted}"', needle)
-
-    def json_result(gate: Gate) -> GateResult:
-        path = gate.entry["path"].string
-        name, detail = f"json:{gate.written}:{path}", path + ("" if gate.entry["equals"] else " must be absent")
-        if not files.kind(gate.path):
-            return GateResult(gate, name, SKIPPED, f"{detail} (skipped, as the file does not exist)")
-        try:
-            target = parsed(gate.path)
-        except DocumentError as problem:
-            unparsed = problem.kind == "syntax" or files.kind(gate.path) == "folder"
-            return GateResult(gate, f"json-parse:{gate.written}", FAILS if unparsed else UNKNOWN, problem.message)
-        return GateResult(gate, name, HOLDS if json_gate_holds(gate, target) else FAILS, detail, target=target)
-
-    found: list[GateResult] = []
-    for gate in gates:
+    def results(self, gate: Gate) -> list[GateResult]:
         if gate.kind == "text":
-            found += text_results(gate)
-        elif gate.kind == "json":
-            found.append(json_result(gate))
-        else:
-            holds = bool(files.kind(gate.path)) == (gate.kind == "required")
-            found.append(GateResult(gate, f"{_ID_PREFIXES[gate.key]}:{gate.written}", HOLDS if holds else FAILS))
-    return found
+            return list(self._text_results(gate))
+        if gate.kind == "json":
+            return [self._json_result(gate)]
+        exists = bool(self.files.kind(gate.path))
+        holds = exists if gate.kind == "required" else not exists
+        return [GateResult(gate, f"{_ID_PREFIXES[gate.key]}:{gate.written}", HOLDS if holds else FAILS)]
+
+    def _content(self, path: str) -> str:
+        if path not in self._contents:
+            data = self.files.data(path, _MAX_TARGET_BYTES)
+            if len(data) > _MAX_TARGET_BYTES:
+                raise DocumentError("unreadable", Position(path), "the file is larger than 64 MiB", "gate another")
+            self._contents[path] = data.decode("utf-8", "replace")
+        return self._contents[path]
+
+    def _json_root(self, path: str) -> Node:
+        if path not in self._json_roots:
+            text = Text(path, self._content(path))
+            if text.bom:
+                raise DocumentError("syntax", Position(path), "not strict JSON: it starts with a BOM", "remove it")
+            self._json_roots[path] = read_json(text).root
+        return self._json_roots[path]
+
+    def _text_results(self, gate: Gate) -> Iterator[GateResult]:
+        missing_id = f"text-missing:{gate.written}"
+        if not self.files.kind(gate.path):
+            yield GateResult(gate, missing_id, FAILS, "the file does not exist")
+            return
+        try:
+            text = self._content(gate.path)
+        except DocumentError as problem:
+            yield GateResult(gate, missing_id, UNKNOWN, problem.message)
+            return
+        # If `contains` is a string and not a list, the harness searches for each of its characters.
+        contains = gate.entry["contains"]
+        characters = [contains.holding(character) for character in contains.string]
+        for needle in characters or gate.needles:
+            wanted = needle_text(needle)
+            finding_id = f"text:{gate.written}:{wanted}"
+            if wanted in text:
+                yield GateResult(gate, finding_id, HOLDS, f'has "{wanted}"', needle)
+            else:
+                yield GateResult(gate, finding_id, FAILS, f'lacks "{wanted}"', needle)
+
+    def _json_result(self, gate: Gate) -> GateResult:
+        key_path = gate.entry["path"].string
+        finding_id = f"json:{gate.written}:{key_path}"
+        detail = key_path if gate.entry["equals"] else f"{key_path} must be absent"
+        if not self.files.kind(gate.path):
+            return GateResult(gate, finding_id, SKIPPED, f"{detail} (skipped, as the file does not exist)")
+        try:
+            target = self._json_root(gate.path)
+        except DocumentError as problem:
+            is_not_json = problem.kind == "syntax" or self.files.kind(gate.path) == "folder"
+            return GateResult(gate, f"json-parse:{gate.written}", FAILS if is_not_json else UNKNOWN, problem.message)
+        return GateResult(gate, finding_id, HOLDS if json_gate_holds(gate, target) else FAILS, detail, target=target)
+
+
+def gate_results(files: Files, gates: Iterable[Gate]) -> list[GateResult]:
+    """Test each gate against `files`, and return the results in the order of the gates."""
+    tester = _GateTester(files)
+    return [result for gate in gates for result in tester.results(gate)]

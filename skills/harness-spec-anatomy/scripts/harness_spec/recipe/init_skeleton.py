@@ -1,6 +1,6 @@
-"""Recognising what `hedera-harness init` wrote, as long as nobody has worked on it.
+"""Recognises the files that `hedera-harness init` wrote, if nobody has edited them.
 
-Its exact text differs between releases and is not known here, so whatever could be the user's is taken to be.
+Their exact text differs between releases and is not known here. So any text that could be the user's counts as an edit.
 """
 
 from __future__ import annotations
@@ -20,28 +20,30 @@ _INIT_PATHS = (
 )
 _INIT_COMMANDS = {"install": "yarn install", "lint": "yarn lint", "build": "yarn next:build"}
 _INIT_SETTINGS = ("packageManager", "yarn@3.2.3", 180_000, 300_000, True)
-_TO_THE_AUTHOR = r"(?:Describe|Replace this|Say what)\b[^.\n]*\.?"
+_INSTRUCTION_TO_AUTHOR = r"(?:Describe|Replace this|Say what)\b[^.\n]*\.?"
 
 
 def began_as_skeleton(recipe: Recipe) -> bool:
+    """Return whether the recipe still has the name that `init` gave it."""
     return bool(recipe.spec.root["name"].value == INIT_VALUES["name"])
 
 
-def _only_asks_to_be_written(prd: Prd) -> bool:
-    """Beside its title it has only sentences that tell the author what to write, each perhaps under a heading."""
+def _has_only_instructions(prd: Prd) -> bool:
+    """Return whether a PRD has only `init`'s title, headings, and sentences that tell the author what to write."""
     title, *paragraphs = re.split(r"\n\s*\n", prd.markdown.text.content.replace("\r", "").strip())
     body = "\n".join(paragraphs)
-    asks = re.fullmatch(rf"(?:(?:##+ [^\n]+\n)?{_TO_THE_AUTHOR}(?:\n|$))*", body)
+    asks = re.fullmatch(rf"(?:(?:##+ [^\n]+\n)?{_INSTRUCTION_TO_AUTHOR}(?:\n|$))*", body)
     return title == f"# {_INIT_TITLE}" and bool(asks) and not prd.route_list
 
 
 def _comments_only_show_keys(spec: Document) -> bool:
+    """Return whether every comment is empty or is a known key that was commented out."""
     shown = (re.fullmatch(r"#(?: ?(\w+):.*| {2,}(?:- .*|\w+:.*))?", comment.text) for comment in spec.comments)
     return all(found and (not found[1] or is_declared(found[1])) for found in shown)
 
 
 def _holds_only_init_values(document: Document) -> bool:
-    """`forbiddenCommands` is a list that `init` writes and nothing reads."""
+    """Return whether `init` wrote every value. `forbiddenCommands` is skipped, because nothing reads it."""
     known = (*_INIT_PATHS, *_INIT_COMMANDS, *_INIT_COMMANDS.values(), *_INIT_SETTINGS)
     unread = document.root["forbiddenCommands"].items
     values = (node for node in document.root.walk() if node.type not in ("list", "mapping") and node not in unread)
@@ -49,16 +51,15 @@ def _holds_only_init_values(document: Document) -> bool:
 
 
 def is_untouched_skeleton(recipe: Recipe) -> bool:
-    root, present = (
-        recipe.spec.root,
-        [p for p in recipe.parts if not p.file.problem or p.file.problem.kind != "missing"],
-    )
+    """Return whether nothing in the recipe could be the user's work."""
+    root = recipe.spec.root
+    problems = [part.file.problem for part in recipe.parts if part.file.problem]
     return (
         all(root[key].value == value for key, value in INIT_VALUES.items())
         and set(root.entries) <= {"schemaVersion", "name", "description", "baseline"}
-        and not any(part.file.problem for part in present)
+        and all(problem.kind == "missing" for problem in problems)
         and _comments_only_show_keys(recipe.spec)
-        and all(_only_asks_to_be_written(prd) for prd in recipe.prds if not prd.markdown.problem)
+        and all(_has_only_instructions(prd) for prd in recipe.prds if not prd.markdown.problem)
         and all(map(_holds_only_init_values, (recipe.static, recipe.command_validator)))
         and _holds_only_init_values(Document(recipe.spec.text, root["baseline"]))
     )

@@ -1,23 +1,31 @@
-"""Which journey each assertion belongs to."""
+"""Finds the journey that each assertion belongs to."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from .checklist import Assertion, Checklist
 from .journeys import Journey, candidate_journeys, words
 from .prd import Prd
 from .routes import RouteSet
 
-TITLE, LIKENESS, ROUTE = "title", "likeness", "route"
-_FEW = 200  # the slower ways of matching are tried on this many names
+MatchMethod = Literal["title", "likeness", "route", ""]  # "" if no journey was found
+TITLE: Final = "title"
+LIKENESS: Final = "likeness"
+ROUTE: Final = "route"
+
+_MAX_SLOW_MATCHES = 200  # the slower ways of matching are tried on only this many names
+_NUMBERED_NAME = r"""(?isx)
+    (?:journey|j|ジャーニー)? [ #-]* (\d{1,6})
+    (?: \.? | [.):\s-]+ (\S.*) )        # a title may follow the number
+"""
 
 
 def _stems(text: str) -> list[str]:
-    """Enough of each word for "donors" to meet "Donor", and "trading" "Trade"."""
+    """Return the words without their endings, so that "donors" matches "Donor" and "trading" matches "Trade"."""
     return [re.sub("(?<=...)(?:ing|ed|es|e|s)$", "", word) for word in words(text)]
 
 
@@ -31,6 +39,7 @@ class JourneyIndex:
         self._by_number: dict[int, list[Journey]] = defaultdict(list)
         self._by_word: dict[str, set[int]] = defaultdict(set)
         self._by_route: dict[tuple[str, ...], dict[int, Journey]] = defaultdict(dict)
+        self._with_patterns: list[tuple[int, RouteSet]] = []
         self._scans = 0
         for position, journey in enumerate(journeys):
             self._by_title[self._titles[position] or journey.title].append(journey)
@@ -39,17 +48,16 @@ class JourneyIndex:
                 self._by_word[stem].add(position)
             for route in journey.routes:
                 self._by_route[route.segments][position] = journey
-        patterns = [
-            (position, each) for position, each in enumerate(journeys) if any(r.is_pattern for r in each.routes)
-        ]
-        self._with_patterns = [(position, RouteSet(each.routes)) for position, each in patterns[:_FEW]]
+            if any(route.is_pattern for route in journey.routes) and len(self._with_patterns) < _MAX_SLOW_MATCHES:
+                self._with_patterns.append((position, RouteSet(journey.routes)))
 
     def titled(self, name: str) -> list[Journey]:
+        """Return the journeys whose title or slug is `name`."""
         return self._by_title.get("".join(words(name)) or name, [])
 
     def resembling(self, name: str) -> list[Journey]:
-        """Several results mean that the name is ambiguous."""
-        numbered = re.fullmatch(r"(?i)(?:journey|j|ジャーニー)?[ #-]*(\d{1,6})(?:\.?|[.):\s-]+(\S.*))", name, re.S)
+        """Return the journeys that `name` gives by number or in short form. Several mean that it is ambiguous."""
+        numbered = re.fullmatch(_NUMBERED_NAME, name)
         if numbered and not numbered[2]:
             return self._by_number.get(int(numbered[1]), [])
         if numbered and (found := self.titled(numbered[2]) or self._shortened(numbered[2])):
@@ -57,91 +65,130 @@ class JourneyIndex:
         return self._shortened(name)
 
     def _shortened(self, name: str) -> list[Journey]:
-        holders = sorted((self._by_word.get(stem, set()) for stem in _stems(name)), key=len)
-        positions = sorted(set.intersection(*holders)) if holders else []
+        """Return the journeys whose title has every word of `name`, or else is a longer form of it."""
+        position_sets = sorted((self._by_word.get(stem, set()) for stem in _stems(name)), key=len)
+        positions = sorted(set.intersection(*position_sets)) if position_sets else []
         joined = "".join(words(name))
-        if not positions and len(joined) >= (4 if joined.isascii() else 2) and self._scans < _FEW:
+        if not positions and len(joined) >= (4 if joined.isascii() else 2) and self._scans < _MAX_SLOW_MATCHES:
             self._scans += 1
-            positions = [i for i, title in enumerate(self._titles) if _shortens(joined, title)]
+            positions = [position for position, title in enumerate(self._titles) if _is_short_form(joined, title)]
         return [self.journeys[position] for position in positions]
 
     def sharing_words(self, name: str) -> list[Journey]:
-        """Those whose titles share the most of its longer words, leaving out a word that many titles have."""
-        holders = (self._by_word.get(stem, ()) for stem in _stems(name) if len(stem) > 3)
-        shared = Counter(position for each in holders if len(each) < 3 for position in each)
+        """Return the journeys whose titles share the most long words with `name`. Common words do not count."""
+        position_sets = (self._by_word.get(stem, ()) for stem in _stems(name) if len(stem) > 3)
+        shared = Counter(position for positions in position_sets if len(positions) < 3 for position in positions)
         return [self.journeys[position] for position in sorted(shared) if shared[position] == max(shared.values())]
 
     def on_route(self, assertion: Assertion) -> list[Journey]:
+        """Return the journeys that name a route which the assertion visits."""
         found: dict[int, Journey] = {}
         for _, route in assertion.visits:
             found.update(self._by_route.get(route.segments, {}))
             if route.segments not in self._by_route:
-                found.update({at: self.journeys[at] for at, routes in self._with_patterns if routes.matches(route)})
+                for position, routes in self._with_patterns:
+                    if routes.matches(route):
+                        found[position] = self.journeys[position]
         return list(found.values())
 
 
-def _shortens(name: str, title: str) -> bool:
-    """Japanese has no word breaks, so there any part will do. A name may also run on past its title."""
+def _is_short_form(name: str, title: str) -> bool:
+    """Return whether `name` is the start of `title`, or a long `title` is the start of `name`.
+
+    Japanese has no spaces between words, so a name that is not ASCII may be any part of the title.
+    """
     return (
         title.startswith(name) or (name in title and not name.isascii()) or (len(title) > 7 and name.startswith(title))
     )
 
 
 class Link(NamedTuple):
+    """An assertion and the journey that it belongs to."""
+
     assertion: Assertion
-    journeys: list[Journey]  # one where it is traced, several where that is ambiguous
-    increment: int  # of those journeys
-    how: str = ""  # TITLE, LIKENESS or ROUTE
+    journeys: list[Journey]  # none if no journey was found, several if the match is ambiguous
+    increment: int  # the index of the increment that has those journeys
+    how: MatchMethod = ""
+
+
+def _journey_names(checklist: Checklist) -> list[str]:
+    """Return the different `journey` values of a checklist, except plain numbers."""
+    names = list(dict.fromkeys(assertion.journey for assertion in checklist.assertions if assertion.journey))
+    return [name for name in names[:_MAX_SLOW_MATCHES] if not name.isdigit()]
+
+
+def _match_score(index: JourneyIndex, names: list[str]) -> int:
+    """Return how well a group of possible journeys fits the names in a checklist. 0 means that it does not fit."""
+    exact = sum(bool(index.titled(name)) for name in names)
+    similar = sum(len(index.resembling(name)) == 1 for name in names)
+    has_routes = any(journey.routes for journey in index.journeys)  # a list of roles or of terms names no route
+    if has_routes and (exact or 2 * similar > len(names)):
+        return 2 * exact + similar
+    return 0
+
+
+def _named_journeys(index: JourneyIndex, names: list[str]) -> list[Journey]:
+    positions = {journey.place for name in names for journey in index.titled(name) or index.resembling(name)}
+    return [journey for journey in index.journeys if journey.place in positions]
 
 
 def journeys_of(prd: Prd, checklist: Checklist | None) -> list[Journey]:
-    """Under a heading that we cannot read, the journeys are the group that the assertions name."""
-    names = list(dict.fromkeys(a.journey for a in checklist.assertions if a.journey))[:_FEW] if checklist else []
-    names = [name for name in names if not name.isdigit()]
-    known = JourneyIndex(prd.journeys)
-    is_clear = any(not journey.unclear_heading for journey in prd.journeys)
-    if is_clear or not names or any(known.titled(name) or known.resembling(name) for name in names):
+    """Return a PRD's journeys. If no heading clearly marks them, choose the group that the assertions name."""
+    names = _journey_names(checklist) if checklist else []
+    if not names or any(not journey.unclear_heading for journey in prd.journeys):
         return prd.journeys
-    best = prd.journeys
-    best_score = 0
+    known = JourneyIndex(prd.journeys)
+    if any(known.titled(name) or known.resembling(name) for name in names):
+        return prd.journeys
+    best, best_score = prd.journeys, 0
     for journeys, is_outline in candidate_journeys(prd.markdown, prd.excluded):
         index = JourneyIndex(journeys)
-        titled = sum(bool(index.titled(name)) for name in names)
-        near = sum(len(index.resembling(name)) == 1 for name in names)
-        routed = any(journey.routes for journey in journeys)  # a list of roles or of terms names no route
-        score = 2 * titled + near if routed and (titled or 2 * near > len(names)) else 0
+        score = _match_score(index, names)
         if score > best_score:
-            named = {each.place for name in names for each in index.titled(name) or index.resembling(name)}
-            best, best_score = [each for each in journeys if each.place in named or not is_outline], score
+            best = _named_journeys(index, names) if is_outline else journeys
+            best_score = score
     return best
 
 
 class Tracing(NamedTuple):
-    """Of one checklist."""
+    """The links from the assertions of one checklist to their journeys."""
 
     links: list[Link]
     by_title: bool  # most assertions carry a journey's exact title, so the author keeps that convention
 
 
-def _link(assertion: Assertion, indexes: list[JourneyIndex], own: int, by_title: bool) -> Link:
-    """Its own increment is searched first, then earlier ones, then later ones. An exact title beats a likeness."""
-    earlier, label = list(range(own, -1, -1)), assertion.journey
-    every = [*earlier, *range(own + 1, len(indexes))]
-    ways: list[tuple[str, Callable[[JourneyIndex, str], list[Journey]], list[int]]] = []
-    ways += [(TITLE, JourneyIndex.titled, every), (LIKENESS, JourneyIndex.resembling, every)] if label else []
-    ways += [(LIKENESS, JourneyIndex.sharing_words, earlier)] if label and not by_title else []
-    ways += [] if label and by_title else [(ROUTE, lambda index, _: index.on_route(assertion), earlier)]
-    for how, lookup, order in ways:
-        for increment in order:
-            if found := lookup(indexes[increment], label):
+def _link(assertion: Assertion, indexes: list[JourneyIndex], own_increment: int, *, by_title: bool) -> Link:
+    """Find an assertion's journey. An exact title is preferred to a similar one.
+
+    Its own increment is searched first, then earlier ones, then later ones.
+    """
+    name = assertion.journey
+    own_and_earlier = list(range(own_increment, -1, -1))
+    all_increments = [*own_and_earlier, *range(own_increment + 1, len(indexes))]
+    searches: list[tuple[MatchMethod, Callable[[JourneyIndex, str], list[Journey]], list[int]]] = []
+    if name:
+        searches.append((TITLE, JourneyIndex.titled, all_increments))
+        searches.append((LIKENESS, JourneyIndex.resembling, all_increments))
+    if name and not by_title:
+        searches.append((LIKENESS, JourneyIndex.sharing_words, own_and_earlier))
+    if not name or not by_title:
+        searches.append((ROUTE, lambda index, _: index.on_route(assertion), own_and_earlier))
+    for method, search, increments in searches:
+        for increment in increments:
+            if found := search(indexes[increment], name):
                 on_route = indexes[increment].on_route(assertion) if len(found) > 1 else []
-                return Link(assertion, [each for each in found if each in on_route] or found, increment, how)
-    return Link(assertion, [], own)
+                narrowed = [journey for journey in found if journey in on_route]
+                return Link(assertion, narrowed or found, increment, method)
+    return Link(assertion, [], own_increment)
 
 
-def trace(checklist: Checklist, indexes: list[JourneyIndex], own: int) -> Tracing:
-    """Where the author does not keep to titles, `journey` is a free label: traced by likeness, then by route."""
+def trace(checklist: Checklist, indexes: list[JourneyIndex], own_increment: int) -> Tracing:
+    """Link each assertion of a checklist to its journey. `indexes` has one entry for each increment.
+
+    If most assertions do not use exact titles, `journey` is a free label. It is then matched by likeness or by route.
+    """
     assertions = checklist.assertions
-    titled = sum(any(index.titled(each.journey) for index in indexes) for each in assertions if each.journey)
-    by_title = 2 * titled > len(assertions)
-    return Tracing([_link(each, indexes, own, by_title) for each in assertions], by_title)
+    names = [assertion.journey for assertion in assertions if assertion.journey]
+    exact = sum(any(index.titled(name) for index in indexes) for name in names)
+    by_title = 2 * exact > len(assertions)
+    return Tracing([_link(assertion, indexes, own_increment, by_title=by_title) for assertion in assertions], by_title)

@@ -1,4 +1,4 @@
-"""A model of the harness's loader: what it refuses, and the settings it ends up with."""
+"""Models the harness's loader: which recipe files it refuses, and which settings it gets from the others."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Reference(NamedTuple):
 
 
 class Refusal(NamedTuple):
-    """A load error that depends on more than one value's shape."""
+    """A load error that the check of each value's type cannot find."""
 
     key: str
     node: Node
@@ -32,7 +32,7 @@ class Refusal(NamedTuple):
 
 
 def written_schema(root: Node) -> int:
-    """The schema that a recipe file was written for, whichever harness will be given it."""
+    """Return the schema version that a recipe file was written for."""
     version = root["schemaVersion"]
     if version:
         return {"1": 1, "2": 2}.get(str(version.value) if version.type in ("number", "string") else "", 3)
@@ -41,21 +41,24 @@ def written_schema(root: Node) -> int:
 
 
 def own_release(root: Node) -> Release:
-    """The newest release that runs a recipe file as it is written."""
+    """Return the newest release that runs a recipe file as it is written."""
     schema = written_schema(root)
-    cloning = [each for each in RELEASES.values() if each.clones_seed and schema in each.reads]
+    cloning = [release for release in RELEASES.values() if release.clones_seed and schema in release.reads]
     return cloning[-1] if cloning and root["seed"] else newest_reading(schema)
 
 
 def is_recipe(root: Node) -> bool:
-    """False for another tool's file of the same name, which has at most a key or two that any file might have."""
-    telling = [name for name in root.entries if name not in ("name", "description") and "." not in name]
-    ours = [name for name in telling if is_declared(name) or name == "seed"]
-    return not telling or bool(root["schemaVersion"] and root["baseline"]) or 3 * len(ours) >= len(telling)
+    """Return whether a file is a recipe file. Another tool's file of the same name shares few keys with one."""
+    distinctive = [name for name in root.entries if name not in ("name", "description") and "." not in name]
+    known = [name for name in distinctive if is_declared(name) or name == "seed"]
+    return not distinctive or bool(root["schemaVersion"] and root["baseline"]) or 3 * len(known) >= len(distinctive)
 
 
 class Settings:
-    """The recipe file through one release's loader. A value that the loader would drop reads as its default."""
+    """The settings that one release's loader gets from a recipe file.
+
+    If the loader would drop a value, its default is used.
+    """
 
     def __init__(self, root: Node, release: Release, project_root: str, shape: Field | None = None) -> None:
         self.root = root
@@ -63,14 +66,17 @@ class Settings:
         self.project_root = project_root
         self.shape = shape or spec_shape(release)
         self.deviations: list[SchemaViolation] = find_violations(root, self.shape)
-        self._wrong = {d.key_path for d in self.deviations if d.kind in ("type", "value", "unneeded")}
+        self._dropped_paths = {
+            violation.key_path for violation in self.deviations if violation.kind in ("type", "value", "unneeded")
+        }
 
     def written(self, key: str) -> Node:
-        """The node at a dotted key, if the loader takes it."""
+        """Return the node at a dotted key, or ABSENT if it is missing or the loader drops it."""
         key_path: KeyPath = tuple(key.split("."))
-        return ABSENT if key_path in self._wrong else self.root.follow(key_path)
+        return ABSENT if key_path in self._dropped_paths else self.root.follow(key_path)
 
     def value(self, key: str) -> Any:
+        """Return the value at a dotted key, or else its default."""
         node, field = self.written(key), self.shape.at(tuple(key.split(".")))
         return node.plain() if node else field and field.default
 
@@ -89,13 +95,16 @@ class Settings:
 
     @property
     def checklist_key(self) -> str:
-        """A `contract` left in a schema 3 recipe is one fault, so the checklist behind it is still read."""
+        """Return the key that names the checklists.
+
+        A `contract` key in a schema 3 recipe is reported once. Its checklist is still read.
+        """
         return "contract" if self.root["contract"] and not self.root["eval"] else self.release.checklist_key
 
     @property
     def id_letter(self) -> str:
-        """Ids go with the key that names their checklist."""
-        return next(each.id_letter for each in RELEASES.values() if each.checklist_key == self.checklist_key)
+        """Return the letter that assertion ids start with. It depends on the key that names the checklist."""
+        return next(release.id_letter for release in RELEASES.values() if release.checklist_key == self.checklist_key)
 
     @cached_property
     def checklists(self) -> list[Reference]:
@@ -103,9 +112,11 @@ class Settings:
 
     @property
     def paired(self) -> bool:
+        """Return whether the checklists are a list, with one for each PRD."""
         return self.root[self.checklist_key].type == "list"
 
     def validator_file(self, name: str) -> Reference | None:
+        """Return the file that `validators.<name>` names, or its default."""
         key = f"validators.{name}"
         path = self.value(key)
         return None if path is None else self._reference(key, self.written(key), path)
@@ -116,20 +127,22 @@ class Settings:
 
     @property
     def attempts(self) -> float:
-        """How many are made for each increment."""
+        """Return the number of attempts that each increment gets."""
         limit = self.value("maxAttempts")
-        return 0 if not limit > 0 else limit if math.isinf(limit) else math.ceil(limit)
+        if limit <= 0 or math.isnan(limit):
+            return 0
+        return math.inf if math.isinf(limit) else math.ceil(limit)
 
-    def _on(self, key: str) -> bool:
+    def _is_enabled(self, key: str) -> bool:
         return self.root[key].type == "mapping" and self.root[key]["enabled"].value is not False
 
     @property
     def validator_on(self) -> bool:
-        return self._on("validator")
+        return self._is_enabled("validator")
 
     @property
     def chain_on(self) -> bool:
-        return self._on("chainValidation")
+        return self._is_enabled("chainValidation")
 
     @property
     def smoke_on(self) -> bool:
@@ -141,20 +154,20 @@ class Settings:
 
     @property
     def stages(self) -> list[str]:
-        """What a run does once it starts. CHAIN grades nothing without EVALUATE, though the signer is still funded."""
+        """Return the stages of a run. CHAIN grades nothing without EVALUATE, though the signer is still funded."""
         on = {"SMOKE": self.smoke_on, "EVALUATE": self.evaluate_on, "CHAIN": self.chain_on and self.evaluate_on}
         return ["ASSERT", *(stage for stage, running in on.items() if running)]
 
     @property
     def obstacle(self) -> str:
-        """Why a recipe that loads still makes no attempt, or ""."""
+        """Return why a recipe that loads still makes no attempt, or ""."""
         if self.validator_on and not self.checklists:
             return f"preflight fails: `validator` is on without `{self.checklist_key}`"
         return "" if self.attempts else "`maxAttempts` allows no attempt"
 
     @property
     def seeded(self) -> bool:
-        """Whether the run works in a clone of another repository."""
+        """Return whether the run works in a clone of another repository."""
         return self.release.clones_seed and bool(self.root["seed"]["repo"].string)
 
     @property
@@ -172,7 +185,7 @@ class Settings:
 
     @property
     def package_manager(self) -> str:
-        """The declared manager's name, or "" where none of the three is declared."""
+        """Return the declared package manager's name, or "" if it is not yarn, npm or pnpm."""
         declared = trim(self.written("constraints.packageManager").string).lower()
         return next((manager for manager in MANAGERS if declared.startswith(manager)), "")
 
@@ -185,51 +198,65 @@ class Settings:
         return [f"{tool} {verb}" for tool in MANAGERS if tool != self.package_manager for verb in ("install", "run")]
 
     def listed(self, key: str, default: list[str]) -> list[str]:
+        """Return the strings of the list at a dotted key, or `default`."""
         node = self.written(key)
         return [item.string for item in node.strings] if node else default
 
     @cached_property
     def refusals(self) -> list[Refusal]:
+        """Return the load errors that are not schema violations."""
         found = [
             Refusal(name, node.head, f"`{name}` is refused by the loader", RETIRED.get(name, "remove it"))
             for name, node in self.root.entries.items()
             if name in self.shape.unread and (name in RETIRED or name in JS_MEMBERS)
         ]
+        return found + self._baseline_refusals() + self._checklist_count_refusals()
+
+    def _baseline_refusals(self) -> list[Refusal]:
+        found = []
         commands = self.baseline["commands"]
-        named = any(item["name"].value == "install" for item in commands.items)
-        if commands.items and not named:
+        has_install = any(item["name"].value == "install" for item in commands.items)
+        if commands.items and not has_install:
             message = "no baseline command has the name `install`"
             found.append(Refusal("baseline", commands.head, message, "give the install command `name: install`"))
         if "baseline" not in self.release.required_keys and self.root.entries and not (self.baseline or self.seeded):
-            home = "baseline" if self.shape.at(("baseline",)) else "extend.baseline"
+            key = "baseline" if self.shape.at(("baseline",)) else "extend.baseline"
             found.append(
-                Refusal("baseline", self.root, f"`{home}` is missing", "add it, with a command named `install`")
+                Refusal("baseline", self.root, f"`{key}` is missing", "add it, with a command has_install `install`")
             )
-        checklists, prds = len(self.root["eval"].items), len(self.root["prd"].items) or 1
-        if self.release.lists_checklists and checklists not in (0, prds) and ("prd",) not in self._wrong:
-            message = f"`eval` lists {checklists} checklist(s) for {prds} PRD(s)"
-            found.append(Refusal("eval", self.root["eval"].head, message, "list one for each PRD, in the same order"))
         return found
+
+    def _checklist_count_refusals(self) -> list[Refusal]:
+        checklists, prds = len(self.root["eval"].items), len(self.root["prd"].items) or 1
+        if self.release.lists_checklists and checklists not in (0, prds) and ("prd",) not in self._dropped_paths:
+            message = f"`eval` lists {checklists} checklist(s) for {prds} PRD(s)"
+            return [Refusal("eval", self.root["eval"].head, message, "list one for each PRD, in the same order")]
+        return []
 
     @cached_property
     def refused_keys(self) -> list[str]:
-        """The top-level key of every load error."""
-        shaped = [str(d.key_path[0]) if d.key_path else "schemaVersion" for d in self.deviations if d.fault == REFUSED]
-        return [*shaped, *(refusal.key for refusal in self.refusals)]
+        """Return the top-level key of every load error."""
+        paths = [violation.key_path for violation in self.deviations if violation.fault == REFUSED]
+        keys = [str(path[0]) if path else "schemaVersion" for path in paths]
+        return keys + [refusal.key for refusal in self.refusals]
 
     @property
     def loads(self) -> bool:
         return bool(self.root) and not self.refused_keys
 
     def misplaced(self, violation: SchemaViolation) -> str:
-        """The dotted key elsewhere in the file that an unknown key is the name of."""
+        """Return the dotted key where an unknown key belongs, if exactly one unused key has its name. Else ""."""
         name = violation.key_path[-1]
-        homes = [t for t, _ in self.shape.outline() if t[-1] == name and 0 not in t and not self.root.follow(t)]
-        return format_key_path(homes[0]) if len(homes) == 1 else ""
+        candidates = [
+            path
+            for path, _ in self.shape.outline()
+            if path[-1] == name and 0 not in path and not self.root.follow(path)
+        ]
+        return format_key_path(candidates[0]) if len(candidates) == 1 else ""
 
     @cached_property
     def _faulty_keys(self) -> set[str]:
-        """Dotted keys whose value is wrong, or that a misspelt or misplaced key was meant to be."""
+        """Return the dotted keys whose value is wrong, and those that were misspelt or misplaced."""
         found = set()
         for violation in self.deviations:
             if violation.kind != "unknown":
@@ -243,20 +270,21 @@ class Settings:
         return found
 
     def is_faulty(self, key: str) -> bool:
-        """Whether this dotted key, or one above it, has a wrong value or was misspelt."""
+        """Return whether this dotted key, or one above it, has a wrong value or was misspelt."""
         steps = key.split(".")
         return any(".".join(steps[:length]) in self._faulty_keys for length in range(len(steps) + 1))
 
     def resolved(self) -> dict[str, Any]:
+        """Return the main settings as JSON data, with the defaults filled in."""
         attempts = self.value("maxAttempts")
-        format_command = {math.inf: "Infinity", -math.inf: "-Infinity"}.get(attempts, "NaN")
+        non_finite_name = {math.inf: "Infinity", -math.inf: "-Infinity"}.get(attempts, "NaN")
         return {
             "schemaVersion": written_schema(self.root),
             "name": self.value("name"),
             "prd": [prd.path for prd in self.prds],
             "eval": [checklist.path for checklist in self.checklists] or None,
             "agent": self.agent,
-            "maxAttempts": attempts if math.isfinite(attempts) else format_command,
+            "maxAttempts": attempts if math.isfinite(attempts) else non_finite_name,
             "evaluate_enabled": self.validator_on,
             "chain_enabled": self.chain_on,
             "forbiddenFiles": self.listed("forbiddenFiles", self.default_forbidden_files),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..parsing import limits
 from ..parsing.files import Files
@@ -21,10 +21,14 @@ from .schema import Field, SchemaViolation, find_violations
 from .side_file_keys import CHECKLIST_SHAPE, COMMANDS_SHAPE, IGNORES, SMOKE_SHAPE, STATIC_SHAPE
 from .spec_keys import PROMPTS
 
+FileRole = Literal["PRD", "static validator", "command validator", "smoke file", "evaluate checklist"]
+
 _NO_DOCUMENT = Document(Text("", ""))
 
 
 class Increment(NamedTuple):
+    """One PRD, with the checklist that grades it."""
+
     number: int  # from 1
     prd: Prd
     checklist: Checklist | None
@@ -34,13 +38,13 @@ class Increment(NamedTuple):
 class Part(NamedTuple):
     """One file of the recipe, and how the recipe file names it."""
 
-    role: str
+    role: FileRole
     reference: Reference
     file: Document | Markdown
 
 
 class KeyedFile(NamedTuple):
-    """A YAML or JSON file, the keys that it may have, and where it departs from them."""
+    """A YAML or JSON file, with its schema and its violations of that schema."""
 
     document: Document
     shape: Field
@@ -48,7 +52,7 @@ class KeyedFile(NamedTuple):
 
 
 class Recipe:
-    """Side files are read on first use."""
+    """The recipe file and the side files that it names. A side file is read when it is first used."""
 
     def __init__(self, files: Files, path: str, release: Release) -> None:
         self.files = files
@@ -58,7 +62,7 @@ class Recipe:
         self.usable = bool(self.spec.root.entries) and not self.foreign
 
     def read_all(self) -> None:
-        """After this, nothing here reads a file."""
+        """Read every side file now, so that later calls read no file."""
         _ = self.parts, self.prompt_overrides, self.ignore_file
 
     def _validator(self, name: str) -> Document:
@@ -107,12 +111,12 @@ class Recipe:
 
     @cached_property
     def tracings(self) -> dict[str, Tracing]:
-        """By checklist path, traced from the first increment that the checklist grades."""
+        """Return the tracing of each checklist by its path, made from the first increment that it grades."""
         indexes = [JourneyIndex(increment.journeys) for increment in self.increments]
         found: dict[str, Tracing] = {}
-        for own, increment in enumerate(self.increments):
+        for index, increment in enumerate(self.increments):
             if increment.checklist and increment.checklist.path not in found:
-                found[increment.checklist.path] = trace(increment.checklist, indexes, own)
+                found[increment.checklist.path] = trace(increment.checklist, indexes, index)
         return found
 
     @cached_property
@@ -121,33 +125,38 @@ class Recipe:
 
     @cached_property
     def parts(self) -> list[Part]:
-        """Every file that the recipe file names, once each."""
+        """Return every file that the recipe file names, once for each role."""
         if not self.usable:
             return []
-        settings, most = self.settings, limits.MAX_INCREMENTS
-        found = [Part("PRD", prd, self.files.markdown(prd.path)) for prd in settings.prds[:most]]
-        for role, name, document in (
+        found = []
+        for prd in self.settings.prds[: limits.MAX_INCREMENTS]:
+            found.append(Part("PRD", prd, self.files.markdown(prd.path)))
+        validators: list[tuple[FileRole, str, Document]] = [
             ("static validator", "static", self.static),
             ("command validator", "commands", self.command_validator),
             ("smoke file", "playwright", self.smoke),
-        ):
-            if reference := settings.validator_file(name):
-                found.append(Part(role, reference, document))
-        found += [
-            Part("evaluate checklist", named, self.files.json(named.path)) for named in settings.checklists[:most]
         ]
-        return sorted({(p.role, p.reference.path): p for p in reversed(found)}.values(), key=found.index)
+        for role, name, document in validators:
+            if reference := self.settings.validator_file(name):
+                found.append(Part(role, reference, document))
+        for checklist in self.settings.checklists[: limits.MAX_INCREMENTS]:
+            found.append(Part("evaluate checklist", checklist, self.files.json(checklist.path)))
+        first_uses: dict[tuple[FileRole, str], Part] = {}
+        for part in found:
+            first_uses.setdefault((part.role, part.reference.path), part)
+        return list(first_uses.values())
 
     @cached_property
     def keyed_files(self) -> list[KeyedFile]:
-        """Every YAML and JSON file that parsed, with its deviations from the declared keys."""
+        """Return the recipe file, and every YAML or JSON side file that parsed, with their schema violations."""
         sides = [(self.static, STATIC_SHAPE), (self.command_validator, COMMANDS_SHAPE), (self.smoke, SMOKE_SHAPE)]
         sides += [(checklist.document, CHECKLIST_SHAPE) for checklist in self.checklists]
         found = [KeyedFile(self.spec, self.settings.shape, self.settings.deviations)]
         return found + [KeyedFile(side, shape, find_violations(side.root, shape)) for side, shape in sides if side.root]
 
     def deviates(self, document: Document) -> bool:
-        return any(each.deviations for each in self.keyed_files if each.document is document)
+        """Return whether a file has any schema violation."""
+        return any(file.deviations for file in self.keyed_files if file.document is document)
 
     @cached_property
     def gates(self) -> list[Gate]:
@@ -172,10 +181,13 @@ class Recipe:
 
     @cached_property
     def prompt_overrides(self) -> list[Text]:
+        """Return the text of each prompt override. One that cannot be read is empty."""
         found = []
         for name in self.files.names(PROMPTS):
+            if not name.endswith(".md"):
+                continue
             try:
-                found += [self.files.text(f"{PROMPTS}/{name}")] if name.endswith(".md") else []
+                found.append(self.files.text(f"{PROMPTS}/{name}"))
             except DocumentError:
                 found.append(Text(f"{PROMPTS}/{name}", ""))
         return found
@@ -185,7 +197,7 @@ class Recipe:
         return self.files.yaml(IGNORES) if self.files.kind(IGNORES) else _NO_DOCUMENT
 
     def at(self, key: str) -> Node:
-        """The deepest key of a dotted path that is written, for a finding to point at."""
+        """Return the node that a finding about a dotted key points at: the deepest part of the key that is written."""
         node, found = self.spec.root, ABSENT
         for step in key.split("."):
             node = node[step]

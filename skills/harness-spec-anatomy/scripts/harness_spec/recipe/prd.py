@@ -1,4 +1,4 @@
-"""What a PRD asks for: journeys, routes, files and scripts."""
+"""Reads what a PRD asks for: journeys, routes, files and scripts."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Prd:
 
     @cached_property
     def excluded(self) -> set[int]:
-        """Lines of the blocks under "Non-goals": what is named there is not asked for."""
+        """Return the lines of the blocks under a heading such as "Non-goals". The PRD does not ask for those."""
         blocks = self.markdown.blocks
         lines: set[int] = set()
         for heading, body in sections(blocks):
@@ -30,12 +30,13 @@ class Prd:
         return lines
 
     @cached_property
-    def _asked(self) -> list[Block]:
+    def _in_scope_blocks(self) -> list[Block]:
         return [block for block in self.markdown.blocks if block.line not in self.excluded]
 
     @cached_property
     def text(self) -> str:
-        return "\n".join([*(block.text for block in self._asked), *self._drawn_files])
+        """Return the text that is in scope, and the paths of its drawn file trees."""
+        return "\n".join([*(block.text for block in self._in_scope_blocks), *self._drawn_files])
 
     @cached_property
     def folded(self) -> str:
@@ -47,26 +48,37 @@ class Prd:
 
     @cached_property
     def route_list(self) -> list[Route]:
+        """Return every route that the PRD names, in prose or by a page's file, with repeats."""
         return routes_in(self.text) + [route for route in routes_of_files(self.text) if is_app_route(route)]
 
     @cached_property
     def own_routes(self) -> list[Route]:
-        """Once each, less those that read like another service's: `GET /orders`, unless a file here serves it."""
+        """Return the app's routes, each once.
+
+        A route such as `GET /orders` counts as another service's, unless the PRD names a file that serves it.
+        """
         served = RouteSet(routes_of_files(self.text))
         foreign = {
-            r.segments for r in self.route_list if r.method and r.segments[:1] != ("api",) and not served.matches(r)
+            route.segments
+            for route in self.route_list
+            if route.method and route.segments[:1] != ("api",) and not served.matches(route)
         }
-        return list({r.segments: r for r in reversed(self.route_list) if r.segments not in foreign}.values())[::-1]
+        # Each route keeps the spelling of its first mention and the order of its last mention.
+        unique = {route.segments: route for route in reversed(self.route_list) if route.segments not in foreign}
+        return list(reversed(unique.values()))
 
     @cached_property
     def routes(self) -> RouteSet:
-        """Also holds paths that look like files, such as `/feed.xml`: whoever asks has declared it as a route."""
+        """Return the set in which to look up a path that is known to be a route.
+
+        So it also holds paths that look like files, such as `/feed.xml`.
+        """
         unusual = [route for route in paths_in(self.text) if not is_app_route(route) or looks_like_folder(route)]
         return RouteSet([*self.route_list, *unusual, *routes_of_files(self.text)])
 
     @cached_property
     def mentioned_paths(self) -> RouteSet:
-        """Every path that it names, even after words such as "mirror node"."""
+        """Return every path that the PRD names, even after words such as "mirror node"."""
         return RouteSet(paths_in(self.text))
 
     def marks_as_name(self, name: str) -> bool:
@@ -77,23 +89,24 @@ class Prd:
 
     @cached_property
     def _names(self) -> set[str]:
-        """Every word that could be a path or a script's name."""
+        """Return every word that could be a path or a script's name."""
         tokens = re.findall(r"[\w./@:\[\]()+-]+", self.text) + re.findall(r"[A-Za-z0-9_./@:\[\]-]+", self.text)
         return {token.strip("():").rstrip(".:)").removeprefix("./").strip("/") for token in tokens}
 
     def names_file(self, path: str) -> bool:
-        """By its path or the end of it. `page.tsx` alone names no file in particular."""
-        steps = path.split("/")[-20:]
-        generic = steps[-1].partition(".")[0] in ("page", "route", "index", "layout", "package") and len(steps) > 1
-        endings = ("/".join(steps[start:]) for start in range(len(steps) - generic))
+        """Return whether the PRD has this path or the end of it. A name such as `page.tsx` is not enough alone."""
         if path.isalpha() and path.islower():  # a bare word such as "docs" is only prose
             return self.marks_as_name(path)
+        steps = path.split("/")[-20:]
         if "." not in steps[-1]:
             return path in self._names or f"{path}/" in self.text
+        endings = ["/".join(steps[start:]) for start in range(len(steps))]
+        if len(steps) > 1 and steps[-1].partition(".")[0] in ("page", "route", "index", "layout", "package"):
+            endings.pop()
         return any(ending in self._names for ending in endings) or (" " in path and path in self.text)
 
     def names_script(self, script: str) -> bool:
-        """A plain word such as "test" counts only where it is written as a script."""
+        """Return whether the PRD names a script. A plain word such as "test" must be written as a script."""
         if script not in self._names:
             return False
         name = re.escape(script)
@@ -101,33 +114,43 @@ class Prd:
         return ":" in script or bool(re.search(rf"{as_script}|script (?:named |called )?{name}\b", self.text))
 
     def quotes(self, needle: str) -> bool:
-        """Quotes, escapes and spacing in a needle are only the syntax around the name that a PRD would give."""
-        return needle in self.markdown.text.content or _bare(needle).strip(" :=(),;{}<>") in self._bare_text
+        """Return whether the PRD has the text of a needle, ignoring quotes, escapes and spacing."""
+        return (
+            needle in self.markdown.text.content or _without_quotes(needle).strip(" :=(),;{}<>") in self._unquoted_text
+        )
 
     @cached_property
-    def _bare_text(self) -> str:
-        return _bare(self.markdown.text.content)
+    def _unquoted_text(self) -> str:
+        return _without_quotes(self.markdown.text.content)
 
     def place_of(self, text: str) -> Position:
-        """Where the PRD first has this text, or failing that its last part."""
+        """Return the position of `text` in the PRD, or else of its last path segment, or else the file's start."""
         content = self.markdown.text.content
-        offsets = (content.find(each) for each in (f"`{text}`", text, text.rpartition("/")[2]))
+        offsets = (content.find(form) for form in (f"`{text}`", text, text.rpartition("/")[2]))
         return self.markdown.text.place(next((offset for offset in offsets if offset >= 0), 0))
 
     @cached_property
     def _drawn_files(self) -> list[str]:
-        return [path for block in self._asked if block.kind == "code" for path in tree_files(block.text)]
+        return [path for block in self._in_scope_blocks if block.kind == "code" for path in tree_files(block.text)]
 
     @cached_property
     def deliverables(self) -> list[str]:
-        """The files that are listed or drawn under "Deliverables"."""
-        bodies = (body for head, body in sections(self.markdown.blocks) if "deliverable" in head.text.casefold())
+        """Return the files that are listed or drawn under "Deliverables"."""
         found: list[str] = []
-        for block in (block for body in bodies for block in body):
-            listed = re.match(r"[^`]{0,20}`([^`/\s][^`\s]*\.[A-Za-z]\w*)`", block.text)
-            found += tree_files(block.text) if block.kind == "code" else [listed[1]] if listed else []
+        for heading, body in sections(self.markdown.blocks):
+            if "deliverable" in heading.text.casefold():
+                for block in body:
+                    found += _listed_files(block)
         return list(dict.fromkeys(found))
 
 
-def _bare(text: str) -> str:
+def _listed_files(block: Block) -> list[str]:
+    """Return the files that a block draws as a tree, or the one that it names in backticks near its start."""
+    if block.kind == "code":
+        return tree_files(block.text)
+    listed = re.match(r"[^`]{0,20}`([^`/\s][^`\s]*\.[A-Za-z]\w*)`", block.text)
+    return [listed[1]] if listed else []
+
+
+def _without_quotes(text: str) -> str:
     return " ".join(re.sub("[\"'`\\\\\u2018\u2019\u201c\u201d]", "", text).split())

@@ -1,4 +1,4 @@
-"""Which section of a PRD a heading opens. A heading names a section as a whole: one word inside it decides nothing."""
+"""Recognises a PRD's sections by their headings. The whole heading must match, and not just one word of it."""
 
 from __future__ import annotations
 
@@ -44,5 +44,5 @@ def is_journeys_heading(heading: str) -> bool:
 
 
 def mentions_journeys(heading: str) -> bool:
-    """Tell whether a heading may stand over journeys. "Admin journeys" does, and "Unsupported use cases" does not."""
+    """Return whether a heading has a word for journeys. It may still mean something else: "Unsupported use cases"."""
     return bool(re.search(_JOURNEY_WORD, heading.casefold())) or _label(heading) in ("flows", "scenarios")

@@ -1,4 +1,4 @@
-"""Assertions that later checklists repeat."""
+"""Finds the assertions that later checklists repeat."""
 
 from __future__ import annotations
 
@@ -12,7 +12,9 @@ WORDING = ("statement", "howToVerify", "route", "journey")
 
 
 class Copy(NamedTuple):
-    increment: Increment  # the first that its checklist grades
+    """One occurrence of an assertion in a checklist."""
+
+    increment: Increment  # the first increment that its checklist grades
     assertion: Assertion
 
     @property
@@ -20,15 +22,18 @@ class Copy(NamedTuple):
         return repr([self.assertion.node[key].plain() for key in WORDING])
 
 
-def _repeats(later: Assertion, first: Assertion, own: JourneyIndex) -> bool:
-    """An id is not enough, since each checklist may start again from 1."""
-    agree = [later.node["statement"].string == first.node["statement"].string, later.journey == first.journey]
-    is_own = own.titled(later.journey) or own.resembling(later.journey)
-    return all(agree) or (any(agree) and bool(later.journey) and not is_own)
+def _repeats(later: Assertion, first: Assertion, own_journeys: JourneyIndex) -> bool:
+    """Return whether `later` repeats `first`. The same id is not enough, because each checklist may start from 1."""
+    same_statement = later.node["statement"].string == first.node["statement"].string
+    same_journey = later.journey == first.journey
+    has_own_journey = own_journeys.titled(later.journey) or own_journeys.resembling(later.journey)
+    if same_statement and same_journey:
+        return True
+    return (same_statement or same_journey) and bool(later.journey) and not has_own_journey
 
 
 def copies(recipe: Recipe) -> list[list[Copy]]:
-    """Each assertion, followed by its copies in later checklists."""
+    """Return a group for each assertion: its first occurrence, then its copies in later checklists."""
     found: list[list[Copy]] = []
     by_id: dict[str, list[list[Copy]]] = {}
     seen = set()
@@ -36,14 +41,14 @@ def copies(recipe: Recipe) -> list[list[Copy]]:
         if not increment.checklist or increment.checklist.path in seen:
             continue
         seen.add(increment.checklist.path)
-        own, earlier = JourneyIndex(increment.journeys), {name: list(groups) for name, groups in by_id.items()}
-        for each in increment.checklist.assertions:
-            groups = earlier.pop(each.id.upper(), []) if each.id else []
-            group = next((group for group in groups if _repeats(each, group[-1].assertion, own)), [])
+        own_journeys, earlier = JourneyIndex(increment.journeys), {name: list(groups) for name, groups in by_id.items()}
+        for assertion in increment.checklist.assertions:
+            groups = earlier.pop(assertion.id.upper(), []) if assertion.id else []
+            group = next((group for group in groups if _repeats(assertion, group[-1].assertion, own_journeys)), [])
             if not group:
                 found.append(group)
-                by_id.setdefault(each.id.upper(), []).append(group)
-            group.append(Copy(increment, each))
+                by_id.setdefault(assertion.id.upper(), []).append(group)
+            group.append(Copy(increment, assertion))
     return found
 
 

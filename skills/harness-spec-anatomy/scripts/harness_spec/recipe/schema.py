@@ -1,37 +1,52 @@
-"""The vocabulary in which keys, types and defaults are declared, and the walk that compares a file with them."""
+"""Declares what a file's keys, types and defaults may be, and finds where a file violates that."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
 from ..parsing import limits
-from ..parsing.nodes import KeyPath, Node, trim
+from ..parsing.nodes import KeyPath, Node, NodeType, trim
 from .typo_suggestions import Near, nearest
 
-# What the harness does about a wrong or missing value.
-REFUSED = "the recipe does not load"
-CRASHES = "the run crashes after the first paid generation"
-FAILS = "every attempt fails"
-SKIPS = "the check it asks for is not made"
-DROPPED = "the harness ignores it"
-STAYS_ON = "the harness reads it as on"
-MISLEADS = "the evaluator and the repair prompts cannot rely on it"
+# What happens if a value is wrong or missing. Findings print these words. Code compares only with the constants.
+Fault = Literal[
+    "the recipe does not load",
+    "the run crashes after the first paid generation",
+    "every attempt fails",
+    "the check it asks for is not made",
+    "the harness ignores it",
+    "the harness reads it as on",
+    "the evaluator and the repair prompts cannot rely on it",
+    "the ignore is not applied",
+]
+REFUSED: Final = "the recipe does not load"
+CRASHES: Final = "the run crashes after the first paid generation"
+FAILS: Final = "every attempt fails"
+SKIPS: Final = "the check it asks for is not made"
+DROPPED: Final = "the harness ignores it"
+STAYS_ON: Final = "the harness reads it as on"
+MISLEADS: Final = "the evaluator and the repair prompts cannot rely on it"
+NOT_APPLIED: Final = "the ignore is not applied"
+
+ViolationKind = Literal["missing", "type", "value", "unknown", "unneeded"]
 
 
 class Field(NamedTuple):
-    type: str  # a Node.type, or "any"
+    """The declaration of one value: its type, its default, and what happens if it is wrong."""
+
+    type: NodeType | Literal["any"]
     doc: str = ""
-    fault: str = REFUSED  # for a wrong type, and for absence when required
+    fault: Fault = REFUSED  # for a wrong type, and for absence when required
     required: bool = False
     default: Any = None
     filled: bool = False  # not blank, or not empty
     positive: bool = False
     choices: tuple[Any, ...] = ()
-    value_fault: str = ""  # for the right type with a wrong value, where that differs from `fault`
-    detail: str = ""  # what really happens, where the fault alone would mislead
+    value_fault: Fault | None = None  # for the right type with a wrong value, if that differs from `fault`
+    detail: str = ""  # what really happens, if the fault alone would mislead
     keys: Mapping[str, Field] | None = None
     item: Field | None = None  # of a list, or of a mapping with free keys
     also: Field | None = None  # a second type that is accepted
@@ -43,12 +58,13 @@ class Field(NamedTuple):
     loosens: bool = False  # writing it can weaken a gate
 
     def form(self, node: Node) -> Field | None:
-        """This field or its alternative, whichever has the type of `node`."""
+        """Return this field or its alternative, whichever has the type of `node`."""
         if self.type in ("any", node.type):
             return self
         return self.also.form(node) if self.also else None
 
     def at(self, key_path: KeyPath) -> Field | None:
+        """Return the field that is declared at `key_path` below this one."""
         field: Field | None = self
         for step in key_path:
             if field and field.also and not (field.keys or field.item):
@@ -57,7 +73,7 @@ class Field(NamedTuple):
         return field
 
     def outline(self, key_path: KeyPath = ()) -> Iterator[tuple[KeyPath, Field]]:
-        """Every declared key below this one. The step into a list's entries is 0."""
+        """Yield every declared key below this one. In a key path, 0 stands for any item of a list."""
         for name, field in (self.keys or {}).items():
             yield (*key_path, name), field
             yield from field.outline((*key_path, name))
@@ -66,40 +82,54 @@ class Field(NamedTuple):
 
     @property
     def expected(self) -> str:
+        """Return a description of the allowed values, such as "a non-empty list of strings"."""
         if self.choices:
             return " or ".join(f"`{choice}`" for choice in self.choices)
-        noun = {"boolean": "`true` or `false`", "any": "any value"}.get(self.type, "")
-        noun = noun or f"a {'non-empty ' if self.filled else ''}{self.type}{' above 0' if self.positive else ''}"
+        noun = self._type_description()
         if self.type == "list" and self.item and self.item.type != "any":
             noun += f" of {self.item.type}s"
         if self.keys and (names := [f"`{name}`" for name, field in self.keys.items() if field.required]):
             noun += " with " + ", ".join(names)
         return f"{noun}, or {self.also.expected}" if self.also else noun
 
+    def _type_description(self) -> str:
+        if self.type == "boolean":
+            return "`true` or `false`"
+        if self.type == "any":
+            return "any value"
+        description = f"a non-empty {self.type}" if self.filled else f"a {self.type}"
+        return f"{description} above 0" if self.positive else description
 
-def string(doc: str = "", fault: str = REFUSED, **options: Any) -> Field:
+
+def string(doc: str = "", fault: Fault = REFUSED, **options: Any) -> Field:
+    """Declare a string."""
     return Field("string", doc, fault, **options)
 
 
-def mapping(doc: str, fault: str, keys: Mapping[str, Field], **options: Any) -> Field:
+def mapping(doc: str, fault: Fault, keys: Mapping[str, Field], **options: Any) -> Field:
+    """Declare a mapping with known keys."""
     return Field("mapping", doc, fault, keys=keys, **options)
 
 
-def strings(doc: str, fault: str = REFUSED, **options: Any) -> Field:
+def strings(doc: str, fault: Fault = REFUSED, **options: Any) -> Field:
+    """Declare a list of strings."""
     options.setdefault("item", string(fault=fault))
     return Field("list", doc, fault, **options)
 
 
 class SchemaViolation(NamedTuple):
-    kind: str  # "missing", "type", "value", "unknown" or "unneeded"
+    """A key or value that differs from its declaration."""
+
+    kind: ViolationKind
     key_path: KeyPath  # of the value; for "missing", of the key that should be there
     node: Node  # for "missing", the mapping that lacks the key, or its misspelt entry
     field: Field  # for "unknown", the mapping's
-    fault: str
+    fault: Fault
     meant: Near | None = None  # the key that an entry's name stands for
 
 
-def _value_fault(node: Node, field: Field) -> str:
+def _value_fault(node: Node, field: Field) -> Fault | None:
+    """Return what happens if a value of the right type is not allowed. Return None if it is allowed."""
     value: Any = trim(node.value) if isinstance(node.value, str) else node.value
     if value == "" and field.fault == DROPPED and (field.filled or field.choices):
         return DROPPED
@@ -107,7 +137,7 @@ def _value_fault(node: Node, field: Field) -> str:
         wrong = (value if field.value_fault else node.value) not in field.choices
     else:
         wrong = (field.filled and not value) or (field.positive and not 0 < value < math.inf)
-    return (field.value_fault or field.fault) if wrong else ""
+    return (field.value_fault or field.fault) if wrong else None
 
 
 def _compare(node: Node, declared: Field, key_path: KeyPath) -> Iterator[SchemaViolation]:
@@ -127,7 +157,7 @@ def _compare(node: Node, declared: Field, key_path: KeyPath) -> Iterator[SchemaV
 
 
 def _compare_keys(node: Node, field: Field, keys: Mapping[str, Field], key_path: KeyPath) -> Iterator[SchemaViolation]:
-    lacking = [name for name, declared in keys.items() if declared.required and not node[name]]
+    missing = [name for name, declared in keys.items() if declared.required and not node[name]]
     for name, child in node.entries.items():
         declared = keys.get(name)
         if declared and declared.needs and not node[declared.needs]:
@@ -136,16 +166,17 @@ def _compare_keys(node: Node, field: Field, keys: Mapping[str, Field], key_path:
             yield from _compare(child, declared, (*key_path, name))
         elif name not in field.unread:
             meant = nearest(name, keys)
-            if meant and meant.name in lacking:
-                lacking.remove(meant.name)
+            if meant and meant.name in missing:
+                missing.remove(meant.name)
                 yield SchemaViolation(
                     "missing", (*key_path, meant.name), child, keys[meant.name], keys[meant.name].fault, meant
                 )
             elif not field.open or (meant and meant.certain and not node[meant.name]):
                 yield SchemaViolation("unknown", (*key_path, name), child, field, DROPPED, meant)
-    for name in lacking:
+    for name in missing:
         yield SchemaViolation("missing", (*key_path, name), node, keys[name], keys[name].fault)
 
 
 def find_violations(root: Node, shape: Field) -> list[SchemaViolation]:
+    """Return the keys and values under `root` that differ from their declaration, up to a limit."""
     return list(islice(_compare(root, shape, ()), limits.MAX_DEVIATIONS)) if root else []

@@ -1,8 +1,8 @@
-"""Keys, types and defaults of the side files, with what the harness does about a wrong one."""
+"""Declares the keys, types and defaults of the side files, and what the harness does if one is wrong."""
 
 from __future__ import annotations
 
-from .schema import CRASHES, DROPPED, FAILS, MISLEADS, SKIPS, STAYS_ON, Field, mapping, string, strings
+from .schema import CRASHES, DROPPED, FAILS, MISLEADS, NOT_APPLIED, SKIPS, STAYS_ON, Field, mapping, string, strings
 from .spec_keys import secret_scan
 
 SEVERITIES = ("critical", "major", "minor")
@@ -16,7 +16,7 @@ def _asserted_paths(doc: str) -> Field:
     return strings(doc, FAILS, item=string(fault=CRASHES), nullable=True, detail=_BY_CHARACTER)
 
 
-def _entries(doc: str, keys: dict[str, Field]) -> Field:
+def _gate_list(doc: str, keys: dict[str, Field]) -> Field:
     return Field("list", doc, CRASHES, nullable=True, item=mapping("One gate.", CRASHES, keys, unread=LABELS))
 
 
@@ -34,7 +34,7 @@ STATIC_SHAPE = mapping(
             nullable=True,
             unread=LABELS,
         ),
-        "textAssertions": _entries(
+        "textAssertions": _gate_list(
             "Text that a file must hold.",
             {
                 "file": string("The file. It must exist.", CRASHES, required=True),
@@ -49,7 +49,7 @@ STATIC_SHAPE = mapping(
                 ),
             },
         ),
-        "jsonAssertions": _entries(
+        "jsonAssertions": _gate_list(
             "Values that a JSON file must hold.",
             {
                 "file": string("The file. If it does not exist, the gate passes.", CRASHES, required=True),
@@ -97,7 +97,7 @@ COMMANDS_SHAPE = mapping(
 )
 
 
-def _amount(doc: str, default: int, loosens: bool = False) -> Field:
+def _unchecked_number(doc: str, default: int, *, loosens: bool = False) -> Field:
     detail = "it is used as it stands, unchecked"
     return Field("number", doc, DROPPED, default=default, nullable=True, detail=detail, loosens=loosens)
 
@@ -114,7 +114,7 @@ SMOKE_SHAPE = mapping(
                 "url": string(
                     "Required, though the address is taken from the output.", CRASHES, required=True, filled=True
                 ),
-                "timeoutMs": _amount("How long to wait for / to answer.", 120_000),
+                "timeoutMs": _unchecked_number("How long to wait for / to answer.", 120_000),
             },
             required=True,
         ),
@@ -138,9 +138,9 @@ SMOKE_SHAPE = mapping(
             "Limits for every route.",
             DROPPED,
             {
-                "timeoutMs": _amount("For each navigation.", 30_000),
-                "hydrationTimeoutMs": _amount("How long to wait for body text.", 60_000),
-                "minBodyTextLength": _amount("The least text that counts as a page.", 20, loosens=True),
+                "timeoutMs": _unchecked_number("For each navigation.", 30_000),
+                "hydrationTimeoutMs": _unchecked_number("How long to wait for body text.", 60_000),
+                "minBodyTextLength": _unchecked_number("The least text that counts as a page.", 20, loosens=True),
                 "failOnConsoleError": Field(
                     "boolean", "Fail on a console error.", STAYS_ON, default=True, nullable=True, loosens=True
                 ),
@@ -196,25 +196,24 @@ CHECKLIST_SHAPE = mapping(
     open=True,
 )
 
-_NOT_APPLIED = "the ignore is not applied"
 IGNORES_SHAPE = mapping(
     "Findings to silence, in any file of the recipe.",
-    _NOT_APPLIED,
+    NOT_APPLIED,
     {
-        "version": Field("number", "The format of this file.", _NOT_APPLIED, default=1, choices=(1,)),
+        "version": Field("number", "The format of this file.", NOT_APPLIED, default=1, choices=(1,)),
         "ignore": Field(
             "list",
             "One entry for each rule and place.",
-            _NOT_APPLIED,
+            NOT_APPLIED,
             nullable=True,
             item=mapping(
                 "One ignore.",
-                _NOT_APPLIED,
+                NOT_APPLIED,
                 {
-                    "rule": string("The rule id.", _NOT_APPLIED, required=True, filled=True),
-                    "reason": string("Why the finding does not apply.", _NOT_APPLIED, required=True, filled=True),
-                    "path": string("Only in this file.", _NOT_APPLIED, filled=True),
-                    "line": Field("number", "Only on this line.", _NOT_APPLIED, positive=True),
+                    "rule": string("The rule id.", NOT_APPLIED, required=True, filled=True),
+                    "reason": string("Why the finding does not apply.", NOT_APPLIED, required=True, filled=True),
+                    "path": string("Only in this file.", NOT_APPLIED, filled=True),
+                    "line": Field("number", "Only on this line.", NOT_APPLIED, positive=True),
                 },
             ),
         ),

@@ -1,9 +1,9 @@
-"""The recipe file's keys, types and defaults: the one declaration that everything else derives from."""
+"""Declares the keys, types and defaults of the recipe file. The rules, JSON Schemas and docs are built from this."""
 
 from __future__ import annotations
 
 from ..releases.known_releases import CURRENT, LAST_BEFORE_CURRENT_SCHEMA, Release
-from .schema import CRASHES, DROPPED, FAILS, REFUSED, SKIPS, STAYS_ON, Field, mapping, string, strings
+from .schema import CRASHES, DROPPED, FAILS, REFUSED, SKIPS, STAYS_ON, Fault, Field, mapping, string, strings
 
 SPEC = ".harness/spec.yaml"
 PRD = ".harness/prd.md"
@@ -14,7 +14,7 @@ CHECKLIST = CURRENT.usual_checklist
 OLD_CHECKLIST = LAST_BEFORE_CURRENT_SCHEMA.usual_checklist
 PROMPTS = ".harness/prompts"
 RUNS = ".harness/runs"
-JOURNAL = ".harness-spec-journal"  # ours: there only while a change is being written
+JOURNAL = ".harness-spec-journal"  # our own file, which exists only while a change is being written
 PROMPT_VARIABLE = r"(\{\{ *[#^/]? *)(\w+)( *\}\})"  # also where it opens or closes a section
 SIGNER_FILE = "chain-signer.json"
 
@@ -38,7 +38,7 @@ JS_MEMBERS = (
     *("__lookupGetter__", "__lookupSetter__"),
 )
 
-# Loader fields that may be renamed upstream. A test holds skills, evals and code to this list.
+# Loader fields that may be renamed upstream. A test checks the skills, evals and code against this list.
 WATCHED_FIELDS = (
     *("schemaVersion", "agent", "baseline", "prd", "eval", "validators.static", "validators.commands"),
     *("validators.playwright", "validator", "chainValidation", "constraints", "templateMetadata", "requiredFiles"),
@@ -46,17 +46,20 @@ WATCHED_FIELDS = (
 )
 
 
-def _paths(doc: str, default: str | None = None) -> Field:
+def _path_or_paths(doc: str, default: str | None = None) -> Field:
     path = string(filled=True)
     return string(doc, filled=True, default=default, also=Field("list", filled=True, item=path))
 
 
-def _switch(doc: str) -> Field:
+def _boolean_on_unless_false(doc: str) -> Field:
     return Field("boolean", doc, STAYS_ON)
 
 
-def secret_scan(wrong_type: str) -> Field:
-    """The recipe file and the static validator share this block. Only the recipe file has defaults to fall back on."""
+def secret_scan(wrong_type: Fault) -> Field:
+    """Declare the `secretScan` block of the recipe file or the static validator.
+
+    `wrong_type` differs between them, because only the recipe file has defaults for the block.
+    """
     everything = "it matches every scanned file"
     pattern = mapping(
         "One pattern.",
@@ -85,7 +88,7 @@ def secret_scan(wrong_type: str) -> Field:
     )
 
 
-def _invocation(needs: str = "") -> dict[str, Field]:
+def _agent_command_keys(needs: str = "") -> dict[str, Field]:
     return {
         "command": string("A program to run in place of the agent preset.", required=not needs, filled=True),
         "args": strings('Its arguments. "{prompt}" and "{workspace}" are filled in, and need quotes.', needs=needs),
@@ -122,7 +125,7 @@ _CHAIN = mapping(
     "CHAIN: funds a test signer on testnet for the evaluator to use.",
     REFUSED,
     {
-        "enabled": _switch("Only the boolean false turns CHAIN off."),
+        "enabled": _boolean_on_unless_false("Only the boolean false turns CHAIN off."),
         "network": string("The only network allowed.", required=True, choices=("testnet",)),
         "operator": mapping(
             "The account that funds the test signer.",
@@ -141,7 +144,7 @@ _CHAIN = mapping(
             positive=True,
             value_fault=REFUSED,
         ),
-        "sweepBack": _switch("Return what is left afterwards.")._replace(default=True),
+        "sweepBack": _boolean_on_unless_false("Return what is left afterwards.")._replace(default=True),
         "expose": mapping(
             "Where the test signer's private key goes.",
             DROPPED,
@@ -184,8 +187,8 @@ _CURRENT_KEYS = {
     "description": string("One sentence for people. No prompt includes it.", DROPPED),
     "baseline": _BASELINE,
     "agent": string("The agent preset.", DROPPED, default="claude", choices=tuple(AGENT_PROGRAMS), value_fault=REFUSED),
-    "prd": _paths("The PRD, or one for each increment, in order.", PRD),
-    "eval": _paths("The evaluate checklist, or one for each PRD. A single path grades every increment."),
+    "prd": _path_or_paths("The PRD, or one for each increment, in order.", PRD),
+    "eval": _path_or_paths("The evaluate checklist, or one for each PRD. A single path grades every increment."),
     "maxAttempts": Field("number", "Attempts for each increment, the first included.", DROPPED, default=3),
     "validators": mapping(
         "Where the files of ASSERT and SMOKE are.",
@@ -199,7 +202,10 @@ _CURRENT_KEYS = {
     "validator": mapping(
         "EVALUATE's agent. EVALUATE also needs `eval` and `validators.playwright`.",
         REFUSED,
-        {"enabled": _switch("Only the boolean false turns it off."), **_invocation(needs="command")},
+        {
+            "enabled": _boolean_on_unless_false("Only the boolean false turns it off."),
+            **_agent_command_keys(needs="command"),
+        },
         switch=True,
         unread=("provider",),
     ),
@@ -226,7 +232,9 @@ _CURRENT_KEYS = {
             "solidityFramework": string("Its Solidity framework.", DROPPED),
         },
     ),
-    "generator": mapping("Replaces the agent preset. Prefer `agent`.", REFUSED, _invocation(), unread=("provider",)),
+    "generator": mapping(
+        "Replaces the agent preset. Prefer `agent`.", REFUSED, _agent_command_keys(), unread=("provider",)
+    ),
 }
 
 
@@ -238,34 +246,34 @@ _OLDER_KEYS = {
     "extend": mapping("Holds the baseline.", REFUSED, {"baseline": _OPTIONAL_BASELINE}, open=True),
     "logging": Field("any", "Where logs go."),
 }
-_SHAPES: dict[str, Field] = {}
+_SCHEMA_BY_VERSION: dict[str, Field] = {}
 
 
 def is_declared(key: str) -> bool:
-    """Whether the loader of some release reads this dotted key."""
+    """Return whether the loader of any release reads this dotted key."""
     return bool(Field("mapping", keys={**_CURRENT_KEYS, **_OLDER_KEYS}).at(tuple(key.split("."))))
 
 
-def _requiring(field: Field, *names: str) -> Field:
+def _with_required_keys(field: Field, *names: str) -> Field:
     keys = dict(field.keys or {})
     keys.update({name: keys[name]._replace(required=True, fault=REFUSED, detail="") for name in names})
     return field._replace(keys=keys)
 
 
-def _shape(release: Release) -> Field:
+def _build_schema(release: Release) -> Field:
     keys = {name: field for name, field in _CURRENT_KEYS.items() if name not in release.absent_keys}
     keys.update({name: _OLDER_KEYS[name] for name in release.older_keys})
     keys["schemaVersion"] = keys["schemaVersion"]._replace(choices=release.reads)
     if release.has_presets:
         keys["agent"] = keys["agent"]._replace(default=release.default_agent)
     else:
-        keys["validator"] = _requiring(keys["validator"], "command")
+        keys["validator"] = _with_required_keys(keys["validator"], "command")
     if not release.lists_prds:
         keys["prd"] = string("The PRD.", filled=True)
     if "logging" in release.required_keys:
         keys["logging"] = mapping("Where logs go.", REFUSED, {"jsonl": _PATH, "notes": _PATH}, open=True)
     if "validators" in release.required_keys:
-        keys["validators"] = _requiring(keys["validators"], "static", "commands")
+        keys["validators"] = _with_required_keys(keys["validators"], "static", "commands")
     if release.clones_seed:
         keys["seed"] = mapping("What `run` clones.", REFUSED, {"repo": _PATH, "ref": _PATH}, open=True)
     for name, field in keys.items():
@@ -276,7 +284,7 @@ def _shape(release: Release) -> Field:
 
 
 def spec_shape(release: Release = CURRENT) -> Field:
-    """The keys that this release's loader reads."""
-    if release.version not in _SHAPES:
-        _SHAPES[release.version] = _shape(release)
-    return _SHAPES[release.version]
+    """Return the schema of the recipe file, as this release's loader reads it."""
+    if release.version not in _SCHEMA_BY_VERSION:
+        _SCHEMA_BY_VERSION[release.version] = _build_schema(release)
+    return _SCHEMA_BY_VERSION[release.version]

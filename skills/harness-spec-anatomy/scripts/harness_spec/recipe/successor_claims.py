@@ -1,4 +1,4 @@
-"""The claims of a 3.x spec: the bullets that a judge with a browser is to check."""
+"""Finds the claims of a 3.x spec: the list items that a judge checks in a browser."""
 
 from __future__ import annotations
 
@@ -9,9 +9,15 @@ from .journeys import sections
 from .prd import Prd
 
 NOTES, STATES, OUT_OF_SCOPE = "Notes for the builder", "States", "Out of scope"
-_NO_CLAIMS = rf"(?i)^(?:{NOTES}|{STATES}|context|background|notes?|known data|deliverables|checks|hedera services)\b"
+_HEADING_WITHOUT_CLAIMS = (
+    rf"(?i)^(?:{NOTES}|{STATES}|context|background|notes?|known data|deliverables|checks|hedera services)\b"
+)
 
 
 def claims_of(spec: Prd) -> list[Block]:
-    aside = {b.line for head, body in sections(spec.markdown.blocks) if re.search(_NO_CLAIMS, head.text) for b in body}
-    return [b for b in spec.markdown.blocks if b.kind == "item" and b.line not in aside and b.line not in spec.excluded]
+    """Return the list items of a spec, except those under headings such as "Notes" or "Out of scope"."""
+    skipped_lines = set(spec.excluded)
+    for heading, body in sections(spec.markdown.blocks):
+        if re.search(_HEADING_WITHOUT_CLAIMS, heading.text):
+            skipped_lines.update(block.line for block in body)
+    return [block for block in spec.markdown.blocks if block.kind == "item" and block.line not in skipped_lines]

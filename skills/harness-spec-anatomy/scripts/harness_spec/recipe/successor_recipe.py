@@ -11,13 +11,13 @@ from typing import Any
 from ..parsing.files import Files
 from ..parsing.nodes import ABSENT, Text
 from ..releases.known_releases import SPECS, SUCCESSOR
-from .gates import Command
+from .gates import Command, CommandRole
 from .loader_model import Reference, Refusal, Settings
 from .model import Recipe
 from .schema import REFUSED, Field, mapping, string
 
 
-def _command(doc: str, required: bool = True) -> Field:
+def _command(doc: str, *, required: bool = True) -> Field:
     keys = {
         "run": string("Run by the shell.", required=True, filled=True),
         "cwd": string("Its folder, from the project root."),
@@ -36,7 +36,7 @@ SUCCESSOR_ATTEMPTS = 3  # unless `--max-attempts` is given
 
 
 class SuccessorSettings(Settings):
-    """No key of a recipe file is read, whatever `harness.yaml` holds."""
+    """The settings of a 3.x project. Keys of a recipe file are ignored, even if `harness.yaml` has them."""
 
     def __init__(self, files: Files, path: str) -> None:
         root = files.yaml(path).root
@@ -69,10 +69,10 @@ class SuccessorRecipe(Recipe):
 
     @cached_property
     def commands(self) -> list[Command]:
-        """All but `serve` also run as the baseline of every run, so what they name must exist already."""
+        """Return the commands. All except `serve` also run as the baseline, so what they name must already exist."""
         found = []
         for key in _COMMANDS:
             entry = self.spec.root[key]
-            role = "server" if key == "serve" else "baseline"
+            role: CommandRole = "server" if key == "serve" else "baseline"
             found.append(Command(role, entry["run"] or entry, entry, key, entry["cwd"].string))
         return [command for command in found if command.node.string.strip()]

@@ -9,6 +9,8 @@ PLAYWRIGHT, SDK = "playwright", "@hiero-ledger/sdk"
 
 
 class Release(NamedTuple):
+    """How one version of hedera-harness behaves."""
+
     version: str
     schema: int | None  # the newest that it reads, and the one that we write for it. None: it has no recipes
     reads: tuple[int, ...]
@@ -131,13 +133,14 @@ RENAMED_PROMPT_VARIABLES = {
 
 
 def newest_reading(schema: int) -> Release:
+    """Return the newest release that reads this schema version."""
     return next(release for release in reversed(RELEASES.values()) if schema in release.reads)
 
 
 def release_of(version: str) -> Release | None:
-    """The record for a version that is known to exist. An unlisted one takes the newest of its line, if any."""
+    """Return the record for a version that exists. An unlisted one gets the newest record of its minor version."""
     major = version.partition(".")[0]
     if major.isascii() and major.isdigit() and int(major[:9]) > 2:
         return SUCCESSOR
-    line = [release for name, release in RELEASES.items() if name.split(".")[:2] == version.split(".")[:2]]
-    return RELEASES.get(version) or (line[-1] if line else None)
+    same_minor = [release for name, release in RELEASES.items() if name.split(".")[:2] == version.split(".")[:2]]
+    return RELEASES.get(version) or (same_minor[-1] if same_minor else None)
