@@ -91,6 +91,10 @@ class Node:
         self.key: Node | None = None
         self.shared = False  # carries an anchor, or is an alias
 
+    # A node is not iterable: use `items` or `entries`. Python would otherwise iterate by calling `__getitem__` with
+    # 0, 1, 2 and so on, which never ends, because a missing index gives ABSENT.
+    __iter__ = None
+
     def __bool__(self) -> bool:
         return self is not ABSENT
 
