@@ -30,7 +30,7 @@ def decode(path: str, data: bytes) -> Text:
     if "\0" in text.content:
         place = text.place(text.content.index("\0"))
         raise DocumentError(
-            "unreadable", place, "the file holds NUL bytes, so it is not UTF-8 text", "save it as UTF-8"
+            "unreadable", place, "the file contains NUL bytes, so it is not UTF-8 text", "save it as UTF-8"
         )
     return text
 
@@ -98,7 +98,7 @@ class Files:
             raise DocumentError("missing", Position(path), "the file does not exist", "create it")
         if kind != "file":
             what = "a folder" if kind == "folder" else "a pipe or device"
-            raise DocumentError("unreadable", Position(path), f"this is {what}, not a file", "name a regular file")
+            raise DocumentError("unreadable", Position(path), f"this is {what}, not a file", "use the path of a file")
         pending = self.pending.get(path)
         if pending is not None:
             return pending.encode("utf-8", "replace")

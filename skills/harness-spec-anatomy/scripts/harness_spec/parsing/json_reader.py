@@ -57,14 +57,14 @@ class _Parser:
         first, start = self._peek(), self.offset
         self.value_count += 1
         if self.value_count > limits.MAX_VALUES:
-            raise over_limit(self.text.place(start), f"the file holds more than {limits.MAX_VALUES:,} values")
+            raise over_limit(self.text.place(start), f"the file has more than {limits.MAX_VALUES:,} values")
         if first == '"':
             try:
                 string, self.offset = _DECODER.raw_decode(self.content, start)
             except json.JSONDecodeError as error:
                 self.offset = error.pos
-                remedy = "close the string on its line, and write a backslash as two"
-                raise self._syntax_error("a string is left open or has a bad escape", remedy) from None
+                remedy = "close the string on the same line, and write each backslash twice"
+                raise self._syntax_error("a string is not closed, or has an invalid escape", remedy) from None
             return Node(string, self.text, start, self.offset, '"')
         if first in ("{", "["):
             if depth >= limits.MAX_DEPTH:

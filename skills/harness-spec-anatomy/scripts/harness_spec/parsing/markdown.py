@@ -147,4 +147,6 @@ def _check_nesting(path: str, content: str) -> None:
         total += depth
         if depth > limits.MAX_DEPTH or total > limits.MAX_LINES:
             place = Position(path, content.count("\n", 0, markers.start()) + 1)
-            raise over_limit(place, f"lists and quotes go {limits.MAX_DEPTH} deep or number {limits.MAX_LINES:,}")
+            if depth > limits.MAX_DEPTH:
+                raise over_limit(place, f"lists and quotes are nested more than {limits.MAX_DEPTH} deep")
+            raise over_limit(place, f"the file has more than {limits.MAX_LINES:,} list and quote markers")

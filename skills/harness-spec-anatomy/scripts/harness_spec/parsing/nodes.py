@@ -71,7 +71,9 @@ class DocumentError(Exception):
 
 def over_limit(place: Position, what: str) -> DocumentError:
     """Return the error for input that is over one of our limits."""
-    return DocumentError("unreadable", place, f"{what}, which is past the limit", "make the file smaller or simpler")
+    return DocumentError(
+        "unreadable", place, f"{what}, which is over the limit of harness-spec", "make the file smaller or simpler"
+    )
 
 
 class Node:

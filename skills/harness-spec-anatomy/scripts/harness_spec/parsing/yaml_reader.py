@@ -36,17 +36,17 @@ _DECIMAL = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 _NEEDS_MASK = re.compile(r"\\\\|\\(?=u[dD][89a-fA-F])|[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff]|\r(?!\n)")
 _MASK_BASE = 0x100000
 _LONE_CR = re.compile(r"\r(?!\n|$)")
-_LINE_ENDS_REMEDY = "save the file with LF or CRLF line ends, since a lone CR ends no line"
+_LINE_ENDS_REMEDY = "save the file with LF or CRLF line endings, because a CR alone does not end a line"
 
 _REMEDY_BY_PYYAML_PROBLEM = {
-    "mapping values are not allowed": "put quotes round a value that holds `: `, and check the indentation",
-    "unknown escape": "use single quotes, in which a backslash is ordinary text",
+    "mapping values are not allowed": "put quotes around a value that contains `: `, and check the indentation",
+    "unknown escape": "use single quotes, because a backslash is ordinary text inside them",
     "cannot start any token": "indent with spaces, not tabs, and quote a value that starts with ` or @ or %",
     "tab character": "indent with spaces, not tabs",
-    "alphabetic or numeric": "put quotes round a value that starts with * or &",
+    "alphabetic or numeric": "put quotes around a value that starts with * or &",
     "expected ':'": "write each key with an ASCII colon and a space after it",
-    "',' or ']'": "close the list, and quote any entry that holds brackets",
-    "end of stream": "close the quote that is open",
+    "',' or ']'": "close the list, and quote any entry that contains brackets",
+    "end of stream": "add the closing quote",
 }
 
 
@@ -168,7 +168,7 @@ class _TreeBuilder:
         """
         content = self.text.content
         if content[end : end + 1] == "#":
-            raise self._syntax_error(end, "a comment touches the value before it", "put a space before `#`")
+            raise self._syntax_error(end, "there is no space between a value and its comment", "put a space before `#`")
         if not self.stack or self.stack[-1].node.style != "block" or content.find("\n", start, end) < 0:
             return
         parent = self.stack[-1]
@@ -205,10 +205,13 @@ class _TreeBuilder:
     def _add_alias(self, name: str, start: int, end: int) -> None:
         anchor = self.anchors.get(name)
         if not anchor:
-            raise self._syntax_error(start, "an alias has no anchor", "put quotes round a value that starts with *")
+            raise self._syntax_error(start, "an alias has no anchor", "put quotes around a value that starts with *")
         if not anchor.size:
             raise DocumentError(
-                "unreadable", self.text.place(start), "an alias refers to itself", "write the value out"
+                "unreadable",
+                self.text.place(start),
+                "an alias refers to itself",
+                "replace the alias with the value itself",
             )
         anchor.uses += 1
         if anchor.uses * anchor.weight > limits.MAX_ALIAS_USES:
@@ -223,7 +226,7 @@ class _TreeBuilder:
         """Add a finished node to the open collection. `size` is the number of values that it adds to the file."""
         self.value_count += size
         if self.value_count > limits.MAX_VALUES:
-            raise over_limit(node.place, f"the file holds more than {limits.MAX_VALUES:,} values")
+            raise over_limit(node.place, f"the file has more than {limits.MAX_VALUES:,} values")
         if not self.stack:
             self.document.root = node
             return
@@ -248,7 +251,9 @@ class _TreeBuilder:
         earlier = mapping.get(name)
         if earlier and earlier.head.type == key.type and not (self.legacy and self._is_merged(earlier)):
             first = earlier.head.place.line
-            raise self._syntax_error(key.start, f"this key is already set on line {first}", "merge the two into one")
+            raise self._syntax_error(
+                key.start, f"this key is already set on line {first}", "merge the two entries into one"
+            )
         node.key = key
         mapping[name] = node
 
@@ -279,7 +284,9 @@ def read_yaml(text: Text) -> Document:
         cause = _invisible_fault_remedy(text, offset)
         raise DocumentError("syntax", text.place(offset), f"not valid YAML: {problem}", cause or remedy) from None
     except (yaml.YAMLError, UnicodeError):
-        raise DocumentError("syntax", text.place(0), "not valid YAML: it holds a non-character", "remove it") from None
+        raise DocumentError(
+            "syntax", text.place(0), "not valid YAML: it contains an invalid Unicode character", "remove it"
+        ) from None
 
 
 def _invisible_fault_remedy(text: Text, offset: int) -> str:

@@ -62,7 +62,9 @@ class _GateTester:
         if path not in self._contents:
             data = self.files.data(path, _MAX_TARGET_BYTES)
             if len(data) > _MAX_TARGET_BYTES:
-                raise DocumentError("unreadable", Position(path), "the file is larger than 64 MiB", "gate another")
+                raise DocumentError(
+                    "unreadable", Position(path), "the file is larger than 64 MiB", "use a smaller file"
+                )
             self._contents[path] = data.decode("utf-8", "replace")
         return self._contents[path]
 
@@ -100,7 +102,7 @@ class _GateTester:
         finding_id = f"json:{gate.written}:{key_path}"
         detail = key_path if gate.entry["equals"] else f"{key_path} must be absent"
         if not self.files.kind(gate.path):
-            return GateResult(gate, finding_id, SKIPPED, f"{detail} (skipped, as the file does not exist)")
+            return GateResult(gate, finding_id, SKIPPED, f"{detail} (skipped, because the file does not exist)")
         try:
             target = self._json_root(gate.path)
         except DocumentError as problem:

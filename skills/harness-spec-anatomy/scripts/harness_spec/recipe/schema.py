@@ -21,6 +21,8 @@ Fault = Literal[
     "the harness reads it as on",
     "the evaluator and the repair prompts cannot rely on it",
     "the ignore is not applied",
+    "the evaluator has nothing to grade",
+    "the brief is refused",
 ]
 REFUSED: Final = "the recipe does not load"
 CRASHES: Final = "the run crashes after the first paid generation"

@@ -9,7 +9,7 @@ SEVERITIES = ("critical", "major", "minor")
 IGNORES = ".harness/check-spec.yaml"
 
 LABELS = ("name", "description", "purpose", "$schema", "$comment", "_comment", "comment", "//")
-_BY_CHARACTER = "a string is taken one character at a time"
+_BY_CHARACTER = "a string is read one character at a time"
 
 
 def _asserted_paths(doc: str) -> Field:
@@ -35,12 +35,12 @@ STATIC_SHAPE = mapping(
             unread=LABELS,
         ),
         "textAssertions": _gate_list(
-            "Text that a file must hold.",
+            "Text that a file must contain.",
             {
                 "file": string("The file. It must exist.", CRASHES, required=True),
                 "contains": Field(
                     "list",
-                    "Needles: literal, case-sensitive, all required.",
+                    "The needles. The file must contain every one exactly, in the same upper and lower case.",
                     CRASHES,
                     required=True,
                     filled=True,
@@ -50,11 +50,13 @@ STATIC_SHAPE = mapping(
             },
         ),
         "jsonAssertions": _gate_list(
-            "Values that a JSON file must hold.",
+            "Values that a JSON file must contain.",
             {
                 "file": string("The file. If it does not exist, the gate passes.", CRASHES, required=True),
                 "path": string("Object keys joined by dots. No indexes or escapes.", CRASHES, required=True),
-                "equals": Field("any", "The value, key order included. Leave it out to assert that the key is absent."),
+                "equals": Field(
+                    "any", "The expected value. Key order matters. Leave it out to require that the key is absent."
+                ),
             },
         ),
         "secretScan": secret_scan(SKIPS)._replace(nullable=True),
@@ -68,7 +70,7 @@ COMMANDS_SHAPE = mapping(
     {
         "commands": Field(
             "list",
-            "All of them run, in order.",
+            "The commands. The harness runs all of them, in order.",
             CRASHES,
             required=True,
             item=mapping(
@@ -76,9 +78,9 @@ COMMANDS_SHAPE = mapping(
                 CRASHES,
                 {
                     "name": string(
-                        "Labels the finding. One named `install` is skipped while nothing changed.", DROPPED
+                        "The name shown in findings. A command named `install` is skipped if nothing changed.", DROPPED
                     ),
-                    "command": string("Run by the shell in the project root.", CRASHES, required=True, filled=True),
+                    "command": string("The shell runs it in the project root.", CRASHES, required=True, filled=True),
                     "timeoutMs": Field(
                         "number",
                         "Time limit in milliseconds.",
@@ -98,7 +100,7 @@ COMMANDS_SHAPE = mapping(
 
 
 def _unchecked_number(doc: str, default: int, *, loosens: bool = False) -> Field:
-    detail = "it is used as it stands, unchecked"
+    detail = "the harness uses the value without checking it"
     return Field("number", doc, DROPPED, default=default, nullable=True, detail=detail, loosens=loosens)
 
 
@@ -107,20 +109,23 @@ SMOKE_SHAPE = mapping(
     CRASHES,
     {
         "server": mapping(
-            "The app's server, which EVALUATE borrows.",
+            "The app's server, which EVALUATE also uses.",
             CRASHES,
             {
                 "command": string("Must print `Local: http://...` within 30 s.", CRASHES, required=True, filled=True),
                 "url": string(
-                    "Required, though the address is taken from the output.", CRASHES, required=True, filled=True
+                    "Required, but the harness takes the address from the command's output.",
+                    CRASHES,
+                    required=True,
+                    filled=True,
                 ),
-                "timeoutMs": _unchecked_number("How long to wait for / to answer.", 120_000),
+                "timeoutMs": _unchecked_number("How long to wait for `/` to answer, in milliseconds.", 120_000),
             },
             required=True,
         ),
         "routes": Field(
             "list",
-            "Pages to open. They apply from the first increment on.",
+            "The pages to open. Every increment must pass all of them.",
             CRASHES,
             required=True,
             filled=True,
@@ -129,7 +134,7 @@ SMOKE_SHAPE = mapping(
                 FAILS,
                 {
                     "path": string("A concrete path, not a pattern.", FAILS, required=True),
-                    "name": string("Labels the finding.", DROPPED, also=Field("number")),
+                    "name": string("The name shown in findings.", DROPPED, also=Field("number")),
                 },
                 unread=LABELS,
             ),
@@ -138,9 +143,11 @@ SMOKE_SHAPE = mapping(
             "Limits for every route.",
             DROPPED,
             {
-                "timeoutMs": _unchecked_number("For each navigation.", 30_000),
-                "hydrationTimeoutMs": _unchecked_number("How long to wait for body text.", 60_000),
-                "minBodyTextLength": _unchecked_number("The least text that counts as a page.", 20, loosens=True),
+                "timeoutMs": _unchecked_number("The time limit for opening a page, in milliseconds.", 30_000),
+                "hydrationTimeoutMs": _unchecked_number(
+                    "How long to wait for text on the page, in milliseconds.", 60_000
+                ),
+                "minBodyTextLength": _unchecked_number("A page with fewer characters of text fails.", 20, loosens=True),
                 "failOnConsoleError": Field(
                     "boolean", "Fail on a console error.", STAYS_ON, default=True, nullable=True, loosens=True
                 ),
@@ -149,11 +156,11 @@ SMOKE_SHAPE = mapping(
             loosens=True,
         ),
         "forbidden": mapping(
-            "What no route may show.",
+            "Content that must not appear on any route.",
             SKIPS,
             {
                 "visibleText": strings(
-                    "Case-insensitive substrings of the page text.",
+                    "Text that must not be on the page. Upper and lower case count as the same.",
                     FAILS,
                     item=string(fault=FAILS, filled=True),
                     nullable=True,
@@ -172,21 +179,33 @@ _ASSERTION = mapping(
     {
         "id": string("E1, E2 and so on. Gaps are fine.", MISLEADS, required=True, filled=True),
         "journey": string("The title of the PRD journey it belongs to.", MISLEADS, also=Field("number"), nullable=True),
-        "route": string("The page it is verified on.", MISLEADS, nullable=True, also=strings("", MISLEADS)),
-        "statement": string("The claim.", MISLEADS, required=True, filled=True),
-        "howToVerify": string(
-            "The steps, in a browser.", MISLEADS, required=True, filled=True, also=strings("", MISLEADS, filled=True)
+        "route": string(
+            "The page on which the evaluator verifies it.", MISLEADS, nullable=True, also=strings("", MISLEADS)
         ),
-        "severity": string("Guides repair. A failure of any severity fails the attempt.", MISLEADS, choices=SEVERITIES),
-        "walletRequired": Field("boolean", "Only the controls and the no-wallet behaviour are judged.", MISLEADS),
-        "executableWithTestSigner": Field("boolean", "With CHAIN, the transaction is made and confirmed.", MISLEADS),
+        "statement": string("What must be true.", MISLEADS, required=True, filled=True),
+        "howToVerify": string(
+            "The steps to take in a browser.",
+            MISLEADS,
+            required=True,
+            filled=True,
+            also=strings("", MISLEADS, filled=True),
+        ),
+        "severity": string(
+            "Tells the repair agent what matters most. Any failure fails the attempt.", MISLEADS, choices=SEVERITIES
+        ),
+        "walletRequired": Field(
+            "boolean", "The evaluator judges only the controls and what happens without a wallet.", MISLEADS
+        ),
+        "executableWithTestSigner": Field(
+            "boolean", "With CHAIN, the evaluator makes and confirms the transaction.", MISLEADS
+        ),
         "verifiableWithoutCredentials": Field("boolean", "A convention: no key is needed.", MISLEADS),
     },
     open=True,
 )
 
 CHECKLIST_SHAPE = mapping(
-    "The evaluate checklist. Its raw text is all that the evaluator is told.",
+    "The evaluate checklist. The evaluator is told only the text of this file.",
     SKIPS,
     {
         "assertions": Field("list", "What to verify.", SKIPS, required=True, filled=True, item=_ASSERTION),
@@ -212,8 +231,8 @@ IGNORES_SHAPE = mapping(
                 {
                     "rule": string("The rule id.", NOT_APPLIED, required=True, filled=True),
                     "reason": string("Why the finding does not apply.", NOT_APPLIED, required=True, filled=True),
-                    "path": string("Only in this file.", NOT_APPLIED, filled=True),
-                    "line": Field("number", "Only on this line.", NOT_APPLIED, positive=True),
+                    "path": string("Ignore the rule only in this file.", NOT_APPLIED, filled=True),
+                    "line": Field("number", "Ignore the rule only on this line.", NOT_APPLIED, positive=True),
                 },
             ),
         ),

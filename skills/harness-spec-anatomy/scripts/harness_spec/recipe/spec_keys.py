@@ -65,7 +65,7 @@ def secret_scan(wrong_type: Fault) -> Field:
         "One pattern.",
         FAILS,
         {
-            "name": string("Labels the finding.", DROPPED),
+            "name": string("The name shown in findings.", DROPPED),
             "pattern": string(
                 "A JavaScript regular expression, compiled with the flag m.",
                 FAILS,
@@ -79,11 +79,13 @@ def secret_scan(wrong_type: Fault) -> Field:
         unread=("description",),
     )
     return mapping(
-        "Files that must not exist, and text that no source file may hold. A recipe file's lists replace defaults.",
+        "Forbidden files and forbidden text. A list in the recipe file replaces the default list.",
         wrong_type,
         {
             "failOnFiles": strings("Paths that must not exist.", wrong_type, item=string(fault=CRASHES)),
-            "patterns": Field("list", "Text that no scanned file may hold.", wrong_type, item=pattern, loosens=True),
+            "patterns": Field(
+                "list", "Text that must not be in any scanned file.", wrong_type, item=pattern, loosens=True
+            ),
         },
     )
 
@@ -93,26 +95,26 @@ def _agent_command_keys(needs: str = "") -> dict[str, Field]:
         "command": string("A program to run in place of the agent preset.", required=not needs, filled=True),
         "args": strings('Its arguments. "{prompt}" and "{workspace}" are filled in, and need quotes.', needs=needs),
         "env": Field("mapping", "Its extra environment variables.", item=string(), needs=needs),
-        "timeoutMs": Field("number", "Its time limit.", DROPPED, default=1_800_000, needs=needs),
+        "timeoutMs": Field("number", "Its time limit in milliseconds.", DROPPED, default=1_800_000, needs=needs),
     }
 
 
-_COMMAND = string("Run by the shell in the project root.", required=True, filled=True)
+_COMMAND = string("The shell runs it in the project root.", required=True, filled=True)
 _TIMEOUT = Field("number", "Time limit in milliseconds.", DROPPED, default=600_000)
 
 _BASELINE = mapping(
-    "Proves the project healthy before generation. A failure here costs nothing.",
+    "Checks that the project works before the agent starts. A failure here costs nothing.",
     REFUSED,
     {
         "commands": Field(
             "list",
-            "Run once, in order. One must be named `install`.",
+            "They run once, in order. One must be named `install`.",
             required=True,
             filled=True,
             item=mapping(
                 "One command.",
                 REFUSED,
-                {"name": string("Labels the command.", DROPPED), "command": _COMMAND, "timeoutMs": _TIMEOUT},
+                {"name": string("The command's name.", DROPPED), "command": _COMMAND, "timeoutMs": _TIMEOUT},
                 also=string(),
                 unread=("purpose", "description"),
             ),
@@ -138,13 +140,13 @@ _CHAIN = mapping(
         ),
         "fundingHbar": Field(
             "number",
-            "HBAR given to the test signer, once a run.",
+            "The HBAR that the test signer gets, once for each run.",
             DROPPED,
             default=10,
             positive=True,
             value_fault=REFUSED,
         ),
-        "sweepBack": _boolean_on_unless_false("Return what is left afterwards.")._replace(default=True),
+        "sweepBack": _boolean_on_unless_false("Return the remaining HBAR after the run.")._replace(default=True),
         "expose": mapping(
             "Where the test signer's private key goes.",
             DROPPED,
@@ -161,13 +163,13 @@ _CHAIN = mapping(
             {
                 "commands": Field(
                     "list",
-                    "Run in order, with the test signer's variables.",
+                    "They run in order, with the test signer's variables.",
                     required=True,
                     item=mapping(
                         "One command.",
                         REFUSED,
                         {
-                            "name": string("Labels the command.", required=True, filled=True),
+                            "name": string("The command's name.", required=True, filled=True),
                             "command": _COMMAND,
                             "timeoutMs": _TIMEOUT,
                         },
@@ -189,14 +191,14 @@ _CURRENT_KEYS = {
     "agent": string("The agent preset.", DROPPED, default="claude", choices=tuple(AGENT_PROGRAMS), value_fault=REFUSED),
     "prd": _path_or_paths("The PRD, or one for each increment, in order.", PRD),
     "eval": _path_or_paths("The evaluate checklist, or one for each PRD. A single path grades every increment."),
-    "maxAttempts": Field("number", "Attempts for each increment, the first included.", DROPPED, default=3),
+    "maxAttempts": Field("number", "The most attempts for each increment, including the first.", DROPPED, default=3),
     "validators": mapping(
         "Where the files of ASSERT and SMOKE are.",
         DROPPED,
         {
             "static": string("The static validator.", SKIPS, default=STATIC, detail="the default file is used"),
             "commands": string("The command validator.", SKIPS, default=COMMANDS, detail="the default file is used"),
-            "playwright": string("The smoke file. Naming it turns SMOKE on.", filled=True),
+            "playwright": string("The smoke file. Setting it turns SMOKE on.", filled=True),
         },
     ),
     "validator": mapping(
@@ -214,13 +216,18 @@ _CURRENT_KEYS = {
         "What the generator is told about the project.",
         DROPPED,
         {
-            "packageManager": string("Such as yarn@3.2.3. Without it the prompt forbids all three managers.", DROPPED),
-            "workspaces": strings("Folders whose `.env` is forbidden by default. Never detected, no globs."),
-            "forbiddenWorkspaces": strings("Folders to leave alone. Prompt text only."),
-            "forbiddenCommands": strings("Prompt text only. By default, install and run of the other managers."),
+            "packageManager": string(
+                "For example yarn@3.2.3. Without it, the prompt forbids yarn, npm and pnpm.", DROPPED
+            ),
+            "workspaces": strings("Folders whose `.env` is forbidden by default. List each one, without globs."),
+            "forbiddenWorkspaces": strings("Folders that the agent is told not to change. Nothing enforces it."),
+            "forbiddenCommands": strings(
+                "Commands that the agent is told not to run. Nothing enforces it. "
+                "The default is `install` and `run` of the other package managers."
+            ),
         },
     ),
-    "requiredFiles": strings("Paths that must exist after each attempt. The generator is told.", default=[]),
+    "requiredFiles": strings("Paths that must exist after each attempt. The prompt lists them.", default=[]),
     "forbiddenFiles": strings("Paths that must not exist. Replaces the default: `.env`, and one for each workspace."),
     "secretScan": secret_scan(DROPPED),
     "templateMetadata": mapping(

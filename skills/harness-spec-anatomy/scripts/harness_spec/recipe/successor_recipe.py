@@ -19,8 +19,8 @@ from .schema import REFUSED, Field, mapping, string
 
 def _command(doc: str, *, required: bool = True) -> Field:
     keys = {
-        "run": string("Run by the shell.", required=True, filled=True),
-        "cwd": string("Its folder, from the project root."),
+        "run": string("The shell runs it.", required=True, filled=True),
+        "cwd": string("The folder to run it in, relative to the project root."),
     }
     return string(doc, required=required, nullable=not required, filled=True, also=mapping("", REFUSED, keys))
 
@@ -28,7 +28,7 @@ def _command(doc: str, *, required: bool = True) -> Field:
 _COMMANDS = {
     "install": _command("Installs the dependencies."),
     "build": _command("Must exit 0, at the baseline and after each attempt."),
-    "test": _command("The same. Without it no test runs.", required=False),
+    "test": _command("Must exit 0, like `build`. Without it, no test runs.", required=False),
     "serve": _command("Starts the app for the judge. It must print a localhost address within 2 minutes."),
 }
 SUCCESSOR_SHAPE = mapping("The commands of a hedera-harness 3.x project.", REFUSED, _COMMANDS)
