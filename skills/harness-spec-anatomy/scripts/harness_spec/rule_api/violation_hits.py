@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 
-from ..parsing.data_edits import Edit
+from ..parsing.data_edits import Edit, EditAction
 from ..parsing.escaping import code
 from ..parsing.nodes import Document, KeyPath, Node
 from ..parsing.yaml_reader import scalar
@@ -35,7 +35,7 @@ def meant_number(node: Node) -> float | None:
     return value if type(value) in (int, float) and math.isfinite(value) else None
 
 
-def edit_at(document: Document, action: str, key_path: KeyPath, value: object = None) -> Edit | None:
+def edit_at(document: Document, action: EditAction, key_path: KeyPath, value: object = None) -> Edit | None:
     """Return an edit of this key, or None if a YAML anchor or alias would change other places too."""
     if any(document.root.follow(key_path[:length]).shared for length in range(len(key_path) + 1)):
         return None

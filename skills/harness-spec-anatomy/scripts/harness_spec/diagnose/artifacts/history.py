@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...parsing import limits
-from ...parsing.files import Files
+from ...parsing.files import FileKind, Files
 from ...parsing.nodes import Position, over_limit
 from ...project.git import run_git
 from .blobs import Blobs
@@ -100,7 +100,7 @@ class CommitFiles(Files):
     def _is_todays(self, path: str) -> bool:
         return not self.tracks(path) and f"{path}/".startswith(("../", "/", *self._ignored))
 
-    def kind(self, path: str) -> str:
+    def kind(self, path: str) -> FileKind:
         path = self._resolved(path)
         if path in self.pending or self._is_todays(path):
             return super().kind(path)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...recipe.schema import Field, mapping, string, strings
+from ...recipe.schema import Fault, Field, mapping, string, strings
 from ...recipe.side_file_keys import SEVERITIES
 from ...recipe.spec_keys import AGENT_PROGRAMS, STAGES, spec_shape
 
-BAD = "the brief is refused"
+BAD: Fault = "the brief is refused"
 STATES = {"loading": "While it loads", "empty": "With nothing to show", "failure": "When it fails"}
 
 

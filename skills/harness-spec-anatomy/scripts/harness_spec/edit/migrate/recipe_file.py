@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ...parsing.data_edits import EditAction
 from ...parsing.escaping import code
 from ...parsing.nodes import KeyPath, Node, format_key_path, trim
 from ...project.workspaces import Project
@@ -36,7 +37,7 @@ def _stock_agent(call: Node) -> str:
     return ""
 
 
-def _clear(change: Change, key_path: KeyPath, action: str = "remove", value: object = None) -> None:
+def _clear(change: Change, key_path: KeyPath, action: EditAction = "remove", value: object = None) -> None:
     """Removes or replaces a block. A comment between its lines goes with it, and is printed."""
     spec = change.spec
     node = spec.root.follow(key_path)

@@ -13,7 +13,7 @@ from ...checker.build_context import RecipeLocation, build_context
 from ...checker.check import run_checks
 from ...checker.result import Finding, Result
 from ...parsing import limits
-from ...parsing.data_edits import Edit
+from ...parsing.data_edits import Edit, EditAction
 from ...parsing.escaping import code
 from ...parsing.files import Files, from_system
 from ...parsing.nodes import Comment, Document, DocumentError, KeyPath
@@ -138,7 +138,7 @@ class Change:
             self.put(document.path, text)
 
     def edit_spec(
-        self, action: str, key_path: KeyPath, value: object = None, dropped: tuple[Comment, ...] = ()
+        self, action: EditAction, key_path: KeyPath, value: object = None, dropped: tuple[Comment, ...] = ()
     ) -> None:
         self.edit(self.spec, Edit(self.location.spec, action, key_path, value), dropped=dropped)
 
