@@ -44,10 +44,12 @@ def full_brief(count=3):
     data = brief(STAGE_SETS[-1], count, "packages/nextjs/app", contracts="hardhat", agent="claude", max_attempts=2)
     data.update(forbidden_workspaces=["packages/foundry"], server="yarn next:start", fail_on_console_error=True)
     data["chain"] = {"env_vars": ["MY_KEY"], "tags": ["TipJar"]}
-    for each in data["increments"]:
-        each["context"] = "Reuse `useTargetNetwork`.\n\n- Amounts come in tinybars.\n\n```ts\nconst HBAR = 1e8;\n```\n"
-        each.update(keep=["/debug"], contains={each["files"][0]: ["useTargetNetwork", "`${id}`"]})
-        seeing, acting = each["journeys"]
+    for increment in data["increments"]:
+        increment["context"] = (
+            "Reuse `useTargetNetwork`.\n\n- Amounts come in tinybars.\n\n```ts\nconst HBAR = 1e8;\n```\n"
+        )
+        increment.update(keep=["/debug"], contains={increment["files"][0]: ["useTargetNetwork", "`${id}`"]})
+        seeing, acting = increment["journeys"]
         seeing["states"] = {"loading": "A spinner.", "empty": "A notice.", "failure": "A retry button."}
         start = {"statement": "Nothing is signed yet.", "verify": "Count the signed ones.", "severity": "critical"}
         seeing["assertions"].append({**start, "repeat": False})

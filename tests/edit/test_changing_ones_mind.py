@@ -25,7 +25,9 @@ def journey(page, **more):
 
 
 def ids(project):
-    return [[each["id"] for each in project.json(path)["assertions"]] for path in project.check().resolved["eval"]]
+    return [
+        [assertion["id"] for assertion in project.json(path)["assertions"]] for path in project.check().resolved["eval"]
+    ]
 
 
 def smoked(project):
@@ -95,7 +97,7 @@ def test_a_renamed_route_takes_what_is_below_it_and_leaves_its_neighbours(app):
 
     assert smoked(app) == ["/", "/z", "/z/c", "/a", "/a/bc", "/x/a/b"]
     assert "/a/bを開く。 See http://localhost:3000/z?x=1, https://x.test/a/b, /a/b-c, /a/b." in app.read(PRD)
-    assert [each["howToVerify"] for each in app.json(CHECKLIST)["assertions"]] == [
+    assert [assertion["howToVerify"] for assertion in app.json(CHECKLIST)["assertions"]] == [
         f"Open {path}." for path in smoked(app)[1:]
     ]
     assert app.json(STATIC)["fileAssertions"]["required"][-1] == f"{PAGES}/z/page.tsx"
@@ -235,7 +237,7 @@ def test_checklists_that_each_count_from_one_repeat_nothing(app):
     app.brief("new", brief(STAGE_SETS[2], 2, PAGES))
     second = app.check().resolved["eval"][1]
     data = app.json(second)
-    data["assertions"] = [{**each, "id": f"E{n}"} for n, each in enumerate(data["assertions"][1:], 1)]
+    data["assertions"] = [{**assertion, "id": f"E{n}"} for n, assertion in enumerate(data["assertions"][1:], 1)]
 
     assert app.write({second: json.dumps(data)}).rules() == []
 

@@ -10,7 +10,8 @@ from generated import WORDS, Writer, chance, notes, recipe_data
 from harness_spec.checker.build_context import locate_recipe
 from harness_spec.edit.check_fix import fix
 from harness_spec.edit.migrate import migrate
-from harness_spec.edit.set_key import set_key, unset_key
+from harness_spec.edit.set_key import set_key
+from harness_spec.edit.unset_key import unset_key
 from harness_spec.edit.write.change import Change
 from harness_spec.recipe.spec_keys import SPEC
 from projects import Project

@@ -23,7 +23,7 @@ def fix(project, *flags):
     ],
 )
 def test_evident_meaning_is_restored(project, before, after):
-    assert any(each.fixable for each in project.write({SPEC: BASE_SPEC + before}).check().findings)
+    assert any(finding.fixable for finding in project.write({SPEC: BASE_SPEC + before}).check().findings)
     assert fix(project).status == 0
     assert project.read() == BASE_SPEC + after
 
@@ -55,7 +55,7 @@ def test_json_keeps_its_layout_and_loses_its_bom(project):
 def test_nothing_is_fixed_that_costs_money_weakens_a_gate_or_is_ambiguous(project, sample):
     before, problems = project.lay(sample).snapshot(), project.check().problems
 
-    assert problems and not any(each.fixable for each in problems)
+    assert problems and not any(finding.fixable for finding in problems)
     assert fix(project).status == 1
     assert project.snapshot() == before
 

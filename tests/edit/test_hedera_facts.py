@@ -7,7 +7,7 @@ import pytest
 
 import apps
 from briefs import STAGE_SETS, brief, pin
-from harness_spec.edit.generate.known_ids import confirmations
+from harness_spec.edit.generate.known_ids import confirmation_urls
 from harness_spec.recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, PRD
 from projects import run
 
@@ -122,7 +122,7 @@ def test_the_deploy_does_not_delete_the_users_own_records(app):
     ],
 )
 def test_each_id_is_confirmed_on_its_own_network_and_as_its_own_kind(text, places):
-    addresses = [address for found in confirmations([text]).values() for address in found]
+    addresses = [address for found in confirmation_urls([text]).values() for address in found]
 
     assert addresses == ["https://" + place.replace(" ", ".mirrornode.hedera.com/api/v1/") for place in places]
 

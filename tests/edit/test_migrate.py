@@ -186,7 +186,7 @@ def test_app_data_that_looks_like_an_id_is_kept_and_named(old, text):
     assertions = [{"id": "C1", "statement": text}, {"id": "C2", "statement": "It's as in C1, the user's list."}]
     out = run("migrate", old.write({OLD_CHECKLIST: json.dumps({"assertions": assertions}, indent=1)}).root).out
 
-    statements = [each["statement"] for each in old.json(OLD_CHECKLIST)["assertions"]]
+    statements = [assertion["statement"] for assertion in old.json(OLD_CHECKLIST)["assertions"]]
     assert statements == [text, "It's as in E1, the user's list."]
     assert "mentions on line(s) 9" in out and "on line(s) 5 of" in out
 

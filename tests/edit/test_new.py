@@ -33,7 +33,7 @@ def spec_of(project):
 
 
 def commands_of(project):
-    return [each["command"] for each in project.json(COMMANDS)["commands"]]
+    return [command["command"] for command in project.json(COMMANDS)["commands"]]
 
 
 @pytest.mark.parametrize("shape", [apps.scaffold, apps.plain])
@@ -48,10 +48,10 @@ def test_new_then_check_is_clean_without_even_a_note(empty, shape, count, manage
 
     result = empty.check(doctor=True)
     ungraded = ["increment-ungraded"] * (count - 1) * ("evaluate" not in stages)  # true: only a checklist could
-    assert ([each.rule for each in result.findings], result.doctor, result.status) == (ungraded, "ok", "clean")
+    assert ([finding.rule for finding in result.findings], result.doctor, result.status) == (ungraded, "ok", "clean")
     assert result.stages == [stage.upper() for stage in stages]
     assert len(result.resolved["prd"]) == count
-    assert not [each for each in result.skipped if each.broken]
+    assert not [skipped for skipped in result.skipped if skipped.broken]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_later_increments_are_not_gated_and_repeat_critical_assertions(app):
     app.brief("new", brief(GRADED, 3))
 
     checklists = [app.json(path)["assertions"] for path in app.check().resolved["eval"]]
-    assert [[each["id"] for each in one] for one in checklists] == [
+    assert [[assertion["id"] for assertion in one] for one in checklists] == [
         ["E1", "E2"],
         ["E1", "E3", "E4"],
         ["E1", "E3", "E5", "E6"],
@@ -225,7 +225,7 @@ def test_bad_brief_is_refused_at_its_line_and_nothing_is_written(app, old, new, 
     ran = app.brief("new", GOOD.replace(old, new, 1))
 
     assert ran.status == 2
-    assert [each for each in ran.err.splitlines() if f"brief.yaml:{line}:" in each and words in each]
+    assert [reason for reason in ran.err.splitlines() if f"brief.yaml:{line}:" in reason and words in reason]
     assert app.snapshot() == before
 
 

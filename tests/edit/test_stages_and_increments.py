@@ -34,7 +34,10 @@ def test_drafts_come_from_the_prds_journeys_and_routes(project):
     project.write({PRD: "## ユーザージャーニー\n\n### 一覧\n\n`/tips` で見る。\n\n### 詳細\n\n`/tips/[id]` で見る。\n"})
     project.edit("enable", "evaluate")
 
-    drafted = [(each["id"], each["journey"], each["route"]) for each in project.json(CHECKLIST)["assertions"]]
+    drafted = [
+        (assertion["id"], assertion["journey"], assertion["route"])
+        for assertion in project.json(CHECKLIST)["assertions"]
+    ]
     assert drafted == [("E1", "一覧", "/tips"), ("E2", "詳細", "/tips/[id]")]
     assert project.read(SMOKE).endswith("routes:\n  - name: home\n    path: /\n  - name: tips\n    path: /tips\n")
 
@@ -79,7 +82,7 @@ def test_increment_turns_single_files_into_paired_lists(app):
 
     resolved = app.check().resolved
     assert resolved["prd"] == [PRD, ".harness/prds/02-leaderboard.md", ".harness/prds/03-increment.md"]
-    assert [each["id"] for each in app.json(resolved["eval"][2])["assertions"]] == ["E1", "E3", "E5", "E6"]
+    assert [assertion["id"] for assertion in app.json(resolved["eval"][2])["assertions"]] == ["E1", "E3", "E5", "E6"]
     assert (app.read(PRD), app.read(CHECKLIST)) == first
     assert "eval: # graded\n" in app.read()
     assert app.rules() == []

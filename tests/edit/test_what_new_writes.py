@@ -50,9 +50,17 @@ def test_a_brief_with_every_field_is_clean_and_each_field_arrives(app):
         "it is the only account that can sign",
     ):
         assert words in app.read(FIRST)
-    assert [each["path"] for each in parsed(app, SMOKE)["routes"]] == ["/", "/tips", "/tips/1", "/debug"]
+    assert [route["path"] for route in parsed(app, SMOKE)["routes"]] == ["/", "/tips", "/tips/1", "/debug"]
     last = app.json(app.check().resolved["eval"][2])["assertions"]
-    assert [each["id"] for each in last] == ["E1", "E3", "E4", "E6", "E7", "E8", "E9"]  # E2 and E5 are starting states
+    assert [assertion["id"] for assertion in last] == [
+        "E1",
+        "E3",
+        "E4",
+        "E6",
+        "E7",
+        "E8",
+        "E9",
+    ]  # E2 and E5 are starting states
 
 
 def test_the_example_that_the_skill_shows_is_clean(app):
@@ -67,10 +75,10 @@ def test_every_prd_says_what_the_gates_demand_and_a_later_one_stands_alone(app):
 
     static = app.json(STATIC)
     demanded = [*static["fileAssertions"]["required"], *static["fileAssertions"]["forbidden"], "useTargetNetwork"]
-    demanded += [each["command"] for each in app.json(COMMANDS)["commands"]]
-    demanded += [each["path"] for each in parsed(app, SMOKE)["routes"]]
+    demanded += [command["command"] for command in app.json(COMMANDS)["commands"]]
+    demanded += [route["path"] for route in parsed(app, SMOKE)["routes"]]
     for path in (FIRST, SECOND):
-        assert [each for each in demanded if f"`{each}`" not in app.read(path)] == []
+        assert [name for name in demanded if f"`{name}`" not in app.read(path)] == []
     assert "Topic 0.0.777 holds the tips." in app.read(SECOND)
 
 
@@ -85,7 +93,7 @@ def test_schema_2_follows_the_pin_or_the_flag(app, version, flags):
         OLD_CHECKLIST,
         False,
     )
-    assert [each["id"] for each in app.json(OLD_CHECKLIST)["assertions"]] == ["C1", "C2"]
+    assert [assertion["id"] for assertion in app.json(OLD_CHECKLIST)["assertions"]] == ["C1", "C2"]
     assert ("hedera-harness@1.2.2 playwright`" in ran.out) == (not version)
     assert app.check().problems == []
 
@@ -165,7 +173,7 @@ def test_a_bad_new_field_is_refused(app, fields, words):
 def test_time_limits_fit_the_real_app_and_grow_with_what_runs_measured(app, monkeypatch):
     def limits():
         smoke = parsed(app, SMOKE)
-        commands = [each.get("timeoutMs") for each in app.json(COMMANDS)["commands"]]
+        commands = [command.get("timeoutMs") for command in app.json(COMMANDS)["commands"]]
         return [it and it // 60_000 for it in (*commands, smoke["server"]["timeoutMs"], smoke["defaults"]["timeoutMs"])]
 
     app.brief("new", with_fields())
@@ -263,7 +271,7 @@ def test_an_app_inside_a_workspace_gets_that_workspaces_manager(empty):
     web = type(empty)(empty.write({**top, "apps/web/package-lock.json": None}).root / "apps/web")
     web.brief("new", brief())
 
-    assert [each["command"] for each in web.json(COMMANDS)["commands"]][:2] == ["pnpm install", "pnpm run lint"]
+    assert [command["command"] for command in web.json(COMMANDS)["commands"]][:2] == ["pnpm install", "pnpm run lint"]
     assert web.check().problems == []
 
 

@@ -83,9 +83,9 @@ def test_a_journal_that_came_with_a_clone_changes_nothing(empty, tmp_path):
 
 def test_commands_at_once_all_land(project):
     settings = {"maxAttempts": "5", "agent": "cursor", "description": "Other", "name": "other"}
-    started = [subprocess.Popen([*LAUNCHER, "set", *each, "--root", project.root]) for each in settings.items()]
+    started = [subprocess.Popen([*LAUNCHER, "set", *setting, "--root", project.root]) for setting in settings.items()]
 
-    assert [each.wait() for each in started] == [0] * 4
+    assert [process.wait() for process in started] == [0] * 4
     assert all(f"{key}: {value}\n" in project.read() for key, value in settings.items())
 
 

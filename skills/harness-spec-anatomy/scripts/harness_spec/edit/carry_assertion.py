@@ -1,4 +1,4 @@
-"""`carry-assertion`: one checklist's wording of a repeated assertion, for all of them."""
+"""`carry-assertion`: copy one checklist's wording of a repeated assertion to all other checklists."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ import json
 from ..parsing.escaping import code, format_list
 from ..recipe.model import Recipe
 from ..recipe.repeated_assertions import Copy, copies
-from .commented_keys import side_files_named
-from .sync import editable, follow, numbered
+from .update.commented_keys import including_disabled_files
+from .update.preconditions import editable_context, increment_by_number
+from .update.sync import sync_other_files
 from .write import list_edits
 from .write.change import Change
-from .write.editor import steps_to
+from .write.editor import edits_to_reach
 from .write.errors import EditError
 from .write.lost_words import committed_text
 
@@ -43,13 +44,13 @@ def _all_agree(group: list[Copy]) -> bool:
     return all(copy.assertion.node.plain() == group[0].assertion.node.plain() for copy in group)
 
 
-def _source(change: Change, recipe: Recipe, name: str, number: int | None) -> tuple[Copy, list[Copy]]:
+def _source_and_copies(change: Change, recipe: Recipe, name: str, number: int | None) -> tuple[Copy, list[Copy]]:
     """Return the copy whose wording is carried, and all the copies of that assertion."""
     groups = [group for group in copies(recipe) if group[0].assertion.id.upper() == name.upper() and group[1:]]
     if not groups:
         raise EditError(f"no checklist repeats an assertion {code(name)}")
     if number is not None:
-        checklist = numbered(recipe, number).checklist
+        checklist = increment_by_number(recipe, number).checklist
         found = [(copy, group) for group in groups for copy in group if copy.increment.checklist is checklist]
         if not found:
             raise EditError(f"the checklist of increment {number} has no copy of {code(name)}")
@@ -63,7 +64,7 @@ def _source(change: Change, recipe: Recipe, name: str, number: int | None) -> tu
     raise EditError(f"the files do not show which wording of {code(name)} is the new one; pass one of {choices}")
 
 
-def _list_namesakes(change: Change, recipe: Recipe, group: list[Copy]) -> None:
+def _list_others_with_same_id(change: Change, recipe: Recipe, group: list[Copy]) -> None:
     """List the assertions that have the same id, but differ too much to be taken for copies."""
     carried, name = {copy.assertion for copy in group}, group[0].assertion.id
     for checklist in recipe.checklists:
@@ -73,19 +74,20 @@ def _list_namesakes(change: Change, recipe: Recipe, group: list[Copy]) -> None:
                 change.left.append(f"{place}: this {code(name)} reads like another assertion, so it was not changed")
 
 
-def carry_assertion(change: Change, name: str, number: int | None) -> None:
-    with side_files_named(change):
-        before = editable(change)
-        source, group = _source(change, before.recipe, name, number)
+def carry_assertion(change: Change, assertion_id: str, number: int | None) -> None:
+    """Give every copy of an assertion the wording that it has in increment `number`."""
+    with including_disabled_files(change):
+        before = editable_context(change)
+        source, group = _source_and_copies(change, before.recipe, assertion_id, number)
         wanted = source.assertion.node.plain()
         for increment, assertion in group:
             if increment.checklist and assertion.node.plain() != wanted:
                 document = increment.checklist.document
                 key_path = ("assertions", document.root["assertions"].items.index(assertion.node))
-                for step in steps_to(document.path, assertion.node, key_path, wanted):
+                for step in edits_to_reach(document.path, assertion.node, key_path, wanted):
                     change.edit(list_edits.current(change, document), step)
                 change.done.append(
-                    f"gave {code(name)} in {document.path} the wording of increment {source.increment.number}"
+                    f"gave {code(assertion_id)} in {document.path} the wording of increment {source.increment.number}"
                 )
-        _list_namesakes(change, before.recipe, group)
-        follow(change, before)
+        _list_others_with_same_id(change, before.recipe, group)
+        sync_other_files(change, before)

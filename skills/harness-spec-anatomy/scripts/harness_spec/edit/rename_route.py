@@ -1,4 +1,4 @@
-"""`rename-route`."""
+"""`rename-route`: change a page's path in the PRDs, checklists, smoke file and gates."""
 
 from __future__ import annotations
 
@@ -13,68 +13,84 @@ from ..recipe.model import Recipe
 from ..recipe.prd import Prd
 from ..recipe.routes import Route, is_app_route, parse_route, routes_of_files
 from ..rule_api.context import CheckContext
-from .commented_keys import side_files_named
 from .generate import already_built, recipe_files
 from .generate.brief_errors import is_route
-from .generate.prd_text import KEPT
-from .page_mentions import PageMentions
-from .route_replacement import Renaming, replaced, variable_parts
-from .sync import editable, follow, list_mentions, pages_in_use
+from .generate.prd_format import KEPT_PAGES_PREFIX
+from .update.commented_keys import including_disabled_files
+from .update.page_mentions import PageMentions
+from .update.preconditions import editable_context
+from .update.route_replacement import RouteRenamer, count_variable_parts, with_mentions_renamed
+from .update.sync import list_mentions, pages_in_use, sync_other_files
 from .write import list_edits
 from .write.change import Change
 from .write.errors import EditError
 from .write.prd_lines import PrdEditor
 
 
-def _routes(context: CheckContext) -> list[Route]:
+def _all_routes(context: CheckContext) -> list[Route]:
+    """Return every route that the PRDs, the checklists and the smoke file name."""
     recipe = context.recipe
     named = [route for prd in recipe.prds for route in prd.route_list]
     return [
         *named,
-        *(route for each in recipe.checklists for _, route in each.routes),
-        *(r for _, r in recipe.smoke_visits),
+        *(route for checklist in recipe.checklists for _, route in checklist.routes),
+        *(route for _, route in recipe.smoke_visits),
     ]
 
 
-def _own_pages(context: CheckContext) -> list[Route]:
-    return [journey.page for each in context.recipe.increments for journey in each.journeys if journey.page]
+def _journey_pages(context: CheckContext) -> list[Route]:
+    return [journey.page for increment in context.recipe.increments for journey in increment.journeys if journey.page]
 
 
-def _parsed(context: CheckContext, old_text: str, new_text: str) -> tuple[Route, Route]:
+def _moves_with(segments: tuple[str, ...], old: Route) -> bool:
+    """Return whether a route is `old` or is below it. Nothing moves with the home page."""
+    if not old.segments:
+        return not segments
+    return segments[: len(old.segments)] == old.segments
+
+
+def _parse_routes(context: CheckContext, old_text: str, new_text: str) -> tuple[Route, Route]:
+    """Return the old and the new route. Raise EditError if the recipe cannot move from one to the other."""
     for text in (old_text, new_text):
         if not is_route(text) or re.search("[?#]", text) or not is_app_route(parse_route(text)):
             raise EditError(f"{code(text)} is not a route of an app; write a path such as `/tips`, with no query")
     old, new = (parse_route(text.rstrip("/") or "/") for text in (old_text, new_text))
-    routes, depth = _routes(context), len(old.segments)
-    if not any(route.segments[: depth or None] == old.segments for route in routes):
-        raise EditError(f"the recipe has no route {code(old.text)}; it has {format_list((r.text for r in routes), 12)}")
-    if variable_parts(old) != variable_parts(new):
+    routes = _all_routes(context)
+    if not any(_moves_with(route.segments, old) for route in routes):
+        raise EditError(
+            f"the recipe has no route {code(old.text)}; it has {format_list((route.text for route in routes), 12)}"
+        )
+    if count_variable_parts(old) != count_variable_parts(new):
         raise EditError(
             "the two routes must have as many variable parts, or examples such as `/tips/1` could not follow"
         )
-    pages = {page.segments for page in _own_pages(context)}
-    moving = {page for page in pages if page[: depth or None] == old.segments}
-    if {(*new.segments, *page[depth:]) for page in moving} & (pages - moving):
+    pages = {page.segments for page in _journey_pages(context)}
+    moving = {page for page in pages if _moves_with(page, old)}
+    if {(*new.segments, *page[len(old.segments) :]) for page in moving} & (pages - moving):
         raise EditError(f"another journey is already on {code(new.text)} or below it; choose another path")
     return old, new
 
 
-def _strings(node: Node, key_path: KeyPath) -> Iterator[tuple[KeyPath, Node]]:
+def _strings_under(node: Node, key_path: KeyPath) -> Iterator[tuple[KeyPath, Node]]:
+    """Yield every string at or below `node`, with its key path."""
     if node.type == "string":
         yield key_path, node
     children: list[tuple[str | int, Node]] = [*enumerate(node.items), *node.entries.items()]
     for step, child in children:
-        yield from _strings(child, (*key_path, step))
+        yield from _strings_under(child, (*key_path, step))
 
 
-def _in_document(change: Change, document: Document, rename: Callable[[str], str], trails: list[KeyPath]) -> None:
-    strings = (pair for key_path in trails for pair in _strings(document.root.follow(key_path), key_path))
+def _rename_in_document(
+    change: Change, document: Document, rename: Callable[[str], str], key_paths: list[KeyPath]
+) -> None:
+    """Apply `rename` to every string at or below these key paths."""
+    strings = (pair for key_path in key_paths for pair in _strings_under(document.root.follow(key_path), key_path))
     renamed = ((key_path, node, rename(node.string)) for key_path, node in strings)
     if edits := [Edit(document.path, "set", key_path, text) for key_path, node, text in renamed if text != node.string]:
         change.edit(list_edits.current(change, document), *edits)
 
 
-def _in_checklist(change: Change, document: Document, finder: PageMentions) -> None:
+def _rename_in_checklist(change: Change, document: Document, finder: PageMentions) -> None:
     """Rename the fields that hold routes, and the steps that open the page."""
     assertions = [("assertions", index) for index in range(len(document.root["assertions"].items))]
     routes = enumerate(document.root["routes"].items)
@@ -82,40 +98,45 @@ def _in_checklist(change: Change, document: Document, finder: PageMentions) -> N
         ("routes", index, "path") if node.entries else ("routes", index) for index, node in routes
     ]
     fields: list[KeyPath] = [*(listed_routes or [("routes",)]), *((*at, "route") for at in assertions)]
-    _in_document(change, document, finder.renaming.in_text, fields)
-    _in_document(change, document, finder.renamed_step, [(*at, "howToVerify") for at in assertions])
+    _rename_in_document(change, document, finder.renaming.in_text, fields)
+    _rename_in_document(change, document, finder.renamed_step, [(*at, "howToVerify") for at in assertions])
 
 
 def _is_existing_page(change: Change, path: str) -> bool:
     return bool(routes_of_files(path) and change.files.kind(asserted_path(path)))
 
 
-def _in_prd(change: Change, recipe: Recipe, prd: Prd, finder: PageMentions, app_has_it: bool) -> None:
-    """A page that the app has must still work, and its file keeps its name. `follow` renews "Already built"."""
+def _rename_in_prd(change: Change, recipe: Recipe, prd: Prd, finder: PageMentions, app_has_it: bool) -> None:
+    """Rename the route in a PRD, apart from "Already built", which is updated afterwards.
+
+    A page that the app has must still work, and its file keeps its name.
+    """
     text = PrdEditor(change, prd.path).prd.markdown.text
     pages = [name for name in re.findall(r"`([^`\n]+)`", text.content) if _is_existing_page(change, name)]
-    repeated = already_built.lines(recipe.prds[: recipe.prds.index(prd)])
+    repeated = already_built.section_lines(recipe.prds[: recipe.prds.index(prd)])
     spared = [re.escape(f"`{name}`") for name in pages] + [rf"^{re.escape(line)}\r?$" for line in repeated]
     if app_has_it:
-        spared.append(rf"^- {KEPT}.*")
+        spared.append(rf"^- {KEPT_PAGES_PREFIX}.*")
     journeys = next(increment.journeys for increment in recipe.increments if increment.prd.path == prd.path)
     if mentions := finder.in_prd(prd, journeys, spared):
-        change.put(prd.path, text.bom + replaced(text.content, mentions))
+        change.put(prd.path, text.bom + with_mentions_renamed(text.content, mentions))
 
 
-def _in_smoke(change: Change, context: CheckContext, renaming: Renaming) -> None:
-    """A visit to a page that the app has stays. `follow` adds the new one."""
+def _rename_in_smoke(change: Change, context: CheckContext, renaming: RouteRenamer) -> None:
+    """Rename the smoke file's visits. A visit to a page that the app has stays, and the new one is added afterwards."""
     smoke, visited = context.recipe.smoke, {route.segments for _, route in context.recipe.smoke_visits}
     for index, visit in enumerate(smoke.root["routes"].items):
         old = visit["path"].string
         new = renaming.in_text(old)
         if not context.app_has(parse_route(old)) and parse_route(new).segments not in visited:
-            keys = ["path", *(["name"] if visit["name"].string in (old, recipe_files.visit(old)["name"]) else [])]
-            edits = [Edit(smoke.path, "set", ("routes", index, key), recipe_files.visit(new)[key]) for key in keys]
+            keys = ["path", *(["name"] if visit["name"].string in (old, recipe_files.smoke_visit(old)["name"]) else [])]
+            edits = [
+                Edit(smoke.path, "set", ("routes", index, key), recipe_files.smoke_visit(new)[key]) for key in keys
+            ]
             change.edit(list_edits.current(change, smoke), *edits)
 
 
-def _in_gates(change: Change, context: CheckContext, renaming: Renaming) -> None:
+def _rename_in_gates(change: Change, context: CheckContext, renaming: RouteRenamer) -> None:
     """Rename the files that gates name. A gate on a page that exists is about that file, and a needle is code."""
 
     def file_names(document: Document, key_path: KeyPath) -> Iterator[KeyPath]:
@@ -124,34 +145,35 @@ def _in_gates(change: Change, context: CheckContext, renaming: Renaming) -> None
                 yield (*key_path, index, "file") if node.entries else (*key_path, index)
 
     spec, static = context.recipe.spec, context.recipe.static
-    _in_document(change, spec, renaming.in_text, [*file_names(spec, ("requiredFiles",))])
+    _rename_in_document(change, spec, renaming.in_text, [*file_names(spec, ("requiredFiles",))])
     gates = [*file_names(static, ("fileAssertions", "required")), *file_names(static, ("textAssertions",))]
-    _in_document(change, static, renaming.in_text, gates)
+    _rename_in_document(change, static, renaming.in_text, gates)
 
 
 def rename_route(change: Change, old_text: str, new_text: str) -> None:
-    with side_files_named(change):
-        before = editable(change)
-        old, new = _parsed(before, old_text, new_text)
+    """Rename a route wherever it certainly means the app's page, and list the other mentions."""
+    with including_disabled_files(change):
+        before = editable_context(change)
+        old, new = _parse_routes(before, old_text, new_text)
         existing = [parse_route(route) for route in before.project.pages.routes]
-        used = {route.segments for each in before.recipe.increments for route in pages_in_use(each)}
+        used = {route.segments for increment in before.recipe.increments for route in pages_in_use(increment)}
         app_has_it = not old.segments or any(page.segments[: len(old.segments)] == old.segments for page in existing)
         staying = [page for page in existing if page.segments not in used]
-        renaming = Renaming(old, new, [*existing, *_own_pages(before)], staying)
+        renaming = RouteRenamer(old, new, [*existing, *_journey_pages(before)], staying)
         untouched = dict(change.pending)
         finder = PageMentions(renaming, before.recipe)
         for prd in before.recipe.prds:
-            _in_prd(change, before.recipe, prd, finder, app_has_it)
+            _rename_in_prd(change, before.recipe, prd, finder, app_has_it)
         for checklist in before.recipe.checklists:
-            _in_checklist(change, checklist.document, finder)
-        _in_smoke(change, before, renaming)
-        _in_gates(change, before, renaming)
-        follow(change, before)
+            _rename_in_checklist(change, checklist.document, finder)
+        _rename_in_smoke(change, before, renaming)
+        _rename_in_gates(change, before, renaming)
+        sync_other_files(change, before)
         if changed := [path for path, text in change.pending.items() if untouched.get(path) != text]:
             change.done.insert(0, f"renamed {code(old.text)} to {code(new.text)} in {format_list(changed, 12)}")
         if app_has_it:
             change.left.append(
                 f"the app's own {code(old.text)} is as it was; if that page is to move, say so in the PRD"
             )
-        kept = f"- {KEPT}"
+        kept = f"- {KEPT_PAGES_PREFIX}"
         list_mentions(change, lambda line: renaming.may_be_in(line) and not line.startswith(kept), code(old.text))

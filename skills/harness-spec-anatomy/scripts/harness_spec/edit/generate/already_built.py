@@ -1,4 +1,4 @@
-"""What a later PRD repeats of the earlier ones, since the generator is handed only one."""
+"""Write the "Already built" section. It repeats the earlier PRDs, because the generator sees only one PRD."""
 
 from __future__ import annotations
 
@@ -11,25 +11,25 @@ from ...recipe.journeys import sections
 from ...recipe.prd import Prd
 from .known_ids import ENTITY_ID
 from .markdown_text import one_line
+from .prd_format import ALREADY_BUILT, APP_SENTENCE, CONTEXT, DELIVERABLES, GOAL, KNOWN_DATA, ROUTE_PREFIX
 
-HEADING = "Already built"
-OPENING = "Earlier increments delivered this. Build on it, and keep it working unless this PRD changes it."
-SETTING = "This changes a working app."
-_REPEATED = ("goal", "context", "known data", "deliverables")
-_MOST_LINES = 300
+_REPEATED_SECTIONS = (GOAL, CONTEXT, KNOWN_DATA, DELIVERABLES)
+_NOT_REPEATED_PREFIXES = (APP_SENTENCE, f"{ROUTE_PREFIX}`")
+_MAX_LINES = 300
 
 
-def under(prd: Prd, *headings: str) -> list[Block]:
-    """The blocks of the sections with these headings."""
+def blocks_under(prd: Prd, *headings: str) -> list[Block]:
+    """Return the blocks of the sections with these headings."""
     wanted = [heading.casefold() for heading in headings]
     return [block for head, body in sections(prd.markdown.blocks) if head.text.casefold() in wanted for block in body]
 
 
 def _facts(prd: Prd) -> Iterator[str]:
+    """Yield the texts of a PRD that later PRDs repeat."""
     journeys = {journey.place.line: journey.text for journey in prd.journeys}
-    repeated, left_out = set(under(prd, *_REPEATED)), set(under(prd, HEADING))
+    repeated, left_out = set(blocks_under(prd, *_REPEATED_SECTIONS)), set(blocks_under(prd, ALREADY_BUILT))
     for block in prd.markdown.blocks:
-        if block in left_out or block.line in prd.excluded or block.text.startswith((SETTING, "The route `")):
+        if block in left_out or block.line in prd.excluded or block.text.startswith(_NOT_REPEATED_PREFIXES):
             continue
         if block.line in journeys:
             yield journeys[block.line]
@@ -37,13 +37,16 @@ def _facts(prd: Prd) -> Iterator[str]:
             yield block.text
 
 
-def lines(earlier: list[Prd]) -> list[str]:
-    """One list, with an item for each PRD. A long one keeps the first PRDs, on which the others stand."""
+def section_lines(earlier: list[Prd]) -> list[str]:
+    """Return one list, with an item for each PRD.
+
+    If it gets too long, keep the first PRDs, since the others build on them.
+    """
     found: list[str] = []
     for prd in earlier:
-        if len(found) < _MOST_LINES:
+        if len(found) < _MAX_LINES:
             facts = dict.fromkeys(map(one_line, _facts(prd)))
-            found += [f"- From `{prd.path}`:", *(f"  - {fact}" for fact in list(facts)[:_MOST_LINES])]
+            found += [f"- From `{prd.path}`:", *(f"  - {fact}" for fact in list(facts)[:_MAX_LINES])]
     return found
 
 

@@ -1,4 +1,4 @@
-"""The brief: the user's decisions, and nothing that the project can tell."""
+"""The schema of a brief. A brief holds the user's decisions, and nothing that can be read from the project."""
 
 from __future__ import annotations
 
@@ -8,26 +8,26 @@ from ...recipe.schema import Fault, Field, mapping, string, strings
 from ...recipe.side_file_keys import SEVERITIES
 from ...recipe.spec_keys import AGENT_PROGRAMS, STAGES, spec_shape
 
-BAD: Fault = "the brief is refused"
+_REFUSED: Fault = "the brief is refused"
 STATES = {"loading": "While it loads", "empty": "With nothing to show", "failure": "When it fails"}
 
 
 def default_of(shape: Field, key: str) -> Any:
-    """What the harness takes where this dotted key is not written. The step into a list is 0."""
+    """Return the default of a dotted key. Use 0 as the step into a list."""
     field = shape.at(tuple(key.split(".")))
     return field and field.default
 
 
 def _text(doc: str, required: bool = False, **options: Any) -> Field:
-    return string(doc, BAD, required=required, filled=True, nullable=not required, **options)
+    return string(doc, _REFUSED, required=required, filled=True, nullable=not required, **options)
 
 
 def _texts(doc: str) -> Field:
-    return strings(doc, BAD, item=_text("", required=True), nullable=True)
+    return strings(doc, _REFUSED, item=_text("", required=True), nullable=True)
 
 
 def _flag(doc: str) -> Field:
-    return Field("boolean", doc, BAD, default=False)
+    return Field("boolean", doc, _REFUSED, default=False)
 
 
 _FOR_SUCCESSOR = {
@@ -36,16 +36,16 @@ _FOR_SUCCESSOR = {
 }
 _ASSERTION = mapping(
     "One claim that the evaluator verifies in a browser.",
-    BAD,
+    _REFUSED,
     {
         "statement": _text("The claim.", required=True),
         "verify": _text("The steps, in a browser.", required=True, also=_texts("")._replace(filled=True)),
         "severity": _text("Guides repair. Later checklists repeat critical ones.", choices=SEVERITIES, default="major"),
         "signer": _flag("The evaluator makes the transaction with the test signer. Needs the chain stage."),
         "route": _text("The page, where it is not the journey's."),
-        "repeat": Field("boolean", "Whether later checklists repeat it. False for what later work changes.", BAD),
+        "repeat": Field("boolean", "Whether later checklists repeat it. False for what later work changes.", _REFUSED),
         "spends_hbar": Field(
-            "number", "What the test signer pays in it. Count 15 for a new token.", BAD, positive=True
+            "number", "What the test signer pays in it. Count 15 for a new token.", _REFUSED, positive=True
         ),
         **_FOR_SUCCESSOR,
     },
@@ -53,7 +53,7 @@ _ASSERTION = mapping(
 
 _JOURNEY = mapping(
     "What one user does, and ends up with.",
-    BAD,
+    _REFUSED,
     {
         "title": _text("Assertions are traced to it by this title.", required=True),
         "route": _text("Its page, such as /tips or /tips/[id].", required=True),
@@ -62,22 +62,22 @@ _JOURNEY = mapping(
         "wallet": _flag("Whether it needs a wallet."),
         "states": mapping(
             "What the page shows on the way.",
-            BAD,
+            _REFUSED,
             {name: _text(f"{words}.") for name, words in STATES.items()},
             nullable=True,
         ),
-        "assertions": Field("list", "At least one, with the evaluate stage.", BAD, item=_ASSERTION, nullable=True),
+        "assertions": Field("list", "At least one, with the evaluate stage.", _REFUSED, item=_ASSERTION, nullable=True),
         **_FOR_SUCCESSOR,
     },
 )
 
 _FILES = _texts("Files to deliver, from the project root. Those of the first increment become gates.")
-_CONTAINS = Field("mapping", "By file, exact texts that it must hold.", BAD, item=_texts(""), nullable=True)
+_CONTAINS = Field("mapping", "By file, exact texts that it must hold.", _REFUSED, item=_texts(""), nullable=True)
 ADDED_JOURNEY_SHAPE = _JOURNEY._replace(keys={**(_JOURNEY.keys or {}), "files": _FILES, "contains": _CONTAINS})
 
 INCREMENT_SHAPE = mapping(
     "One step that leaves the app working. It gets a PRD and a checklist.",
-    BAD,
+    _REFUSED,
     {
         "title": _text("The PRD's heading.", required=True),
         "goal": _text("The change, in Markdown.", required=True),
@@ -88,13 +88,15 @@ INCREMENT_SHAPE = mapping(
         "given": _texts("Known data, such as an account or a topic. It goes into the PRD."),
         "files": _FILES,
         "contains": _CONTAINS,
-        "journeys": Field("list", "The first should need no wallet.", BAD, required=True, filled=True, item=_JOURNEY),
+        "journeys": Field(
+            "list", "The first should need no wallet.", _REFUSED, required=True, filled=True, item=_JOURNEY
+        ),
     },
 )
 
 _DEPLOY = mapping(
     "One command.",
-    BAD,
+    _REFUSED,
     {"name": _text("Labels the command."), "command": _text("Run by the shell in the project root.", required=True)},
     also=_text("", required=True),
 )
@@ -103,12 +105,12 @@ _STAGE = _text("", required=True, choices=tuple(stage.lower() for stage in STAGE
 _KEYS = {
     "name": _text("The slug.", required=True),
     "description": _text("One sentence for people.", required=True),
-    "stages": strings("Each brings those before it.", BAD, item=_STAGE, default=["assert"], nullable=True),
+    "stages": strings("Each brings those before it.", _REFUSED, item=_STAGE, default=["assert"], nullable=True),
     "agent": _text("The agent preset.", choices=tuple(AGENT_PROGRAMS), default=default_of(spec_shape(), "agent")),
     "max_attempts": Field(
         "number",
         "Attempts for each increment.",
-        BAD,
+        _REFUSED,
         default=default_of(spec_shape(), "maxAttempts"),
         positive=True,
         nullable=True,
@@ -119,24 +121,24 @@ _KEYS = {
     ),
     "server": _text("The dev server's command, where the project has no script that starts one."),
     "fail_on_console_error": Field(
-        "boolean", "False where pages log errors for hosts that the run cannot reach.", BAD, default=True
+        "boolean", "False where pages log errors for hosts that the run cannot reach.", _REFUSED, default=True
     ),
     "chain": mapping(
         "Settings of the chain stage. The defaults come from the project.",
-        BAD,
+        _REFUSED,
         {
             "funding_hbar": Field(
-                "number", "HBAR for the test signer. By default, enough for every attempt.", BAD, positive=True
+                "number", "HBAR for the test signer. By default, enough for every attempt.", _REFUSED, positive=True
             ),
-            "deploy": Field("list", "Commands that deploy, on every attempt.", BAD, item=_DEPLOY),
+            "deploy": Field("list", "Commands that deploy, on every attempt.", _REFUSED, item=_DEPLOY),
             "tags": _texts("The hardhat-deploy tags to run. By default the slug, unless that would drop a contract."),
             "env_vars": _texts("Variables of those commands. Every one receives the private key."),
         },
         nullable=True,
     ),
-    "increments": Field("list", "Built in order.", BAD, required=True, filled=True, item=INCREMENT_SHAPE),
+    "increments": Field("list", "Built in order.", _REFUSED, required=True, filled=True, item=INCREMENT_SHAPE),
 }
-BRIEF_SHAPE = mapping("A brief for `harness-spec new`.", BAD, _KEYS, unread=("$schema",))
+BRIEF_SHAPE = mapping("A brief for `harness-spec new`.", _REFUSED, _KEYS, unread=("$schema",))
 INCREMENTS_SHAPE = BRIEF_SHAPE._replace(
     keys={name: field._replace(required=name == "increments") for name, field in _KEYS.items()}
 )

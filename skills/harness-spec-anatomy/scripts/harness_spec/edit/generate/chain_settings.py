@@ -1,4 +1,4 @@
-"""CHAIN's settings: what is deployed, how much the test signer needs, and where its key must not go."""
+"""Choose CHAIN's settings: what is deployed and how much HBAR the test signer needs. Keep its key out of git."""
 
 from __future__ import annotations
 
@@ -13,11 +13,12 @@ from ...project.gate_commands import Deploy, has_deploy_records
 from ...project.git import ignored
 from ...project.source_facts import has_burner_wallet
 from ...project.workspaces import Project
+from ...recipe.checklist import Assertion
 from ...recipe.spec_keys import SIGNER_FILE
 from ...rule_api.context import CheckContext
 from ..write.change import Change
 from ..write.errors import EditError, located_message
-from .chain_text import gated_contracts
+from .chain_text import gated_contract_kinds
 from .checklists import SPENDS
 from .existing_contracts import listed_contracts, redeployed_contracts
 from .recipe_files import Data, slug
@@ -29,17 +30,20 @@ _HBAR_FOR_A_CONTRACT, _HBAR_FOR_FEES = 5, 2
 
 
 def chain_block(wanted: Data, deploy: Deploy | None) -> Data:
-    """`wanted` is the brief's `chain`. `deploy` is the project's own way to deploy."""
+    """Return the value of `chainValidation`.
+
+    `wanted` is the brief's `chain`, and `deploy` is how the project deploys.
+    """
     given = wanted.get("deploy", [deploy.command] if deploy else [])
-    commands = [each if isinstance(each, dict) else {"command": each} for each in given]
+    commands = [command if isinstance(command, dict) else {"command": command} for command in given]
     named = [
-        {"name": each.get("name") or f"deploy-{number}".removesuffix("-1"), "command": each["command"]}
-        for number, each in enumerate(commands, 1)
+        {"name": command.get("name") or f"deploy-{number}".removesuffix("-1"), "command": command["command"]}
+        for number, command in enumerate(commands, 1)
     ]
-    own = [deploy.key_variable] if deploy and commands else []
-    variables = wanted.get("env_vars", own)
+    key_variables = [deploy.key_variable] if deploy and commands else []
+    variables = wanted.get("env_vars", key_variables)
     if "deploy" not in wanted:  # the command is ours, so it gets the key that it needs
-        variables = list(dict.fromkeys([*own, *(variables or ())]))
+        variables = list(dict.fromkeys([*key_variables, *(variables or ())]))
     return {
         "enabled": True,
         "network": "testnet",
@@ -71,16 +75,26 @@ def deploy_tags(change: Change, name: str, files: list[list[str]]) -> list[str]:
     return []
 
 
+def _signer_spending(assertion: Assertion) -> float:
+    """Return the HBAR that one check of this assertion costs the test signer."""
+    if not assertion.signer:
+        return 0
+    spends = assertion.node[SPENDS]
+    return _HBAR_FOR_FEES + (float(spends.value) if spends.type == "number" else 0)
+
+
 def _hbar_needed(context: CheckContext) -> int:
-    """The signer is funded once, for every attempt of every increment."""
-    contracts, each_attempt = set(redeployed_contracts(context)), 0.0
+    """Return the HBAR for every attempt of every increment, because the signer is funded only once."""
+    contracts, per_attempt = set(redeployed_contracts(context)), 0.0
     for increment in context.recipe.increments:
-        contracts |= {posixpath.basename(path)[: -len(".sol")] for path in contracts_among(increment.prd.deliverables)}
-        each_attempt += _HBAR_FOR_A_CONTRACT * max(len(contracts), 1) if context.settings.deploys else 0
-        for assertion in increment.checklist.assertions if increment.checklist else ():
-            spends = assertion.node[SPENDS]
-            each_attempt += _HBAR_FOR_FEES + (spends.value if spends.type == "number" else 0) if assertion.signer else 0
-    needed = each_attempt * context.settings.attempts
+        for path in contracts_among(increment.prd.deliverables):
+            contracts.add(posixpath.basename(path).removesuffix(".sol"))
+        if context.settings.deploys:
+            per_attempt += _HBAR_FOR_A_CONTRACT * max(len(contracts), 1)
+        if increment.checklist:
+            for assertion in increment.checklist.assertions:
+                per_attempt += _signer_spending(assertion)
+    needed = per_attempt * context.settings.attempts
     return math.ceil(needed) if math.isfinite(needed) else 0
 
 
@@ -97,7 +111,7 @@ def _ask_about_spending(change: Change, context: CheckContext, amount: float) ->
 
 
 def fund_signer(change: Change, chosen: float | None = None, before: CheckContext | None = None) -> None:
-    """Raises the funding to what the recipe can spend, if that is more than `before`. A `chosen` amount stands."""
+    """Raise the funding to what the recipe can spend, if that is more than `before`. A `chosen` amount is kept."""
     context = change.context()
     if not context.settings.chain_on:
         return
@@ -107,7 +121,8 @@ def fund_signer(change: Change, chosen: float | None = None, before: CheckContex
     amount = chosen or max(needed, present)
     if amount != present:
         change.edit_spec("set", tuple(_FUNDING.split(".")), amount)
-        change.done += [] if chosen else [f"gave the test signer {amount} HBAR, to last through every attempt"]
+        if not chosen:
+            change.done.append(f"gave the test signer {amount} HBAR, to last through every attempt")
     if amount < needed:
         change.left.append(
             f"every attempt's deploys and spending may take {needed} HBAR, and the test signer gets {amount}; "
@@ -134,7 +149,7 @@ def _ignore_signer_file(change: Change, project: Project) -> None:
     change.done.append(f"added {SIGNER_FILE}, which will hold the test signer's key, to .gitignore")
 
 
-def _say_what_is_redeployed(change: Change, context: CheckContext) -> None:
+def _list_redeployed_contracts(change: Change, context: CheckContext) -> None:
     if names := redeployed_contracts(context):
         change.left.append(
             f"each attempt also deploys {format_list(names)} again, at new addresses, "
@@ -144,11 +159,12 @@ def _say_what_is_redeployed(change: Change, context: CheckContext) -> None:
 
 
 def prepare_project(change: Change, just_turned_on: bool = True) -> None:
+    """Make git ignore the signer's key file. If CHAIN was just turned on, tell the user what that means here."""
     context = change.context()
     _ignore_signer_file(change, context.project)
     if just_turned_on:
-        _say_what_is_redeployed(change, context)
-    if just_turned_on and gated_contracts(context) and not context.settings.deploys:
+        _list_redeployed_contracts(change, context)
+    if just_turned_on and gated_contract_kinds(context) and not context.settings.deploys:
         change.left.append("CHAIN deploys nothing; to deploy, set `chainValidation.deploy.commands`")
     if just_turned_on and not has_burner_wallet(context.project, context.project.app):
         change.left.append("the test signer needs a burner wallet and none is in sight, so the PRD asks for one")

@@ -1,4 +1,4 @@
-"""What a PRD says of deploying and signing, which the harness's own prompt leaves out."""
+"""Write the PRD's section on deploying and signing, which the harness's own prompt does not cover."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from ...project.commands.known_programs import purpose
 from ...project.source_facts import contracts_file, has_burner_wallet
 from ...rule_api.context import CheckContext
 from .existing_contracts import deploy_commands, listed_contracts, redeployed_contracts
-from .markdown_text import span
+from .markdown_text import code_span
 
 CHAIN_HEADING = "Deploying and signing"
 _HBAR_UNITS = (
@@ -17,24 +17,24 @@ _HBAR_UNITS = (
 )
 
 
-def gated_contracts(context: CheckContext) -> list[str]:
-    """The kinds of contract workspace that the recipe's commands compile or test."""
+def gated_contract_kinds(context: CheckContext) -> list[str]:
+    """Return the kinds of contract workspace that the recipe's commands compile or test."""
     purposes = (purpose(program) for _, resolution in context.commands for program in resolution.programs)
-    return list(dict.fromkeys(each.partition("-")[0] for each in purposes if each.endswith(("-compile", "-test"))))
+    return list(dict.fromkeys(name.partition("-")[0] for name in purposes if name.endswith(("-compile", "-test"))))
 
 
 def _deploy_lines(context: CheckContext) -> list[str]:
     commands = deploy_commands(context)
     lines = [
         "Do not deploy. In each attempt the harness does, on testnet, after the commands under Checks have passed "
-        f"and before any page is opened. It runs {', then '.join(map(span, commands))}.",
+        f"and before any page is opened. It runs {', then '.join(map(code_span, commands))}.",
         "The deployer is the test account, and it is the only account that can sign. So it holds every role, and "
         "must be able to finish each journey alone.",
     ]
     words = " ".join(commands)
     if tags := re.search(r"--tags[ =]'?([^\s']+)", words):
         lines.append(
-            f"Only deploy scripts tagged {' or '.join(map(span, tags[1].split(',')))} run. Give that tag to the "
+            f"Only deploy scripts tagged {' or '.join(map(code_span, tags[1].split(',')))} run. Give that tag to the "
             "script of every contract that you add or change, and let at least one script have it."
         )
     if "--reset" in words:
@@ -50,7 +50,7 @@ def _deploy_lines(context: CheckContext) -> list[str]:
 def _existing_contract_lines(context: CheckContext) -> list[str]:
     """Return what the generator must do so that a deploy drops none of the app's contracts."""
     project = context.project
-    names = ", ".join(map(span, listed_contracts(project)))
+    names = ", ".join(map(code_span, listed_contracts(project)))
     if not names or not context.settings.deploys:
         return []
     external = project.app.path("contracts/externalContracts.ts")
@@ -63,11 +63,12 @@ def _existing_contract_lines(context: CheckContext) -> list[str]:
 
 
 def chain_lines(context: CheckContext) -> list[str]:
+    """Return the bullets of the section, or none if the recipe has no contracts and no CHAIN."""
     settings, project, app = context.settings, context.project, context.project.app
     lines = []
     if settings.deploys:
         lines += _deploy_lines(context)
-    elif gated_contracts(context):
+    elif gated_contract_kinds(context):
         lines.append("Nothing is deployed, by you or by the harness. A page must work while its contract is absent.")
     if lines and (path := contracts_file(project.files, app)):
         lines.append(
@@ -79,7 +80,7 @@ def chain_lines(context: CheckContext) -> list[str]:
     if settings.chain_on:
         if not settings.deploys:
             lines.append("One funded testnet account tries the app, and it is the only account that can sign.")
-        key = span(settings.value("chainValidation.expose.browserLocalStorageKey"))
+        key = code_span(settings.value("chainValidation.expose.browserLocalStorageKey"))
         lines.append(
             f"The test account connects through the burner wallet, whose key is in localStorage under {key}."
             if has_burner_wallet(project, app)

@@ -1,4 +1,4 @@
-"""Building checklists. `new`, `enable`, `add-increment` and `add-journey` all do it here."""
+"""Write checklists, for `new`, `enable`, `add-increment` and `add-journey`."""
 
 from __future__ import annotations
 
@@ -17,19 +17,21 @@ REPEAT, SPENDS = "repeatInLaterChecklists", "spendsHbar"
 
 
 def is_repeated(assertion: Data) -> bool:
-    """By later checklists, so that a regression is seen."""
+    """Return whether later checklists repeat this assertion, so that they notice a regression."""
     return assertion.get(REPEAT, assertion.get("severity") == "critical") is True
 
 
 def routes_of(assertions: list[Data]) -> list[str]:
-    return list(dict.fromkeys(each["route"] for each in assertions if isinstance(each.get("route"), str)))
+    return list(
+        dict.fromkeys(assertion["route"] for assertion in assertions if isinstance(assertion.get("route"), str))
+    )
 
 
 class ChecklistWriter:
-    """Ids go on from those of `recipe`. Checklists are asked for in the order of their increments."""
+    """Writes checklists, in the order of their increments. New ids continue after those in `recipe`."""
 
     def __init__(self, recipe: Recipe, fresh: bool = False) -> None:
-        """`fresh` starts over, whatever lies at the checklists' paths."""
+        """With `fresh`, ignore the checklists that exist and start at the first id."""
         self._name = recipe.spec.root["name"].string
         self._copies = [] if fresh else copies(recipe)
         ids = (re.search(r"\d{1,9}$", group[0].assertion.id) for group in self._copies)
@@ -37,36 +39,44 @@ class ChecklistWriter:
         self._ids = (f"{recipe.settings.id_letter}{number}" for number in count(first))
         self._repeated: list[Data] = []
 
-    def _assertion(self, journey: Data, each: Data) -> Data:
-        severity = trimmed(each.get("severity") or "major")
-        return {
-            "id": next(self._ids),
-            "journey": one_line(journey["title"]),
-            **({"route": page_of(journey, each)} if page_of(journey, each) else {}),
-            "statement": trimmed(each["statement"]),
-            "howToVerify": trimmed(each["verify"]) if isinstance(each["verify"], str) else each["verify"],
-            "severity": severity,
-            **({"walletRequired": True} if journey.get("wallet") or each.get("signer") else {}),
-            **({"executableWithTestSigner": True} if each.get("signer") else {}),
-            **({SPENDS: each["spends_hbar"]} if each.get("spends_hbar") else {}),
-            **({REPEAT: each["repeat"]} if each.get("repeat") in (severity != "critical",) else {}),
-        }
+    def _assertion(self, journey: Data, claim: Data) -> Data:
+        """Return the checklist entry for `claim`, an assertion as the brief gives it."""
+        severity = trimmed(claim.get("severity") or "major")
+        entry: Data = {"id": next(self._ids), "journey": one_line(journey["title"])}
+        if route := page_of(journey, claim):
+            entry["route"] = route
+        entry["statement"] = trimmed(claim["statement"])
+        entry["howToVerify"] = trimmed(claim["verify"]) if isinstance(claim["verify"], str) else claim["verify"]
+        entry["severity"] = severity
+        if journey.get("wallet") or claim.get("signer"):
+            entry["walletRequired"] = True
+        if claim.get("signer"):
+            entry["executableWithTestSigner"] = True
+        if claim.get("spends_hbar"):
+            entry[SPENDS] = claim["spends_hbar"]
+        repeated_by_default = severity == "critical"
+        if claim.get("repeat") not in (None, repeated_by_default):
+            entry[REPEAT] = claim["repeat"]
+        return entry
 
     def assertions(self, journeys: list[Data]) -> list[Data]:
-        return [self._assertion(journey, each) for journey in journeys for each in journey.get("assertions") or ()]
+        """Return the checklist entries for these journeys of a brief, each with a new id."""
+        return [self._assertion(journey, claim) for journey in journeys for claim in journey.get("assertions") or ()]
 
-    def _take_up(self, number: int) -> None:
-        """What the recipe's own checklists hand on to increment `number`, each in its latest wording."""
+    def _collect_repeated(self, number: int) -> None:
+        """Collect the assertions that increment `number` repeats from existing checklists, in their latest wording."""
         for group in [group for group in self._copies if group[0].increment.number < number]:
             self._copies.remove(group)
-            each = [copy for copy in group if copy.increment.number < number][-1].assertion.node.plain()
-            if is_repeated(each) and not any({**each, "id": ""} == {**it, "id": ""} for it in self._repeated):
-                taken = str(each.get("id")).upper() in (str(it.get("id")).upper() for it in self._repeated)
-                self._repeated.append({**each, "id": next(self._ids)} if taken else each)
+            assertion = [copy for copy in group if copy.increment.number < number][-1].assertion.node.plain()
+            if is_repeated(assertion) and not any(
+                {**assertion, "id": ""} == {**other, "id": ""} for other in self._repeated
+            ):
+                taken = str(assertion.get("id")).upper() in (str(other.get("id")).upper() for other in self._repeated)
+                self._repeated.append({**assertion, "id": next(self._ids)} if taken else assertion)
 
     def text(self, context: CheckContext, number: int, journeys: list[Data]) -> str:
         """Return the checklist of increment `number`."""
-        self._take_up(number)
+        self._collect_repeated(number)
         assertions = [*self._repeated, *self.assertions(journeys)]
         self._repeated = list(filter(is_repeated, assertions))
         members = {"name": self._name, "routes": routes_of(assertions), "assertions": assertions}

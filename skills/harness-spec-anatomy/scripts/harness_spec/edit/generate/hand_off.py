@@ -1,4 +1,4 @@
-"""What the user must know or do before a run, and that no finding says."""
+"""Tell the user what to know or do before a run, if no finding says it."""
 
 from __future__ import annotations
 
@@ -10,14 +10,15 @@ from ...project.installed_harness import pin_command
 from ...project.source_facts import commit_hooks, variables_read
 from ...rule_api.context import CheckContext
 from ..write.change import Change
-from .chain_text import gated_contracts
-from .known_ids import confirmations
+from .chain_text import gated_contract_kinds
+from .known_ids import confirmation_urls
 from .recipe_files import Data
 
 
-def confirm_ids(change: Change, increments: list[Data]) -> None:
-    given = [text for each in increments for text in each.get("given") or ()]
-    found = confirmations(given)
+def ask_to_confirm_ids(change: Change, increments: list[Data]) -> None:
+    """Ask the user to look up the ids in the known data on the mirror node."""
+    given = [text for increment in increments for text in increment.get("given") or ()]
+    found = confirmation_urls(given)
     for entity, addresses in found.items():
         condition = "" if entity.network_is_certain else f", if it is on {entity.network},"
         change.left.append(f"confirm {entity.name}{condition} at {' or '.join(addresses)}")
@@ -25,7 +26,7 @@ def confirm_ids(change: Change, increments: list[Data]) -> None:
         change.left.append('a deleted id still has a record, so also look for `"deleted": true` in the answer')
 
 
-def _variables(change: Change, context: CheckContext) -> None:
+def _list_variables_to_export(change: Change, context: CheckContext) -> None:
     project = context.project
     for path in dict.fromkeys(gate.path for gate in context.recipe.gates if gate.kind == "forbidden"):
         package = project.package_at(posixpath.dirname(path) or ".")
@@ -33,12 +34,13 @@ def _variables(change: Change, context: CheckContext) -> None:
             change.left.append(f"before you move {path} away, export what it sets of {format_list(names, 30)}")
 
 
-def before_the_run(change: Change) -> None:
+def list_steps_before_run(change: Change) -> None:
+    """Tell the user about skipped tests, `.env` variables, the harness pin and commit hooks."""
     context = change.context()
     project, harness, release = context.project, context.versions.harness, context.release
-    for kind in (kind for kind in gated_contracts(context) if tests_fork(project, kind)):
+    for kind in (kind for kind in gated_contract_kinds(context) if tests_fork(project, kind)):
         change.done.append(f"left the {kind} tests out of the gates, since they fork a live network")
-    _variables(change, context)
+    _list_variables_to_export(change, context)
     if not harness.source:
         change.left.append(f"pin the harness: `{pin_command(project, release, context.settings.stages)}`")
     if hooks := commit_hooks(project):

@@ -1,4 +1,7 @@
-"""The ids in a brief's known data, and where the mirror node confirms each. A wrong one burns every attempt."""
+"""Find the ids in a brief's known data, and the mirror node address that confirms each.
+
+A wrong id fails every attempt.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +45,7 @@ def _kinds(name: str, before: str) -> list[str]:
     return named or list(_KINDS)[:4]
 
 
-def _paths(name: str, before: str) -> list[str]:
+def _api_paths(name: str, before: str) -> list[str]:
     if transaction := re.fullmatch(r"([\d.]+)[@-](\d+)[.-](\d+)", name):
         return [f"transactions/{transaction[1]}-{transaction[2]}-{transaction[3]:0>9}"]
     return [f"{kind}/{name}" for kind in _kinds(name, before)]
@@ -58,12 +61,12 @@ def _ids_with_networks(text: str) -> list[tuple[re.Match[str], list[str]]]:
     return [(found, list(dict.fromkeys(networks)) or ["testnet"]) for found in ids]
 
 
-def confirmations(given: list[str]) -> dict[Entity, list[str]]:
+def confirmation_urls(given: list[str]) -> dict[Entity, list[str]]:
     """Return, for each id in these texts, the addresses of which one must answer."""
     found: dict[Entity, list[str]] = {}
     for text in given:
         for match, networks in _ids_with_networks(text):
-            paths = _paths(match[0], text[max(match.start() - 40, 0) : match.start()])
+            paths = _api_paths(match[0], text[max(match.start() - 40, 0) : match.start()])
             for network in networks:
                 entity = Entity(match[0], network, network_is_certain=len(networks) == 1)
                 if entity not in found or len(paths) < len(found[entity]):

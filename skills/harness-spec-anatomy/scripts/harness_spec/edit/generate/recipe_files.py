@@ -1,4 +1,4 @@
-"""The names of a recipe's files, and its smoke file. A journey is a mapping in the form of the brief's."""
+"""Name a recipe's files, and write its smoke file. A journey here is a mapping as in the brief."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ...recipe.journeys import words
 from ...recipe.routes import Route, parse_route
 from ...recipe.spec_keys import PRD
 from ...releases.known_releases import Release
-from ..write.editor.render_values import USUAL, block
+from ..write.editor.render_values import DEFAULT_INDENTS, block_lines
 from .time_limits import Measured, time_limit
 
 Data = dict[str, Any]
@@ -22,8 +22,9 @@ def json_file(data: Data) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
-def slug(text: str, otherwise: str) -> str:
-    return "-".join(word for word in words(text) if word.isascii())[:48].strip("-") or otherwise
+def slug(text: str, default: str) -> str:
+    """Return the ASCII words of `text` joined by dashes, or `default` if it has none."""
+    return "-".join(word for word in words(text) if word.isascii())[:48].strip("-") or default
 
 
 def prd_path(number: int, title: str) -> str:
@@ -36,15 +37,21 @@ def checklist_path(prd: str, release: Release) -> str:
 
 
 def page_of(journey: Data, assertion: Data) -> str:
+    """Return the path that an assertion opens: its own route, or else its journey's example or route."""
     return str(assertion.get("route") or journey.get("example") or journey["route"])
 
 
 def pages_of(journeys: list[Data]) -> list[str]:
-    return [page_of(journey, each) for journey in journeys for each in (Data(), *(journey.get("assertions") or ()))]
+    """Return the pages of these journeys and of their assertions."""
+    return [
+        page_of(journey, assertion)
+        for journey in journeys
+        for assertion in (Data(), *(journey.get("assertions") or ()))
+    ]
 
 
-def openable(routes: Iterable[Route]) -> dict[tuple[str, ...], str]:
-    """By their segments, the routes that a browser can open, each as first written."""
+def openable_pages(routes: Iterable[Route]) -> dict[tuple[str, ...], str]:
+    """Return the routes that a browser can open, by their segments, each as it was first written."""
     found: dict[tuple[str, ...], str] = {}
     for route in routes:
         if route.text and route.is_page and not route.is_pattern:
@@ -52,22 +59,32 @@ def openable(routes: Iterable[Route]) -> dict[tuple[str, ...], str]:
     return found
 
 
-def visit(path: str) -> Data:
+def smoke_visit(path: str) -> Data:
+    """Return an entry for the smoke file's `routes`."""
     return {"name": slug(path, path.strip("/") or "home"), "path": path}
 
 
 def smoke_file(paths: list[str], server: tuple[str, str], measured: Measured, strict: bool = True) -> str:
-    """`server` is its command and address. `/` comes first, since the harness waits for it in any case."""
+    """Return the smoke file.
+
+    `server` is the command and its address. `/` comes first, because the harness always waits for it.
+    """
     command, address = server
     defaults = {"timeoutMs": time_limit("route", measured), **({} if strict else {"failOnConsoleError": False})}
     lines = [
         "# SMOKE starts this server, and fails a route that answers an error, is blank or logs a console error.",
-        *block({"server": {"command": command, "url": address, "timeoutMs": time_limit("server", measured)}}, USUAL),
+        *block_lines(
+            {"server": {"command": command, "url": address, "timeoutMs": time_limit("server", measured)}},
+            DEFAULT_INDENTS,
+        ),
         "",
         "# A dev server compiles each page when it is first opened.",
-        *block({"defaults": defaults}, USUAL),
+        *block_lines({"defaults": defaults}, DEFAULT_INDENTS),
         "",
         "# Every route is visited from the first increment on. Write real paths, not patterns.",
-        *block({"routes": [visit(path) for path in openable(map(parse_route, ["/", *paths])).values()]}, USUAL),
+        *block_lines(
+            {"routes": [smoke_visit(path) for path in openable_pages(map(parse_route, ["/", *paths])).values()]},
+            DEFAULT_INDENTS,
+        ),
     ]
     return "\n".join(lines) + "\n"

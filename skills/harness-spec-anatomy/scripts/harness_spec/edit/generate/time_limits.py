@@ -1,4 +1,4 @@
-"""Time limits. One that is too tight loses a run, and one that is too wide only delays the news of a hang."""
+"""Choose time limits. A limit that is too short loses a run, and one that is too long only reports a hang later."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ _USUAL_MARGIN = 5  # the same build has taken 672 s beside other work
 
 
 def time_limit(step: str, measured: Measured, line: str = "") -> int:
-    """In milliseconds, and whole minutes."""
+    """Return the limit for a step in milliseconds, rounded up to whole minutes."""
     seconds = max(_USUAL_SECONDS.get(step, 0), measured.get(line or step, 0)) * _MARGIN.get(step, _USUAL_MARGIN)
     return math.ceil(seconds / 60) * 60_000
 
 
-def timed(name: str, line: str, measured: Measured) -> dict[str, object]:
-    """A command's entry. The harness's own limit stands where it is wide enough."""
+def command_entry(name: str, line: str, measured: Measured) -> dict[str, object]:
+    """Return a command's entry. It has `timeoutMs` only if the harness's default is too short."""
     limit = time_limit(name, measured, line)
     wider = limit > default_of(COMMANDS_SHAPE, "commands.0.timeoutMs")
     return {"name": name, "command": line, **({"timeoutMs": limit} if wider else {})}

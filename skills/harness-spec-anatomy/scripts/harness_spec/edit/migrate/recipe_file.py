@@ -1,4 +1,4 @@
-"""The recipe file's share of a migration."""
+"""Migrate the keys of the recipe file to schema 3."""
 
 from __future__ import annotations
 
@@ -13,21 +13,21 @@ from ..write.change import Change
 from ..write.errors import EditError, located_message
 
 # Arguments that the presets pass anyway. Any other, or another model, makes a call custom.
-_SHARED = r"-p|--print|\{prompt\}|--output-format[\n=]stream-json"
+_SHARED_ARGUMENTS = r"-p|--print|\{prompt\}|--output-format[\n=]stream-json"
 _STOCK_ARGUMENTS = {
-    "cursor": rf"{_SHARED}|--trust|--force|--approve-mcps|--stream-partial-output|--sandbox\nenabled"
+    "cursor": rf"{_SHARED_ARGUMENTS}|--trust|--force|--approve-mcps|--stream-partial-output|--sandbox\nenabled"
     r"|--workspace\n\{workspace\}|--model\ncomposer-2\.5",
-    "claude": rf"{_SHARED}|--verbose",
+    "claude": rf"{_SHARED_ARGUMENTS}|--verbose",
 }
 _PRESET_TIMEOUT = 3_600_000
-_INVOCATION = ("provider", "command", "args", "timeoutMs")
+_CALL_KEYS = ("provider", "command", "args", "timeoutMs")
 
 
-def _stock_agent(call: Node) -> str:
-    """The preset that an invocation spells out, or ""."""
+def _matching_preset(call: Node) -> str:
+    """Return the agent preset that makes the same call as this `generator` or `validator` block, or ""."""
     arguments = "".join(f"{argument.value}\n" for argument in call["args"].items)
     for agent, program in AGENT_PROGRAMS.items():
-        plain = set(call.entries) <= {"enabled", *_INVOCATION} and call["timeoutMs"].value in (None, _PRESET_TIMEOUT)
+        plain = set(call.entries) <= {"enabled", *_CALL_KEYS} and call["timeoutMs"].value in (None, _PRESET_TIMEOUT)
         if (
             plain
             and call["command"].value == program
@@ -37,28 +37,32 @@ def _stock_agent(call: Node) -> str:
     return ""
 
 
-def _clear(change: Change, key_path: KeyPath, action: EditAction = "remove", value: object = None) -> None:
-    """Removes or replaces a block. A comment between its lines goes with it, and is printed."""
+def _remove_block(change: Change, key_path: KeyPath, action: EditAction = "remove", value: object = None) -> None:
+    """Remove or replace a block. Comments between its lines are removed too, and printed for the user."""
     spec = change.spec
     node = spec.root.follow(key_path)
     first_line = node.head.place.line
-    inner = tuple(c for c in spec.comments if c.start < node.end and spec.text.place(c.start).line > first_line)
+    inner = tuple(
+        comment
+        for comment in spec.comments
+        if comment.start < node.end and spec.text.place(comment.start).line > first_line
+    )
     change.edit_spec(action, key_path, value, dropped=inner)
     change.done += [f"this comment went with {code(format_key_path(key_path))}: {comment.text}" for comment in inner]
 
 
-def _drop(change: Change, key: str, why: str) -> None:
+def _remove_retired_key(change: Change, key: str, why: str) -> None:
     if change.spec.root[key]:
         change.done.append(f"removed `{key}`: {why}")
-        _clear(change, (key,))
+        _remove_block(change, (key,))
 
 
-def _hoist(change: Change, outer: str, inner: str) -> None:
-    """Makes `outer.inner` the baseline, in the place of `outer`."""
+def _move_to_baseline(change: Change, outer: str, inner: str) -> None:
+    """Make `outer.inner` the baseline, in place of `outer`."""
     change.done.append(f"moved `{outer}.{inner}` to `baseline`")
     for sibling in [name for name in change.spec.root[outer].entries if name != inner]:
         change.done.append(f"removed {code(f'{outer}.{sibling}')}, which is no longer read")
-        _clear(change, (outer, sibling))
+        _remove_block(change, (outer, sibling))
     if change.spec.root[outer].style == "block":
         change.edit_spec("rename", (outer, inner), "baseline")
         change.edit_spec("unwrap", (outer,))
@@ -67,36 +71,38 @@ def _hoist(change: Change, outer: str, inner: str) -> None:
         change.edit_spec("rename", (outer,), "baseline")
 
 
-def _baseline(change: Change) -> None:
+def _migrate_baseline(change: Change) -> None:
+    """Give the recipe a `baseline` with a command named `install`, and remove `extend` and `seed`."""
     root = change.spec.root
     install = {"name": "install", "command": f"{Project(change.files).manager} install"}
     if root["baseline"]:
         pass
     elif root["extend"]["baseline"]:
-        _hoist(change, "extend", "baseline")
+        _move_to_baseline(change, "extend", "baseline")
     elif root["seed"]["preflight"]["commands"].items:
-        _hoist(change, "seed", "preflight")
+        _move_to_baseline(change, "seed", "preflight")
     else:
         change.edit_spec("set", ("baseline",), {"commands": [install]})
         change.done.append(f"added the `baseline` that schema 3 needs, with `{install['command']}`")
-    _drop(change, "extend", "`baseline` takes its place")
-    _drop(change, "seed", "nothing is cloned, so the recipe must be in the app's own .harness/")
+    _remove_retired_key(change, "extend", "`baseline` takes its place")
+    _remove_retired_key(change, "seed", "nothing is cloned, so the recipe must be in the app's own .harness/")
     commands = change.spec.root["baseline"]["commands"].items
-    if commands and not any(each["name"].value == "install" for each in commands):
-        installs = (i for i, each in enumerate(commands) if re.search(r"install|npm ci\b", str(each.plain())))
+    if commands and not any(command["name"].value == "install" for command in commands):
+        installs = (i for i, command in enumerate(commands) if re.search(r"install|npm ci\b", str(command.plain())))
         index = next(installs, len(commands))
         if index < len(commands) and commands[index].entries:
             change.edit_spec("set", ("baseline", "commands", index, "name"), "install")
         elif index < len(commands):
             change.edit_spec("set", ("baseline", "commands", index), {**install, "command": commands[index].value})
         else:
-            change.edit_spec("set", ("baseline", "commands"), [install, *(each.plain() for each in commands)])
+            change.edit_spec("set", ("baseline", "commands"), [install, *(command.plain() for command in commands)])
         change.done.append("gave the baseline the command named `install` that schema 3 needs")
 
 
-def _agent(change: Change) -> None:
+def _migrate_agent(change: Change) -> None:
+    """Keep the same agent, although the default has changed. Replace calls that equal a preset with `agent`."""
     root = change.spec.root
-    written, stock, validator = trim(root["agent"].string), _stock_agent(root["generator"]), root["validator"]
+    written, stock, validator = trim(root["agent"].string), _matching_preset(root["generator"]), root["validator"]
     # `agent` also picks the preset evaluator, so a generator cannot become it where the two differ.
     preset_evaluates = (
         validator.type == "mapping" and validator["enabled"].value is not False and not validator["command"]
@@ -104,26 +110,26 @@ def _agent(change: Change) -> None:
     agent = written or ("cursor" if preset_evaluates else stock) or "cursor"
     if stock == agent and not root["agent"]:
         change.done.append(f"replaced the stock `generator` with `agent: {agent}`")
-        _clear(change, ("generator",), "set", agent)
+        _remove_block(change, ("generator",), "set", agent)
         change.edit_spec("rename", ("generator",), "agent")
     else:
         if not written:
             change.edit_spec("set", ("agent",), agent)
             change.done.append(f"wrote `agent: {agent}`, which was the default and no longer is")
         if stock == agent:
-            _drop(change, "generator", f"it is the stock call of `agent: {agent}`")
-    if _stock_agent(validator) == agent:
+            _remove_retired_key(change, "generator", f"it is the stock call of `agent: {agent}`")
+    if _matching_preset(validator) == agent:
         change.done.append(f"reduced `validator` to its switch: it was the stock call of `agent: {agent}`")
         if not validator["enabled"]:
             change.edit_spec("set", ("validator", "enabled"), True)
-        for key in filter(validator.entries.get, _INVOCATION):
-            _clear(change, ("validator", key))
+        for key in filter(validator.entries.get, _CALL_KEYS):
+            _remove_block(change, ("validator", key))
 
 
-def _checklist(change: Change) -> None:
+def _migrate_contract_key(change: Change) -> None:
     contract, named = change.spec.root["contract"], change.spec.root["eval"]
     if contract.value is None or contract.plain() == named.plain():
-        _drop(change, "contract", "it names no checklist of its own")
+        _remove_retired_key(change, "contract", "it names no checklist of its own")
     elif named:
         raise EditError(
             located_message(contract.head.place, "`contract` and `eval` name different checklists", "remove one")
@@ -134,14 +140,15 @@ def _checklist(change: Change) -> None:
 
 
 def migrate_recipe_file(change: Change, schema: int) -> None:
+    """Migrate a recipe file that is written in `schema`."""
     root = change.spec.root
     if schema < 3 or not root["schemaVersion"]:
         change.edit_spec("prepend", ("schemaVersion",), 3)
         change.done.append("set `schemaVersion` to 3")
     if schema < 3:
-        _agent(change)
+        _migrate_agent(change)
     if schema < 3 or root["extend"] or root["seed"]:
-        _baseline(change)
-    _checklist(change)
-    _drop(change, "skills", "each run finds its skills by itself")
-    _drop(change, "logging", "logs always go to .harness/runs/")
+        _migrate_baseline(change)
+    _migrate_contract_key(change)
+    _remove_retired_key(change, "skills", "each run finds its skills by itself")
+    _remove_retired_key(change, "logging", "logs always go to .harness/runs/")

@@ -1,4 +1,4 @@
-"""Assertion ids and prompt overrides in a migration."""
+"""Migrate assertion ids and prompt overrides to schema 3."""
 
 from __future__ import annotations
 
@@ -24,75 +24,82 @@ _OLD_PROMPT, _NEW_PROMPT = f"{PROMPTS}/repair-semantic.md", f"{PROMPTS}/repair-e
 
 
 def _new_ids(checklist: Checklist) -> dict[str, str]:
-    """Each keeps its number, unless an E id has it already."""
-    ids = [each.id.upper() for each in checklist.assertions]
-    taken = {int(each[1:]) for each in ids if re.fullmatch(r"E[0-9]{1,9}", each)}
-    old = [each for each in dict.fromkeys(ids) if re.fullmatch(r"C[0-9]{1,9}", each)]
-    spare = max([0, *taken, *(int(each[1:]) for each in old)]) + 1
-    return {each: f"E{spare + i}" if int(each[1:]) in taken else f"E{each[1:]}" for i, each in enumerate(old)}
+    """Return the E id for each C id. An id keeps its number, unless an E id has that number already."""
+    ids = [assertion.id.upper() for assertion in checklist.assertions]
+    taken = {int(name[1:]) for name in ids if re.fullmatch(r"E[0-9]{1,9}", name)}
+    old = [name for name in dict.fromkeys(ids) if re.fullmatch(r"C[0-9]{1,9}", name)]
+    spare = max([0, *taken, *(int(name[1:]) for name in old)]) + 1
+    return {name: f"E{spare + i}" if int(name[1:]) in taken else f"E{name[1:]}" for i, name in enumerate(old)}
 
 
-def _renumbered(text: str, ids: dict[str, str]) -> str:
-    def each_id(mention: re.Match[str]) -> str:
+def _with_new_ids(text: str, ids: dict[str, str]) -> str:
+    def rename_ids(mention: re.Match[str]) -> str:
         return re.sub(r"C\d+", lambda one: ids.get(one[0], one[0]), mention[0]) if mention[1] else mention[0]
 
-    return re.sub(_MENTION, each_id, text)
+    return re.sub(_MENTION, rename_ids, text)
 
 
-def _edits(path: str, node: Node, key_path: KeyPath, ids: dict[str, str]) -> Iterator[Edit]:
+def _id_edits(path: str, node: Node, key_path: KeyPath, ids: dict[str, str]) -> Iterator[Edit]:
+    """Yield the edits that rename the ids at or below `node`."""
     children: list[tuple[str | int, Node]] = [*enumerate(node.items), *node.entries.items()]
     for step, child in children:
         if step not in ("journey", "route", "routes"):  # these must go on matching the PRD
-            yield from _edits(path, child, (*key_path, step), ids)
+            yield from _id_edits(path, child, (*key_path, step), ids)
         if isinstance(step, str) and step in ids and not node[ids[step]]:
             yield Edit(path, "rename", (*key_path, step), ids[step])
-    text = ids.get(node.string.upper(), node.string) if key_path[-1:] == ("id",) else _renumbered(node.string, ids)
+    text = ids.get(node.string.upper(), node.string) if key_path[-1:] == ("id",) else _with_new_ids(node.string, ids)
     if text != node.string:
         yield Edit(path, "set", key_path, text)
 
 
-def _lines(nodes: Iterable[Node]) -> str:
+def _line_numbers(nodes: Iterable[Node]) -> str:
     return ", ".join(map(str, sorted({node.place.line for node in nodes})))
 
 
 def migrate_checklists(change: Change, recipe: Recipe) -> None:
+    """Rename the ids C1, C2 and so on to E1, E2 in every checklist."""
     for checklist in recipe.checklists:
         document = checklist.document
         if document.problem and document.problem.kind != "missing":
             change.left.append(f"{document.path} cannot be read, so rename its ids from C1 to E1 and so on by hand")
         elif ids := _new_ids(checklist):
-            edits = list(_edits(document.path, document.root, (), ids))
+            edits = list(_id_edits(document.path, document.root, (), ids))
             change.edit(document, *edits)
-            mentions = _lines(document.root.follow(edit.key_path).head for edit in edits if edit.key_path[-1] != "id")
+            mentions = _line_numbers(
+                document.root.follow(edit.key_path).head for edit in edits if edit.key_path[-1] != "id"
+            )
             also = f", and their mentions on line(s) {mentions}" if mentions else ""
             change.done.append(f"renamed {len(ids)} C id(s) to E in {document.path}{also}")
             after = change.files.json(document.path).root.walk()
-            if kept := _lines(node for node in after if ids.keys() & re.findall(r"\bC\d+\b", node.string, re.A)):
+            if kept := _line_numbers(node for node in after if ids.keys() & re.findall(r"\bC\d+\b", node.string, re.A)):
                 change.left.append(f"on line(s) {kept} of {document.path} a C id looks like app data, and was kept")
-            _locate_mentions(change, recipe, set(ids))
+            _list_old_id_mentions(change, recipe, set(ids))
 
 
-def _locate_mentions(change: Change, recipe: Recipe, ids: set[str]) -> None:
-    """Outside the checklist the words are the user's, comments included, so they are found and not rewritten."""
+def _list_old_id_mentions(change: Change, recipe: Recipe, ids: set[str]) -> None:
+    """List the old ids in other files than checklists. That text is the user's, so we do not rewrite it."""
     checklists = {checklist.path for checklist in recipe.checklists}
     others = (recipe.spec, recipe.ignore_file, *(part.file for part in recipe.parts))
     texts = [*(file.text for file in others if file.path not in checklists), *recipe.prompt_overrides]
     for path, text in {text.path: text for text in texts}.items():
         mentions = (found for found in re.finditer(r"(?<![\w#])C\d+\b", text.content, re.A) if found[0] in ids)
-        if places := [f"{path}:{line}" for line in dict.fromkeys(text.place(m.start()).line for m in mentions)]:
+        if places := [
+            f"{path}:{line}" for line in dict.fromkeys(text.place(mention.start()).line for mention in mentions)
+        ]:
             blind = any(prd.path == path for prd in recipe.prds)
             advice = "take it out, so that the PRD stays blind" if blind else "change its C to E"
             change.left.append(f"an old assertion id is named at {', '.join(places)}; {advice}")
 
 
-def _renamed(variable: re.Match[str]) -> str:
+def _renamed_variable(variable: re.Match[str]) -> str:
     return variable[1] + RENAMED_PROMPT_VARIABLES.get(variable[2], variable[2]) + variable[3]
 
 
 def migrate_prompts(change: Change, recipe: Recipe) -> None:
+    """Give prompt overrides the file name and the variable names of schema 3."""
     for prompt in recipe.prompt_overrides:
         old = [name for _, name, _ in re.findall(PROMPT_VARIABLE, prompt.content) if name in RENAMED_PROMPT_VARIABLES]
-        text = prompt.bom + re.sub(PROMPT_VARIABLE, _renamed, prompt.content)
+        text = prompt.bom + re.sub(PROMPT_VARIABLE, _renamed_variable, prompt.content)
         if prompt.path == _OLD_PROMPT and (change.files.kind(_NEW_PROMPT) or not prompt.content):
             change.left.append(f"{_OLD_PROMPT} is no longer read; move its text into {_NEW_PROMPT}")
             continue

@@ -29,11 +29,11 @@ from .lost_words import drops_words, is_committed
 from .transaction import is_read_only, project_lock, recover, write_all
 
 _COPY_PREFIX = "replaced-"
-_MOST_REPLACED_BYTES = 64 << 20
+_MAX_REPLACED_BYTES = 64 << 20
 
 
 class Change:
-    """As a context manager it holds the project's lock, so no other command writes while it is made."""
+    """The edits of one command. As a context manager it holds the project's lock, so no other command can write."""
 
     def __init__(self, location: RecipeLocation) -> None:
         self.location = location
@@ -58,7 +58,7 @@ class Change:
 
     @property
     def spec(self) -> Document:
-        """The recipe file as it now stands. Raises Refused where there is none to edit."""
+        """Return the recipe file as it is now. Raise EditError if there is none to edit."""
         spec = self.files.yaml(self.location.spec)
         if spec.problem:
             remedy = (
@@ -76,33 +76,41 @@ class Change:
         return spec
 
     def turn_to(self, spec: str) -> None:
-        """Makes this a change to the other harness's files in the same project."""
+        """Make `spec` the recipe file of this change, to switch between the files of harness 3.x and a recipe."""
         self.location, self._checked = self.location._replace(spec=spec), None
 
     def context(self) -> CheckContext:
-        """The recipe as it now stands, read as the schema that it is written in, whatever the project pins."""
+        """Return the recipe as it is now, read with the schema that it is written in, whatever the project pins."""
         return build_context(self.location, schema=written_schema(self.spec.root), files=self.files)
 
     def _check(self, files: Files) -> Result:
         return run_checks(self.location, build_context(self.location, files=files)).result
 
     @cached_property
-    def _known(self) -> set[tuple[str, str, str]]:
-        """The errors and warnings from before the change."""
-        return {(each.rule, each.path, each.message) for each in self._check(self._on_disk).problems}
+    def _problems_before(self) -> set[tuple[str, str, str]]:
+        """Return the errors and warnings from before the change."""
+        return {(finding.rule, finding.path, finding.message) for finding in self._check(self._on_disk).problems}
 
     def checked(self) -> Result:
+        """Return the result of the check with the change applied."""
         if self._checked is None:
             self._checked = self._check(self.files)
         return self._checked
 
     def outcome(self) -> tuple[Result, list[Finding]]:
-        """The check after the change, and the errors and warnings that the change brings."""
+        """Return the check's result after the change, and the errors and warnings that the change causes."""
         result = self.checked()
-        return result, [each for each in result.problems if (each.rule, each.path, each.message) not in self._known]
+        return result, [
+            finding
+            for finding in result.problems
+            if (finding.rule, finding.path, finding.message) not in self._problems_before
+        ]
 
     def _target(self, path: str) -> str:
-        """A link is written through, and so stays a link. One that is removed goes itself."""
+        """Return the real path to write.
+
+        A link's target is written, so it stays a link. Removing a link removes the link itself.
+        """
         try:
             folder, name = os.path.split(self._on_disk.locate(path))
             removed = self.pending.get(path, "") is None
@@ -116,7 +124,7 @@ class Change:
         return target
 
     def put(self, path: str, text: str | None) -> None:
-        """None removes the file."""
+        """Set a file's new text. None removes the file."""
         if text and len(text.encode("utf-8", "replace")) > limits.MAX_BYTES:
             raise EditError(f"{code(path)} would be larger than {limits.MAX_BYTES >> 20} MiB, which is past the limit")
         self.pending[path], self._checked = text, None
@@ -124,15 +132,18 @@ class Change:
         self.files = Files(self.location.project, dict(self.pending))
 
     def create(self, path: str, text: str) -> None:
+        """Set a file's new text, and tell the user that it was written."""
         self.put(path, text)
         self.done.append(f"wrote {path}")
 
     def move(self, old: str, new: str, text: str) -> None:
+        """Rename a file and give it `text`. It keeps its mode and owner."""
         self.put(new, text)
         self.put(old, None)
         self._moved_from[new] = old
 
     def edit(self, document: Document, *edits: Edit, dropped: tuple[Comment, ...] = ()) -> None:
+        """Apply edits to a YAML or JSON file. Only the comments in `dropped` may be removed."""
         text = edited_text(document, edits, dropped)
         if text != document.text.bom + document.text.content:
             self.put(document.path, text)
@@ -144,7 +155,7 @@ class Change:
 
     def _read(self, path: str) -> bytes | None:
         try:
-            return self._on_disk.data(path, _MOST_REPLACED_BYTES) if self._on_disk.kind(path) else None
+            return self._on_disk.data(path, _MAX_REPLACED_BYTES) if self._on_disk.kind(path) else None
         except DocumentError as problem:
             raise EditError(located_message(problem.place, problem.message, problem.remedy)) from None
 
@@ -157,7 +168,7 @@ class Change:
             old = self._read(path)
             if not old or path in self.kept or path not in self.pending or old == _encoded(self.pending[path]):
                 continue
-            if len(old) > _MOST_REPLACED_BYTES:
+            if len(old) > _MAX_REPLACED_BYTES:
                 raise EditError(f"{code(path)} is too large to keep a copy of; move it away")
             if not is_committed(self._real_root, self._on_disk.locate(path), _decoded(old)):
                 self._add_copy(path, old)
@@ -181,7 +192,10 @@ class Change:
         self._copies[copy], self._moved_from[copy], self.kept[path] = old, path, copy
 
     def _loses_words(self, path: str) -> bool:
-        """Compare a file's old text with its new one. A file that is moved has its new text under its new name."""
+        """Return whether the file's new text lacks words of its old text.
+
+        A moved file is compared under its new name.
+        """
         moved_to = (new for new, old in self._moved_from.items() if old == path and new in self.pending)
         new_text = self.pending[next(moved_to, path)]
         return drops_words(_decoded(self._read(path) or b""), new_text or "")
@@ -192,11 +206,11 @@ class Change:
 
     @property
     def copy_lines(self) -> list[str]:
-        """Tell the user where each copy is."""
+        """Return the lines that tell the user where each copy is."""
         return [f"kept a copy of {path} as {copy}" for path, copy in self.kept.items()]
 
     def diff(self) -> list[str]:
-        """A linked file is named by where it really is."""
+        """Return the change as a unified diff. A linked file is named by its real path."""
         changes = []
         for path, text in self.pending.items():
             old, real = self._read(path), from_system(os.path.relpath(self._target(path), self._real_root))
@@ -204,7 +218,7 @@ class Change:
         return unified_diff(changes)
 
     def writable(self) -> dict[str, bytes | None]:
-        """What there is to write, by real path. Raises Refused where a file is read-only."""
+        """Return the bytes to write, by real path. Raise EditError if a file is read-only."""
         self.keep_lost_words()
         wanted = {**self._copies, **{path: _encoded(text) for path, text in self.pending.items()}}
         contents = {self._target(path): new for path, new in wanted.items() if new != self._read(path)}
@@ -214,6 +228,7 @@ class Change:
         return contents
 
     def write(self) -> None:
+        """Write all files, or none."""
         contents = self.writable()
         models = {self._target(new): self._target(old) for new, old in self._moved_from.items()}
         try:

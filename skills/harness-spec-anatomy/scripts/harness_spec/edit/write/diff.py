@@ -1,17 +1,18 @@
-"""A change as a unified diff. It applies to the very bytes that the command would write, or not at all."""
+"""Show a change as a unified diff. The diff gives exactly the bytes that the command would write, or does not apply."""
 
 from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...parsing.escaping import HIDDEN, no_runner_command, outline, printable, redact
 from ...parsing.nodes import DocumentError, Node, Text
 from ...parsing.yaml_reader import read_yaml
 
-_CONTEXT = 1  # the least that `git apply` takes: the lines around a change are not what the user asked to see
+_CONTEXT_LINES = 1  # the least that `git apply` takes: the lines around a change are not what the user asked to see
+_NO_NEWLINE = "\\ No newline at end of file"
 _FOR_READING = "@@ for reading only: a secret is hidden or a character spelt out, so this diff does not apply @@"
 
 
@@ -21,23 +22,26 @@ class FileChange(NamedTuple):
     new: str | None
 
 
-def _passed_values(path: str, text: str) -> list[tuple[Node, str]]:
-    """Command lines, arguments and variables in a YAML or JSON file that pass a value, each with what may be shown."""
+def _values_to_hide(path: str, text: str) -> list[tuple[Node, str]]:
+    """Return the command lines and variables that may hold a secret, last first, each with the text to show instead."""
     try:
         nodes = [] if path.endswith(".md") else list(read_yaml(Text(path, text)).root.walk())
     except DocumentError:
         return []
     found = [(value, HIDDEN) for node in nodes for value in node["env"].entries.values() if value.string]
-    lines = [each for node in nodes for each in (node["command"], *node["commands"].strings) if each.string]
+    lines = [command for node in nodes for command in (node["command"], *node["commands"].strings) if command.string]
     found += [(line, shown) for line in lines if HIDDEN in (shown := outline(line.string))]
-    return sorted((each for each in found if each[0].style != "alias"), key=lambda each: -each[0].start)
+    return sorted((pair for pair in found if pair[0].style != "alias"), key=lambda pair: -pair[0].start)
 
 
-def _hiding(path: str, text: str, known: set[str]) -> str:
-    """With as many lines as `text`. `known` holds the values that were there before, which nobody asked to see."""
+def _with_secrets_hidden(path: str, text: str, known: set[str]) -> str:
+    """Return `text` with secrets hidden and the same number of lines.
+
+    `known` holds the values that were there before the change, which the user did not ask to see.
+    """
     bom = Text(path, text).bom
     content = text[len(bom) :]
-    for node, shown in {node.start: (node, shown) for node, shown in _passed_values(path, text)}.values():
+    for node, shown in {node.start: (node, shown) for node, shown in _values_to_hide(path, text)}.values():
         if node.string in known:
             lines = " ".join(shown.split()) + f"\n{HIDDEN}" * node.source.count("\n")
             content = content[: node.start] + lines + content[node.end :]
@@ -48,44 +52,66 @@ def _lines(text: str | None) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text or "")
 
 
-def _shown(line: str) -> str:
-    """Tabs, a BOM and a closing CR stay, so that an ordinary diff applies."""
+def _printable_line(line: str) -> str:
+    """Escape control characters. Tabs, a BOM and a final CR stay, so that an ordinary diff applies."""
     text = re.sub("[^\t\ufeff]+", lambda run: printable(run[0]), line.removesuffix("\r"))
-    return no_runner_command(text) + "\r" * line.endswith("\r")
+    return no_runner_command(text) + ("\r" if line.endswith("\r") else "")
 
 
-def _span(start: int, end: int) -> str:
-    return f"{start + (end > start)},{end - start}"
+def _hunk_range(start: int, end: int) -> str:
+    first_line = start + 1 if end > start else start
+    return f"{first_line},{end - start}"
+
+
+def _hunk_lines(change: FileChange) -> Iterator[tuple[str, str]]:
+    """Yield each line of the file's hunks twice: as it is, and with secrets hidden."""
+    path, old, new = change
+    old_lines, new_lines = _lines(old), _lines(new)
+    known = {node.string for node, _ in _values_to_hide(path, old or "")}
+    old_hidden, new_hidden = (
+        _lines(_with_secrets_hidden(path, old or "", known)),
+        _lines(_with_secrets_hidden(path, new or "", known)),
+    )
+    for group in difflib.SequenceMatcher(None, old_lines, new_lines).get_grouped_opcodes(_CONTEXT_LINES):
+        header = f"@@ -{_hunk_range(group[0][1], group[-1][2])} +{_hunk_range(group[0][3], group[-1][4])} @@"
+        yield header, header
+        for action, start, end, new_start, new_end in group:
+            if action == "equal":
+                yield from _marked_lines(" ", old_lines[start:end], old_hidden[start:end])
+            else:
+                yield from _marked_lines("-", old_lines[start:end], old_hidden[start:end])
+                yield from _marked_lines("+", new_lines[new_start:new_end], new_hidden[new_start:new_end])
+
+
+def _marked_lines(mark: str, lines: list[str], hidden_lines: list[str]) -> Iterator[tuple[str, str]]:
+    for line, hidden in zip(lines, hidden_lines):
+        yield mark + line.removesuffix("\n"), mark + hidden.removesuffix("\n")
+        if not line.endswith("\n"):
+            yield _NO_NEWLINE, _NO_NEWLINE
+
+
+def _file_header(mark: str, name: str, exists: bool) -> str:
+    if not exists:
+        return f"{mark} /dev/null"
+    return f"{mark} {name}\t" if " " in name else f"{mark} {name}"
 
 
 def _file_diff(change: FileChange) -> tuple[list[str], bool]:
-    """Its lines, and whether they are exact."""
-    path, old, new = change
-    names = [f"{side}/{path}" if text is not None else "/dev/null" for side, text in zip("ab", (old, new))]
-    real = _lines(old), _lines(new)
-    known = {node.string for node, _ in _passed_values(path, old or "")}
-    before, after = (_lines(_hiding(path, text or "", known)) for text in (old, new))
-    pairs = [
-        (line, line) for line in (f"{mark} {name}" + "\t" * (" " in name) for mark, name in zip(("---", "+++"), names))
+    """Return the diff of one file, and whether it is exact."""
+    headers = [
+        _file_header("---", f"a/{change.path}", exists=change.old is not None),
+        _file_header("+++", f"b/{change.path}", exists=change.new is not None),
     ]
-    for group in difflib.SequenceMatcher(None, *real).get_grouped_opcodes(_CONTEXT):
-        head = f"@@ -{_span(group[0][1], group[-1][2])} +{_span(group[0][3], group[-1][4])} @@"
-        pairs.append((head, head))
-        for action, start, end, new_start, new_end in group:
-            sides = [(" " if action == "equal" else "-", real[0][start:end], before[start:end])]
-            sides += [] if action == "equal" else [("+", real[1][new_start:new_end], after[new_start:new_end])]
-            for mark, lines, hidden in sides:
-                for line, shown in zip(lines, hidden):
-                    pairs.append((mark + line.removesuffix("\n"), mark + shown.removesuffix("\n")))
-                    pairs += [] if line.endswith("\n") else [("\\ No newline at end of file",) * 2]
-    shown_lines = [_shown(shown) for _, shown in pairs]
-    says_it_all = len(pairs) > 2  # a plain diff cannot create or remove an empty file
-    return shown_lines, says_it_all and shown_lines == [line for line, _ in pairs]
+    hunks = list(_hunk_lines(change))
+    exact = headers + [line for line, _ in hunks]
+    shown = [_printable_line(line) for line in headers] + [_printable_line(hidden) for _, hidden in hunks]
+    return shown, bool(hunks) and shown == exact  # a plain diff cannot create or remove an empty file
 
 
 def unified_diff(changes: Iterable[FileChange]) -> list[str]:
+    """Return the lines of the diff. If anything had to be hidden or escaped, the hunk headers say so."""
     diffs = [_file_diff(change) for change in changes if change.old != change.new]
-    lines = [line for each, _ in diffs for line in each]
+    lines = [line for file_lines, _ in diffs for line in file_lines]
     if all(exact for _, exact in diffs):
         return lines
     return [_FOR_READING if line.startswith("@@ ") else line for line in lines]

@@ -1,4 +1,4 @@
-"""How a request is turned down."""
+"""The error for an edit that is refused."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from ...parsing.nodes import Position
 
 
 class EditError(Exception):
-    """Nothing was written. Each reason is one line."""
+    """The edit is refused, and nothing was written. Each reason is one line."""
 
     def __init__(self, *reasons: str) -> None:
         super().__init__(*reasons)

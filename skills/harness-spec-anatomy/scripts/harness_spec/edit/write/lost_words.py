@@ -1,4 +1,4 @@
-"""Whether a change to a file would lose words: what it drops, and what git can bring back."""
+"""Decide whether a change to a file would lose words: what it removes, and what git can restore."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ PUT_AWAY_MARK = "# Put away by `harness-spec disable`. `enable` brings it back."
 
 
 def _words(text: str) -> list[str]:
-    """Leave out our own mark, and `true` and `false`: a switch that was flipped can be flipped back."""
+    """Return the words, without our own mark and without `true` and `false`, since a switch is easy to set back."""
     return [word for word in re.findall(_WORD, text.replace(PUT_AWAY_MARK, "")) if word not in ("true", "false")]
 
 

@@ -1,4 +1,4 @@
-"""Changing whole lines of a PRD. Every other line stays as it is, and so do the line ends and the user's comments."""
+"""Change whole lines of a PRD. The other lines, the line ends and the user's comments stay as they are."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ COMMENT = r"<!--(?s:.*?)-->"
 
 
 class PrdEditor:
-    """Lines count from 1."""
+    """Edits one PRD within a change. Lines count from 1."""
 
     def __init__(self, change: Change, path: str) -> None:
         self._change, self.path = change, path
@@ -35,6 +35,7 @@ class PrdEditor:
         return [line.rstrip("\r\n") for line in self._lines_with_ends()]
 
     def replace(self, first: int, last: int, new: list[str]) -> None:
+        """Replace the lines from `first` to `last`, both included."""
         text, lines = self.prd.markdown.text, self._lines_with_ends()
         before = "".join(lines[: first - 1])
         before += text.newline if before and before[-1] not in "\r\n" else ""
@@ -45,17 +46,20 @@ class PrdEditor:
         self.replace(after + 1, after, new)
 
     def remove(self, first: int, last: int) -> None:
+        """Remove the lines from `first` to `last`, apart from HTML comments. Do not leave two blank lines together."""
         lines = ["", *self.lines, ""]
         comments = re.findall(rf"(?m)(?:^[ \t]*)?{COMMENT}", "\n".join(lines[first : last + 1]))
         gap_left = not comments and first > 1 and not lines[first - 1].strip() and not lines[last + 1].strip()
-        self.replace(first - gap_left, last, [line for comment in comments for line in comment.split("\n")])
+        self.replace(
+            first - 1 if gap_left else first, last, [line for comment in comments for line in comment.split("\n")]
+        )
 
     def leave(self, line: int, task: str) -> None:
         """Tell the user what to do about a line."""
         self._change.left.append(f"{self.path}:{line}: {task}")
 
     def section(self, heading: str) -> list[Block]:
-        """Its heading and its body, or nothing."""
+        """Return the section's heading and body, or an empty list."""
         found = sections(self.prd.markdown.blocks)
         return next(([head, *body] for head, body in found if head.text.casefold() == heading.casefold()), [])
 
@@ -64,7 +68,7 @@ class PrdEditor:
             self.remove(blocks[0].line, blocks[0].last_line)
 
     def extend_section(self, heading: str, new: list[str]) -> None:
-        """A PRD that has no such section gets it at its end."""
+        """Add lines to the end of a section. If the PRD has no such section, add it at the end."""
         if blocks := self.section(heading):
             self.insert(blocks[-1].last_line, new if blocks[-1].kind == "item" else ["", *new])
         else:
@@ -72,7 +76,7 @@ class PrdEditor:
             self.insert(len(lines), [*([""] if lines and lines[-1].strip() else []), f"## {heading}", "", *new])
 
     def revise_section(self, heading: str, old: list[str], new: list[str], create: bool = False) -> None:
-        """Makes the change from `old` to `new` in a section that was written from `old`, and may since be edited."""
+        """Apply the change from `old` to `new` to a section that was written as `old`, and keep the user's edits."""
         blocks = self.section(heading)
         if not blocks or old == new:
             if create and new and not blocks:
@@ -83,8 +87,11 @@ class PrdEditor:
         for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
             for line in old[start:end]:
                 if line in lines[position:]:
-                    position = lines.index(line, position) + (tag == "equal")
-                    lines[position : position + (tag != "equal")] = []
+                    position = lines.index(line, position)
+                    if tag == "equal":
+                        position += 1
+                    else:
+                        del lines[position]
             if tag != "equal":
                 position = position or len(lines)
                 lines[position:position] = new[new_start:new_end]

@@ -1,8 +1,9 @@
-"""Writing several files so that all of them land, or none, whatever stops the work.
+"""Write several files so that all of them change or none does, whatever stops the work.
 
-A journal in the project root lists the files first. Each new text and a backup of each old one are then written beside
-their target, so a full disk stops the work before any file has changed. Only then are the targets replaced, and the
-journal marked as done. `settle` clears up after every ending, in this process or, after a kill, in the next.
+A journal in the project root lists the files first. Each new text and a backup of each old one are then written
+beside their target, so a full disk stops the work before any file has changed. Only then are the targets replaced,
+and the journal marked as done. `recover` cleans up after every ending, in this process or, after a kill, in the
+next.
 """
 
 from __future__ import annotations
@@ -31,7 +32,7 @@ class _Entry(NamedTuple):
 
 @contextlib.contextmanager
 def project_lock(root: str) -> Iterator[None]:
-    """Keeps other commands out of a project. The lock is on the folder itself, and ends with the process."""
+    """Keep other commands out of a project. The lock is on the folder itself, and ends with the process."""
     if sys.platform == "win32" or not os.path.isdir(root):
         yield
         return
@@ -45,7 +46,8 @@ def project_lock(root: str) -> Iterator[None]:
         os.close(folder)
 
 
-def _beside(target: Path, kind: str) -> Path:
+def _temporary_path(target: Path, kind: str) -> Path:
+    """Return the path next to `target` that holds its "new" or "old" content during the write."""
     return target.with_name(f".harness-spec-{sha256(os.fsencode(target.name)).hexdigest()[:12]}.{kind}")
 
 
@@ -54,23 +56,24 @@ def _digest(content: bytes | None) -> str | None:
 
 
 def _write_like(path: Path, content: bytes, model: Path) -> None:
-    """With the mode and owner of `model`, where that exists."""
-    known = model.stat() if model.exists() else None
+    """Write a new file with the mode and owner of `model`, if that exists."""
+    model_stat = model.stat() if model.exists() else None
     path.unlink(missing_ok=True)
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if known else 0o666), "wb") as file:
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if model_stat else 0o666), "wb") as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-    if known:
-        if (known.st_uid, known.st_gid) != (path.stat().st_uid, path.stat().st_gid):
-            shutil.chown(path, known.st_uid, known.st_gid)
-        path.chmod(stat.S_IMODE(known.st_mode))
+    if model_stat:
+        if (model_stat.st_uid, model_stat.st_gid) != (path.stat().st_uid, path.stat().st_gid):
+            shutil.chown(path, model_stat.st_uid, model_stat.st_gid)
+        path.chmod(stat.S_IMODE(model_stat.st_mode))
 
 
 def is_read_only(target: str) -> bool:
-    """Replacing a file needs only its folder to be writable, which would get round the file's own mode.
+    """Return whether the file must not be replaced.
 
-    No mode binds root, who is refused only a file that someone has singled out: one in a folder that may be written.
+    Replacing a file needs only a writable folder, so the system would not check the file's own mode. Root can write
+    anything, so for root a file is read-only if it has no write bit and its folder has one.
     """
     if not os.path.isfile(target):
         return False
@@ -79,17 +82,20 @@ def is_read_only(target: str) -> bool:
 
 
 def _undo(target: Path, entry: _Entry) -> None:
-    """A file that someone has changed since is left as it is."""
+    """Restore the file's old content, unless someone has changed the file since we wrote it."""
     if _digest(target.read_bytes() if target.is_file() else None) != entry.digest:
         return
     if not entry.existed:
         target.unlink(missing_ok=True)
-    elif os.path.lexists(_beside(target, "old")):
-        shutil.move(_beside(target, "old"), target)
+    elif os.path.lexists(_temporary_path(target, "old")):
+        shutil.move(_temporary_path(target, "old"), target)
 
 
 def recover(root: str) -> bool:
-    """Undoes a change that was not finished, and removes what any change left. True if it undid one. Needs the lock."""
+    """Undo an unfinished change and remove temporary files.
+
+    Return True if a change was undone. The caller must hold the project's lock.
+    """
     top = Path(os.path.realpath(root))
     journal = top / JOURNAL
     if journal.is_symlink() or not journal.is_file():
@@ -107,7 +113,7 @@ def recover(root: str) -> bool:
             _undo(target, entry)
         for kind in ("new", "old"):
             with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-                _beside(target, kind).unlink()
+                _temporary_path(target, kind).unlink()
     for folder in reversed(folders):
         with contextlib.suppress(OSError):  # only one that was left empty goes
             (top / folder).rmdir()
@@ -116,14 +122,20 @@ def recover(root: str) -> bool:
 
 
 def write_all(root: str, contents: Mapping[str, bytes | None], models: Mapping[str, str]) -> None:
-    """By real path, with None for a removal. A file keeps its mode and owner, or takes its `models` entry's."""
+    """Write all of `contents`, or nothing.
+
+    Its keys are real paths, and None removes a file. A file keeps its mode and owner, or takes those of its entry in
+    `models`.
+    """
     top, targets = Path(os.path.realpath(root)), {Path(path): content for path, content in contents.items()}
-    entries = [_Entry(str(t.relative_to(top)), _digest(new), os.path.lexists(t)) for t, new in targets.items()]
+    entries = [
+        _Entry(str(target.relative_to(top)), _digest(new), os.path.lexists(target)) for target, new in targets.items()
+    ]
     folders = sorted({parent for target in targets for parent in target.parents if not parent.exists()})
     try:
         (top / JOURNAL).unlink(missing_ok=True)
         with open(top / JOURNAL, "xb") as journal:
-            plan = [os.fstat(journal.fileno()).st_ino, entries, [str(each.relative_to(top)) for each in folders]]
+            plan = [os.fstat(journal.fileno()).st_ino, entries, [str(folder.relative_to(top)) for folder in folders]]
             journal.write(_BEGUN + json.dumps(plan).encode())
             journal.flush()
             os.fsync(journal.fileno())
@@ -131,16 +143,16 @@ def write_all(root: str, contents: Mapping[str, bytes | None], models: Mapping[s
                 folder.mkdir()
             for target, content in targets.items():
                 if content is not None:
-                    _write_like(_beside(target, "new"), content, Path(models.get(str(target), target)))
+                    _write_like(_temporary_path(target, "new"), content, Path(models.get(str(target), target)))
                 if target.is_symlink():
-                    _beside(target, "old").symlink_to(os.readlink(target))
+                    _temporary_path(target, "old").symlink_to(os.readlink(target))
                 elif target.exists():
-                    _write_like(_beside(target, "old"), target.read_bytes(), target)
+                    _write_like(_temporary_path(target, "old"), target.read_bytes(), target)
             for target, content in targets.items():
                 if content is None:
                     target.unlink()
                 else:
-                    os.replace(_beside(target, "new"), target)
+                    os.replace(_temporary_path(target, "new"), target)
             journal.seek(0)
             journal.write(_DONE)
     except BaseException:

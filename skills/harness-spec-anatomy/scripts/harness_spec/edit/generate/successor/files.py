@@ -1,35 +1,36 @@
-"""Putting `harness.yaml` and specs into a change."""
+"""Add `harness.yaml` and specs to a change."""
 
 from __future__ import annotations
 
 from ....parsing.escaping import format_list
 from ....releases.known_releases import SUCCESSOR_FILE
 from ...write.change import Change
-from ...write.editor.render_values import USUAL, block
+from ...write.editor.render_values import DEFAULT_INDENTS, block_lines
 from ...write.errors import EditError
 
 _OPENING = "# The commands of hedera-harness 3.x. `install`, `build` and `test` run before and after each attempt."
 
 
 def put_commands(change: Change, commands: dict[str, str]) -> None:
-    """A `harness.yaml` that is there already stays as it is."""
+    """Write `harness.yaml`, unless it exists already."""
     if change.files.kind(SUCCESSOR_FILE):
         change.done.append(f"kept {SUCCESSOR_FILE}")
         return
-    if lacking := [name for name in ("build", "serve") if not commands.get(name)]:
+    if missing := [name for name in ("build", "serve") if not commands.get(name)]:
         raise EditError(
-            f"3.x needs {format_list(lacking)}, and no script does that; add one, or write {SUCCESSOR_FILE} first"
+            f"3.x needs {format_list(missing)}, and no script does that; add one, or write {SUCCESSOR_FILE} first"
         )
-    lines = block({name: line for name, line in commands.items() if line}, USUAL)
+    lines = block_lines({name: line for name, line in commands.items() if line}, DEFAULT_INDENTS)
     change.create(SUCCESSOR_FILE, "\n".join([_OPENING, *lines, ""]))
 
 
 def put_specs(change: Change, specs: dict[str, str], force: bool, remedy: str) -> None:
+    """Write the specs, given by path. Without `force`, refuse with `remedy` if one would be overwritten."""
     changed = {path: text for path, text in specs.items() if change.files.content(path) != text}
-    if (taken := list(filter(change.files.kind, changed))) and not force:
-        raise EditError(f"{format_list(taken)} would be overwritten; {remedy}")
+    if (existing := list(filter(change.files.kind, changed))) and not force:
+        raise EditError(f"{format_list(existing)} would be overwritten; {remedy}")
     for path, text in changed.items():
         change.create(path, text)
-    change.keep_copies(taken)
+    change.keep_copies(existing)
     if len(specs) > 1:
         change.left.append("run the specs one at a time, in order, and merge each run's branch before the next")

@@ -10,16 +10,16 @@ from ....rule_api.context import CheckContext
 from ...write.change import Change
 from .. import hand_off
 from ..brief import STATES
-from ..brief_errors import caused_faults, increment_faults, refuse_any
+from ..brief_errors import errors_in_output, increment_errors, raise_if_any
 from ..brief_pages import with_pages_in_app
-from ..markdown_text import passage, prose, span
+from ..markdown_text import code_span, passage, prose
 from ..prd_text import file_lines
 from ..recipe_files import Data, page_of, slug
 from .files import put_commands, put_specs
-from .spec_text import builder_notes, claim_lines, sections_text, usual_states
+from .spec_text import builder_notes, claim_lines, default_state_lines, sections_text
 
 
-def _commands(project: Project, brief: Data) -> dict[str, str]:
+def _project_commands(project: Project, brief: Data) -> dict[str, str]:
     gates = gate_commands(project, brief.get("contracts") or "none")
     builds = [gates.get("contracts-compile"), gates.get("build") or gates.get("types")]
     tests = [gates.get("contracts-test"), command_for(project, project.app, "test", "test")]
@@ -31,57 +31,71 @@ def _commands(project: Project, brief: Data) -> dict[str, str]:
     }
 
 
-def _element(owner: Data, otherwise: str) -> str:
-    return str(owner.get("element") or otherwise).strip().removeprefix("#")
+def _element_id(owner: Data, default: str) -> str:
+    return str(owner.get("element") or default).strip().removeprefix("#")
 
 
-def _claims(journey: Data, element: str) -> list[str]:
-    """An assertion that names no element is about the journey's."""
+def _journey_claims(journey: Data, element: str) -> list[str]:
+    """Return a journey's heading and claims. An assertion that names no element uses the journey's element."""
     wallet = "It needs a wallet." if journey.get("wallet") else "It needs no wallet."
     example = f" `{journey['example']}` is one of `{journey['route']}`." if journey.get("example") else ""
     lines = [f"### {prose(journey['title'])}", "", wallet + example, ""]
     lines += claim_lines(page_of(journey, {}), element, journey["outcome"], journey.get("unit") or "")
-    for each in journey.get("assertions") or ():
-        steps = each["verify"] if isinstance(each["verify"], str) else " ".join(each["verify"])
-        unit = each.get("unit") or journey.get("unit") or ""
-        lines += claim_lines(page_of(journey, each), _element(each, element), each["statement"], unit, steps)
+    for assertion in journey.get("assertions") or ():
+        steps = assertion["verify"] if isinstance(assertion["verify"], str) else " ".join(assertion["verify"])
+        unit = assertion.get("unit") or journey.get("unit") or ""
+        lines += claim_lines(
+            page_of(journey, assertion), _element_id(assertion, element), assertion["statement"], unit, steps
+        )
     return lines if lines[-1] == "" else [*lines, ""]
 
 
-def _spec(project: Project, brief: Data, increment: Data, earlier: list[Data]) -> str:
+def _state_claims(journey: Data, element: str) -> list[str]:
+    states = journey.get("states") or {}
+    return [
+        f"- {STATES[name]}, `{journey['route']}` has `#{element}-{name}`: {prose(text)}"
+        for name, text in states.items()
+        if text
+    ]
+
+
+def _increment_notes(increment: Data, earlier: list[Data]) -> list[str]:
+    """Return the notes for the coding agent: the context, the earlier journeys, the services and the files."""
+    notes = [passage(increment["context"]), ""] if increment.get("context") else []
+    for step in earlier:
+        for journey in step["journeys"]:
+            title, outcome = prose(journey["title"]), prose(journey["outcome"])
+            notes.append(f"- Built already, and to stay: {title} on `{journey['route']}`. {outcome}")
+    notes += [f"- Hedera services: {prose(text)}" for text in increment.get("services") or ()]
+    return notes + file_lines(increment)
+
+
+def _out_of_scope(brief: Data, increment: Data) -> list[str]:
+    lines = [f"- {prose(text)}" for text in increment.get("non_goals") or ()]
+    lines += [f"- Any change in {code_span(folder)}" for folder in brief.get("forbidden_workspaces") or ()]
+    return lines or ["- Anything that no claim asks for."]
+
+
+def _spec_text(project: Project, brief: Data, increment: Data, earlier: list[Data]) -> str:
+    """Return the spec of one increment. `earlier` are the increments before it."""
     claims: list[str] = []
     states: list[str] = []
-    given = {name for journey in increment["journeys"] for name in journey.get("states") or ()}
     for number, journey in enumerate(increment["journeys"], 1):
-        element = _element(journey, slug(journey["title"], f"journey-{number}"))
-        claims += _claims(journey, element)
-        for name, text in (journey.get("states") or {}).items():
-            states += [f"- {STATES[name]}, `{journey['route']}` has `#{element}-{name}`: {prose(text)}"] if text else []
+        element = _element_id(journey, slug(journey["title"], f"journey-{number}"))
+        claims += _journey_claims(journey, element)
+        states += _state_claims(journey, element)
+    states += default_state_lines({name for journey in increment["journeys"] for name in journey.get("states") or ()})
     if kept := increment.get("keep"):
         claims += ["### Pages that are there already", "", *(f"- `{path}` answers with status 200." for path in kept)]
-    built = [
-        f"- Built already, and to stay: {prose(j['title'])} on `{j['route']}`. {prose(j['outcome'])}"
-        for each in earlier
-        for j in each["journeys"]
-    ]
-    notes = [*([passage(increment["context"]), ""] if increment.get("context") else []), *built]
-    notes += [f"- Hedera services: {prose(text)}" for text in increment.get("services") or ()] + file_lines(increment)
-    outside = [f"- {prose(text)}" for text in increment.get("non_goals") or ()]
-    outside += [f"- Any change in {span(folder)}" for folder in brief.get("forbidden_workspaces") or ()]
-    known = [f"- {prose(text)}" for each in (*earlier, increment) for text in each.get("given") or ()]
-    opening = [f"# {prose(increment['title'])}", prose(brief["description"]), passage(increment["goal"])]
-    opening += ["## Known data", "\n".join(known)] if known else []
-    rest = sections_text(
-        project,
-        claims,
-        states + usual_states(given),
-        builder_notes(project, notes),
-        outside or ["- Anything that no claim asks for."],
-    )
-    return "\n\n".join([*opening, rest])
+    parts = [f"# {prose(increment['title'])}", prose(brief["description"]), passage(increment["goal"])]
+    if known := [f"- {prose(text)}" for step in (*earlier, increment) for text in step.get("given") or ()]:
+        parts += ["## Known data", "\n".join(known)]
+    notes = builder_notes(project, _increment_notes(increment, earlier))
+    parts.append(sections_text(project, claims, states, notes, _out_of_scope(brief, increment)))
+    return "\n\n".join(parts)
 
 
-def _say_what_is_lost(change: Change, brief: Data) -> None:
+def _list_unsupported_keys(change: Change, brief: Data) -> None:
     if brief.get("max_attempts"):
         change.left.append(f"pass `--max-attempts {brief['max_attempts']}` to the run, since no file of 3.x holds that")
     if (brief.get("agent") or "claude") != "claude":
@@ -91,20 +105,18 @@ def _say_what_is_lost(change: Change, brief: Data) -> None:
 
 
 def new_for_successor(change: Change, context: CheckContext, brief: Document, force: bool) -> None:
-    refuse_any(increment_faults(brief.root["increments"].items, context, [], False, True))
+    """Write `harness.yaml` and one spec for each increment of the brief."""
+    raise_if_any(increment_errors(brief.root["increments"].items, context, built=[], graded=False, chain=True))
     data = brief.root.plain()
     increments = [with_pages_in_app(change, context.project, step, step["journeys"]) for step in data["increments"]]
     name = slug(data["name"], "feature")
-    names = [f"{name}-{n:02}-{slug(each['title'], 'increment')}" for n, each in enumerate(increments, 1)]
-    specs = {
-        f"{SPECS}/{each if increments[1:] else name}.md": _spec(
-            context.project, data, increments[index], increments[:index]
-        )
-        for index, each in enumerate(names)
-    }
+    specs = {}
+    for index, increment in enumerate(increments):
+        suffix = f"-{index + 1:02}-{slug(increment['title'], 'increment')}" if len(increments) > 1 else ""
+        specs[f"{SPECS}/{name}{suffix}.md"] = _spec_text(context.project, data, increment, increments[:index])
     change.turn_to(SUCCESSOR_FILE)
-    put_commands(change, _commands(context.project, data))
+    put_commands(change, _project_commands(context.project, data))
     put_specs(change, specs, force, "choose another `name`, or pass --force to replace it and keep a copy")
-    _say_what_is_lost(change, data)
-    hand_off.confirm_ids(change, increments)
-    refuse_any(caused_faults(change, brief))
+    _list_unsupported_keys(change, data)
+    hand_off.ask_to_confirm_ids(change, increments)
+    raise_if_any(errors_in_output(change, brief))

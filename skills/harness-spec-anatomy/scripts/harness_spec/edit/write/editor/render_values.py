@@ -1,4 +1,4 @@
-"""New values as text. ruamel.yaml writes the YAML, but never sees the user's file, whose comments it would move."""
+"""Write new values as text. ruamel.yaml never sees the user's file, because it would move the comments."""
 
 from __future__ import annotations
 
@@ -18,17 +18,19 @@ class Indents(NamedTuple):
     dash: int = 2  # from a key to the dashes of its list
 
 
-USUAL = Indents()
+DEFAULT_INDENTS = Indents()
 
 
-def round_trip(indents: Indents = USUAL) -> YAML:
+def yaml_writer(indents: Indents = DEFAULT_INDENTS) -> YAML:
+    """Return a ruamel.yaml instance that keeps comments and never wraps a line."""
     yaml = YAML()
     yaml.width = 1 << 30
     yaml.indent(mapping=indents.mapping, sequence=indents.dash + 2, offset=indents.dash)
     return yaml
 
 
-def dumped(yaml: YAML, data: Any) -> str:
+def dump_yaml(yaml: YAML, data: Any) -> str:
+    """Return `data` as YAML text, with emoji left unescaped."""
     stream = io.StringIO()
     yaml.dump(data, stream)
     text = stream.getvalue()
@@ -38,7 +40,7 @@ def dumped(yaml: YAML, data: Any) -> str:
 
 
 def quoted(value: Any, quote: str = "") -> Any:
-    """`value` with every string marked so that it stays on one line, and stays a string in either YAML version."""
+    """Return `value` with every string marked so that it stays on one line, and stays a string in YAML 1.1 and 1.2."""
     if isinstance(value, dict):
         return {quoted(name): quoted(child, quote) for name, child in value.items()}
     if isinstance(value, list):
@@ -51,23 +53,30 @@ def quoted(value: Any, quote: str = "") -> Any:
     return value if plain and not value.startswith(("?", ":")) else DoubleQuotedScalarString(value)
 
 
-def block(value: Any, indents: Indents, quote: str = "") -> list[str]:
-    """The lines of a mapping, or of a list with its dashes in the first column."""
-    lines = dumped(round_trip(indents), quoted(value, quote)).split("\n")[:-1]
+def block_lines(value: Any, indents: Indents, quote: str = "") -> list[str]:
+    """Return the lines of a mapping, or of a list with its dashes in the first column."""
+    lines = dump_yaml(yaml_writer(indents), quoted(value, quote)).split("\n")[:-1]
     margin = len(lines[0]) - len(lines[0].lstrip(" "))
     return [line[margin:] for line in lines]
 
 
-def inline(value: Any, quote: str = "", in_flow: bool = False) -> str:
+def inline_text(value: Any, quote: str = "", in_flow: bool = False) -> str:
+    """Return `value` as YAML on one line. `in_flow` says that it will be inside brackets."""
     if not in_flow and not isinstance(value, (dict, list)):
-        return block([value], USUAL, quote)[0][2:]
+        return block_lines([value], DEFAULT_INDENTS, quote)[0][2:]
     if isinstance(value, dict):  # inside a list, ruamel would leave the braces off a mapping of one key
-        return "{" + ", ".join(f"{inline(k, '', True)}: {inline(v, quote, True)}" for k, v in value.items()) + "}"
+        return (
+            "{"
+            + ", ".join(
+                f"{inline_text(key, '', True)}: {inline_text(child, quote, True)}" for key, child in value.items()
+            )
+            + "}"
+        )
     if isinstance(value, list):
-        return "[" + ", ".join(inline(item, quote, True) for item in value) + "]"
-    yaml = round_trip()
+        return "[" + ", ".join(inline_text(item, quote, True) for item in value) + "]"
+    yaml = yaml_writer()
     yaml.default_flow_style = True
-    return "null" if value is None else dumped(yaml, [quoted(value, quote)]).strip()[1:-1]
+    return "null" if value is None else dump_yaml(yaml, [quoted(value, quote)]).strip()[1:-1]
 
 
 def json_text(value: Any, escaped: bool = False) -> str:

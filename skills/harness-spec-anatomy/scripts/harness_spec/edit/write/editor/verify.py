@@ -1,4 +1,4 @@
-"""Trying splices until one parses back to the intended data, with every comment."""
+"""Apply edits to a file's text. Try candidate splices until one parses to the intended data and keeps every comment."""
 
 from __future__ import annotations
 
@@ -16,13 +16,14 @@ from . import block_style, flow_style
 from .text_layout import Layout, Splice, spliced
 
 
-def _quote(node: Node) -> str:
-    """That of the value being replaced, or of the list that is being added to."""
+def _quote_style(node: Node) -> str:
+    """Return the quote character of the value that is replaced, or of the last item of the list that is added to."""
     style = node.items[-1].style if node.items else node.style
     return style if style in ("'", '"') else ""
 
 
-def _set(layout: Layout, edit: Edit, quote: str, dropped: list[Comment]) -> block_style.Ways:
+def _candidates_for_set(layout: Layout, edit: Edit, quote: str, dropped: list[Comment]) -> block_style.Candidates:
+    """Yield the candidates for setting a value. Parents that are missing are created with it."""
     root, key_path, value = layout.document.root, edit.key_path, edit.value
     while not root.follow(key_path) and root.follow(key_path[:-1]).type != (
         "list" if type(key_path[-1]) is int else "mapping"
@@ -31,22 +32,24 @@ def _set(layout: Layout, edit: Edit, quote: str, dropped: list[Comment]) -> bloc
     parent, node = root.follow(key_path[:-1]), root.follow(key_path)
     style = block_style if parent.style == "block" else flow_style
     if node and edit.action == "insert":
-        yield from style.add(layout, parent, key_path[-1], value, quote or _quote(node), int(key_path[-1]))
+        yield from style.add(layout, parent, key_path[-1], value, quote or _quote_style(node), int(key_path[-1]))
     elif node:
-        yield from style.replace(layout, node, value, quote or _quote(node), dropped)
+        yield from style.replace(layout, node, value, quote or _quote_style(node), dropped)
     else:
         first = 0 if edit.action == "prepend" else None
-        yield from style.add(layout, parent, key_path[-1], value, quote or _quote(parent), first)
+        yield from style.add(layout, parent, key_path[-1], value, quote or _quote_style(parent), first)
 
 
-def _ways(layout: Layout, edit: Edit, dropped: list[Comment]) -> block_style.Ways:
+def _candidates(layout: Layout, edit: Edit, dropped: list[Comment]) -> block_style.Candidates:
     parent, node = layout.document.root.follow(edit.key_path[:-1]), layout.document.root.follow(edit.key_path)
     if edit.action == "drop-bom":
         yield []
     elif edit.action == "rename":
-        yield [Splice(node.head.start, node.head.end, flow_style.written(layout, edit.value, _quote(node.head)))]
+        yield [
+            Splice(node.head.start, node.head.end, flow_style.value_text(layout, edit.value, _quote_style(node.head)))
+        ]
     elif edit.action == "wrap":
-        for item in (node.source, flow_style.written(layout, node.plain(), '"')):
+        for item in (node.source, flow_style.value_text(layout, node.plain(), '"')):
             yield [Splice(node.start, node.end, f"[{item}]")]
     elif edit.action == "unwrap":
         yield from block_style.unwrap(layout, node)
@@ -54,14 +57,17 @@ def _ways(layout: Layout, edit: Edit, dropped: list[Comment]) -> block_style.Way
         yield from (block_style if parent.style == "block" else flow_style).remove(layout, parent, node, dropped)
     else:
         for quote in ("", '"'):
-            yield from _set(layout, edit, quote, dropped)
+            yield from _candidates_for_set(layout, edit, quote, dropped)
 
 
-def _data(root: Node) -> str:
+def _comparable_data(root: Node) -> str:
     return json.dumps(root.plain(), sort_keys=True)  # as text, where true is not 1 and NaN is itself
 
 
-def _proved(layout: Layout, edits: Sequence[Edit], splices: list[Splice], dropped: list[Comment]) -> Document | None:
+def _verified_result(
+    layout: Layout, edits: Sequence[Edit], splices: list[Splice], dropped: list[Comment]
+) -> Document | None:
+    """Return the document after `splices`, or None if its data or comments are not as `edits` intend."""
     before, intended = layout.document, layout.document.root
     for edit in edits:
         intended = edited(intended, edit)
@@ -71,11 +77,13 @@ def _proved(layout: Layout, edits: Sequence[Edit], splices: list[Splice], droppe
     except (DocumentError, ValueError):
         return None
     kept = Counter(comment.text for comment in before.comments if comment not in dropped)
-    same = kept == Counter(comment.text for comment in after.comments) and _data(after.root) == _data(intended)
+    same = kept == Counter(comment.text for comment in after.comments) and _comparable_data(
+        after.root
+    ) == _comparable_data(intended)
     return after if same else None
 
 
-def _by_hand(document: Document, edit: Edit) -> EditError:
+def _unsafe_edit_error(document: Document, edit: Edit) -> EditError:
     nodes = [document.root.follow(edit.key_path[:length]) for length in range(len(edit.key_path) + 1)]
     nearest = [node for node in nodes if node][-1]
     shared = any(node.shared for node in (*nodes, *nearest.walk()))
@@ -86,15 +94,18 @@ def _by_hand(document: Document, edit: Edit) -> EditError:
 
 
 def edited_text(document: Document, edits: Sequence[Edit], dropped: Sequence[Comment] = ()) -> str:
-    """The whole file after `edits`, each of which names its place as it is now. Only `dropped` comments may go."""
-    layout, gone = Layout(document), list(dropped)
+    """Return the whole file after `edits`.
+
+    Each edit names its place in the file as it is now. Only the comments in `dropped` may be removed.
+    """
+    layout, may_drop = Layout(document), list(dropped)
     if len(edits) > 1:  # all at once where that works, so that a long file is not parsed again for each
-        together = [splice for edit in edits for splice in next(_ways(layout, edit, gone))]
-        if after := _proved(layout, edits, together, gone):
+        together = [splice for edit in edits for splice in next(_candidates(layout, edit, may_drop))]
+        if after := _verified_result(layout, edits, together, may_drop):
             return after.text.bom + after.text.content
     for edit in edits:
-        tries = (_proved(layout, [edit], splices, gone) for splices in _ways(layout, edit, gone))
+        tries = (_verified_result(layout, [edit], splices, may_drop) for splices in _candidates(layout, edit, may_drop))
         if not (after := next(filter(None, tries), None)):
-            raise _by_hand(layout.document, edit)
-        layout, gone = Layout(after), []
+            raise _unsafe_edit_error(layout.document, edit)
+        layout, may_drop = Layout(after), []
     return layout.document.text.bom + layout.content

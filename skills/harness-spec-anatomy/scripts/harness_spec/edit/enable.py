@@ -1,4 +1,4 @@
-"""`enable` and `disable`. Each stage needs the one before it."""
+"""`enable`: turn a stage on, and the earlier stages that it needs."""
 
 from __future__ import annotations
 
@@ -12,29 +12,29 @@ from ..recipe.model import Increment
 from ..recipe.schema import find_violations
 from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE, STAGES
 from ..rule_api.context import CheckContext
-from .commented_keys import SMOKE_KEY, comment_out, uncomment
 from .generate import chain_settings, recipe_files
-from .generate.chain_text import CHAIN_HEADING, chain_lines, gated_contracts
+from .generate.chain_text import CHAIN_HEADING, chain_lines, gated_contract_kinds
 from .generate.checklists import ChecklistWriter
 from .generate.prd_text import kept_pages
 from .generate.recipe_files import UNFILLED, Data
 from .generate.time_limits import Measured
-from .increments import one_checklist_only
-from .set_key import require_usable
-from .unused_side_files import spare_checklists, spare_smoke_files
+from .update.commented_keys import SMOKE_KEY, uncomment
+from .update.preconditions import single_checklist_error
+from .update.recipe_keys import require_valid_values
+from .update.unused_side_files import spare_checklists, spare_smoke_files
 from .write.change import Change
 from .write.errors import EditError, located_message
 from .write.prd_lines import PrdEditor
 
 
-def _journeys(increment: Increment) -> list[Data]:
-    """The PRD's journeys, each with an assertion to fill in. Where it has none, its routes stand in."""
+def _draft_journeys(increment: Increment) -> list[Data]:
+    """Return the PRD's journeys, each with an assertion to fill in. If it has no journeys, use its routes."""
     if problem := increment.prd.markdown.problem:
         raise EditError(
             located_message(problem.place, f"{problem.message}, so nothing can be drafted from it", problem.remedy)
         )
     pages = dict.fromkeys(route.text for route in increment.prd.route_list if route.is_page)
-    found = [(each.title, each.page.text if each.page else "") for each in increment.journeys]
+    found = [(journey.title, journey.page.text if journey.page else "") for journey in increment.journeys]
     blank = {"statement": f"{UNFILLED}: what must be true", "verify": f"{UNFILLED}: how to see it in a browser"}
     return [
         {"title": title, "route": route, "assertions": [dict(blank)]}
@@ -42,38 +42,42 @@ def _journeys(increment: Increment) -> list[Data]:
     ]
 
 
-def _set_in(change: Change, block: str, key: str, value: object) -> None:
+def _set_in_block(change: Change, block: str, key: str, value: object) -> None:
+    """Set `block.key`, and create the block if it is not a mapping yet."""
     if change.spec.root[block].type == "mapping":
         change.edit_spec("set", (block, key), value)
     else:
         change.edit_spec("set", (block,), {key: value})
 
 
-def _loads(context: CheckContext, key: str) -> Callable[[Any], bool]:
-    """Whether a block from a comment has no wrong value, once it is switched on. What it lacks is added later."""
+def _is_valid_block(context: CheckContext, key: str) -> Callable[[Any], bool]:
+    """Return a test for a commented block: it has no wrong value once it is switched on.
+
+    Missing keys are added later.
+    """
 
     def test(value: Any) -> bool:
         if not isinstance(value, dict):
             return False
         root = edited(context.settings.root, Edit("", "set", (key,), {**value, "enabled": True}))
         found = find_violations(root, context.settings.shape)
-        return not any(each.key_path[0] == key and each.kind in ("type", "value") for each in found)
+        return not any(violation.key_path[0] == key and violation.kind in ("type", "value") for violation in found)
 
     return test
 
 
-def _names(change: Change, usual: list[str]) -> Callable[[Any], bool]:
-    """Whether paths from a comment are as many as `usual`, and lead to files."""
+def _names_existing_files(change: Change, usual: list[str]) -> Callable[[Any], bool]:
+    """Return a test for commented paths: there are as many as in `usual`, and each is a file."""
 
     def test(value: Any) -> bool:
         paths = value if isinstance(value, list) else [value]
-        return len(paths) == len(usual) and all(isinstance(it, str) and change.files.kind(it) for it in paths)
+        return len(paths) == len(usual) and all(isinstance(path, str) and change.files.kind(path) for path in paths)
 
     return test
 
 
-def _reusing(change: Change, key: str, usual: list[str], spare: list[str]) -> list[str]:
-    """`usual`, with spare files in the place of those that do not exist, where the numbers leave no doubt."""
+def _with_spare_files(change: Change, key: str, usual: list[str], spare: list[str]) -> list[str]:
+    """Return `usual`, with spare files in place of the missing ones if it is clear which replaces which."""
     absent = [path for path in usual if not change.files.kind(path)]
     spare = [path for path in spare if path not in usual]
     if not spare:
@@ -92,29 +96,38 @@ def _reusing(change: Change, key: str, usual: list[str], spare: list[str]) -> li
     return paths
 
 
+def _pages_to_visit(context: CheckContext) -> list[str]:
+    """Return the pages for a new smoke file: those that exist once the first increment is built."""
+    first = context.recipe.increments[0]
+    routes = [route for _, route in first.checklist.routes] if first.checklist else []
+    graded = [route for route in routes if first.prd.routes.matches(route) or context.app_has(route)]
+    kept = [route for route in kept_pages(first.prd) if context.app_has(route)]
+    return recipe_files.pages_of(_draft_journeys(first)) + [
+        route.text for route in (*graded, *kept) if not route.method
+    ]
+
+
 def _enable_smoke(change: Change, context: CheckContext, measured: Measured) -> None:
     if not context.settings.smoke_on:
         if context.settings.root["validators"].value and not context.settings.root["validators"].entries:
             raise EditError("`validators` is not a mapping; `harness-spec check` says what to write")
-        if not uncomment(change, SMOKE_KEY, lambda path: path != SMOKE and _names(change, [SMOKE])(path)):
-            [path] = _reusing(change, "validators.playwright", [SMOKE], spare_smoke_files(change.files))
+        if not uncomment(
+            change, SMOKE_KEY, lambda path: path != SMOKE and _names_existing_files(change, [SMOKE])(path)
+        ):
+            [path] = _with_spare_files(change, "validators.playwright", [SMOKE], spare_smoke_files(change.files))
             if not uncomment(change, SMOKE_KEY, lambda shown: shown == path):
-                _set_in(change, "validators", "playwright", path)
+                _set_in_block(change, "validators", "playwright", path)
         change.done.append("turned SMOKE on")
     path = change.context().recipe.smoke.path or SMOKE
     if not change.files.kind(path):
-        first = context.recipe.increments[0]
-        routes = [route for _, route in first.checklist.routes] if first.checklist else []
-        graded = [route for route in routes if first.prd.routes.matches(route) or context.app_has(route)]
-        kept = [route for route in kept_pages(first.prd) if context.app_has(route)]
-        pages = recipe_files.pages_of(_journeys(first)) + [route.text for route in (*graded, *kept) if not route.method]
+        pages = _pages_to_visit(context)
         command, address = dev_server(context.project)
         server = (command or f"{UNFILLED}: start the dev server", address)
         change.create(path, recipe_files.smoke_file(pages, server, measured))
 
 
-def _usual_checklists(change: Change, context: CheckContext) -> list[str]:
-    prds, release = [each.path for each in context.settings.prds], context.release
+def _default_checklist_paths(change: Change, context: CheckContext) -> list[str]:
+    prds, release = [prd.path for prd in context.settings.prds], context.release
     if len(prds) > 1:
         paths = [recipe_files.checklist_path(prd, release) for prd in prds]
         unique = len(set(paths)) == len(paths)
@@ -124,13 +137,16 @@ def _usual_checklists(change: Change, context: CheckContext) -> list[str]:
     ]
 
 
-def _name_checklists(change: Change, context: CheckContext) -> None:
-    key, usual = context.settings.checklist_key, _usual_checklists(change, context)
-    if uncomment(change, (key,), lambda shown: shown not in (usual, *usual) and _names(change, usual)(shown)):
+def _set_checklist_paths(change: Change, context: CheckContext) -> None:
+    """Make the recipe name its checklists. Paths in a comment come first, then unused files, then the defaults."""
+    key, usual = context.settings.checklist_key, _default_checklist_paths(change, context)
+    if uncomment(
+        change, (key,), lambda shown: shown not in (usual, *usual) and _names_existing_files(change, usual)(shown)
+    ):
         return
     if len(usual) > 1 and not context.release.lists_checklists:
-        raise one_checklist_only(context, "join the PRDs into one")
-    paths = _reusing(change, key, usual, spare_checklists(change.files))
+        raise single_checklist_error(context, "join the PRDs into one")
+    paths = _with_spare_files(change, key, usual, spare_checklists(change.files))
     value = paths if len(paths) > 1 else paths[0]
     if not uncomment(change, (key,), lambda shown: shown == value):
         change.edit_spec("set", (key,), value)
@@ -139,33 +155,33 @@ def _name_checklists(change: Change, context: CheckContext) -> None:
 def _enable_evaluate(change: Change, context: CheckContext, signer: bool) -> None:
     settings = context.settings
     if not settings.checklists:
-        _name_checklists(change, context)
+        _set_checklist_paths(change, context)
     if not settings.validator_on:
-        uncomment(change, ("validator",), _loads(context, "validator"))
-        _set_in(change, "validator", "enabled", True)
+        uncomment(change, ("validator",), _is_valid_block(context, "validator"))
+        _set_in_block(change, "validator", "enabled", True)
     if not settings.checklists or not settings.validator_on:
         change.done.append("turned EVALUATE on")
     recipe = change.context().recipe
     writer = ChecklistWriter(recipe)
     for increment in recipe.increments:
         if increment.checklist and not change.files.kind(increment.checklist.path):
-            journeys = _journeys(increment)
+            journeys = _draft_journeys(increment)
             journeys[-1]["assertions"][0]["signer"] = signer and increment.checklist is recipe.checklists[-1]
             change.create(increment.checklist.path, writer.text(context, increment.number, journeys))
 
 
 def _write_chain_block(change: Change, context: CheckContext) -> None:
-    """From the author's commented block, where there is one, with whatever that lacks."""
+    """Write `chainValidation`. Start from the author's commented block if there is one, and add what it lacks."""
     key, deploy = "chainValidation", None
-    uncomment(change, (key,), _loads(context, key))
+    uncomment(change, (key,), _is_valid_block(context, key))
     present = change.spec.root[key]
-    if "hardhat" in gated_contracts(context) and not present["deploy"]:
-        files = [each.prd.deliverables for each in context.recipe.increments]
+    if "hardhat" in gated_contract_kinds(context) and not present["deploy"]:
+        files = [increment.prd.deliverables for increment in context.recipe.increments]
         deploy = hardhat_deploy(
             context.project, chain_settings.deploy_tags(change, context.settings.value("name") or "", files)
         )
     wanted = chain_settings.chain_block(
-        {"env_vars": [it.string for it in present["expose"]["envVars"].strings]}, deploy
+        {"env_vars": [variable.string for variable in present["expose"]["envVars"].strings]}, deploy
     )
     if not present.entries:
         change.edit_spec("set", (key,), wanted)
@@ -191,10 +207,11 @@ def _enable_chain(change: Change, context: CheckContext) -> None:
             change.edit_spec("set", ("chainValidation", key), wanted[key])
     if not context.settings.chain_on:
         change.done.append("turned CHAIN on")
-    chain_settings.prepare_project(change, is_new)
+    chain_settings.prepare_project(change, just_turned_on=is_new)
 
 
 def enable(change: Change, stage: str, measured: Measured) -> None:
+    """Turn on `stage` and the stages before it, and write the files that they need."""
     before, wanted = change.context(), STAGES[: STAGES.index(stage) + 1]
     if not before.recipe.increments:
         raise EditError("`prd` names no file; `harness-spec check` says what to write")
@@ -204,25 +221,4 @@ def enable(change: Change, stage: str, measured: Measured) -> None:
         _enable_evaluate(change, before, signer="CHAIN" in wanted)
     if "CHAIN" in wanted:
         _enable_chain(change, before)
-    require_usable(before, change.context())
-
-
-def disable(change: Change, stage: str) -> None:
-    if stage == "ASSERT":
-        raise EditError("ASSERT always runs, and cannot be turned off")
-    settings, unwanted = change.context().settings, STAGES[STAGES.index(stage) :]
-    if settings.chain_on:
-        change.edit_spec("set", ("chainValidation", "enabled"), False)
-        change.done.append("turned CHAIN off")
-        if settings.deploys:
-            change.left.append("nothing is deployed now; see that no PRD counts on a deploy")
-    if "EVALUATE" in unwanted and (settings.validator_on or settings.checklists):
-        if settings.validator_on:
-            change.edit_spec("set", ("validator", "enabled"), False)
-        if settings.checklists:  # a checklist that is named is shown to the generator, even with the stage off
-            comment_out(change, (settings.checklist_key,))
-        kept = format_list(each.path for each in settings.checklists)
-        change.done.append("turned EVALUATE off" + (f", and kept {kept}" if kept else ""))
-    if "SMOKE" in unwanted and (smoke := settings.validator_file("playwright")):
-        comment_out(change, SMOKE_KEY)
-        change.done.append(f"turned SMOKE off, and kept {format_list([smoke.path])}")
+    require_valid_values(before, change.context())

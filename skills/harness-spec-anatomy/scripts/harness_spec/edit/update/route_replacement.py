@@ -1,4 +1,4 @@
-"""One route in the place of another, in any text: prose, steps, a path or a page's file name."""
+"""Replace one route with another in any text: prose, steps, a path or a page's file name."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..recipe.routes import ONE, Route, is_app_route, parse_route
+from ...recipe.routes import ONE, Route, is_app_route, parse_route
 
 _LETTER = r"A-Za-z0-9_\u00c0-\u02af"
 _VARIABLE = r"\[\[?[.\w-]+\]\]?|\$?\{[\w-]+\}|<[\w-]+>|:[A-Za-z_]\w*[*+]?"
@@ -16,16 +16,18 @@ _IN_PROSE = rf"(?:(?<=localhost)|(?<=127\.0\.0\.1))(?::\d+)?|(?<![{_LETTER}/.~@\
 _IN_FILE_NAME = rf"(?<![{_LETTER}.-])app(?:/\([\w-]+\))*"
 
 
-def _steps(route: Route) -> list[str]:
-    """As they are written."""
+def _written_segments(route: Route) -> list[str]:
+    """Return the route's segments as they are written."""
     return [step for step in route.text.split("/") if step]
 
 
-def variable_parts(route: Route) -> int:
+def count_variable_parts(route: Route) -> int:
     return sum(segment.startswith("/") for segment in route.segments)
 
 
 class Mention(NamedTuple):
+    """One place where a text has the old path."""
+
     start: int
     end: int
     renamed: str  # what takes the place of the text from `start` to `end`
@@ -33,7 +35,7 @@ class Mention(NamedTuple):
     in_file_name: bool
 
 
-def replaced(text: str, mentions: Iterable[Mention]) -> str:
+def with_mentions_renamed(text: str, mentions: Iterable[Mention]) -> str:
     """Return the text with these mentions renamed."""
     pieces, position = [], 0
     for mention in sorted(set(mentions)):
@@ -42,8 +44,12 @@ def replaced(text: str, mentions: Iterable[Mention]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-class Renaming:
-    """What lies below `old` moves with it, apart from `staying`. `pages` are no examples of a pattern."""
+class RouteRenamer:
+    """Finds and replaces `old` in text.
+
+    Routes below `old` move with it, apart from those in `staying`. `pages` are real pages, so they are never taken
+    for examples of a pattern such as `/tips/[id]`.
+    """
 
     def __init__(self, old: Route, new: Route, pages: Iterable[Route], staying: Iterable[Route]) -> None:
         self._old, self._new = old, new
@@ -51,7 +57,7 @@ class Renaming:
         self._staying = {page.segments for page in staying if page.segments != old.segments}
         steps = [
             f"({_STEP})" if segment.startswith("/") else f"(?:{re.escape(step)}|{re.escape(segment)})"
-            for step, segment in zip(_steps(old), old.segments)
+            for step, segment in zip(_written_segments(old), old.segments)
         ]
         # Japanese and Chinese run on without a space, so there a name's end is known only from what follows.
         ends = _ENDS if old.text[-1].isascii() else r"(?![^\W\u3040-\u309f])"
@@ -60,6 +66,7 @@ class Renaming:
             self._path = r"(?P<path>(?<=`)/(?=`)|\A/\Z|(?<=[Oo]pen )/(?=[ ,.]|$))(?P<below>)"
 
     def _renamed(self, found: re.Match[str], in_file_name: bool) -> str:
+        """Return the matched text with the new path, or unchanged if it means another page."""
         route = parse_route(found["path"] + found["below"])
         own = parse_route(found["path"])
         if in_file_name:
@@ -70,11 +77,11 @@ class Renaming:
             return found[0]
         if route.segments in self._staying or (own.segments != self._old.segments and own.segments in self._pages):
             return found[0]
-        pairs = zip(_steps(own), _steps(self._old), self._old.segments)
+        pairs = zip(_written_segments(own), _written_segments(self._old), self._old.segments)
         values = iter([None if step == usual else step for step, usual, segment in pairs if segment.startswith("/")])
         steps = [
             (next(values) or step) if segment.startswith("/") else step
-            for step, segment in zip(_steps(self._new), self._new.segments)
+            for step, segment in zip(_written_segments(self._new), self._new.segments)
         ]
         path = "".join(f"/{step}" for step in steps) or ("" if found["below"] else "/")
         return found[0][: found.start("path") - found.start()] + path
@@ -93,7 +100,7 @@ class Renaming:
 
     def in_text(self, text: str) -> str:
         """Return the text with the new path at every mention."""
-        return replaced(text, self.mentions(text))
+        return with_mentions_renamed(text, self.mentions(text))
 
     def may_be_in(self, text: str) -> bool:
         """Return whether a line may still name the old route. This is wider than `mentions`."""

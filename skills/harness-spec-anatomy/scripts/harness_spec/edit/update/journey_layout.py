@@ -1,32 +1,37 @@
-"""A journey's lines in a PRD, whether that lays its journeys out as a list, sub-headings, paragraphs or a table."""
+"""Find, add and remove a journey's lines in a PRD. Journeys can be a list, sub-headings, paragraphs or a table."""
 
 from __future__ import annotations
 
 import re
 
-from ..parsing.markdown import Block, cells
-from ..recipe.journeys import Journey
-from ..recipe.prd import Prd
-from .generate.brief import STATES
-from .generate.markdown_text import bold, prose
-from .generate.prd_text import journey_item, journey_lead, state_lines
-from .generate.recipe_files import Data
-from .write.prd_lines import PrdEditor
+from ...parsing.markdown import Block, cells
+from ...recipe.journeys import Journey
+from ...recipe.prd import Prd
+from ..generate.brief import STATES
+from ..generate.markdown_text import bold, prose
+from ..generate.prd_text import journey_item, journey_summary, state_lines
+from ..generate.recipe_files import Data
+from ..write.prd_lines import PrdEditor
 
-_MARKER = r"( {0,3})(?:(\d{1,9})([.)])|([-+*]))( +)"
-_RULE = r" {0,3}([-*_])(?: *\1){2,} *"
+_LIST_MARKER = r"( {0,3})(?:(\d{1,9})([.)])|([-+*]))( +)"
+_HORIZONTAL_RULE = r" {0,3}([-*_])(?: *\1){2,} *"
 
 
-def blocks_of(prd: Prd, journeys: list[Journey], journey: Journey) -> list[Block]:
-    """Its lead, and what belongs under that."""
-    starts = {each.place.line for each in journeys}
+def is_nested_in(block: Block, item: Block) -> bool:
+    """Return whether `block`, which comes after the list item, is deep enough to be part of it."""
+    return block.level > item.level if block.kind == "item" else block.level >= item.level
+
+
+def journey_blocks(prd: Prd, journeys: list[Journey], journey: Journey) -> list[Block]:
+    """Return the journey's first block and the blocks that belong under it."""
+    starts = {other.place.line for other in journeys}
     lead, *rest = [block for block in prd.markdown.blocks if block.line >= journey.place.line]
     found = [lead]
     for block in rest:
         if block.kind == "heading":
             inside = lead.kind == "heading" and block.level > lead.level
         elif lead.kind == "item":
-            inside = block.level >= lead.level + (block.kind == "item")
+            inside = is_nested_in(block, lead)
         else:
             inside = lead.kind != "row"
         if not inside or block.line in starts:
@@ -49,7 +54,7 @@ def _certain_blocks(editor: PrdEditor, journeys: list[Journey], blocks: list[Blo
     certain = [lead]
     for block in blocks[1:]:
         previous = certain[-1]
-        after_rule = any(re.fullmatch(_RULE, line) for line in lines[previous.last_line : block.line - 1])
+        after_rule = any(re.fullmatch(_HORIZONTAL_RULE, line) for line in lines[previous.last_line : block.line - 1])
         if after_rule or not _continues(previous, block, closed=not is_last or lead.kind == "heading"):
             break
         certain.append(block)
@@ -78,67 +83,87 @@ def _certain_end(editor: PrdEditor, journeys: list[Journey], blocks: list[Block]
     return _last_line(editor, _certain_blocks(editor, journeys, blocks))
 
 
-def _doubtful_text(editor: PrdEditor, journeys: list[Journey], blocks: list[Block]) -> int | None:
+def _doubtful_line(editor: PrdEditor, journeys: list[Journey], blocks: list[Block]) -> int | None:
     """Return the line where text starts that may be this journey's, or may be for all journeys."""
     lines, numbers = editor.lines, range(_certain_end(editor, journeys, blocks) + 1, _last_line(editor, blocks) + 1)
-    return next((n for n in numbers if lines[n - 1].strip() and not re.fullmatch(_RULE, lines[n - 1])), None)
+    return next((n for n in numbers if lines[n - 1].strip() and not re.fullmatch(_HORIZONTAL_RULE, lines[n - 1])), None)
 
 
-def _row(model: Block, last: Journey, journey: Data) -> str:
-    """Each column gets what the row above has in it."""
-    above = cells(model)
+def _table_row(last_row: Block, last: Journey, journey: Data) -> str:
+    """Return a table row for `journey`. Each column gets the same kind of content as in the last row."""
+    above = cells(last_row)
     row = ["" for _ in above]
     title = next((i for i, cell in enumerate(above) if last.title in cell), 0)
-    rest = [i for i in range(len(above)) if i != title]
-    for column in list(rest):
+    free_columns = [i for i in range(len(above)) if i != title]
+    for column in list(free_columns):
         if number := re.fullmatch(r"(\D{0,2})(\d{1,6})", above[column]):
             row[column] = f"{number[1]}{int(number[2]) + 1}"
         elif re.fullmatch(r"`?/\S*", above[column]):
             row[column] = f"`{journey['route']}`"
-        rest = [i for i in rest if not row[i]]
-    row[title] = bold(journey["title"]) if above[title].startswith("**") or not rest else prose(journey["title"])
-    told = " ".join([journey_lead(journey), *(line[2:] for line in state_lines(journey))])
-    row[max(rest, key=lambda i: len(above[i]), default=title)] += f" {told}"
+        free_columns = [i for i in free_columns if not row[i]]
+    row[title] = (
+        bold(journey["title"]) if above[title].startswith("**") or not free_columns else prose(journey["title"])
+    )
+    description = " ".join([journey_summary(journey), *(line[2:] for line in state_lines(journey))])
+    row[max(free_columns, key=lambda i: len(above[i]), default=title)] += f" {description}"
     return "| " + " | ".join(cell.strip().replace("|", "\\|") for cell in row) + " |"
 
 
 def _next_label(text: str) -> str:
-    """What follows a label such as "Journey 2: ", or ""."""
+    """Return the label after the one that starts `text`: "Journey 3: " after "Journey 2: ".
+
+    Return "" if it has none.
+    """
     label = re.match(r"(\D{0,15}?)(\d{1,6})([.):\uff1a\uff0e\u3001] *| [-\u2013\u2014] )", text)
     return f"{label[1]}{int(label[2]) + 1}{label[3]}" if label else ""
 
 
 def append_journey(editor: PrdEditor, journeys: list[Journey], journey: Data) -> None:
-    """After the last one, and in its form."""
+    """Add a journey after the last one, in the same layout."""
     if not journeys:
         editor.extend_section("Journeys", journey_item("1. ", journey))
         return
     last = journeys[-1]
-    blocks = blocks_of(editor.prd, journeys, last)
+    blocks = journey_blocks(editor.prd, journeys, last)
     lead, title = blocks[0], prose(journey["title"])
-    body = [journey_lead(journey), *([""] if state_lines(journey) else []), *state_lines(journey)]
+    body = [journey_summary(journey)]
+    if states := state_lines(journey):
+        body += ["", *states]
     if lead.kind == "row":
-        lines = [_row(lead, last, journey)]
+        lines = [_table_row(lead, last, journey)]
     elif lead.kind == "heading":
         named = re.match(r"(?i)(?:user )?(?:journey|ジャーニー) ?[:\uff1a] *", lead.text)
         lines = ["", f"{'#' * lead.level} {_next_label(lead.text) or (named[0] if named else '')}{title}", "", *body]
-    elif lead.kind == "item" and (marker := re.match(_MARKER, editor.lines[lead.line - 1])):
-        sign = marker[4] or f"{(lead.number or 0) + 1}{marker[3]}"
-        spaced = len(journeys) > 1 and not editor.lines[lead.line - 2].strip()
-        lines = [""] * spaced + journey_item(f"{marker[1]}{sign}{marker[5]}", journey)
+    elif lead.kind == "item" and (marker := re.match(_LIST_MARKER, editor.lines[lead.line - 1])):
+        bullet = marker[4] or f"{(lead.number or 0) + 1}{marker[3]}"
+        has_blank_lines = len(journeys) > 1 and not editor.lines[lead.line - 2].strip()
+        lines = journey_item(f"{marker[1]}{bullet}{marker[5]}", journey)
+        if has_blank_lines:
+            lines.insert(0, "")
     else:
         lines = ["", f"{bold(journey['title'])} {body[0]}", *body[1:]]
-    if doubtful := _doubtful_text(editor, journeys, blocks):
+    if doubtful := _doubtful_line(editor, journeys, blocks):
         editor.leave(doubtful, "if this text is for all journeys, move it below the new one")
     editor.insert(_last_line(editor, blocks), lines)
 
 
 def _last_line(editor: PrdEditor, blocks: list[Block]) -> int:
-    """An indented code block runs on over blank lines."""
+    """Return the last line of `blocks` that is not blank. An indented code block includes blank lines at its end."""
     lines, last = editor.lines, blocks[-1].last_line
     while not lines[last - 1].strip():
         last -= 1
     return last
+
+
+def _renumber(editor: PrdEditor, journeys: list[Journey], first_number: int) -> None:
+    """Lower the list number of each journey by one, for as long as the numbers count up without a gap."""
+    lines = editor.lines
+    for number, journey in enumerate(journeys, first_number):
+        line = lines[journey.place.line - 1]
+        marker = re.match(_LIST_MARKER, line)
+        if not marker or marker[2] != str(number + 1):
+            break
+        editor.replace(journey.place.line, journey.place.line, [line.replace(marker[2], str(number), 1)])
 
 
 def cut_journey(editor: PrdEditor, journeys: list[Journey], journey: Journey) -> int | None:
@@ -146,16 +171,11 @@ def cut_journey(editor: PrdEditor, journeys: list[Journey], journey: Journey) ->
 
     Return the line at which text now starts that may have been the journey's too.
     """
-    blocks = blocks_of(editor.prd, journeys, journey)
-    lines, number = editor.lines, blocks[0].number
-    for later in journeys[journeys.index(journey) + 1 :] if number is not None else ():
-        line = lines[later.place.line - 1]
-        marker = re.match(_MARKER, line)
-        if number is None or not marker or marker[2] != str(number + 1):
-            break
-        editor.replace(later.place.line, later.place.line, [line.replace(marker[2], str(number), 1)])
-        number += 1
-    doubtful = _doubtful_text(editor, journeys, blocks)
+    blocks = journey_blocks(editor.prd, journeys, journey)
+    lines = editor.lines
+    if blocks[0].number is not None:
+        _renumber(editor, journeys[journeys.index(journey) + 1 :], blocks[0].number)
+    doubtful = _doubtful_line(editor, journeys, blocks)
     editor.remove(blocks[0].line, _certain_end(editor, journeys, blocks))
     if len(journeys) == 1:
         above = [block for block in editor.prd.markdown.blocks if block.line < blocks[0].line][-1:]

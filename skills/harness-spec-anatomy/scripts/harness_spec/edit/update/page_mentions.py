@@ -1,7 +1,7 @@
-"""Which mentions of a path certainly mean the app's own page.
+"""Find the mentions of a path that certainly mean the app's own page.
 
-The same path can be another service's, as `/tokens` is the mirror node's. So a mention counts only in a place that is
-meant for a page. `rename-route` lists every other mention for the user.
+The same path can be another service's, as `/tokens` is the mirror node's. So a mention counts only in a place that
+is meant for a page. `rename-route` lists every other mention for the user.
 """
 
 from __future__ import annotations
@@ -10,21 +10,21 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ..parsing.markdown import Block
-from ..parsing.nodes import Position
-from ..recipe.journeys import Journey
-from ..recipe.model import Recipe
-from ..recipe.prd import Prd
-from ..recipe.routes import Route, RouteSet, parse_route
-from .generate import already_built
-from .generate.prd_text import CHECKS, DELIVERABLES, KEPT
-from .journey_layout import blocks_of
-from .route_replacement import Mention, Renaming, replaced
-from .write.prd_lines import COMMENT
+from ...parsing.markdown import Block
+from ...parsing.nodes import Position
+from ...recipe.journeys import Journey
+from ...recipe.model import Recipe
+from ...recipe.prd import Prd
+from ...recipe.routes import Route, RouteSet, parse_route
+from ..generate import already_built
+from ..generate.prd_format import ALREADY_BUILT, CHECKS, DELIVERABLES, KEPT_PAGES_PREFIX, NEEDLES_PREFIX
+from ..write.prd_lines import COMMENT
+from .journey_layout import journey_blocks
+from .route_replacement import Mention, RouteRenamer, with_mentions_renamed
 
-_USUAL_PORT = "3000"
+_DEFAULT_PORT = "3000"
 _PAGE_LISTS = (DELIVERABLES, "Routes", "Pages")
-_NEEDLES = r", with the exact text .*"
+_NEEDLES = re.escape(NEEDLES_PREFIX) + ".*"
 _METHOD = "(?:GET|POST|PUT|PATCH|DELETE) "
 _ONLY_A_PATH = rf"`(?:{_METHOD}(?=/api/)|(?:https?://)?(?:localhost|127\.0\.0\.1)(?::\d+)?)?/[^\s`]*`"
 # Each of these ends where a mention starts.
@@ -32,7 +32,7 @@ _OPENS = r"(?i)\b(?:open|visit|reload|(?:go|navigate|return) to) `?\Z"
 _AFTER_TITLE = r"\*\* \(`(?:[^`\n]*`, such as `)?\Z"
 _STARTS_ITEM = r"(?m)^[ \t]*(?:[-+*]|\d+[.)]|\|) +(?:The route )?[*`]*\Z"
 _STARTS_CELL = r"\| *`?\Z"
-_LOOK_BACK = 300
+_MAX_LOOK_BACK = 300
 
 
 def _blanked(text: str, patterns: list[str]) -> str:
@@ -49,13 +49,14 @@ def _without_code(text: str) -> str:
     return _blanked(re.sub(r"(`+)[^\n]+?\1", blank, text), [rf"\b{_METHOD}`?/(?!api/)\S*"])
 
 
-def _follows(pattern: str, text: str, mention: Mention) -> bool:
-    return bool(re.search(pattern, text[max(mention.start - _LOOK_BACK, 0) : mention.start]))
+def _comes_after(pattern: str, text: str, mention: Mention) -> bool:
+    """Return whether `pattern` matches the text just before the mention."""
+    return bool(re.search(pattern, text[max(mention.start - _MAX_LOOK_BACK, 0) : mention.start]))
 
 
 def _is_opened(text: str, mention: Mention) -> bool:
     """Return whether the text says to open this path, as in "Open /tips"."""
-    return _follows(_OPENS, text, mention) or bool(re.match(r"[!-~]* ?を開", text[mention.end : mention.end + 100]))
+    return _comes_after(_OPENS, text, mention) or bool(re.match(r"[!-~]* ?を開", text[mention.end : mention.end + 100]))
 
 
 def _graded_routes(recipe: Recipe) -> dict[Position, list[Route]]:
@@ -69,11 +70,11 @@ def _graded_routes(recipe: Recipe) -> dict[Position, list[Route]]:
 class PageMentions:
     """Finds the certain mentions of the route that `renaming` moves."""
 
-    def __init__(self, renaming: Renaming, recipe: Recipe) -> None:
+    def __init__(self, renaming: RouteRenamer, recipe: Recipe) -> None:
         self.renaming = renaming
         self._graded = _graded_routes(recipe)
         port = re.search(r":(\d+)", recipe.smoke.root["server"]["url"].string)
-        self._port = port[1] if port else _USUAL_PORT
+        self._port = port[1] if port else _DEFAULT_PORT
 
     def _journey_page(self, text: str, journey: Journey, mentions: list[Mention]) -> list[Mention]:
         """Return the mention that gives a hand-written journey its page.
@@ -86,7 +87,7 @@ class PageMentions:
         elif not all(self.renaming.mentions(route.text) for route in journey.routes if route.is_page):
             return []
         counts = Counter(found.path for found in mentions)
-        return [found for found in mentions if counts[found.path] == 1 or _follows(_STARTS_CELL, text, found)]
+        return [found for found in mentions if counts[found.path] == 1 or _comes_after(_STARTS_CELL, text, found)]
 
     def _is_own_address(self, text: str, mention: Mention) -> bool:
         """Return whether this is a page's file, or a full address on the app's dev server."""
@@ -100,10 +101,10 @@ class PageMentions:
             if (
                 self._is_own_address(prose, found)
                 or _is_opened(prose, found)
-                or _follows(rf"{_METHOD}\Z", prose, found)
+                or _comes_after(rf"{_METHOD}\Z", prose, found)
             ):
                 mentions.append(found)
-        return replaced(step, mentions)
+        return with_mentions_renamed(step, mentions)
 
     def in_prd(self, prd: Prd, journeys: list[Journey], spared: list[str]) -> list[Mention]:
         """Return the certain mentions in a PRD, apart from those in text that a `spared` pattern matches."""
@@ -122,19 +123,18 @@ class PageMentions:
             lines = (n for block in blocks if block.kind != "code" for n in range(block.line, block.last_line + 1))
             return [found for line in lines for found in by_line.get(line, ()) if not found.in_file_name]
 
+        def after(pattern: str, blocks: list[Block]) -> list[Mention]:
+            return [found for found in within(blocks) if _comes_after(pattern, text, found)]
+
         yield from (found for found in within(prd.markdown.blocks) if self._is_own_address(text, found))
-        yield from (
-            found for found in within(already_built.under(prd, *_PAGE_LISTS)) if _follows(_STARTS_ITEM, text, found)
+        yield from after(_STARTS_ITEM, already_built.blocks_under(prd, *_PAGE_LISTS))
+        yield from after(_AFTER_TITLE, already_built.blocks_under(prd, ALREADY_BUILT))
+        yield from within(
+            [block for block in already_built.blocks_under(prd, CHECKS) if block.text.startswith(KEPT_PAGES_PREFIX)]
         )
-        yield from (
-            found
-            for found in within(already_built.under(prd, already_built.HEADING))
-            if _follows(_AFTER_TITLE, text, found)
-        )
-        yield from within([block for block in already_built.under(prd, CHECKS) if block.text.startswith(KEPT)])
         for journey in journeys:
-            mentions = within(blocks_of(prd, journeys, journey))
-            after_title = [found for found in mentions if _follows(_AFTER_TITLE, text, found)]
+            mentions = within(journey_blocks(prd, journeys, journey))
+            after_title = [found for found in mentions if _comes_after(_AFTER_TITLE, text, found)]
             declares_route = "** (`/" in journey.text.partition("\n")[0]
             yield from after_title if declares_route else self._journey_page(text, journey, mentions)
             yield from (found for found in mentions if _is_opened(text, found))

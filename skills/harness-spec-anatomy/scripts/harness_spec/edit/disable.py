@@ -1,0 +1,31 @@
+"""`disable`: turn a stage off, and the later stages that need it."""
+
+from __future__ import annotations
+
+from ..parsing.escaping import format_list
+from ..recipe.spec_keys import STAGES
+from .update.commented_keys import SMOKE_KEY, comment_out
+from .write.change import Change
+from .write.errors import EditError
+
+
+def disable(change: Change, stage: str) -> None:
+    """Turn off `stage` and the stages after it. Their files stay."""
+    if stage == "ASSERT":
+        raise EditError("ASSERT always runs, and cannot be turned off")
+    settings, unwanted = change.context().settings, STAGES[STAGES.index(stage) :]
+    if settings.chain_on:
+        change.edit_spec("set", ("chainValidation", "enabled"), False)
+        change.done.append("turned CHAIN off")
+        if settings.deploys:
+            change.left.append("nothing is deployed now; see that no PRD counts on a deploy")
+    if "EVALUATE" in unwanted and (settings.validator_on or settings.checklists):
+        if settings.validator_on:
+            change.edit_spec("set", ("validator", "enabled"), False)
+        if settings.checklists:  # a checklist that is named is shown to the generator, even with the stage off
+            comment_out(change, (settings.checklist_key,))
+        kept = format_list(checklist.path for checklist in settings.checklists)
+        change.done.append("turned EVALUATE off" + (f", and kept {kept}" if kept else ""))
+    if "SMOKE" in unwanted and (smoke := settings.validator_file("playwright")):
+        comment_out(change, SMOKE_KEY)
+        change.done.append(f"turned SMOKE off, and kept {format_list([smoke.path])}")
