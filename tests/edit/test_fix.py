@@ -4,7 +4,7 @@ import pytest
 
 from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, SMOKE, SPEC, STATIC
 from harness_spec.rule_api import sample_builders
-from projects import BASE_SPEC, run
+from projects import BASE_SPEC, commit_all, run
 
 
 def fix(project, *flags):
@@ -112,3 +112,39 @@ def test_diff_shows_the_fix_and_writes_nothing(project):
 def test_time_limit_that_is_evidently_in_milliseconds_is_renamed(project, written):
     fix(project.lay(sample_builders.command("yarn build", f", {written}")))
     assert project.json(COMMANDS)["commands"][0]["timeoutMs"] == int(written.split()[1])
+
+
+MISSPELT_KEY = "templateMetadata:\n  frontnd: next\n"
+
+
+def fix_as_json(project, *flags):
+    return json.loads(run("check", project.root, "--no-doctor", "--fix", "--format", "json", *flags).out)
+
+
+def test_json_names_the_copy_of_each_file_that_a_fix_took_words_from(project):
+    project.write({SPEC: project.read() + MISSPELT_KEY})
+    old_text = project.read()
+
+    report = fix_as_json(project)
+
+    assert list(report["copies"]) == [SPEC]
+    assert report["copies"][SPEC].startswith(".harness/runs/replaced-")
+    assert project.read(report["copies"][SPEC]) == old_text != project.read()
+
+
+def test_json_has_no_copies_if_git_has_the_old_text(project):
+    project.write({SPEC: project.read() + MISSPELT_KEY})
+    commit_all(project.root)
+
+    report = fix_as_json(project)
+
+    assert report["fixed"] and "copies" not in report
+
+
+def test_json_has_no_copies_if_the_fix_is_only_shown(project):
+    project.write({SPEC: project.read() + MISSPELT_KEY})
+
+    report = fix_as_json(project, "--diff")
+
+    assert "+  frontend: next" in report["diff"] and "copies" not in report
+    assert not (project.root / ".harness/runs").exists()

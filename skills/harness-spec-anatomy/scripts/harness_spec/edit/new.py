@@ -134,8 +134,8 @@ def _overwrite_error(recipe: Recipe, paths: list[str]) -> EditError:
     return EditError(f"{format_list(paths)} would be overwritten; {remedy} pass --force to replace it and keep a copy")
 
 
-def _prepare_to_replace(change: Change, context: CheckContext, paths: list[str], force: bool) -> list[str]:
-    """Return the files that will be replaced or removed. Without `force`, only `init`'s unedited files may be."""
+def _prepare_to_replace(change: Change, context: CheckContext, paths: list[str], force: bool) -> None:
+    """Refuse to replace files without `force`, apart from `init`'s unedited ones. List the files that become unused."""
     recipe, files = context.recipe, context.project.files
     skeleton = [recipe.spec.path, PRD, STATIC, COMMANDS] if is_untouched_skeleton(recipe) else []
     existing = [path for path in paths if files.kind(path) and path not in skeleton]
@@ -147,7 +147,6 @@ def _prepare_to_replace(change: Change, context: CheckContext, paths: list[str],
     unused = [part.reference.path for part in recipe.parts if part.reference.path not in (*paths, *skeleton)]
     if any(files.kind(path) for path in unused):
         change.left.append(f"the recipe no longer uses {format_list(unused)}")
-    return [*skeleton, *existing]
 
 
 def _require_app(context: CheckContext) -> None:
@@ -252,13 +251,12 @@ def new(change: Change, brief: Document, force: bool, schema: int | None, measur
     data["increments"] = _increments_for_release(change, context, data, stages, release)
     prds, checklists = _prd_and_checklist_paths(data["increments"], stages, release)
     paths = [change.location.spec, *prds, STATIC, COMMANDS, *([SMOKE] if "SMOKE" in stages else []), *checklists]
-    replaced = _prepare_to_replace(change, context, paths, force)
+    _prepare_to_replace(change, context, paths, force)
     change.done += [f"wrote {path}" for path in paths]
     _write_files(change, context, data, stages, release, measured)
     if "CHAIN" in stages:
         chain_settings.fund_signer(change, (data.get("chain") or {}).get("funding_hbar"))
         chain_settings.prepare_project(change)
-    change.keep_copies(replaced)
     hand_off.ask_to_confirm_ids(change, data["increments"])
     hand_off.list_steps_before_run(change)
     raise_if_any(errors_in_output(change, brief))

@@ -159,11 +159,8 @@ class Change:
         except DocumentError as problem:
             raise EditError(located_message(problem.place, problem.message, problem.remedy)) from None
 
-    def keep_copies(self, paths: Iterable[str]) -> None:
-        """Keep the old text of these files, if this change alters them and git could not bring it back.
-
-        `writable` does this for every file that loses words. Call it for a file that is replaced as a whole.
-        """
+    def _keep_copies(self, paths: Iterable[str]) -> None:
+        """Keep the old text of these files, if this change alters them and git could not restore it."""
         for path in paths:
             old = self._read(path)
             if not old or path in self.kept or path not in self.pending or old == _encoded(self.pending[path]):
@@ -202,7 +199,7 @@ class Change:
 
     def keep_lost_words(self) -> None:
         """Keep a copy of every file from which this change drops words that git could not bring back."""
-        self.keep_copies([path for path in self.pending if self._loses_words(path)])
+        self._keep_copies([path for path in self.pending if self._loses_words(path)])
 
     @property
     def copy_lines(self) -> list[str]:

@@ -31,6 +31,5 @@ def put_specs(change: Change, specs: dict[str, str], force: bool, remedy: str) -
         raise EditError(f"{format_list(existing)} would be overwritten; {remedy}")
     for path, text in changed.items():
         change.create(path, text)
-    change.keep_copies(existing)
     if len(specs) > 1:
         change.left.append("run the specs one at a time, in order, and merge each run's branch before the next")
