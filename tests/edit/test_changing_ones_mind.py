@@ -185,7 +185,7 @@ def test_the_only_journey_of_an_increment_stays(app):
     app.brief("new", brief(STAGE_SETS[2], 2, PAGES))
     app.edit("remove-journey", "Open one of the tips")
 
-    assert "run `remove-increment 1`" in app.edit("remove-journey", "See the tips").err
+    assert "run `harness-spec remove-increment 1`" in app.edit("remove-journey", "See the tips").err
 
 
 def test_a_comment_inside_a_removed_journey_stays(app):

@@ -163,7 +163,7 @@ def test_an_assertion_that_only_shares_a_word_with_the_journey_stays(project):
     said = project.edit("remove-journey", "Sort tips").out
 
     assert [entry["id"] for entry in project.json(CHECKLIST)["assertions"]] == ["E1", "E3", "E4", "E5"]
-    assert "`E4` may have to go too" in said
+    assert "`E4` may belong to a removed journey; if so, remove it" in said
 
 
 @pytest.mark.parametrize("item", ["- The route `/orders`, and a CSV export", "- The route `/orders`\n  - a CSV export"])

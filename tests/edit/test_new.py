@@ -265,7 +265,7 @@ def test_untouched_skeleton_is_replaced_and_a_touched_one_is_not(app):
 )
 def test_a_skeleton_with_anything_of_the_users_is_theirs(app, path, old, new):
     before = app.write({**SKELETON, path: SKELETON[path].replace(old, new)}).snapshot()
-    assert ("may hold your words" in app.brief("new", GOOD).err, app.snapshot()) == (True, before)
+    assert ("you may have edited it" in app.brief("new", GOOD).err, app.snapshot()) == (True, before)
 
 
 def test_even_a_skeleton_is_kept_as_a_copy_and_another_tools_file_is_never_replaced(app):

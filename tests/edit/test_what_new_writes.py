@@ -101,10 +101,10 @@ def test_schema_2_follows_the_pin_or_the_flag(app, version, flags):
 def test_schema_2_grades_several_increments_as_one_and_says_so(app):
     ran = pin(app, "1.2.2").brief("new", full_brief())
 
-    assert "made the 3 increments one" in ran.out and "hedera-harness@2.0.0-rc.4" in ran.out
+    assert "merged the 3 increments into one" in ran.out and "hedera-harness@2.0.0-rc.4" in ran.out
     assert [row.assertions for row in app.plan().coverage] == [["C1"], ["C2"], ["C3"], ["C4"], ["C5", "C6"], ["C7"]]
     assert set(app.rules()) <= {"old-schema"}
-    assert "`add-journey`" in app.brief("add-increment", increment("More", "more", app=PAGES)).err
+    assert "`harness-spec add-journey`" in app.brief("add-increment", increment("More", "more", app=PAGES)).err
 
 
 def test_schema_2_keeps_increments_apart_where_nothing_is_graded(app):
@@ -242,7 +242,7 @@ def test_the_hand_off_gives_addresses_variables_and_hooks_but_no_value(app):
     api = "https://testnet.mirrornode.hedera.com/api/v1"
     assert f"confirm 0.0.7 at {api}/topics/0.0.7\n" in said and f"confirm 0.0.8 at {api}/tokens/0.0.8\n" in said
     assert f"{api}/accounts/0.0.9 or " in said and f"{api}/transactions/0.0.5-1700000000-123456789" in said
-    assert "export what it sets of `API_URL`, `MY_KEY`" in said and "HUSKY=0" in said
+    assert "export these variables if it sets them: `API_URL`, `MY_KEY`" in said and "HUSKY=0" in said
     assert json.loads(short)["variables"] == {"packages/nextjs": ["API_URL", "MY_KEY"]}
     assert "hunter2" not in said + short + run("inspect", app.root).out
     assert not {"scripts", "workspaces"} & set(json.loads(short))

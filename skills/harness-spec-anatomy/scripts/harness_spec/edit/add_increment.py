@@ -67,16 +67,20 @@ def _list_unused_parts(change: Change, before: CheckContext, brief: Document) ->
     """Tell the user which parts of the brief had no effect."""
     other_keys = [key for key in brief.root.entries if key != "increments"]
     if brief.root["increments"] and other_keys:
-        change.left.append(f"the brief's {format_list(other_keys)} changed nothing; use `set` or `enable` for that")
+        change.left.append(
+            f"the brief's {format_list(other_keys)} had no effect; use `harness-spec set` or `harness-spec enable`"
+        )
     if not before.settings.checklists and any(node["assertions"].items for node in brief.root.walk()):
-        change.left.append("the brief's assertions were not written, as the recipe names no checklist")
+        change.left.append("the brief's assertions were not written, because the recipe names no checklist")
 
 
 def _add(change: Change, brief: Document) -> None:
     before = editable_context(change)
     settings, recipe, release = before.settings, before.recipe, before.release
     if not release.lists_prds or (settings.checklists and not release.lists_checklists):
-        raise single_checklist_error(before, "add its journeys to this one with `add-journey`")
+        raise single_checklist_error(
+            before, "add its journeys to the existing increment with `harness-spec add-journey`"
+        )
     if brief.root["increments"]:
         nodes, shape = brief.root["increments"].items, INCREMENTS_SHAPE
     else:

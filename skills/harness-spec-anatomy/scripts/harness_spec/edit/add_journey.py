@@ -71,11 +71,11 @@ def _add(change: Change, brief: Document, number: int | None, graded: bool) -> N
     raise_if_any([*journey_errors(brief.root, graded, settings.chain_on), *file_errors(brief.root)])
     journey, title = brief.root.plain(), brief.root["title"]
     if JourneyIndex(increment.journeys).titled(title.string):
-        raise_if_any([Hit(title, f"{increment.prd.path} has a journey with this title", "choose another")])
+        raise_if_any([Hit(title, f"{increment.prd.path} has a journey with this title", "choose another title")])
     earlier = recipe.increments[: increment.number - 1]
     if increment.checklist and any(step.checklist is increment.checklist for step in earlier):
         if not before.release.lists_checklists:
-            raise single_checklist_error(before, "add the journey with `--increment 1`")
+            raise single_checklist_error(before, "run this command again with `--increment 1`")
         raise EditError(
             f"{increment.checklist.path} also grades an earlier increment, which would fail for this journey; "
             "give each PRD its own checklist, or add the journey to the first one that it grades"
@@ -91,7 +91,7 @@ def _add(change: Change, brief: Document, number: int | None, graded: bool) -> N
     if increment.checklist:
         _add_assertions(change, recipe, increment, journey)
     elif journey.get("assertions"):
-        change.left.append("the brief's assertions were not written, as the recipe names no checklist")
+        change.left.append("the brief's assertions were not written, because the recipe names no checklist")
     sync_other_files(change, before)
 
 

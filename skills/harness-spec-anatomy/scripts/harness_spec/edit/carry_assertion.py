@@ -48,7 +48,7 @@ def _source_and_copies(change: Change, recipe: Recipe, name: str, number: int | 
     """Return the copy whose wording is carried, and all the copies of that assertion."""
     groups = [group for group in copies(recipe) if group[0].assertion.id.upper() == name.upper() and group[1:]]
     if not groups:
-        raise EditError(f"no checklist repeats an assertion {code(name)}")
+        raise EditError(f"no checklist repeats the assertion {code(name)}")
     if number is not None:
         checklist = increment_by_number(recipe, number).checklist
         found = [(copy, group) for group in groups for copy in group if copy.increment.checklist is checklist]
@@ -71,7 +71,9 @@ def _list_others_with_same_id(change: Change, recipe: Recipe, group: list[Copy])
         for assertion in checklist.assertions:
             if assertion.id.upper() == name.upper() and assertion not in carried:
                 place = f"{checklist.path}:{assertion.node.place.line}"
-                change.left.append(f"{place}: this {code(name)} reads like another assertion, so it was not changed")
+                change.left.append(
+                    f"{place}: this {code(name)} looks like a different assertion, so it was not changed"
+                )
 
 
 def carry_assertion(change: Change, assertion_id: str, number: int | None) -> None:

@@ -18,7 +18,7 @@ def disable(change: Change, stage: str) -> None:
         change.edit_spec("set", ("chainValidation", "enabled"), False)
         change.done.append("turned CHAIN off")
         if settings.deploys:
-            change.left.append("nothing is deployed now; see that no PRD counts on a deploy")
+            change.left.append("nothing is deployed now; check that no PRD needs a deployed contract")
     if "EVALUATE" in unwanted and (settings.validator_on or settings.checklists):
         if settings.validator_on:
             change.edit_spec("set", ("validator", "enabled"), False)

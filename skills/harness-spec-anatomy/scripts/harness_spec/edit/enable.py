@@ -89,7 +89,7 @@ def _with_spare_files(change: Change, key: str, usual: list[str], spare: list[st
         paths = spare
     else:
         change.left.append(
-            f"{format_list(spare)} went unused; to use that instead of {format_list(usual)}, set `{key}`"
+            f"{format_list(spare)} is not used; to use that instead of {format_list(usual)}, set `{key}`"
         )
         return usual
     change.done.append(f"reused {format_list(spare)}")
@@ -110,7 +110,7 @@ def _pages_to_visit(context: CheckContext) -> list[str]:
 def _enable_smoke(change: Change, context: CheckContext, measured: Measured) -> None:
     if not context.settings.smoke_on:
         if context.settings.root["validators"].value and not context.settings.root["validators"].entries:
-            raise EditError("`validators` is not a mapping; `harness-spec check` says what to write")
+            raise EditError("`validators` is not a mapping; run `harness-spec check` to see what to write")
         if not uncomment(
             change, SMOKE_KEY, lambda path: path != SMOKE and _names_existing_files(change, [SMOKE])(path)
         ):
@@ -200,7 +200,7 @@ def _enable_chain(change: Change, context: CheckContext) -> None:
         before, after = chain_lines(context), chain_lines(change.context())
         for prd in (prd for prd in context.recipe.prds if not prd.markdown.problem):
             PrdEditor(change, prd.path).revise_section(CHAIN_HEADING, before, after, create=True)
-        change.done.append("told each PRD who deploys and signs")
+        change.done.append("wrote in each PRD who deploys and signs")
     elif not context.settings.chain_on:
         wanted = chain_settings.chain_block({}, None)
         for key in ("enabled", *(key for key in ("network", "operator") if not present[key])):
@@ -214,7 +214,7 @@ def enable(change: Change, stage: str, measured: Measured) -> None:
     """Turn on `stage` and the stages before it, and write the files that they need."""
     before, wanted = change.context(), STAGES[: STAGES.index(stage) + 1]
     if not before.recipe.increments:
-        raise EditError("`prd` names no file; `harness-spec check` says what to write")
+        raise EditError("`prd` names no file; run `harness-spec check` to see what to write")
     if "SMOKE" in wanted:
         _enable_smoke(change, before, measured)
     if "EVALUATE" in wanted:

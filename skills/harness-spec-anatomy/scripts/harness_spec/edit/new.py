@@ -51,7 +51,7 @@ def _stages(brief: Node) -> tuple[str, ...]:
 
 def _chain_errors(brief: Node, stages: tuple[str, ...]) -> Iterator[Hit]:
     if brief["chain"].entries and "CHAIN" not in stages:
-        yield Hit(brief["chain"].head, "`chain` has no effect without that stage", "add `chain` to `stages`")
+        yield Hit(brief["chain"].head, "`chain` has no effect without the CHAIN stage", "add `chain` to `stages`")
     if brief["chain"]["tags"].items and (brief["chain"]["deploy"] or brief["contracts"].string != "hardhat"):
         remedy = "use it with `contracts: hardhat` and without `deploy`"
         yield Hit(brief["chain"]["tags"].head, "`tags` belongs to the deploy command that `new` writes", remedy)
@@ -66,10 +66,10 @@ def _brief_errors(brief: Node, context: CheckContext) -> Iterator[Hit]:
     yield from increment_errors(increments, context, built=[], graded="EVALUATE" in stages, chain="CHAIN" in stages)
     yield from path_errors(brief["forbidden_workspaces"].strings)
     if brief["max_attempts"].type == "number" and brief["max_attempts"].value % 1:
-        yield Hit(brief["max_attempts"], "this is not a whole number", "write one from 1 up")
+        yield Hit(brief["max_attempts"], "this is not a whole number", "write a whole number that is 1 or more")
     yield from _chain_errors(brief, stages)
     if "SMOKE" in stages and not brief["server"].string and not dev_server(project)[0]:
-        yield Hit(brief["stages"], "SMOKE needs a dev server, and no script starts one", "name its command as `server`")
+        yield Hit(brief["stages"], "SMOKE needs a dev server, and no script starts one", "set `server` to its command")
     if brief["contracts"].string not in ("", "none", *contract_workspaces(project)):
         yield Hit(brief["contracts"], f"the project has no {brief['contracts'].string} workspace", "write `none`")
     forbidden_folders = tuple(
@@ -77,7 +77,7 @@ def _brief_errors(brief: Node, context: CheckContext) -> Iterator[Hit]:
     )
     for file in (file for increment in increments for file in requested_files(increment)):
         if posixpath.normpath(file.string).startswith(forbidden_folders):
-            yield Hit(file, "this file lies in a forbidden workspace", "remove one of the two")
+            yield Hit(file, "this file is in a forbidden workspace", "remove one of the two")
 
 
 def _recipe_file_text(values: Data, release: Release) -> str:
@@ -115,9 +115,9 @@ def _increments_for_release(
     increments = [with_pages_in_app(change, context.project, step, step["journeys"]) for step in brief["increments"]]
     if len(increments) > 1 and "EVALUATE" in stages and not release.lists_checklists:
         change.done.append(
-            f"made the {len(increments)} increments one, without assertions that only hold on the way, since on "
-            f"{release.version} one checklist grades them all. To keep them apart, run "
-            f"`{pin_command(context.project, CURRENT)}` and then `new --force`"
+            f"merged the {len(increments)} increments into one, because on {release.version} one checklist grades "
+            "them all. Assertions with `repeat: false` in the earlier ones were left out. To keep them apart, run "
+            f"`{pin_command(context.project, CURRENT)}` and then run this command again with --force"
         )
         increments = [merge_increments(increments)]
     first, *later = increments
@@ -126,12 +126,15 @@ def _increments_for_release(
 
 def _overwrite_error(recipe: Recipe, paths: list[str]) -> EditError:
     if began_as_skeleton(recipe):
-        remedy = "it came from `init`, but may hold your words:"
+        remedy = "it came from `init`, but you may have edited it, so"
     elif recipe.usable and not recipe.spec.root["schemaVersion"]:
         remedy = "if this old recipe came with the template,"
     else:
         remedy = "extend the recipe with `add-journey`, `add-increment`, `enable` or `set`, or"
-    return EditError(f"{format_list(paths)} would be overwritten; {remedy} pass --force to replace it and keep a copy")
+    return EditError(
+        f"{format_list(paths)} would be overwritten; {remedy} pass --force to replace it "
+        "(uncommitted text is kept in a copy)"
+    )
 
 
 def _prepare_to_replace(change: Change, context: CheckContext, paths: list[str], force: bool) -> None:
@@ -155,8 +158,8 @@ def _require_app(context: CheckContext) -> None:
     problem = project.root.manifest.problem
     if not project.root.manifest.root.entries:
         why = problem.message if problem else "it holds no keys"
-        init = f"`npx hedera-harness@{CURRENT.version} init` scaffolds one in an empty folder"
-        raise EditError(f"a recipe lives inside an app, but there is no usable package.json here ({why}); {init}")
+        init = f"`npx hedera-harness@{CURRENT.version} init` creates an app in an empty folder"
+        raise EditError(f"a recipe needs an app, but there is no usable package.json here ({why}); {init}")
 
 
 def _chain_block(change: Change, context: CheckContext, brief: Data) -> Data:
@@ -214,7 +217,7 @@ def _write_files(
         values[release.checklist_key] = checklists if len(prds) > 1 else checklists[0]
         values["validator"] = {"enabled": True}
     elif any(journey.get("assertions") for increment in increments for journey in increment["journeys"]):
-        change.left.append("the brief's assertions were not written, as EVALUATE is off")
+        change.left.append("the brief's assertions were not written, because EVALUATE is off")
     if "CHAIN" in stages:
         values["chainValidation"] = _chain_block(change, context, brief)
     for path, text in {change.location.spec: _recipe_file_text(values, release), **files}.items():

@@ -83,7 +83,9 @@ def remove_journey(change: Change, title: str, number: int | None) -> None:
         increment, journey = _find_journey(before.recipe, title, number)
         if _has_only_one_journey(increment):
             remedy = (
-                f"run `remove-increment {increment.number}`" if before.recipe.increments[1:] else "add another first"
+                f"run `harness-spec remove-increment {increment.number}`"
+                if before.recipe.increments[1:]
+                else "add another journey first"
             )
             raise EditError(f"this is the only journey of {increment.prd.path}; {remedy}")
         editor = PrdEditor(change, increment.prd.path)

@@ -62,7 +62,7 @@ def _parse_routes(context: CheckContext, old_text: str, new_text: str) -> tuple[
         )
     if count_variable_parts(old) != count_variable_parts(new):
         raise EditError(
-            "the two routes must have as many variable parts, or examples such as `/tips/1` could not follow"
+            "the two routes must have the same number of variable parts, so that `/tips/1` and the like can be renamed"
         )
     pages = {page.segments for page in _journey_pages(context)}
     moving = {page for page in pages if _moves_with(page, old)}
@@ -173,7 +173,7 @@ def rename_route(change: Change, old_text: str, new_text: str) -> None:
             change.done.insert(0, f"renamed {code(old.text)} to {code(new.text)} in {format_list(changed, 12)}")
         if app_has_it:
             change.left.append(
-                f"the app's own {code(old.text)} is as it was; if that page is to move, say so in the PRD"
+                f"the app's own {code(old.text)} was not changed; if that page should move too, say so in the PRD"
             )
         kept = f"- {KEPT_PAGES_PREFIX}"
         list_mentions(change, lambda line: renaming.may_be_in(line) and not line.startswith(kept), code(old.text))

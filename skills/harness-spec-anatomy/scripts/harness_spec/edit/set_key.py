@@ -32,7 +32,7 @@ def _parse_value(written: str, field: Field | None) -> object:
     except DocumentError as problem:
         raise EditError(f"VALUE is {problem.message}; {_QUOTING_ADVICE if wants_text else problem.remedy}") from None
     if document.comments:
-        raise EditError(f"in YAML a `#` starts a comment, which would cut VALUE short; {_QUOTING_ADVICE}")
+        raise EditError(f"in YAML a `#` starts a comment, so the rest of VALUE would be lost; {_QUOTING_ADVICE}")
     if wants_text and document.root.type in ("list", "mapping"):
         raise EditError(f"in YAML this VALUE is a {document.root.type}, where a string is needed; {_QUOTING_ADVICE}")
     return document.root.plain()

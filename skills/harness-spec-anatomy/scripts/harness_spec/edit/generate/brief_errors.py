@@ -81,7 +81,7 @@ def file_errors(owner: Node) -> Iterator[Hit]:
     yield from path_errors(requested_files(owner))
     for needle in (needle for needles in owner["contains"].entries.values() for needle in needles.strings):
         if re.search(r"[\x00-\x1f]", needle.string):
-            yield Hit(needle, "a formatter would undo this line break or tab", "ask for each part by itself")
+            yield Hit(needle, "a formatter would undo this line break or tab", "list each line as a separate text")
 
 
 def is_route(text: str) -> bool:

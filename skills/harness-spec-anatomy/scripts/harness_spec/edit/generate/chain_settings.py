@@ -167,4 +167,4 @@ def prepare_project(change: Change, just_turned_on: bool = True) -> None:
     if just_turned_on and gated_contract_kinds(context) and not context.settings.deploys:
         change.left.append("CHAIN deploys nothing; to deploy, set `chainValidation.deploy.commands`")
     if just_turned_on and not has_burner_wallet(context.project, context.project.app):
-        change.left.append("the test signer needs a burner wallet and none is in sight, so the PRD asks for one")
+        change.left.append("the test signer needs a burner wallet and none was found, so the PRD asks for one")

@@ -31,7 +31,9 @@ def _list_variables_to_export(change: Change, context: CheckContext) -> None:
     for path in dict.fromkeys(gate.path for gate in context.recipe.gates if gate.kind == "forbidden"):
         package = project.package_at(posixpath.dirname(path) or ".")
         if package and project.files.kind(path) and (names := variables_read(project, package)):
-            change.left.append(f"before you move {path} away, export what it sets of {format_list(names, 30)}")
+            change.left.append(
+                f"before you move {path} away, export these variables if it sets them: {format_list(names, 30)}"
+            )
 
 
 def list_steps_before_run(change: Change) -> None:
@@ -46,5 +48,5 @@ def list_steps_before_run(change: Change) -> None:
     if hooks := commit_hooks(project):
         change.left.append(
             f"run `{project.manager} install` and commit what it rewrites. It activates {hooks[0]}, which crashes a "
-            f"run by refusing its checkpoint, so put `HUSKY=0` before the command that starts the run"
+            f"run by refusing its commit, so put `HUSKY=0` before the command that starts the run"
         )

@@ -51,5 +51,5 @@ def list_manual_steps(change: Change, before: CheckContext, after: CheckContext)
     if not after.settings.loads:
         left.append("the recipe still does not load, for a reason other than its schema; `harness-spec check` names it")
     elif count := sum(not finding.traits & Trait.ABOUT_PIN for finding in change.checked().problems):
-        left.append(f"deal with the {count} finding(s) that `harness-spec check` then reports")
-    left.append("commit the changes, since a run refuses a dirty tree")
+        left.append(f"fix the {count} finding(s) that `harness-spec check` then reports")
+    left.append("commit the changes, since a run does not start with uncommitted changes")

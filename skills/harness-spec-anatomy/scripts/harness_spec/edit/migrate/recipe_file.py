@@ -48,7 +48,9 @@ def _remove_block(change: Change, key_path: KeyPath, action: EditAction = "remov
         if comment.start < node.end and spec.text.place(comment.start).line > first_line
     )
     change.edit_spec(action, key_path, value, dropped=inner)
-    change.done += [f"this comment went with {code(format_key_path(key_path))}: {comment.text}" for comment in inner]
+    change.done += [
+        f"this comment was removed with {code(format_key_path(key_path))}: {comment.text}" for comment in inner
+    ]
 
 
 def _remove_retired_key(change: Change, key: str, why: str) -> None:
@@ -109,7 +111,7 @@ def _migrate_agent(change: Change) -> None:
     )
     agent = written or ("cursor" if preset_evaluates else stock) or "cursor"
     if stock == agent and not root["agent"]:
-        change.done.append(f"replaced the stock `generator` with `agent: {agent}`")
+        change.done.append(f"replaced the default `generator` with `agent: {agent}`")
         _remove_block(change, ("generator",), "set", agent)
         change.edit_spec("rename", ("generator",), "agent")
     else:
@@ -117,9 +119,9 @@ def _migrate_agent(change: Change) -> None:
             change.edit_spec("set", ("agent",), agent)
             change.done.append(f"wrote `agent: {agent}`, which was the default and no longer is")
         if stock == agent:
-            _remove_retired_key(change, "generator", f"it is the stock call of `agent: {agent}`")
+            _remove_retired_key(change, "generator", f"it is the default call of `agent: {agent}`")
     if _matching_preset(validator) == agent:
-        change.done.append(f"reduced `validator` to its switch: it was the stock call of `agent: {agent}`")
+        change.done.append(f"kept only `enabled` in `validator`: the rest was the default call of `agent: {agent}`")
         if not validator["enabled"]:
             change.edit_spec("set", ("validator", "enabled"), True)
         for key in filter(validator.entries.get, _CALL_KEYS):

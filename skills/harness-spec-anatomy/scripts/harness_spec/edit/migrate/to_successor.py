@@ -132,7 +132,7 @@ def carry_over(change: Change) -> None:
     change.turn_to(SUCCESSOR_FILE)
     put_commands(change, commands)
     put_specs(change, specs, force=False, remedy="move it away first")
-    change.left += [f"3.x has no counterpart of {feature}" for feature in _unsupported_features(context, commands)]
+    change.left += [f"3.x does not support {feature}" for feature in _unsupported_features(context, commands)]
     for path, increment in zip(specs, increments):  # a spec starts with its PRD, so the lines are the same
         for block in increment.prd.markdown.blocks:
             if block.kind == "heading" and block.text == CHECKS:
@@ -141,4 +141,4 @@ def carry_over(change: Change) -> None:
         change.left.append(
             f"move to hedera-harness 3.x; until then, `harness-spec check {SUCCESSOR_FILE}` checks these"
         )
-    change.left.append(f"commit the new files. {recipe.spec.path} and its files are as they were, and 3.x ignores them")
+    change.left.append(f"commit the new files. {recipe.spec.path} and its files were not changed, and 3.x ignores them")

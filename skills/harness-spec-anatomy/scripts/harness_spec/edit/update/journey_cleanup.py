@@ -38,7 +38,7 @@ def _remove_from_checklist(change: Change, checklist: Checklist, gone: list[Asse
     list_edits.remove(
         change, document, ("routes",), lambda node: parse_route((node["path"] or node).string).segments in unvisited
     )
-    change.done.append(f"took {format_list((assertion.id for assertion in gone), 12)} out of {document.path}")
+    change.done.append(f"removed {format_list((assertion.id for assertion in gone), 12)} from {document.path}")
 
 
 def names_by_number(link: Link, increment: Increment) -> bool:
@@ -92,7 +92,10 @@ def remove_assertions(change: Change, recipe: Recipe, increment: Increment, jour
         staying = [assertion for assertion in checklist.assertions if assertion not in certain]
         for old, now in zip(staying, Checklist(list_edits.current(change, checklist.document)).assertions):
             if old in doubtful:
-                change.left.append(f"{checklist.path}:{now.node.place.line}: {code(old.id)} may have to go too")
+                change.left.append(
+                    f"{checklist.path}:{now.node.place.line}: "
+                    f"{code(old.id)} may belong to a removed journey; if so, remove it"
+                )
 
 
 def _unused_routes(routes: list[Route], increments: list[Increment]) -> list[Route]:

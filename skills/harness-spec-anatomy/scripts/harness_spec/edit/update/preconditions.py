@@ -15,9 +15,9 @@ def editable_context(change: Change) -> CheckContext:
     context = change.context()
     settings = context.settings
     if any(settings.is_faulty(key) or key in settings.refused_keys for key in ("prd", "eval")):
-        raise EditError("`prd` or `eval` is wrong in the recipe file; `harness-spec check` says how")
+        raise EditError("`prd` or `eval` is wrong in the recipe file; run `harness-spec check` to see why")
     if not context.recipe.increments:
-        raise EditError("`prd` names no file; `harness-spec check` says what to write")
+        raise EditError("`prd` names no file; run `harness-spec check` to see what to write")
     for part in context.recipe.parts:
         if (problem := part.file.problem) and (problem.kind != "missing" or part.role == "evaluate checklist"):
             raise EditError(located_message(problem.place, problem.message, problem.remedy))

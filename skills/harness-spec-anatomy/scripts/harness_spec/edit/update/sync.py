@@ -82,7 +82,7 @@ def _sync_smoke(change: Change, before: CheckContext, after: CheckContext) -> No
     if all(map(is_obsolete, visits)):  # an empty list crashes the run
         add_smoke_visits(change, after.recipe, ["/"])
     for visit in list_edits.remove(change, smoke, ("routes",), is_obsolete):
-        change.done.append(f"took {visit['path'].string} out of {smoke.path}")
+        change.done.append(f"removed {visit['path'].string} from {smoke.path}")
 
 
 def _add_gates(change: Change, recipe: Recipe, files: dict[str, list[str]]) -> None:
@@ -94,7 +94,7 @@ def _add_gates(change: Change, recipe: Recipe, files: dict[str, list[str]]) -> N
         gates = [gate for gate in recipe.gates if gate.path == asserted_path(path)]
         if not any(gate.kind == "required" for gate in gates):
             list_edits.append(change, static, ("fileAssertions", "required"), path)
-            change.done.append(f"required {path} in {static.path}")
+            change.done.append(f"added {path} to the required files in {static.path}")
         present = [needle.value for gate in gates for needle in gate.needles]
         if missing := [needle for needle in needles if needle not in present]:
             list_edits.append(change, static, ("textAssertions",), {"file": path, "contains": missing})
@@ -117,7 +117,7 @@ def _sync_gates(change: Change, before: CheckContext, after: CheckContext) -> No
         if not document.root:
             continue
         for node in list_edits.remove(change, document, key_path, is_obsolete):
-            change.done.append(f"took a gate on {(node['file'] or node).string} out of {document.path}")
+            change.done.append(f"removed a gate on {(node['file'] or node).string} from {document.path}")
     static = list_edits.current(change, recipe.static)
     if recipe.static.root["textAssertions"].items and not static.root["textAssertions"].items:
         change.edit(static, Edit(static.path, "remove", ("textAssertions",)))
@@ -171,4 +171,4 @@ def list_mentions(change: Change, mentions: Callable[[str], object], what: str) 
         numbers = [str(number) for number, line in enumerate(re.split(r"\r\n?|\n", text.content), 1) if mentions(line)]
         change.left += [f"{text.path}:{number}: this still names {what}" for number in numbers[:_MAX_MENTIONS]]
         if numbers[_MAX_MENTIONS:]:
-            change.left.append(f"{text.path}: so do {len(numbers) - _MAX_MENTIONS} more lines")
+            change.left.append(f"{text.path}: {len(numbers) - _MAX_MENTIONS} more lines name {what}")

@@ -71,7 +71,7 @@ class Change:
             )
         if self.location.spec != SUCCESSOR_FILE and not is_recipe(spec.root):
             raise EditError(
-                located_message(spec.root.place, "this is another tool's file and no recipe", "leave it as it is")
+                located_message(spec.root.place, "this is another tool's file, not a recipe", "leave it as it is")
             )
         return spec
 

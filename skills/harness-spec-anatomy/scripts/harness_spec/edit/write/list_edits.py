@@ -34,7 +34,9 @@ def append(change: Change, document: Document, key_path: KeyPath, value: Any) ->
     if present.value is not None and present.type != "list":
         raise EditError(
             located_message(
-                present.place, f"`{format_key_path(key_path)}` is not a list", "`harness-spec check` says what to write"
+                present.place,
+                f"`{format_key_path(key_path)}` is not a list",
+                "run `harness-spec check` to see what to write",
             )
         )
     change.edit(document, Edit(document.path, "set", (*key_path, len(document.root.follow(key_path).items)), value))

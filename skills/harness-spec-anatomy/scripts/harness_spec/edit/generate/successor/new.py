@@ -97,7 +97,9 @@ def _spec_text(project: Project, brief: Data, increment: Data, earlier: list[Dat
 
 def _list_unsupported_keys(change: Change, brief: Data) -> None:
     if brief.get("max_attempts"):
-        change.left.append(f"pass `--max-attempts {brief['max_attempts']}` to the run, since no file of 3.x holds that")
+        change.left.append(
+            f"pass `--max-attempts {brief['max_attempts']}` to the run, because 3.x has no setting for it"
+        )
     if (brief.get("agent") or "claude") != "claude":
         change.left.append("`agent` was not written: 3.x runs Claude only")
     if brief.get("stages") or brief.get("chain"):
@@ -116,7 +118,12 @@ def new_for_successor(change: Change, context: CheckContext, brief: Document, fo
         specs[f"{SPECS}/{name}{suffix}.md"] = _spec_text(context.project, data, increment, increments[:index])
     change.turn_to(SUCCESSOR_FILE)
     put_commands(change, _project_commands(context.project, data))
-    put_specs(change, specs, force, "choose another `name`, or pass --force to replace it and keep a copy")
+    put_specs(
+        change,
+        specs,
+        force,
+        "choose another `name`, or pass --force to replace it (uncommitted text is kept in a copy)",
+    )
     _list_unsupported_keys(change, data)
     hand_off.ask_to_confirm_ids(change, increments)
     raise_if_any(errors_in_output(change, brief))

@@ -89,7 +89,7 @@ def _unsafe_edit_error(document: Document, edit: Edit) -> EditError:
     shared = any(node.shared for node in (*nodes, *nearest.walk()))
     cause = "an anchor or alias ties it to other values" if shared else "that would change other text or lose a comment"
     verb = {"prepend": "set", "wrap": "make a list of"}.get(edit.action, edit.action)
-    message = f"cannot {verb} {code(format_key_path(edit.key_path))} safely, as {cause}"
+    message = f"cannot {verb} {code(format_key_path(edit.key_path))} safely, because {cause}"
     return EditError(located_message(nearest.head.place, message, "edit it by hand"))
 
 
