@@ -5,7 +5,19 @@ from __future__ import annotations
 from argparse import Namespace
 
 from ..diagnose.lessons import durations
-from ..edit import carry_assertion, increments, journeys, migrate, rename_route, set_key, stages
+from ..edit import (
+    add_increment,
+    add_journey,
+    carry_assertion,
+    disable,
+    enable,
+    migrate,
+    remove_increment,
+    remove_journey,
+    rename_route,
+    set_key,
+    unset_key,
+)
 from ..edit.generate.time_limits import Measured
 from ..edit.migrate.to_successor import carry_over
 from ..edit.new import new as write_recipe
@@ -51,22 +63,22 @@ def run_new(arguments: Namespace) -> int:
 
 
 def run_add_increment(arguments: Namespace) -> int:
-    return apply_change(arguments, lambda change: increments.add_increment(change, _read_brief(arguments.brief)))
+    return apply_change(arguments, lambda change: add_increment.add_increment(change, _read_brief(arguments.brief)))
 
 
 def run_remove_increment(arguments: Namespace) -> int:
-    return apply_change(arguments, lambda change: increments.remove_increment(change, arguments.number))
+    return apply_change(arguments, lambda change: remove_increment.remove_increment(change, arguments.number))
 
 
 def run_add_journey(arguments: Namespace) -> int:
     return apply_change(
-        arguments, lambda change: journeys.add_journey(change, _read_brief(arguments.brief), arguments.increment)
+        arguments, lambda change: add_journey.add_journey(change, _read_brief(arguments.brief), arguments.increment)
     )
 
 
 def run_remove_journey(arguments: Namespace) -> int:
     title = from_system(arguments.title)
-    return apply_change(arguments, lambda change: journeys.remove_journey(change, title, arguments.increment))
+    return apply_change(arguments, lambda change: remove_journey.remove_journey(change, title, arguments.increment))
 
 
 def run_rename_route(arguments: Namespace) -> int:
@@ -89,18 +101,18 @@ def run_set_key(arguments: Namespace) -> int:
 
 def run_unset_key(arguments: Namespace) -> int:
     return apply_change(
-        arguments, lambda change: set_key.unset_key(change, from_system(arguments.key)), any_harness=True
+        arguments, lambda change: unset_key.unset_key(change, from_system(arguments.key)), any_harness=True
     )
 
 
 def run_enable(arguments: Namespace) -> int:
     return apply_change(
-        arguments, lambda change: stages.enable(change, arguments.stage.upper(), _measured_durations(change))
+        arguments, lambda change: enable.enable(change, arguments.stage.upper(), _measured_durations(change))
     )
 
 
 def run_disable(arguments: Namespace) -> int:
-    return apply_change(arguments, lambda change: stages.disable(change, arguments.stage.upper()))
+    return apply_change(arguments, lambda change: disable.disable(change, arguments.stage.upper()))
 
 
 def run_migrate(arguments: Namespace) -> int:
