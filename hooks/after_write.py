@@ -62,13 +62,13 @@ def _problem_lines(recipe_file: str, written: str) -> list[str]:
     from harness_spec.checker.build_context import build_context, locate_recipe
     from harness_spec.checker.check import run_checks
     from harness_spec.project.secret_sources import remember_project_secrets
-    from harness_spec.recipe.side_file_keys import IGNORES
+    from harness_spec.recipe.side_file_keys import IGNORES_FILE
     from harness_spec.report.check_output import finding_line
 
     location = locate_recipe(recipe_file)
     context = build_context(location, doctor=False)
     recipe = context.recipe
-    paths = [location.spec, IGNORES, *(part.reference.path for part in recipe.parts)]
+    paths = [location.spec, IGNORES_FILE, *(part.reference.path for part in recipe.parts)]
     paths += [prompt.path for prompt in recipe.prompt_overrides]
     if written not in (os.path.normpath(recipe.files.locate(path)) for path in paths):
         return []

@@ -75,7 +75,7 @@ def _key_table(shape: Field, *, folded: str = "", faults: bool = True) -> str:
     """Return a table with one row for each key. The keys below `folded` are left to another table."""
     header = ("Key", "Type", "Default", "Meaning", "If wrong")
     rows = []
-    for key_path, field in shape.outline():
+    for key_path, field in shape.declared_keys():
         if key_path[0] != folded or len(key_path) == 1:
             row = [_key_cell(key_path), _type_cell(field), _default_cell(field), field.doc]
             if faults:
@@ -87,13 +87,15 @@ def _key_table(shape: Field, *, folded: str = "", faults: bool = True) -> str:
 def _tables() -> dict[str, str]:
     return {
         "legend": _table(("Word", "Result"), ((word, _sentence(fault)) for fault, word in _FAULT_WORDS.items())),
-        "recipe-file": _key_table(spec_keys.spec_shape()),
-        "static-validator": _key_table(side_file_keys.STATIC_SHAPE, folded="secretScan"),
-        "command-validator": _key_table(side_file_keys.COMMANDS_SHAPE),
-        "smoke": _key_table(side_file_keys.SMOKE_SHAPE),
-        "checklist": _key_table(side_file_keys.CHECKLIST_SHAPE, faults=False),
-        "ignores": _key_table(side_file_keys.IGNORES_SHAPE, faults=False),
-        "retired": _table(("Key", "Instead"), ((f"`{key}`", _sentence(to)) for key, to in spec_keys.RETIRED.items())),
+        "recipe-file": _key_table(spec_keys.spec_schema()),
+        "static-validator": _key_table(side_file_keys.STATIC_SCHEMA, folded="secretScan"),
+        "command-validator": _key_table(side_file_keys.COMMANDS_SCHEMA),
+        "smoke": _key_table(side_file_keys.SMOKE_SCHEMA),
+        "checklist": _key_table(side_file_keys.CHECKLIST_SCHEMA, faults=False),
+        "ignores": _key_table(side_file_keys.IGNORES_SCHEMA, faults=False),
+        "retired": _table(
+            ("Key", "Instead"), ((f"`{key}`", _sentence(to)) for key, to in spec_keys.RETIRED_KEYS.items())
+        ),
     }
 
 

@@ -65,8 +65,8 @@ def _why_unusable(project: Path) -> str:
     for finding in result.problems:
         if finding.rule in _UNREADABLE and finding.path not in checklists:
             return f"{finding.path}: {finding.message}"
-    for file in recipe.keyed_files:
-        if any(violation.fault == CRASHES for violation in file.deviations):
+    for file in recipe.validated_files:
+        if any(violation.fault == CRASHES for violation in file.violations):
             return f"{file.document.path}: {CRASHES}"
     if recipe.settings.validator_on and not checklists:
         return "the validator is on, with no checklist"

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from generated import WORDS, Writer, chance, notes, recipe_data
 from harness_spec.checker.build_context import locate_recipe
-from harness_spec.edit.check_fix import fix
+from harness_spec.edit.check_fix import apply_safe_fixes
 from harness_spec.edit.migrate import migrate
 from harness_spec.edit.set_key import set_key
 from harness_spec.edit.unset_key import unset_key
@@ -140,13 +140,13 @@ def test_fix_is_idempotent_and_adds_no_finding(tmp_path_factory, rng):
     original = Writer(rng).file(dict(slips.get(key, (key, value)) for key, value in meant.items()))
     before = {finding.rule for finding in project.write({SPEC: original}).check().problems}
 
-    apply(project, fix)
+    apply(project, apply_safe_fixes)
 
     meant["constraints"] = {"packageManager": "yarn@3.2.3", **meant.get("constraints", {})}  # a fix of its own
     assert data_of(project.read()) == meant
     assert before and project.check().problems == []
     assert_same_conventions(original, project.read())
-    assert apply(project, fix).pending == {}
+    assert apply(project, apply_safe_fixes).pending == {}
 
 
 @given(rng=RANDOM)

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from harness_spec.recipe.spec_keys import OLD_CHECKLIST, PROMPTS, SMOKE, SPEC, STATIC
+from harness_spec.recipe.spec_keys import OLD_CHECKLIST, PROMPTS_FOLDER, SMOKE, SPEC, STATIC
 from harness_spec.rule_api import sample_builders
 from projects import WHEN_NAMED, run
 
@@ -69,7 +69,10 @@ CHECKLIST_TEXT = """{"assertions": [
 
 @pytest.fixture
 def old(project):
-    prompts = {f"{PROMPTS}/repair-semantic.md": "Fix {{contract}}.\r\n", f"{PROMPTS}/validator.md": "{{ contract }}"}
+    prompts = {
+        f"{PROMPTS_FOLDER}/repair-semantic.md": "Fix {{contract}}.\r\n",
+        f"{PROMPTS_FOLDER}/validator.md": "{{ contract }}",
+    }
     files = {SPEC: OLD, OLD_CHECKLIST: CHECKLIST_TEXT % (("C",) * 5), SMOKE: WHEN_NAMED[SMOKE], **prompts}
     return project.lay(sample_builders.pinned("1.2.2")).write(files)
 
@@ -82,15 +85,15 @@ def migrated(project, text):
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_whole_recipe(old, newline):
-    (old.root / PROMPTS / "repair-semantic.md").chmod(0o600)
+    (old.root / PROMPTS_FOLDER / "repair-semantic.md").chmod(0o600)
     before = old.write({SPEC: OLD.replace("\n", newline)}).check()
     ran = run("migrate", old.root)
 
     assert old.read() == NEW.replace("\n", newline)
     assert old.read(OLD_CHECKLIST) == CHECKLIST_TEXT % (("E",) * 5)
-    assert sorted(os.listdir(old.root / PROMPTS)) == ["repair-eval.md", "validator.md"]
-    assert old.read(f"{PROMPTS}/repair-eval.md") == "Fix {{eval}}.\r\n"
-    assert (old.root / PROMPTS / "repair-eval.md").stat().st_mode & 0o777 == 0o600
+    assert sorted(os.listdir(old.root / PROMPTS_FOLDER)) == ["repair-eval.md", "validator.md"]
+    assert old.read(f"{PROMPTS_FOLDER}/repair-eval.md") == "Fix {{eval}}.\r\n"
+    assert (old.root / PROMPTS_FOLDER / "repair-eval.md").stat().st_mode & 0o777 == 0o600
     assert "# never ask" in ran.out
     assert "yarn add --dev --exact hedera-harness@2.0.0-rc.4" in ran.out
     after = old.check(schema=3)
@@ -154,7 +157,7 @@ def test_recipe_bumped_by_hand_is_finished_and_keeps_its_agent(project):
 
 def test_gates_that_the_migration_breaks_are_left_to_the_user(old):
     gates = {
-        "fileAssertions": {"required": [f"{PROMPTS}/repair-semantic.md"]},
+        "fileAssertions": {"required": [f"{PROMPTS_FOLDER}/repair-semantic.md"]},
         "jsonAssertions": [{"file": "package.json", "path": "devDependencies.hedera-harness", "equals": "1.2.2"}],
     }
     out = run("migrate", old.write({STATIC: json.dumps(gates)}).root).out

@@ -11,7 +11,7 @@ from jsonschema import Draft7Validator
 from apps import REPO
 from clients.first_recipe import BRIEF
 from harness_spec.recipe import spec_keys
-from harness_spec.recipe.side_file_keys import IGNORES
+from harness_spec.recipe.side_file_keys import IGNORES_FILE
 from scripts.write_schemas import generated
 
 FILES = {
@@ -20,7 +20,7 @@ FILES = {
     "commands": spec_keys.COMMANDS,
     "smoke": spec_keys.SMOKE,
     "eval": spec_keys.CHECKLIST,
-    "ignores": IGNORES,
+    "ignores": IGNORES_FILE,
     "brief": "brief.yaml",
 }
 SPEC = "schemaVersion: 3\nname: a\nbaseline: {commands: [{name: install, command: yarn}]}\n"

@@ -8,9 +8,9 @@ import shlex
 import pytest
 
 import harness_spec
-from harness_spec.cli.arguments import parser
+from harness_spec.cli.arguments import build_parser
 
-(COMMANDS,) = [action.choices for action in parser()._actions if isinstance(action, argparse._SubParsersAction)]
+(COMMANDS,) = [action.choices for action in build_parser()._actions if isinstance(action, argparse._SubParsersAction)]
 
 
 @pytest.fixture
@@ -52,11 +52,11 @@ def test_version(launch, words):
 
 @pytest.mark.parametrize("command", ["", *COMMANDS])
 def test_help_has_examples_that_parse(command):
-    page = (COMMANDS[command] if command else parser()).format_help()
+    page = (COMMANDS[command] if command else build_parser()).format_help()
 
     examples = re.findall(r"(?m)^  harness-spec (.+?)(?:  .*)?$", page)
 
-    parsed = {parser().parse_args(shlex.split(example)).command for example in examples}
+    parsed = {build_parser().parse_args(shlex.split(example)).command for example in examples}
     assert parsed == {command} if command else len(parsed) > 1
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness_spec.releases.version_ranges import choose, rules_out
+from harness_spec.releases.version_ranges import choose_release, range_excludes
 
 
 @pytest.mark.parametrize(
@@ -28,15 +28,15 @@ from harness_spec.releases.version_ranges import choose, rules_out
     ],
 )
 def test_a_range_allows_what_npm_allows(request_text, version, allowed):
-    assert rules_out(request_text, version) is not allowed
+    assert range_excludes(request_text, version) is not allowed
 
 
 def test_a_range_that_ends_below_its_start_matches_no_release():
-    assert choose(">=2.0.0-rc.1 <2").nothing
+    assert choose_release(">=2.0.0-rc.1 <2").nothing
 
 
 def test_a_range_that_is_too_long_to_read_rules_nothing_out():
-    assert not rules_out("1.0.0 || " * 30 + "2.0.0", "2.0.0")
+    assert not range_excludes("1.0.0 || " * 30 + "2.0.0", "2.0.0")
 
 
 ASK_SEMVER = """
@@ -68,5 +68,5 @@ def test_many_ranges_agree_with_the_semver_package_of_npm():
         ["node", "-e", ASK_SEMVER, str(semver)], input=question, capture_output=True, text=True, check=True
     )
 
-    ours = {text: [version for version in versions if not rules_out(text, version)] for text in ranges}
+    ours = {text: [version for version in versions if not range_excludes(text, version)] for text in ranges}
     assert ours == dict(zip(ranges, json.loads(answer.stdout)))

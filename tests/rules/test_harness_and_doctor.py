@@ -7,7 +7,7 @@ import pytest
 import apps
 from harness_spec.project import doctor
 from harness_spec.recipe.spec_keys import OLD_CHECKLIST, SPEC
-from harness_spec.releases.version_ranges import choose
+from harness_spec.releases.version_ranges import choose_release
 from harness_spec.rule_api import sample_builders
 from harness_spec.rule_api.sample_builders import package, pinned, spec
 from projects import BASE_SPEC, graded, run
@@ -86,7 +86,7 @@ def test_pin_decides_the_schema(empty, sample, schema, expected):
     ],
 )
 def test_a_range_gives_what_npm_would_install(version, requests):
-    chosen = {request: choose(request) for request in requests}
+    chosen = {request: choose_release(request) for request in requests}
     names = {r: c.release.version if c.release else "nothing" if c.nothing else "undecided" for r, c in chosen.items()}
     assert names == dict.fromkeys(requests, version)
 

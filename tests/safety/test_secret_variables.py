@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from diagnose.recordings import Recording
-from harness_spec.parsing.escaping import clip, markdown, redact
+from harness_spec.parsing.escaping import clip, escape_markdown, redact
 from harness_spec.parsing.secret_values import forget_secrets
 from harness_spec.project.secret_sources import remember_variables
 from harness_spec.recipe.spec_keys import COMMANDS, PRD, SPEC, STATIC
@@ -91,7 +91,7 @@ def test_a_clipped_password_is_hidden_but_the_same_words_elsewhere_stay():
     assert redact("got hedera-harn... and …ess-rocks") == "got [hidden]... and …[hidden]"
     assert redact("hedera-harness thanks gardeners") == "hedera-harness thanks gardeners"
     assert clip("saw hedera-harness-rocks and more", 15) == "saw [hidden]..."
-    assert markdown("\x1b[31mgarden").endswith("hidden\\]")
+    assert escape_markdown("\x1b[31mgarden").endswith("hidden\\]")
 
 
 def test_the_python_api_hides_values_too(project, monkeypatch):

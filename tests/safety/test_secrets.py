@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from briefs import brief
-from harness_spec.parsing.escaping import outline, redact
+from harness_spec.parsing.escaping import command_outline, redact
 from harness_spec.recipe.spec_keys import COMMANDS, PRD, SPEC
 from harness_spec.rule_api import sample_builders
 from projects import BASE_SPEC, Project, run
@@ -81,7 +81,7 @@ def test_what_is_no_secret_stays(text):
     ],
 )
 def test_an_ordinary_command_is_its_own_outline(line):
-    assert outline(line) == line
+    assert command_outline(line) == line
 
 
 def test_no_command_prints_what_a_script_or_a_prd_holds(project):

@@ -154,6 +154,6 @@ def test_a_copy_is_kept_of_what_git_could_not_bring_back_and_blocks_no_run(tmp_p
         change.write()
     git(app.root, "commit", "-qam", "replace")
 
-    [said] = change.copy_lines
+    [said] = change.copy_messages
     assert (app.root / said.split()[-1]).read_bytes() == b"My own words \xff"
     assert git(app.root, "status", "--porcelain") == ""

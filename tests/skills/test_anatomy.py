@@ -16,7 +16,7 @@ from harness_spec.releases.known_releases import CURRENT
 ANATOMY = REPO / "skills" / "harness-spec-anatomy"
 SKILL = (ANATOMY / "SKILL.md").read_text(encoding="utf-8")
 PAGES = ("spec-files", "prd-and-journeys", "eval-checklist-guide", "stage-strategy")
-RECIPE_KEYS = {format_key_path(key_path): field for key_path, field in spec_keys.spec_shape().outline()}
+RECIPE_KEYS = {format_key_path(key_path): field for key_path, field in spec_keys.spec_schema().outline()}
 
 
 def read_blocks():
@@ -126,7 +126,7 @@ def test_watched_fields_equal_the_code():
 
 @pytest.mark.parametrize("name", spec_keys.WATCHED_FIELDS)
 def test_watched_field_is_a_declared_key(name):
-    assert name in {*RECIPE_KEYS, *side_file_keys.CHECKLIST_SHAPE.at(("assertions", 0)).keys}
+    assert name in {*RECIPE_KEYS, *side_file_keys.CHECKLIST_SCHEMA.at(("assertions", 0)).keys}
 
 
 def test_defaults_in_the_skill_are_the_declared_ones():
@@ -140,7 +140,7 @@ def test_defaults_in_the_skill_are_the_declared_ones():
 def test_skill_names_the_retired_keys_that_fail_the_load():
     sentence = re.search(r"Retired keys: (.+?) fail the load", SKILL)[1]
 
-    assert re.findall(r"`(\w+)`", sentence) == list(spec_keys.RETIRED)
+    assert re.findall(r"`(\w+)`", sentence) == list(spec_keys.RETIRED_KEYS)
 
 
 @pytest.mark.parametrize("page", ["SKILL.md", "references/spec-files.md", "references/stage-strategy.md"])

@@ -11,10 +11,10 @@ import yaml
 from markdown_it import MarkdownIt
 
 from apps import REPO
-from harness_spec.cli.arguments import parser
+from harness_spec.cli.arguments import build_parser
 from harness_spec.cli.command_table import COMMANDS
-from harness_spec.recipe.spec_keys import DEFAULT_PATTERN
-from harness_spec.report.explain_pages import SKILL_VARIABLE, pages
+from harness_spec.recipe.spec_keys import DEFAULT_SECRET_PATTERN
+from harness_spec.report.explain_pages import SKILL_VARIABLE, reference_pages
 from harness_spec.rules import RULES
 
 SKILLS = REPO / "skills"
@@ -91,7 +91,7 @@ def is_accepted(words):
     words = [word.replace("STAGE", "smoke") for word in words]
     for completed in (words, [*words, "-"]) if len(words) == 1 else (words,):  # a sentence may give the name alone
         try:
-            return bool(parser().parse_args(completed))
+            return bool(build_parser().parse_args(completed))
         except SystemExit:
             continue
     return False
@@ -159,7 +159,7 @@ def test_explained_topics_are_within_the_skills_reach(skill, monkeypatch):
     topics = {topic for name, *rest in commands(skill) if name == "explain" for topic in rest} - {"RULE", "TOPIC"}
 
     assert topics
-    assert topics - {*pages(), *RULES} == set()
+    assert topics - {*reference_pages(), *RULES} == set()
 
 
 def test_the_create_skill_is_granted_its_commands_but_not_prove():
@@ -206,8 +206,8 @@ def test_a_skill_is_granted_the_commands_of_its_code_blocks(skill):
 def test_the_package_itself_holds_the_action_skills_pages(monkeypatch):
     monkeypatch.delenv(SKILL_VARIABLE, raising=False)
 
-    assert read(pages()["brief"]).startswith("# The brief")
-    assert read(pages()["judgement"]) == read(SKILLS / "review-harness-spec" / "references" / "judgement.md")
+    assert read(reference_pages()["brief"]).startswith("# The brief")
+    assert read(reference_pages()["judgement"]) == read(SKILLS / "review-harness-spec" / "references" / "judgement.md")
 
 
 def test_no_file_matches_the_default_secret_pattern():
@@ -215,4 +215,6 @@ def test_no_file_matches_the_default_secret_pattern():
     files = [path for path in SKILLS.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
 
     assert GLOSSARY in files
-    assert [path for path in files if re.search(DEFAULT_PATTERN, path.read_bytes().decode(errors="replace"))] == []
+    assert [
+        path for path in files if re.search(DEFAULT_SECRET_PATTERN, path.read_bytes().decode(errors="replace"))
+    ] == []

@@ -110,7 +110,7 @@ def _try_installer(installer: list[str], cache: str) -> str:
 def _install(cache: str) -> None:
     import shlex
 
-    from .parsing.escaping import clip, printable
+    from .parsing.escaping import clip, escape_unprintable
 
     installers = _installers()
     if not installers:
@@ -119,7 +119,7 @@ def _install(cache: str) -> None:
     os.makedirs(os.path.dirname(cache), exist_ok=True)
     print(f"harness-spec: first run, installing pyyaml, ruamel.yaml and markdown-it-py into {cache}", file=sys.stderr)
     for installer in installers:
-        reason = printable(clip(_try_installer(installer, cache), 200))
+        reason = escape_unprintable(clip(_try_installer(installer, cache), 200))
         if os.path.isdir(cache):
             return
     command = shlex.join([*installers[-1], "--target", cache, *REQUIREMENTS])

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..parsing import limits
-from ..parsing.files import Files, from_system
+from ..parsing.files import Files, decode_system_name
 from ..project.doctor import Doctor
 from ..project.installed_harness import find_harness
 from ..project.secret_scanner import SecretScanner
 from ..project.workspaces import Project
 from ..recipe.model import Recipe
-from ..recipe.spec_keys import DEFAULT_PATTERN, SPEC
-from ..releases.known_releases import SPECS, SUCCESSOR, SUCCESSOR_FILE
+from ..recipe.spec_keys import DEFAULT_SECRET_PATTERN, SPEC
+from ..releases.known_releases import SPECS_FOLDER, SUCCESSOR, SUCCESSOR_FILE
 from ..rule_api.context import CheckContext
 from ..rule_api.schema_versions import Versions
 from .collect_facts import collect_facts
@@ -50,9 +50,11 @@ def locate_recipe(root: str | os.PathLike[str]) -> RecipeLocation:
     folder, name = os.path.split(path)
     if name == SUCCESSOR_FILE and os.path.basename(folder) != ".harness":
         return RecipeLocation(given, folder, SUCCESSOR_FILE)
-    if name.endswith(".md") and os.path.basename(folder) == SPECS:
+    if name.endswith(".md") and os.path.basename(folder) == SPECS_FOLDER:
         return RecipeLocation(given, os.path.dirname(folder), SUCCESSOR_FILE)
-    return RecipeLocation(given, os.path.dirname(folder), from_system(f"{os.path.basename(folder)}/{name}").lstrip("/"))
+    return RecipeLocation(
+        given, os.path.dirname(folder), decode_system_name(f"{os.path.basename(folder)}/{name}").lstrip("/")
+    )
 
 
 def build_context(
@@ -81,13 +83,13 @@ def build_context(
     else:
         versions = Versions.of(spec.root, find_harness(project), schema)
         recipe = Recipe(files, location.spec, versions.model)
-    scanner = _start_scanner(recipe, progress, scan=scan and recipe.usable and not recipe.settings.seeded)
+    scanner = _start_scanner(recipe, progress, scan=scan and recipe.usable and not recipe.settings.runs_in_clone)
     return CheckContext(recipe, project, versions, collect_facts(recipe, project, versions, doctor_process, scanner))
 
 
 def _start_scanner(recipe: Recipe, progress: Callable[[int], None] | None, *, scan: bool) -> SecretScanner:
     """Start node, if the project is to be scanned or the recipe has secret patterns of its own."""
-    needed = scan or any(pattern.source != DEFAULT_PATTERN for pattern in recipe.patterns)
+    needed = scan or any(pattern.source != DEFAULT_SECRET_PATTERN for pattern in recipe.patterns)
     patterns = []
     for pattern in recipe.patterns:
         # A pattern that is too long keeps its index, as one that matches nothing.

@@ -7,20 +7,20 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ..parsing.data_edits import Edit
-from ..parsing.escaping import redact, redacted
+from ..parsing.escaping import redact, redact_json
 from ..parsing.files import Files
 from ..parsing.nodes import Position
 from ..project.secret_sources import remember_project_secrets
 from ..recipe.model import Recipe
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import SEVERITIES, WARNING, Hit, Trait
-from ..rule_api.ignores import Ignore, ignores_of, unused
+from ..rule_api.ignores import Ignore, ignores_of, unused_ignore_hit
 from ..rule_api.registry import Rule
 from ..rules.ignores import ignore_unused
 from .build_context import RecipeLocation, build_context, locate_recipe
 from .result import Finding, Ignored, Result
-from .rule_runner import RuleOutput, finding_of, run_rules
-from .safe_fixes import Fix, in_order, safe_fixes
+from .rule_runner import RuleOutput, finding_from_hit, run_rules
+from .safe_fixes import Fix, safe_fixes, sort_edits
 
 Cause = list[Finding]  # the findings of one cause. Only the first is shown.
 
@@ -72,7 +72,7 @@ def _fold_causes(recipe: Recipe, causes: list[Cause], hits: Mapping[Finding, Hit
         also = dict.fromkeys(Position(redact(other.path), other.line, other.column) for other in others)
         also.pop(first.place, None)
         findings.append(first._replace(path=redact(first.path), fixable=id(fix) in safe_ids).having(also=tuple(also)))
-    return findings, in_order(edit for fix in safe for edit in fix)
+    return findings, sort_edits(edit for fix in safe for edit in fix)
 
 
 def run_checks(location: RecipeLocation, context: CheckContext, more: Iterable[tuple[Rule, Hit]] = ()) -> Checked:
@@ -89,11 +89,13 @@ def build_result(
     """Apply the ignores to what the rules found and to `more`, then fold and sort it. `output` is not changed."""
     recipe, settings = context.recipe, context.settings
     hits, skipped, unseen = dict(output.hits), list(output.skipped), output.unseen
-    hits.update((finding_of(rule, hit), hit) for rule, hit in more)
+    hits.update((finding_from_hit(rule, hit), hit) for rule, hit in more)
     ignores = [ignore for ignore in ignores_of(recipe) if ignore.rule and ignore.reason]
     causes, ignored, idle = _apply_ignores(ignores, _group_by_cause(hits))
     not_run = {skip.rule for skip in skipped}
-    findings = [finding_of(ignore_unused, unused(ignore)) for ignore in idle if ignore.rule not in not_run]
+    findings = [
+        finding_from_hit(ignore_unused, unused_ignore_hit(ignore)) for ignore in idle if ignore.rule not in not_run
+    ]
     folded, edits = _fold_causes(recipe, causes, hits)
     findings += folded
     findings.sort(key=lambda finding: (finding.path != recipe.spec.path, finding.place, finding.rule))
@@ -105,7 +107,7 @@ def build_result(
         schema=context.versions.expected.schema,
         doctor=context.doctor.state,
         loads=context.loads,
-        resolved=redacted(settings.resolved()) if known else None,
+        resolved=redact_json(settings.resolved()) if known else None,
         stages=settings.stages if known and not settings.obstacle else [],
         findings=findings,
         skipped=skipped,

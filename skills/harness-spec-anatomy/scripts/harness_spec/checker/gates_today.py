@@ -19,7 +19,9 @@ class GateToday(NamedTuple):
 def _row(context: CheckContext, results: list[GateResult]) -> GateToday:
     gate = results[0].gate
     shown = [result for result in results if result.state == FAILS] or results
-    why_unknown = "the run works in a clone" if context.settings.seeded else context.project.unknown(gate.path)
+    why_unknown = (
+        "the run works in a clone" if context.settings.runs_in_clone else context.project.why_unknown(gate.path)
+    )
     if why_unknown:
         return GateToday(gate.kind, gate.path, UNKNOWN, why_unknown)
     return GateToday(gate.kind, gate.path, shown[0].state, ", ".join(result.detail for result in shown[:5]))

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..parsing.escaping import code, outline
+from ..parsing.escaping import command_outline, format_code
 from ..process.child import Child, which
 from ..project.commands.known_programs import HOST_TOOLS
 from ..recipe.spec_keys import AGENT_PROGRAMS
-from ..releases.version_ranges import rules_out
+from ..releases.version_ranges import range_excludes
 from ..rule_api.context import CheckContext
 from ..rule_api.name_checks import is_variable_name
 
@@ -67,7 +67,7 @@ def _programs(context: CheckContext) -> dict[str, str]:
         ]
         for tool in reached:
             through = " through make" if "make" in resolution.tools and tool in HOST_TOOLS else ""
-            found.setdefault(tool, f"reached by {code(outline(command.node.string))}{through}")
+            found.setdefault(tool, f"reached by {format_code(command_outline(command.node.string))}{through}")
     return found
 
 
@@ -77,7 +77,7 @@ def _node_needs(context: CheckContext, version: str) -> Iterator[HostNeed]:
         if allowed := package.manifest.root["engines"]["node"].string.strip():
             wanted.setdefault(f"node {allowed}", (allowed, f"`engines.node` in {package.manifest.path}"))
     for name, (allowed, why) in wanted.items():
-        wrong = rules_out(allowed, version)
+        wrong = range_excludes(allowed, version)
         yield HostNeed(name, why, bool(version) and not wrong, f"this machine has {version}" if wrong else "")
 
 

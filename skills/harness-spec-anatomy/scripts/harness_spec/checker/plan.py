@@ -7,9 +7,9 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from ..parsing.escaping import outline, redacted
+from ..parsing.escaping import command_outline, redact_json
 from ..parsing.files import Files
-from ..project.git import Tree, TreeProbe
+from ..project.git import TreeProbe, TreeState
 from ..project.installed_harness import harness_command
 from ..recipe.model import Increment
 from ..rule_api.context import CheckContext
@@ -51,7 +51,7 @@ class Plan(NamedTuple):
     increments: list[dict[str, Any]]
     worst_case: dict[str, Any]
     host: list[HostNeed]
-    tree: Tree
+    tree: TreeState
     gates: list[GateToday]
     scan: dict[str, Any]
     coverage: list[Coverage]
@@ -73,7 +73,7 @@ class Plan(NamedTuple):
         }
         return {
             **self.result.to_dict(),
-            **redacted({**rows, **rest, "tree": {**self.tree._asdict(), "changed": list(self.tree.changed)}}),
+            **redact_json({**rows, **rest, "tree": {**self.tree._asdict(), "changed": list(self.tree.changed)}}),
         }
 
 
@@ -120,7 +120,9 @@ def _can_start(result: Result) -> bool:
 
 def _successor_plan(context: CheckContext, common: Plan) -> Plan:
     return common._replace(
-        settings=[Setting(command.name, outline(command.line), "written") for command in context.recipe.commands],
+        settings=[
+            Setting(command.name, command_outline(command.line), "written") for command in context.recipe.commands
+        ],
         increments=[_increment(context, increment) for increment in context.recipe.increments],
         worst_case=WORST_CASE,
         steps=successor_steps(context),
@@ -163,7 +165,7 @@ def plan_location(
         return empty
     if not context.release.has_recipes:
         return _successor_plan(context, empty._replace(host=host_needs(context)))
-    judgement, increments = context.judgement, context.recipe.increments
+    judgement, increments = context.scan_result, context.recipe.increments
     start = harness_command(
         context.project, context.versions.harness, context.release, run_command(context), location.spec
     )

@@ -6,7 +6,7 @@ from copy import copy
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from ..parsing.nodes import Position
-from ..project.doctor import UNUSABLE
+from ..project.doctor import UNUSABLE_REASONS
 from ..rule_api.hits import NOTE, SEVERITIES, WARNING, Trait
 
 _Self = TypeVar("_Self")
@@ -118,7 +118,7 @@ class Result(_TupleWithAttributes, _ResultFields):
     @property
     def partial(self) -> list[str]:
         """Why a result with no finding would still not be a pass."""
-        about_doctor = [UNUSABLE[self.doctor]] if self.doctor in UNUSABLE else []
+        about_doctor = [UNUSABLE_REASONS[self.doctor]] if self.doctor in UNUSABLE_REASONS else []
         return [*about_doctor, *self.unseen]
 
     @property

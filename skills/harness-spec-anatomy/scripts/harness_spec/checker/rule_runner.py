@@ -10,7 +10,7 @@ from ..parsing.escaping import redact
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import NOTE, Hit, Skip
 from ..rule_api.registry import Rule
-from ..rule_api.required_inputs import Need, missing_input
+from ..rule_api.required_inputs import RequiredInput, missing_input
 from ..rules import RULES
 from .result import Finding, Skipped
 
@@ -23,7 +23,7 @@ class RuleOutput(NamedTuple):
     unseen: list[str]  # why the result is partial
 
 
-def finding_of(rule: Rule, hit: Hit) -> Finding:
+def finding_from_hit(rule: Rule, hit: Hit) -> Finding:
     """Turn a hit into a finding, with secrets hidden. A guess is always a note."""
     guess = hit.guess or rule.guess
     severity = NOTE if guess else hit.severity or rule.severity
@@ -47,7 +47,7 @@ def run_rules(context: CheckContext, rules: Iterable[Rule] = RULES.values()) -> 
     """Run each rule that applies to this harness release. A rule whose input is missing is reported as skipped."""
     hits: dict[Finding, Hit] = {}
     skips: list[tuple[str, Skip]] = []
-    missing: dict[Need, Skip | None] = {}
+    missing: dict[RequiredInput, Skip | None] = {}
     for rule in rules:
         if not rule.applies_to(context.release):
             continue
@@ -64,7 +64,7 @@ def run_rules(context: CheckContext, rules: Iterable[Rule] = RULES.values()) -> 
             if isinstance(hit, Skip):
                 skips.append((rule.id, hit))
             else:
-                hits[finding_of(rule, hit)] = hit
+                hits[finding_from_hit(rule, hit)] = hit
     return RuleOutput(
         hits, _first_skip_of_each_rule(skips), list(dict.fromkeys(_reason(skip) for _, skip in skips if skip.partial))
     )

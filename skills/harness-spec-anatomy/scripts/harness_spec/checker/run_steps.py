@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..parsing.escaping import code, format_list, outline
+from ..parsing.escaping import command_outline, format_code, format_list
 from ..project.commands.known_programs import forks_live_network
 from ..project.source_facts import commit_hooks
 from ..recipe.routes import routes_of_files
@@ -29,7 +29,7 @@ class PlanStep(NamedTuple):
 
 def run_command(context: CheckContext) -> str:
     """Return the name of the harness command that starts a run of this recipe."""
-    return "run" if context.settings.seeded else context.release.run_in_place
+    return "run" if context.settings.runs_in_clone else context.release.run_in_place
 
 
 def _why_off(context: CheckContext) -> dict[str, str]:
@@ -84,7 +84,7 @@ def harness_commands(context: CheckContext) -> list[HarnessCommand]:
 def command_steps(context: CheckContext, stage: str, role: str) -> list[PlanStep]:
     """Return a step for each of the recipe's commands that has this role."""
     commands = [command for command in context.recipe.commands if command.role == role]
-    return [PlanStep(stage, command.name or role, outline(command.line)) for command in commands]
+    return [PlanStep(stage, command.name or role, command_outline(command.line)) for command in commands]
 
 
 def _unknown_steps(stage: str) -> list[PlanStep]:
@@ -115,7 +115,7 @@ def steps(context: CheckContext) -> list[PlanStep]:
 
 def _finished_increments(context: CheckContext) -> Iterator[int]:
     """Yield the number of each increment whose files and routes all exist. The last increment is left out."""
-    if context.settings.seeded:
+    if context.settings.runs_in_clone:
         return
     for increment in context.recipe.increments[:-1]:
         files = increment.prd.deliverables
@@ -129,7 +129,7 @@ def fork_cautions(context: CheckContext) -> Iterator[str]:
     """Yield a caution for each command that runs on a fork of a live network."""
     for command, resolution in context.commands:
         if command.role in ("baseline", "validator") and (sign := forks_live_network(resolution)):
-            line = code(outline(command.node.string))
+            line = format_code(command_outline(command.node.string))
             yield f"{line} runs on a fork of a live network ({sign}), so it can time out even with correct code."
 
 

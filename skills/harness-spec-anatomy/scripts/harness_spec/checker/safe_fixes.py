@@ -14,7 +14,7 @@ MAX_FIXES_TRIED_ALONE = 12
 MAX_CHARACTERS_TO_TRY_ALONE = 200_000  # in a larger recipe, the fixes are only tried all together
 
 
-def in_order(edits: Iterable[Edit]) -> list[Edit]:
+def sort_edits(edits: Iterable[Edit]) -> list[Edit]:
     """Sort edits so that none moves the target of a later one: deepest first, and list items from the end."""
 
     def position(edit: Edit) -> tuple[object, ...]:
@@ -46,7 +46,7 @@ def _checks(recipe: Recipe) -> set[object]:
 
 def is_safe(recipe: Recipe, edits: Iterable[Edit]) -> bool:
     """Return whether `edits` turn on no paid stage and remove no check."""
-    after = Recipe(recipe.files.preview(in_order(edits)), recipe.spec.path, recipe.settings.release)
+    after = Recipe(recipe.files.preview(sort_edits(edits)), recipe.spec.path, recipe.settings.release)
     return not (_paid_stages(after) - _paid_stages(recipe) or _checks(recipe) - _checks(after))
 
 
@@ -57,7 +57,7 @@ def safe_fixes(recipe: Recipe, fixes: Sequence[Fix]) -> list[Fix]:
     safe: list[Fix] = []
     if (
         len(fixes) > 1
-        and sum(len(file.document.text.content) for file in recipe.keyed_files) < MAX_CHARACTERS_TO_TRY_ALONE
+        and sum(len(file.document.text.content) for file in recipe.validated_files) < MAX_CHARACTERS_TO_TRY_ALONE
     ):
         for fix in fixes[:MAX_FIXES_TRIED_ALONE]:
             if is_safe(recipe, chain(*safe, fix)):

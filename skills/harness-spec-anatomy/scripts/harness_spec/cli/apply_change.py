@@ -13,19 +13,19 @@ from ..parsing.escaping import safe_line
 from ..releases.known_releases import SUCCESSOR_FILE
 from ..report.check_output import finding_lines, stages_line
 from ..rule_api.hits import Trait
-from .check import refuse_absent
-from .terminal import colour, refuse, show
+from .check import refuse_missing_roots
+from .terminal import refuse, show, use_colour
 
 
 def _summary_lines(change: Change, hidden: Trait) -> list[str]:
     """Return what was done, what the user must still do, and the findings that the change adds."""
     change.keep_lost_words()
     left = [f"left to you: {task}" for task in change.left]
-    messages = [*(change.done or ["nothing to change"]), *change.copy_lines, *left]
+    messages = [*(change.done or ["nothing to change"]), *change.copy_messages, *left]
     lines = list(map(safe_line, messages))
     if change.pending:
         result, findings = change.outcome()
-        lines += finding_lines([finding for finding in findings if not finding.traits & hidden], colour())
+        lines += finding_lines([finding for finding in findings if not finding.traits & hidden], use_colour())
         if result.loads:
             lines.append(stages_line(result))
     return lines
@@ -40,7 +40,7 @@ def apply_change(
     project is refused.
     """
     if not os.path.lexists(arguments.root):
-        return refuse_absent([arguments.root])
+        return refuse_missing_roots([arguments.root])
     try:
         with Change(arguments.opened_roots[0].location) as change:
             if change.location.spec == SUCCESSOR_FILE and not any_harness:

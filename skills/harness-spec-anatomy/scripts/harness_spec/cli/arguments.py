@@ -22,7 +22,7 @@ exit status:
   3  partial: no problem was found, but some checks could not run"""
 
 
-def parser() -> argparse.ArgumentParser:
+def build_parser() -> argparse.ArgumentParser:
     """Build the parser for all commands."""
     formatter = partial(argparse.RawDescriptionHelpFormatter, width=100)
     description = "Create, check and review hedera-harness recipes."

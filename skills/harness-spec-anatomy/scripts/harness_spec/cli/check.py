@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from ..checker.check import check_location
 from ..checker.result import Result
-from ..parsing.escaping import code, inert
-from ..parsing.files import Files, from_system
-from ..report.check_output import last_line, result_lines, stages_line
+from ..parsing.escaping import escape_line, format_code
+from ..parsing.files import Files, decode_system_name
+from ..report.check_output import result_lines, stages_line, verdict_line
 from .roots import OpenedRoot
-from .terminal import EXIT_REFUSED, colour, refuse, show
+from .terminal import EXIT_REFUSED, refuse, show, use_colour
 
 _STATUSES_BEST_FIRST = (0, 3, 1)
 
@@ -28,15 +28,15 @@ class FixOutput(NamedTuple):
 NO_FIX = FixOutput([], {})
 
 
-def refuse_absent(roots: list[str]) -> int:
+def refuse_missing_roots(roots: list[str]) -> int:
     """Say that these roots do not exist, and return the exit status for that."""
-    return refuse(*(f"{code(from_system(root))} does not exist" for root in roots))
+    return refuse(*(f"{format_code(decode_system_name(root))} does not exist" for root in roots))
 
 
 def exit_code(results: list[Result]) -> int:
     """Return the worst exit status of the results. A root that does not exist is refused."""
     if absent := [result.root for result in results if not os.path.lexists(result.root)]:
-        return refuse_absent(absent)
+        return refuse_missing_roots(absent)
     return max((result.exit_code for result in results), key=_STATUSES_BEST_FIRST.index)
 
 
@@ -60,12 +60,12 @@ def _fix_roots(arguments: Namespace) -> tuple[list[FixOutput], bool]:
 
 
 def _show_result(arguments: Namespace, result: Result, fix: FixOutput) -> None:
-    root = from_system(result.root)
-    heading = [inert(f"== {root}")] if len(arguments.roots) > 1 else []
+    root = decode_system_name(result.root)
+    heading = [escape_line(f"== {root}")] if len(arguments.roots) > 1 else []
     if arguments.format == "json":
         show([json.dumps({**result.to_dict(), "root": root, **fix.json_fields})])
     elif arguments.format == "text":
-        show([*heading, *fix.lines, *result_lines(result, colour())])
+        show([*heading, *fix.lines, *result_lines(result, use_colour())])
     elif arguments.format == "github":
         from ..report.ci_formats import workflow_commands
 
@@ -90,7 +90,7 @@ def _check_and_show(arguments: Namespace, roots: list[OpenedRoot], fixes: list[F
 
         show([json.dumps(sarif(results), indent=2)])
     elif arguments.format != "json":
-        show([last_line(results, colour())])
+        show([verdict_line(results, use_colour())])
     return results
 
 

@@ -16,11 +16,11 @@ from ..diagnose.diagnosis import diagnose
 from ..diagnose.lessons import lessons_of
 from ..diagnose.report import markdown_lines, text_lines
 from ..edit.write.errors import EditError
-from ..parsing.escaping import code, format_list, markdown, redacted, safe_line
-from ..parsing.files import from_system
+from ..parsing.escaping import escape_markdown, format_code, format_list, redact_json, safe_line
+from ..parsing.files import decode_system_name
 from ..project.git import TreeProbe
-from .check import refuse_absent
-from .terminal import colour, refuse, show
+from .check import refuse_missing_roots
+from .terminal import refuse, show, use_colour
 
 _EXIT_STATUS: dict[Verdict | None, int] = {"trusted": 0, "unverified": 3}
 
@@ -30,15 +30,16 @@ def _choose_run(run_index: RunIndex, wanted: str | None) -> str:
     if not run_index.folders:
         tree = TreeProbe(run_index.location.project).tree()
         reasons = [
-            f"there is no run in {code(RUNS)}. The harness leaves none when the recipe, preflight or git stops it"
+            f"there is no run in {format_code(RUNS)}. The harness leaves none when the recipe, "
+            "preflight or git stops it"
         ]
         if tree.changed:
             reasons.append(f"today {tree.reason}: {format_list(tree.changed)}")
         raise EditError(*reasons, "`harness-spec plan` shows what would stop it")
-    found = run_index.folders[:1] if wanted is None else run_index.matching(from_system(wanted))
+    found = run_index.folders[:1] if wanted is None else run_index.matching(decode_system_name(wanted))
     if len(found) != 1:
         names = format_list(map(base_name, found or run_index.folders))
-        raise EditError(f"{code(wanted)} fits {'several runs:' if found else 'no run; there are'} {names}")
+        raise EditError(f"{format_code(wanted)} fits {'several runs:' if found else 'no run; there are'} {names}")
     return found[0]
 
 
@@ -47,9 +48,9 @@ def _read_console(path: str | None, folder: str) -> Console:
         return Console()
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
-            return Console.read(file, "console" if path == "-" else from_system(path), base_name(folder))
+            return Console.read(file, "console" if path == "-" else decode_system_name(path), base_name(folder))
     except OSError as error:
-        raise EditError(f"{code(from_system(path))} cannot be read ({error.strerror})") from None
+        raise EditError(f"{format_code(decode_system_name(path))} cannot be read ({error.strerror})") from None
 
 
 def _fix(
@@ -64,15 +65,15 @@ def _fix(
         if only_show:
             return (diff := change.diff()), {"diff": "".join(f"{line}\n" for line in diff)}
         change.write()
-    lines = [*(change.done or ["no remedy could be made safely"]), *change.copy_lines]
+    lines = [*(change.done or ["no remedy could be made safely"]), *change.copy_messages]
     copies = {"copies": change.kept} if change.kept else {}
-    return list(map(safe_line, lines)), {"fixed": redacted(change.done), **copies}
+    return list(map(safe_line, lines)), {"fixed": redact_json(change.done), **copies}
 
 
 def run(arguments: Namespace) -> int:
     """Diagnose one run, print the answer, and return the exit status."""
     if not os.path.lexists(arguments.root):
-        return refuse_absent([arguments.root])
+        return refuse_missing_roots([arguments.root])
     run_index = RunIndex(locate_recipe(arguments.root))
     lines: list[str] = []
     extra: dict[str, object] = {}
@@ -90,8 +91,8 @@ def run(arguments: Namespace) -> int:
     if arguments.format == "json":
         show([json.dumps({**diagnosis.to_dict(), **extra})])
     elif arguments.format == "markdown":
-        edits = [f"    {line}" if arguments.diff else f"- {markdown(line)}" for line in lines]
+        edits = [f"    {line}" if arguments.diff else f"- {escape_markdown(line)}" for line in lines]
         show([*markdown_lines(diagnosis), *(["", "## Edits", "", *edits] if edits else [])])
     else:
-        show([*lines, *text_lines(diagnosis, colour())])
+        show([*lines, *text_lines(diagnosis, use_colour())])
     return _EXIT_STATUS.get(diagnosis.verdict, 1)

@@ -18,14 +18,14 @@ from ..edit import (
     set_key,
     unset_key,
 )
-from ..edit.generate.time_limits import Measured
-from ..edit.migrate.to_successor import carry_over
+from ..edit.generate.time_limits import MeasuredSeconds
+from ..edit.migrate.to_successor import migrate_to_successor
 from ..edit.new import new as write_recipe
 from ..edit.write.change import Change
 from ..edit.write.errors import EditError, located_message
 from ..parsing import limits
-from ..parsing.escaping import code
-from ..parsing.files import decode, from_system
+from ..parsing.escaping import format_code
+from ..parsing.files import decode, decode_system_name
 from ..parsing.nodes import Document, DocumentError
 from ..parsing.yaml_reader import read_yaml
 from ..releases.known_releases import SUCCESSOR
@@ -37,17 +37,17 @@ _STANDARD_INPUT = 0
 
 def _read_brief(path: str) -> Document:
     """Read a brief from a file, or from standard input for `-`. The YAML reader also reads JSON."""
-    name = "brief" if path == "-" else from_system(path)
+    name = "brief" if path == "-" else decode_system_name(path)
     try:
         with open(_STANDARD_INPUT if path == "-" else path, "rb", closefd=path != "-") as file:
             return read_yaml(decode(name, file.read(limits.MAX_BYTES + 1)))
     except OSError as error:
-        raise EditError(f"the brief {code(name)} cannot be read ({error.strerror})") from None
+        raise EditError(f"the brief {format_code(name)} cannot be read ({error.strerror})") from None
     except DocumentError as problem:
         raise EditError(located_message(problem.place, problem.message, problem.remedy)) from None
 
 
-def _measured_durations(change: Change) -> Measured:
+def _measured_durations(change: Change) -> MeasuredSeconds:
     """Return how long the commands, the server and the slowest route took in earlier runs."""
     took = durations(change.location)
     return {**took.commands, "server": took.server, "route": max(took.routes.values(), default=0)}
@@ -77,31 +77,31 @@ def run_add_journey(arguments: Namespace) -> int:
 
 
 def run_remove_journey(arguments: Namespace) -> int:
-    title = from_system(arguments.title)
+    title = decode_system_name(arguments.title)
     return apply_change(arguments, lambda change: remove_journey.remove_journey(change, title, arguments.increment))
 
 
 def run_rename_route(arguments: Namespace) -> int:
-    old, new = from_system(arguments.old), from_system(arguments.new)
+    old, new = decode_system_name(arguments.old), decode_system_name(arguments.new)
     return apply_change(arguments, lambda change: rename_route.rename_route(change, old, new))
 
 
 def run_carry_assertion(arguments: Namespace) -> int:
-    name = from_system(arguments.id)
+    name = decode_system_name(arguments.id)
     return apply_change(arguments, lambda change: carry_assertion.carry_assertion(change, name, arguments.source))
 
 
 def run_set_key(arguments: Namespace) -> int:
     return apply_change(
         arguments,
-        lambda change: set_key.set_key(change, from_system(arguments.key), from_system(arguments.value)),
+        lambda change: set_key.set_key(change, decode_system_name(arguments.key), decode_system_name(arguments.value)),
         any_harness=True,
     )
 
 
 def run_unset_key(arguments: Namespace) -> int:
     return apply_change(
-        arguments, lambda change: unset_key.unset_key(change, from_system(arguments.key)), any_harness=True
+        arguments, lambda change: unset_key.unset_key(change, decode_system_name(arguments.key)), any_harness=True
     )
 
 
@@ -117,5 +117,5 @@ def run_disable(arguments: Namespace) -> int:
 
 def run_migrate(arguments: Namespace) -> int:
     if arguments.to == SUCCESSOR.version:
-        return apply_change(arguments, carry_over, hidden=Trait.ABOUT_PIN, any_harness=True)
+        return apply_change(arguments, migrate_to_successor, hidden=Trait.ABOUT_PIN, any_harness=True)
     return apply_change(arguments, migrate.migrate, hidden=Trait.ABOUT_PIN)

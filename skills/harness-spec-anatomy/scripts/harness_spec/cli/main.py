@@ -10,13 +10,13 @@ from importlib import import_module
 
 from ..parsing.secret_values import forget_secrets
 from . import terminal
-from .arguments import parser
+from .arguments import build_parser
 from .command_table import COMMANDS
 
 
 def _parse(argv: list[str]) -> Namespace:
     try:
-        return parser().parse_args(argv)
+        return build_parser().parse_args(argv)
     except SystemExit:
         terminal.show([])  # flush the help now, while a failure can still be reported
         raise

@@ -9,16 +9,16 @@ from typing import Any
 
 from ..checker.build_context import RecipeLocation
 from ..checker.plan import plan_location
-from ..recipe.spec_keys import RUNS
+from ..recipe.spec_keys import RUNS_FOLDER
 from ..report.inspect_output import app_facts
 from ..report.plan_output import plan_markdown, plan_text
-from .check import exit_code, refuse_absent
-from .terminal import Progress, colour, show
+from .check import exit_code, refuse_missing_roots
+from .terminal import Progress, show, use_colour
 
 
 def _lost_run(location: RecipeLocation) -> dict[str, Any] | None:
     """Describe the last run, if it was lost for a cause that the recipe still has."""
-    if not os.path.isdir(os.path.join(location.project, RUNS)):
+    if not os.path.isdir(os.path.join(location.project, RUNS_FOLDER)):
         return None
     from ..diagnose.lessons import last_lost_run  # loaded only for a project that has runs
 
@@ -46,13 +46,13 @@ def run_plan(arguments: Namespace) -> int:
     elif arguments.format == "markdown":
         show(plan_markdown(plan, verbose=arguments.verbose))
     else:
-        show(plan_text(plan, colour=colour(), short=arguments.short, verbose=arguments.verbose))
+        show(plan_text(plan, colour=use_colour(), short=arguments.short, verbose=arguments.verbose))
     return exit_code([plan.result])
 
 
 def run_inspect(arguments: Namespace) -> int:
     if not os.path.lexists(arguments.root):
-        return refuse_absent([arguments.root])
+        return refuse_missing_roots([arguments.root])
     from ..diagnose.lessons import lessons  # imported late, so that `plan` does not load it
 
     location, files = arguments.opened_roots[0]

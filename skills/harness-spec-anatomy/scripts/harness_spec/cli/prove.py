@@ -8,18 +8,18 @@ import sys
 from argparse import Namespace
 
 from ..checker.build_context import locate_recipe
-from ..parsing.files import from_system
+from ..parsing.files import decode_system_name
 from ..prove.interrupts import Stopped
 from ..prove.proof import Request, prove
 from ..prove.reference import CannotProve
 from ..prove.report import proof_markdown, proof_text
-from .check import refuse_absent
-from .terminal import colour, refuse, show
+from .check import refuse_missing_roots
+from .terminal import refuse, show, use_colour
 
 
 def run(arguments: Namespace) -> int:
     if not os.path.lexists(arguments.root):
-        return refuse_absent([arguments.root])
+        return refuse_missing_roots([arguments.root])
     if arguments.patch is not None and arguments.ref is not None:
         return refuse("give one reference: --patch or --ref")
     if os.name == "nt":
@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> int:
         return 128 + stop.number
     proof = proof._replace(result=proof.result.having(fail_on=arguments.fail_on))
     if arguments.format == "json":
-        show([json.dumps({**proof.to_dict(), "root": from_system(arguments.root)})])
+        show([json.dumps({**proof.to_dict(), "root": decode_system_name(arguments.root)})])
     else:
-        show(proof_markdown(proof) if arguments.format == "markdown" else proof_text(proof, colour()))
+        show(proof_markdown(proof) if arguments.format == "markdown" else proof_text(proof, use_colour()))
     return proof.result.exit_code

@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Iterable
 
-from ..parsing.escaping import redacted, safe_line
+from ..parsing.escaping import redact_json, safe_line
 from ..parsing.secret_values import hide_known_secrets
 
 EXIT_REFUSED = 2
@@ -22,7 +22,7 @@ def use_utf8() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def colour() -> bool:
+def use_colour() -> bool:
     """Return whether standard output should be in colour."""
     return (
         bool(sys.stdout) and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
@@ -34,7 +34,7 @@ def _without_known_secrets(line: str) -> str:
     hidden = hide_known_secrets(line)
     if hidden != line and line.startswith("{"):
         with contextlib.suppress(ValueError):
-            return json.dumps(redacted(json.loads(line)))
+            return json.dumps(redact_json(json.loads(line)))
     return hidden
 
 

@@ -7,7 +7,7 @@ from typing import Any, Final, Literal, NamedTuple
 
 from ..checker.result import Finding
 from ..parsing.data_edits import Edit
-from ..parsing.escaping import clip, code, outline, redacted
+from ..parsing.escaping import clip, command_outline, format_code, redact_json
 from .artifacts.record_files import Evidence
 from .artifacts.runs import Ending
 
@@ -160,7 +160,7 @@ class Diagnosis(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--format json` prints."""
-        found: dict[str, Any] = redacted(
+        found: dict[str, Any] = redact_json(
             {
                 "run": self.run,
                 "ending": self.ending,
@@ -189,4 +189,4 @@ def format_duration(seconds: float) -> str:
 
 
 def format_command(command: str) -> str:
-    return code(outline(command))
+    return format_code(command_outline(command))

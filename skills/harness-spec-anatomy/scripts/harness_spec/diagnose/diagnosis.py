@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from .analyzers.commands import explain_baseline
 from .analyzers.crashes import endless_commands, explain_crash, explain_interruption
 from .analyzers.evaluator import explain_abort
@@ -141,7 +141,7 @@ def _caveats(context: RunContext, ending: Ending) -> Iterator[str]:
     if ending == "interrupted" and context.on_branch and (dirty := sorted(recipe_files & set(context.tree.changed))):
         yield f"uncommitted changes to {format_list(dirty)} are the agent's, unless they are yours"
     yield from (
-        f"the agent deleted {code(path)}, which was git-ignored and there before it began"
+        f"the agent deleted {format_code(path)}, which was git-ignored and there before it began"
         for path in deleted_files(context)
     )
     if run.baseline_failed and run.attempts:
@@ -186,5 +186,5 @@ def diagnose(run_index: RunIndex, folder: str, console: Console) -> Diagnosis:
         )
         if ending == "passed":
             found = found._replace(checked=what_was_checked(context), repairs=_repair_commands(run.attempts))
-    unread = [f"{code(path.removeprefix(f'{folder}/'))} {why}" for path, why in run_index.records.unread.items()]
+    unread = [f"{format_code(path.removeprefix(f'{folder}/'))} {why}" for path, why in run_index.records.unread.items()]
     return found._replace(caveats=found.caveats + unread)

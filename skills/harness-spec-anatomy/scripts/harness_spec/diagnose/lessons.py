@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ..checker.build_context import RecipeLocation
-from ..parsing.escaping import code, safe_line
+from ..parsing.escaping import format_code, safe_line
 from ..parsing.nodes import Node
 from .analyzers.error_patterns import MISSING_TOOL, NETWORK
 from .artifacts.attempts import Attempt
@@ -101,7 +101,7 @@ def _page_lesson(visit: Node) -> str:
         return ""
     all_from_outside = all(re.search(NETWORK.pattern, error) for error in errors)
     when = "when outside hosts cannot be reached" if all_from_outside else "on its last visit"
-    return f"The page {code(visit['path'].string)} logged a console error {when}, which fails SMOKE."
+    return f"The page {format_code(visit['path'].string)} logged a console error {when}, which fails SMOKE."
 
 
 def _assertion_lessons(graded: list[Attempt]) -> Iterator[tuple[str, str]]:
@@ -109,7 +109,10 @@ def _assertion_lessons(graded: list[Attempt]) -> Iterator[tuple[str, str]]:
     for failure in graded[-1].open:
         count = sum(failure.key in attempt.keys for attempt in graded)
         if failure.assertion and count > 1:
-            yield failure.assertion, f"Assertion {code(failure.assertion)} failed {count} times, and stayed open."
+            yield (
+                failure.assertion,
+                f"Assertion {format_code(failure.assertion)} failed {count} times, and stayed open.",
+            )
 
 
 def _fault_lessons(runs: list[Run]) -> Iterator[str]:
@@ -138,7 +141,7 @@ def _time_lessons(measured: Durations) -> Iterator[str]:
         yield f"The dev server takes up to {format_duration(measured.server)} to answer."
     for path, seconds in measured.routes.items():
         if seconds >= _SLOW_ROUTE:
-            yield f"The page {code(path)} takes up to {format_duration(seconds)} to load."
+            yield f"The page {format_code(path)} takes up to {format_duration(seconds)} to load."
 
 
 def lessons_of(run_index: RunIndex) -> list[str]:

@@ -6,8 +6,8 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from ..parsing.escaping import code, format_list
-from ..project.git import ignored
+from ..parsing.escaping import format_code, format_list
+from ..project.git import ignored_paths
 from ..project.installed_harness import harness_command
 from ..releases.known_releases import Release
 from .artifacts.record_files import SIGNER_FILE
@@ -33,7 +33,9 @@ def _save_signer_steps(context: RunContext) -> Iterator[NextStep]:
     """Yield the step that saves the key of a test signer that still holds HBAR."""
     run = context.run
     path = f"{run.folder}/{SIGNER_FILE}"
-    account = f"the test signer {code(run.unswept.fields['accountId'].string)}" if run.unswept else "a test signer"
+    account = (
+        f"the test signer {format_code(run.unswept.fields['accountId'].string)}" if run.unswept else "a test signer"
+    )
     if run.records.has(path):  # `mktemp` makes a new private file, so no key that was saved earlier is overwritten
         why = f"{account} still holds its HBAR. Continuing reuses and sweeps it; any other run deletes its key"
         yield NextStep(f'cp {shlex.quote(path)} "$(mktemp ~/chain-signer.XXXXXX)"', why)
@@ -100,7 +102,7 @@ def _pathspec(context: RunContext, paths: list[str]) -> str:
     Git refuses to exclude a path that it ignores.
     """
     if len(paths) > MAX_NAMED_PATHS:
-        hidden = ignored(context.disk, _RUNTIME) or set()
+        hidden = ignored_paths(context.disk, _RUNTIME) or set()
         others = [path for path in (*_RUNTIME, *context.tree.changed) if path not in hidden and path not in paths]
         paths = [".", *(f":!{path}" for path in others)]
     return shlex.join(["--", *paths])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 
-from ..parsing.escaping import clip, format_list, markdown, safe_line
+from ..parsing.escaping import clip, escape_markdown, format_list, safe_line
 from ..report.check_output import paint
 from ..report.sections import Section, section_markdown, section_text
 from .artifacts.record_files import Evidence
@@ -111,17 +111,17 @@ def text_lines(diagnosis: Diagnosis, colour: bool = False) -> Iterator[str]:
 
 def markdown_lines(diagnosis: Diagnosis) -> Iterator[str]:
     def item(line: str) -> str:
-        return f"- {markdown(line)}"
+        return f"- {escape_markdown(line)}"
 
-    yield from (f"# Run {markdown(diagnosis.run)}", "", f"**{markdown(_headline(diagnosis))}**")
+    yield from (f"# Run {escape_markdown(diagnosis.run)}", "", f"**{escape_markdown(_headline(diagnosis))}**")
     if diagnosis.checked:
-        yield from ("", markdown(diagnosis.checked))
+        yield from ("", escape_markdown(diagnosis.checked))
     if diagnosis.attempts:
         yield from ("", *section_markdown(_table("Attempts", diagnosis.attempts))[:-1])
     if diagnosis.causes:
         yield from ("", "## Causes", "")
     for number, cause in enumerate(diagnosis.causes, 1):
-        yield f"{number}. **{cause.blame}**: {markdown(cause.message)}"
+        yield f"{number}. **{cause.blame}**: {escape_markdown(cause.message)}"
         yield from (
             f"    {item(line)}"
             for line in (*(f"see {_format_evidence(seen)}" for seen in cause.evidence), _remedy(cause))

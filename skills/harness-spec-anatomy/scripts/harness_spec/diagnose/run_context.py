@@ -12,7 +12,7 @@ from ..checker.result import Finding
 from ..parsing.files import Files
 from ..parsing.nodes import Node, Position
 from ..project.commands.command_effects import Resolution
-from ..project.git import Tree, TreeProbe
+from ..project.git import TreeProbe, TreeState
 from ..recipe.gates import Command
 from ..recipe.model import Recipe
 from ..releases.known_releases import RELEASES, Release
@@ -30,7 +30,7 @@ _NOT_SOURCE = r".*\.(?:md|lock)|.*lock\.(?:json|yaml)|\.harness/.*|\.gitignore" 
 
 def _contains(node: Node, place: Position) -> bool:
     """Return whether a position lies inside a node or its key."""
-    start, end = node.head.place, node.text.place(max(node.start, node.end - 1))
+    start, end = node.key_or_self.place, node.text.place(max(node.start, node.end - 1))
     return place.path == start.path and start[1:] <= place[1:] <= end[1:]
 
 
@@ -117,7 +117,7 @@ class RunContext:
         """Return whether today's recipe still has this entry, anywhere in the same file."""
         if not node:
             return False
-        documents = (file.document for file in self.today.recipe.keyed_files)
+        documents = (file.document for file in self.today.recipe.validated_files)
         nodes = (found for document in documents if document.path == node.place.path for found in document.root.walk())
         value = node.plain()
         return any(found.type == node.type and found.plain() == value for found in nodes)
@@ -149,7 +149,7 @@ class RunContext:
         return any(not path.startswith(".harness/") for path in (*since, *self.tree.changed))
 
     @cached_property
-    def tree(self) -> Tree:
+    def tree(self) -> TreeState:
         found = TreeProbe(self.location.project).tree()
         return found._replace(changed=tuple(path.removeprefix(self.history.prefix) for path in found.changed))
 

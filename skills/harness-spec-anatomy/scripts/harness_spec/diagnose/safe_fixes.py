@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..checker.result import Finding
 from ..checker.rule_runner import run_rules
-from ..checker.safe_fixes import in_order, is_safe
+from ..checker.safe_fixes import is_safe, sort_edits
 from ..edit.write.change import Change
 from ..parsing.data_edits import Edit
 from ..rule_api.context import CheckContext
@@ -45,6 +45,6 @@ def apply_safe_fixes(change: Change, causes: list[Cause]) -> None:
         return
     check_context = change.context()
     edits = _safe_edits(change, check_context, causes)
-    documents = {file.document.path: file.document for file in check_context.recipe.keyed_files}
+    documents = {file.document.path: file.document for file in check_context.recipe.validated_files}
     for path, document in documents.items():
-        change.edit(document, *(edit for edit in in_order(edits) if edit.path == path))
+        change.edit(document, *(edit for edit in sort_edits(edits) if edit.path == path))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..parsing.nodes import Document
-from ..recipe.loader_model import Reference
+from ..recipe.loader_model import FileReference
 from ..recipe.prd import Prd
 from ..recipe.routes import parse_route
 from ..rule_api.context import CheckContext
@@ -17,15 +17,15 @@ from .generate.brief_pages import with_pages_in_app
 from .generate.checklists import ChecklistWriter
 from .generate.prd_text import PrdWriter
 from .generate.recipe_files import Data
-from .update.commented_keys import including_disabled_files
-from .update.preconditions import editable_context, single_checklist_error
-from .update.recipe_keys import require_valid_values
-from .update.sync import add_smoke_visits
+from .shared_steps.commented_keys import including_disabled_files
+from .shared_steps.preconditions import editable_context, single_checklist_error
+from .shared_steps.recipe_keys import require_valid_values
+from .shared_steps.sync import add_smoke_visits
 from .write.change import Change
 from .write.errors import EditError
 
 
-def _append_path(change: Change, key: str, present: list[Reference], path: str) -> None:
+def _append_path(change: Change, key: str, present: list[FileReference], path: str) -> None:
     """Add `path` to the recipe's `key`. A single path becomes a list."""
     if change.spec.root[key].type == "list":
         change.edit_spec("set", (key, len(change.spec.root[key].items)), path)
@@ -33,7 +33,7 @@ def _append_path(change: Change, key: str, present: list[Reference], path: str) 
         change.edit_spec("set", (key,), [*(reference.node.string or reference.path for reference in present), path])
 
 
-def _last_file_number(prds: list[Reference]) -> int:
+def _last_file_number(prds: list[FileReference]) -> int:
     """Return the highest number in use. Files keep their names when an increment is removed, so there can be gaps."""
     numbers = (re.search(r"/(\d{1,3})-[^/]*$", prd.path) for prd in prds)
     return max([len(prds), *(int(found[1]) for found in numbers if found)])
@@ -41,7 +41,7 @@ def _last_file_number(prds: list[Reference]) -> int:
 
 def _create_new_file(change: Change, path: str, text: str) -> None:
     if change.files.kind(path):
-        raise EditError(f"{code(path)} exists and would be overwritten; move it away, or choose another title")
+        raise EditError(f"{format_code(path)} exists and would be overwritten; move it away, or choose another title")
     change.create(path, text)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..parsing.nodes import Document
 from ..recipe.journey_links import JourneyIndex
 from ..recipe.model import Increment, Recipe
@@ -18,10 +18,10 @@ from .generate.checklists import ChecklistWriter, is_repeated, routes_of
 from .generate.prd_format import DELIVERABLES
 from .generate.prd_text import PrdWriter, file_lines, parse_deliverable
 from .generate.recipe_files import Data
-from .update.commented_keys import including_disabled_files
-from .update.journey_layout import append_journey
-from .update.preconditions import editable_context, increment_by_number, single_checklist_error
-from .update.sync import sync_other_files
+from .shared_steps.commented_keys import including_disabled_files
+from .shared_steps.journey_layout import append_journey
+from .shared_steps.preconditions import editable_context, increment_by_number, single_checklist_error
+from .shared_steps.sync import sync_other_files
 from .write import list_edits
 from .write.change import Change
 from .write.errors import EditError
@@ -70,7 +70,7 @@ def _add(change: Change, brief: Document, number: int | None, graded: bool) -> N
     raise_if_any(schema_errors(brief, ADDED_JOURNEY_SHAPE))
     raise_if_any([*journey_errors(brief.root, graded, settings.chain_on), *file_errors(brief.root)])
     journey, title = brief.root.plain(), brief.root["title"]
-    if JourneyIndex(increment.journeys).titled(title.string):
+    if JourneyIndex(increment.journeys).with_title(title.string):
         raise_if_any([Hit(title, f"{increment.prd.path} has a journey with this title", "choose another title")])
     earlier = recipe.increments[: increment.number - 1]
     if increment.checklist and any(step.checklist is increment.checklist for step in earlier):
@@ -87,7 +87,7 @@ def _add(change: Change, brief: Document, number: int | None, graded: bool) -> N
         journey = with_page_files(before, journey, [journey])
     append_journey(PrdEditor(change, increment.prd.path), increment.journeys, journey)
     _add_deliverables(change, before, increment, journey)
-    change.done.append(f"added {code(title.string)} to {increment.prd.path}")
+    change.done.append(f"added {format_code(title.string)} to {increment.prd.path}")
     if increment.checklist:
         _add_assertions(change, recipe, increment, journey)
     elif journey.get("assertions"):

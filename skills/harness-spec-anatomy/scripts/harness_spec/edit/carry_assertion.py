@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..recipe.model import Recipe
-from ..recipe.repeated_assertions import Copy, copies
-from .update.commented_keys import including_disabled_files
-from .update.preconditions import editable_context, increment_by_number
-from .update.sync import sync_other_files
+from ..recipe.repeated_assertions import AssertionCopy, assertion_copies
+from .shared_steps.commented_keys import including_disabled_files
+from .shared_steps.preconditions import editable_context, increment_by_number
+from .shared_steps.sync import sync_other_files
 from .write import list_edits
 from .write.change import Change
 from .write.editor import edits_to_reach
@@ -17,7 +17,7 @@ from .write.errors import EditError
 from .write.lost_words import committed_text
 
 
-def _committed_assertion(change: Change, copy: Copy) -> object:
+def _committed_assertion(change: Change, copy: AssertionCopy) -> object:
     """Return the assertion as the last commit has it, or None."""
     path = change.files.locate(copy.assertion.node.place.path)
     text = committed_text(change.location.project, path) or ""
@@ -28,7 +28,7 @@ def _committed_assertion(change: Change, copy: Copy) -> object:
         return None
 
 
-def _reworded_copy(change: Change, group: list[Copy]) -> Copy | None:
+def _reworded_copy(change: Change, group: list[AssertionCopy]) -> AssertionCopy | None:
     """Return a copy with the new wording, if all copies agreed in the last commit and only one wording is new.
 
     The files alone cannot show this: one changed copy of three looks the same as two changed copies.
@@ -40,20 +40,24 @@ def _reworded_copy(change: Change, group: list[Copy]) -> Copy | None:
     return reworded[0] if reworded and _all_agree(reworded) else None
 
 
-def _all_agree(group: list[Copy]) -> bool:
+def _all_agree(group: list[AssertionCopy]) -> bool:
     return all(copy.assertion.node.plain() == group[0].assertion.node.plain() for copy in group)
 
 
-def _source_and_copies(change: Change, recipe: Recipe, name: str, number: int | None) -> tuple[Copy, list[Copy]]:
+def _source_and_copies(
+    change: Change, recipe: Recipe, name: str, number: int | None
+) -> tuple[AssertionCopy, list[AssertionCopy]]:
     """Return the copy whose wording is carried, and all the copies of that assertion."""
-    groups = [group for group in copies(recipe) if group[0].assertion.id.upper() == name.upper() and group[1:]]
+    groups = [
+        group for group in assertion_copies(recipe) if group[0].assertion.id.upper() == name.upper() and group[1:]
+    ]
     if not groups:
-        raise EditError(f"no checklist repeats the assertion {code(name)}")
+        raise EditError(f"no checklist repeats the assertion {format_code(name)}")
     if number is not None:
         checklist = increment_by_number(recipe, number).checklist
         found = [(copy, group) for group in groups for copy in group if copy.increment.checklist is checklist]
         if not found:
-            raise EditError(f"the checklist of increment {number} has no copy of {code(name)}")
+            raise EditError(f"the checklist of increment {number} has no copy of {format_code(name)}")
         return found[0]
     differing = [group for group in groups if not _all_agree(group)]
     if not differing:
@@ -61,10 +65,10 @@ def _source_and_copies(change: Change, recipe: Recipe, name: str, number: int | 
     if len(differing) == 1 and (source := _reworded_copy(change, differing[0])):
         return source, differing[0]
     choices = format_list((f"--from {copy.increment.number}" for group in differing for copy in group), 12)
-    raise EditError(f"the files do not show which wording of {code(name)} is the new one; pass one of {choices}")
+    raise EditError(f"the files do not show which wording of {format_code(name)} is the new one; pass one of {choices}")
 
 
-def _list_others_with_same_id(change: Change, recipe: Recipe, group: list[Copy]) -> None:
+def _list_others_with_same_id(change: Change, recipe: Recipe, group: list[AssertionCopy]) -> None:
     """List the assertions that have the same id, but differ too much to be taken for copies."""
     carried, name = {copy.assertion for copy in group}, group[0].assertion.id
     for checklist in recipe.checklists:
@@ -72,7 +76,7 @@ def _list_others_with_same_id(change: Change, recipe: Recipe, group: list[Copy])
             if assertion.id.upper() == name.upper() and assertion not in carried:
                 place = f"{checklist.path}:{assertion.node.place.line}"
                 change.left.append(
-                    f"{place}: this {code(name)} looks like a different assertion, so it was not changed"
+                    f"{place}: this {format_code(name)} looks like a different assertion, so it was not changed"
                 )
 
 
@@ -89,7 +93,8 @@ def carry_assertion(change: Change, assertion_id: str, number: int | None) -> No
                 for step in edits_to_reach(document.path, assertion.node, key_path, wanted):
                     change.edit(list_edits.current(change, document), step)
                 change.done.append(
-                    f"gave {code(assertion_id)} in {document.path} the wording of increment {source.increment.number}"
+                    f"gave {format_code(assertion_id)} in {document.path} the wording of increment "
+                    f"{source.increment.number}"
                 )
         _list_others_with_same_id(change, before.recipe, group)
         sync_other_files(change, before)

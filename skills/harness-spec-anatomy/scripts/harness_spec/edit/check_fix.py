@@ -24,7 +24,7 @@ def _apply_edits(change: Change, document: Document, edits: list[Edit]) -> None:
                 change.edit(list_edits.current(change, document), step)
 
 
-def fix(change: Change, schema: int | None = None) -> None:
+def apply_safe_fixes(change: Change, schema: int | None = None) -> None:
     """Check and fix the recipe, again and again until no safe fix is left."""
     location = change.location
     for _ in range(_MAX_ROUNDS):
@@ -32,7 +32,7 @@ def fix(change: Change, schema: int | None = None) -> None:
         result, edits = run_checks(location, context)
         if not edits:
             break
-        documents = {file.document.path: file.document for file in context.recipe.keyed_files}
+        documents = {file.document.path: file.document for file in context.recipe.validated_files}
         for path, document in documents.items():
             _apply_edits(change, document, [edit for edit in edits if edit.path == path])
         if any(edit.action == "ignore-signer" for edit in edits):

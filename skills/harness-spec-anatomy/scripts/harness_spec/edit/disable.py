@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..parsing.escaping import format_list
 from ..recipe.spec_keys import STAGES
-from .update.commented_keys import SMOKE_KEY, comment_out
+from .shared_steps.commented_keys import SMOKE_KEY, comment_out
 from .write.change import Change
 from .write.errors import EditError
 

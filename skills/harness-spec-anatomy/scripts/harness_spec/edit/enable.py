@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..parsing.data_edits import Edit, edited
+from ..parsing.data_edits import Edit, with_edit_applied
 from ..parsing.escaping import format_list
 from ..project.gate_commands import dev_server, hardhat_deploy
 from ..recipe.model import Increment
@@ -17,11 +17,11 @@ from .generate.chain_text import CHAIN_HEADING, chain_lines, gated_contract_kind
 from .generate.checklists import ChecklistWriter
 from .generate.prd_text import kept_pages
 from .generate.recipe_files import UNFILLED, Data
-from .generate.time_limits import Measured
-from .update.commented_keys import SMOKE_KEY, uncomment
-from .update.preconditions import single_checklist_error
-from .update.recipe_keys import require_valid_values
-from .update.unused_side_files import spare_checklists, spare_smoke_files
+from .generate.time_limits import MeasuredSeconds
+from .shared_steps.commented_keys import SMOKE_KEY, uncomment
+from .shared_steps.preconditions import single_checklist_error
+from .shared_steps.recipe_keys import require_valid_values
+from .shared_steps.unused_side_files import spare_checklists, spare_smoke_files
 from .write.change import Change
 from .write.errors import EditError, located_message
 from .write.prd_lines import PrdEditor
@@ -59,7 +59,7 @@ def _is_valid_block(context: CheckContext, key: str) -> Callable[[Any], bool]:
     def test(value: Any) -> bool:
         if not isinstance(value, dict):
             return False
-        root = edited(context.settings.root, Edit("", "set", (key,), {**value, "enabled": True}))
+        root = with_edit_applied(context.settings.root, Edit("", "set", (key,), {**value, "enabled": True}))
         found = find_violations(root, context.settings.shape)
         return not any(violation.key_path[0] == key and violation.kind in ("type", "value") for violation in found)
 
@@ -107,7 +107,7 @@ def _pages_to_visit(context: CheckContext) -> list[str]:
     ]
 
 
-def _enable_smoke(change: Change, context: CheckContext, measured: Measured) -> None:
+def _enable_smoke(change: Change, context: CheckContext, measured: MeasuredSeconds) -> None:
     if not context.settings.smoke_on:
         if context.settings.root["validators"].value and not context.settings.root["validators"].entries:
             raise EditError("`validators` is not a mapping; run `harness-spec check` to see what to write")
@@ -210,7 +210,7 @@ def _enable_chain(change: Change, context: CheckContext) -> None:
     chain_settings.prepare_project(change, just_turned_on=is_new)
 
 
-def enable(change: Change, stage: str, measured: Measured) -> None:
+def enable(change: Change, stage: str, measured: MeasuredSeconds) -> None:
     """Turn on `stage` and the stages before it, and write the files that they need."""
     before, wanted = change.context(), STAGES[: STAGES.index(stage) + 1]
     if not before.recipe.increments:

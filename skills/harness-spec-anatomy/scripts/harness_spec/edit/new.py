@@ -16,7 +16,7 @@ from ..recipe.init_skeleton import began_as_skeleton, is_untouched_skeleton
 from ..recipe.model import Recipe
 from ..recipe.prd import Prd
 from ..recipe.routes import parse_route
-from ..recipe.spec_keys import COMMANDS, PRD, SMOKE, SPEC, STAGES, STATIC, spec_shape
+from ..recipe.spec_keys import COMMANDS, PRD, SMOKE, SPEC, STAGES, STATIC, spec_schema
 from ..releases.known_releases import CURRENT, SUCCESSOR_FILE, Release
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import Hit
@@ -38,7 +38,7 @@ from .generate.merge_increments import merge_increments
 from .generate.prd_text import PrdWriter
 from .generate.recipe_files import Data
 from .generate.successor.new import new_for_successor
-from .generate.time_limits import Measured
+from .generate.time_limits import MeasuredSeconds
 from .write.change import Change
 from .write.editor.render_values import dump_yaml, quoted, yaml_writer
 from .write.errors import EditError
@@ -51,10 +51,12 @@ def _stages(brief: Node) -> tuple[str, ...]:
 
 def _chain_errors(brief: Node, stages: tuple[str, ...]) -> Iterator[Hit]:
     if brief["chain"].entries and "CHAIN" not in stages:
-        yield Hit(brief["chain"].head, "`chain` has no effect without the CHAIN stage", "add `chain` to `stages`")
+        yield Hit(
+            brief["chain"].key_or_self, "`chain` has no effect without the CHAIN stage", "add `chain` to `stages`"
+        )
     if brief["chain"]["tags"].items and (brief["chain"]["deploy"] or brief["contracts"].string != "hardhat"):
         remedy = "use it with `contracts: hardhat` and without `deploy`"
-        yield Hit(brief["chain"]["tags"].head, "`tags` belongs to the deploy command that `new` writes", remedy)
+        yield Hit(brief["chain"]["tags"].key_or_self, "`tags` belongs to the deploy command that `new` writes", remedy)
     if "CHAIN" in stages and not any(node["signer"].value is True for node in brief["increments"].walk()):
         message = "CHAIN would fund a test signer that no assertion uses"
         yield Hit(brief["stages"], message, "set `signer: true` on the assertion that makes a transaction")
@@ -103,7 +105,7 @@ def _chosen_settings(brief: Data, release: Release) -> Data:
     values = {"schemaVersion": release.schema, **{key: trimmed(brief[key]) for key in ("name", "description")}}
     for key, brief_key in (("agent", "agent"), ("maxAttempts", "max_attempts")):
         default = default_of(BRIEF_SHAPE, brief_key)
-        if (value := brief.get(brief_key) or default) != default or default != default_of(spec_shape(release), key):
+        if (value := brief.get(brief_key) or default) != default or default != default_of(spec_schema(release), key):
             values[key] = value
     return values
 
@@ -174,7 +176,7 @@ def _chain_block(change: Change, context: CheckContext, brief: Data) -> Data:
     return chain_settings.chain_block(wanted, deploy)
 
 
-def _smoke_text(context: CheckContext, brief: Data, measured: Measured) -> str:
+def _smoke_text(context: CheckContext, brief: Data, measured: MeasuredSeconds) -> str:
     """Return a smoke file that visits the first increment's pages, and the kept pages that exist by then."""
     first = brief["increments"][0]
     pages = recipe_files.pages_of(first["journeys"])
@@ -200,7 +202,12 @@ def _write_prds_and_checklists(change: Change, increments: list[Data], prds: lis
 
 
 def _write_files(
-    change: Change, context: CheckContext, brief: Data, stages: tuple[str, ...], release: Release, measured: Measured
+    change: Change,
+    context: CheckContext,
+    brief: Data,
+    stages: tuple[str, ...],
+    release: Release,
+    measured: MeasuredSeconds,
 ) -> None:
     """Write the recipe file and all files that it names."""
     increments = brief["increments"]
@@ -237,10 +244,10 @@ def _prd_and_checklist_paths(
     return prds, [recipe_files.checklist_path(prd, release) for prd in prds if "EVALUATE" in stages]
 
 
-def new(change: Change, brief: Document, force: bool, schema: int | None, measured: Measured) -> None:
+def new(change: Change, brief: Document, force: bool, schema: int | None, measured: MeasuredSeconds) -> None:
     """Write a recipe from `brief`. With `force`, replace the files that exist."""
     if schema and change.location.spec == SUCCESSOR_FILE:
-        change.turn_to(SPEC)
+        change.switch_recipe_file(SPEC)
     context = build_context(change.location)
     _require_app(context)
     raise_if_any(schema_errors(brief, BRIEF_SHAPE))

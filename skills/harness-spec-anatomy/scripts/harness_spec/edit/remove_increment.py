@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..parsing.escaping import format_list
-from .update.commented_keys import including_disabled_files
-from .update.journey_cleanup import list_leftovers, remove_assertions
-from .update.preconditions import editable_context, increment_by_number
-from .update.sync import sync_other_files
+from .shared_steps.commented_keys import including_disabled_files
+from .shared_steps.journey_cleanup import list_leftovers, remove_assertions
+from .shared_steps.preconditions import editable_context, increment_by_number
+from .shared_steps.sync import sync_other_files
 from .write.change import Change
 from .write.errors import EditError
 
@@ -21,7 +21,7 @@ def _remove(change: Change, number: int) -> None:
     if increment.checklist:
         own_files.append(increment.checklist.path)
     change.edit_spec("remove", ("prd", number - 1))
-    if settings.paired and number <= len(settings.checklists):
+    if settings.has_checklist_per_prd and number <= len(settings.checklists):
         change.edit_spec("remove", (settings.checklist_key, number - 1))
     remove_assertions(change, recipe, increment, increment.journeys)
     named = {part.reference.path for part in change.context().recipe.parts}

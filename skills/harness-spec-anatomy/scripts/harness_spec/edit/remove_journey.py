@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from ..parsing.data_edits import Edit
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..recipe.journey_links import LIKENESS, JourneyIndex
 from ..recipe.journeys import Journey
 from ..recipe.model import Increment, Recipe
 from .generate import already_built, prd_format
 from .generate.prd_format import DELIVERABLES
-from .update.commented_keys import including_disabled_files
-from .update.journey_cleanup import list_leftovers, names_by_number, remove_assertions, remove_deliverables
-from .update.journey_layout import cut_journey, journey_blocks
-from .update.preconditions import editable_context, increment_by_number
-from .update.sync import sync_other_files
+from .shared_steps.commented_keys import including_disabled_files
+from .shared_steps.journey_cleanup import list_leftovers, names_by_number, remove_assertions, remove_deliverables
+from .shared_steps.journey_layout import cut_journey, journey_blocks
+from .shared_steps.preconditions import editable_context, increment_by_number
+from .shared_steps.sync import sync_other_files
 from .write import list_edits
 from .write.change import Change
 from .write.errors import EditError
@@ -27,12 +27,14 @@ def _find_journey(recipe: Recipe, title: str, number: int | None) -> tuple[Incre
     """
     increments = recipe.increments if number is None else [increment_by_number(recipe, number)]
     found = [
-        (increment, journey) for increment in increments for journey in JourneyIndex(increment.journeys).titled(title)
+        (increment, journey)
+        for increment in increments
+        for journey in JourneyIndex(increment.journeys).with_title(title)
     ]
     if not found:
         titles = format_list((journey.title for increment in increments for journey in increment.journeys), 12)
         raise EditError(
-            f"no journey has the title {code(title)}; " + (f"there are {titles}" if titles else "none was found")
+            f"no journey has the title {format_code(title)}; " + (f"there are {titles}" if titles else "none was found")
         )
     if len(found) > 1:
         places = format_list(f"{journey.place.path}:{journey.place.line}" for _, journey in found)
@@ -91,12 +93,15 @@ def remove_journey(change: Change, title: str, number: int | None) -> None:
         editor = PrdEditor(change, increment.prd.path)
         doubtful = cut_journey(editor, increment.journeys, journey)
         lines = editor.lines
-        change.done.append(f"removed {code(journey.title)} from {increment.prd.path}")
+        change.done.append(f"removed {format_code(journey.title)} from {increment.prd.path}")
         _replace_numbers_with_titles(change, before.recipe, increment, journey)
         remove_assertions(change, before.recipe, increment, [journey])
         remove_deliverables(change, increment.number, journey)
         sync_other_files(change, before)
         if doubtful:
-            task = f"this text came after {code(journey.title)} and was kept; remove it if it was only for that journey"
+            task = (
+                f"this text came after {format_code(journey.title)} and was kept; "
+                "remove it if it was only for that journey"
+            )
             editor.leave(_line_after_removals(doubtful, lines, editor.lines), task)
         list_leftovers(change, before, [journey])

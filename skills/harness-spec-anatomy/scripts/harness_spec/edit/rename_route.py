@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from ..parsing.data_edits import Edit
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..parsing.nodes import Document, KeyPath, Node
 from ..recipe.gates import asserted_path
 from ..recipe.model import Recipe
@@ -16,11 +16,11 @@ from ..rule_api.context import CheckContext
 from .generate import already_built, recipe_files
 from .generate.brief_errors import is_route
 from .generate.prd_format import KEPT_PAGES_PREFIX
-from .update.commented_keys import including_disabled_files
-from .update.page_mentions import PageMentions
-from .update.preconditions import editable_context
-from .update.route_replacement import RouteRenamer, count_variable_parts, with_mentions_renamed
-from .update.sync import list_mentions, pages_in_use, sync_other_files
+from .shared_steps.commented_keys import including_disabled_files
+from .shared_steps.page_mentions import PageMentions
+from .shared_steps.preconditions import editable_context
+from .shared_steps.route_replacement import RouteRenamer, count_variable_parts, with_mentions_renamed
+from .shared_steps.sync import list_mentions, pages_in_use, sync_other_files
 from .write import list_edits
 from .write.change import Change
 from .write.errors import EditError
@@ -53,12 +53,15 @@ def _parse_routes(context: CheckContext, old_text: str, new_text: str) -> tuple[
     """Return the old and the new route. Raise EditError if the recipe cannot move from one to the other."""
     for text in (old_text, new_text):
         if not is_route(text) or re.search("[?#]", text) or not is_app_route(parse_route(text)):
-            raise EditError(f"{code(text)} is not a route of an app; write a path such as `/tips`, with no query")
+            raise EditError(
+                f"{format_code(text)} is not a route of an app; write a path such as `/tips`, with no query"
+            )
     old, new = (parse_route(text.rstrip("/") or "/") for text in (old_text, new_text))
     routes = _all_routes(context)
     if not any(_moves_with(route.segments, old) for route in routes):
         raise EditError(
-            f"the recipe has no route {code(old.text)}; it has {format_list((route.text for route in routes), 12)}"
+            f"the recipe has no route {format_code(old.text)}; "
+            f"it has {format_list((route.text for route in routes), 12)}"
         )
     if count_variable_parts(old) != count_variable_parts(new):
         raise EditError(
@@ -67,7 +70,7 @@ def _parse_routes(context: CheckContext, old_text: str, new_text: str) -> tuple[
     pages = {page.segments for page in _journey_pages(context)}
     moving = {page for page in pages if _moves_with(page, old)}
     if {(*new.segments, *page[len(old.segments) :]) for page in moving} & (pages - moving):
-        raise EditError(f"another journey is already on {code(new.text)} or below it; choose another path")
+        raise EditError(f"another journey is already on {format_code(new.text)} or below it; choose another path")
     return old, new
 
 
@@ -170,10 +173,15 @@ def rename_route(change: Change, old_text: str, new_text: str) -> None:
         _rename_in_gates(change, before, renaming)
         sync_other_files(change, before)
         if changed := [path for path, text in change.pending.items() if untouched.get(path) != text]:
-            change.done.insert(0, f"renamed {code(old.text)} to {code(new.text)} in {format_list(changed, 12)}")
+            change.done.insert(
+                0, f"renamed {format_code(old.text)} to {format_code(new.text)} in {format_list(changed, 12)}"
+            )
         if app_has_it:
             change.left.append(
-                f"the app's own {code(old.text)} was not changed; if that page should move too, say so in the PRD"
+                f"the app's own {format_code(old.text)} was not changed; if that page should move too, "
+                "say so in the PRD"
             )
         kept = f"- {KEPT_PAGES_PREFIX}"
-        list_mentions(change, lambda line: renaming.may_be_in(line) and not line.startswith(kept), code(old.text))
+        list_mentions(
+            change, lambda line: renaming.may_be_in(line) and not line.startswith(kept), format_code(old.text)
+        )

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..parsing.escaping import code
+from ..parsing.escaping import format_code
 from ..parsing.nodes import DocumentError, KeyPath, Node, Text, format_key_path
 from ..parsing.yaml_reader import read_yaml
 from ..recipe.schema import Field
-from .update.recipe_keys import parse_key, require_known_key, require_valid_values
+from .shared_steps.recipe_keys import parse_key, require_known_key, require_valid_values
 from .write.change import Change
 from .write.editor import edits_to_reach
 from .write.errors import EditError
@@ -17,9 +17,9 @@ _QUOTING_ADVICE = """put quotes inside the argument, as in '"Tips: #1"'"""
 def _require_parents_fit(root: Node, key_path: KeyPath) -> None:
     """Raise EditError if setting this key would overwrite a parent of another type, or leave a gap in a list."""
     for length, step in enumerate(key_path):
-        parent, name = root.follow(key_path[:length]), code(format_key_path(key_path[:length]))
+        parent, name = root.follow(key_path[:length]), format_code(format_key_path(key_path[:length]))
         if parent.value is not None and parent.type != ("list" if isinstance(step, int) else "mapping"):
-            raise EditError(f"{name} is a {parent.type}, so it has no {code(step)}; set {name} as a whole")
+            raise EditError(f"{name} is a {parent.type}, so it has no {format_code(step)}; set {name} as a whole")
         if isinstance(step, int) and step > len(parent.items):
             raise EditError(f"{name} has {len(parent.items)} item(s), counted from 0; the next is {len(parent.items)}")
 
@@ -50,5 +50,5 @@ def set_key(change: Change, key: str, written: str) -> None:
     for step in edits_to_reach(spec.path, spec.root.follow(key_path), key_path, value):
         change.edit(change.spec, step)
     if change.pending:
-        change.done.append(f"set {code(format_key_path(key_path))}")
+        change.done.append(f"set {format_code(format_key_path(key_path))}")
     require_valid_values(before, change.context(), key_path)

@@ -9,10 +9,10 @@ from copy import copy
 from typing import Literal
 
 from . import limits
-from .data_edits import Edit, edited
+from .data_edits import Edit, with_edit_applied
 from .json_reader import read_json
 from .markdown import Markdown, read_markdown
-from .nodes import Document, DocumentError, Position, Text, over_limit
+from .nodes import Document, DocumentError, Position, Text, limit_error
 from .yaml_reader import read_yaml
 
 FileKind = Literal["file", "folder", "special", ""]  # "special" is a pipe or device; "" means that nothing is there
@@ -21,7 +21,7 @@ FileKind = Literal["file", "folder", "special", ""]  # "special" is a pipe or de
 def decode(path: str, data: bytes) -> Text:
     """Return a file's bytes as text. Raise `DocumentError` if the file is too large or is not UTF-8."""
     if len(data) > limits.MAX_BYTES:
-        raise over_limit(Position(path), f"the file is larger than {limits.MAX_BYTES >> 20} MiB")
+        raise limit_error(Position(path), f"the file is larger than {limits.MAX_BYTES >> 20} MiB")
     try:
         text = Text(path, data.decode("utf-8"))
     except UnicodeDecodeError as error:
@@ -35,7 +35,7 @@ def decode(path: str, data: bytes) -> Text:
     return text
 
 
-def from_system(name: str) -> str:
+def decode_system_name(name: str) -> str:
     """Return a file name or an argument decoded as UTF-8, whatever the locale is."""
     return os.fsencode(name).decode("utf-8", "surrogateescape")
 
@@ -82,7 +82,7 @@ class Files:
     def names(self, folder: str) -> list[str]:
         """Return the sorted names in a folder, with the pending changes applied."""
         try:
-            found = set(map(from_system, os.listdir(self.locate(folder))))
+            found = set(map(decode_system_name, os.listdir(self.locate(folder))))
         except (OSError, ValueError):
             found = set()
         for path, text in self.pending.items():
@@ -91,7 +91,7 @@ class Files:
                 found = found - {name} if text is None else found | {name}
         return sorted(found)
 
-    def data(self, path: str, max_bytes: int = limits.MAX_BYTES) -> bytes:
+    def read_bytes(self, path: str, max_bytes: int = limits.MAX_BYTES) -> bytes:
         """Return a file's bytes. At most `max_bytes + 1` are read, so the caller can tell that a file is too large."""
         kind = self.kind(path)
         if not kind:
@@ -111,7 +111,7 @@ class Files:
 
     def text(self, path: str) -> Text:
         """Return a file's text. Raise `DocumentError` if it cannot be read."""
-        return decode(path, self.data(path))
+        return decode(path, self.read_bytes(path))
 
     def content(self, path: str) -> str:
         """Return a file's text, or "" if it cannot be read. Use this for files that are only searched."""
@@ -149,6 +149,6 @@ class Files:
         for edit in edits:
             for key, document in after._documents.items():
                 if document.path == edit.path:
-                    changed = after._documents[key] = Document(document.text, edited(document.root, edit))
+                    changed = after._documents[key] = Document(document.text, with_edit_applied(document.root, edit))
                     changed.is_json, changed.scalars = document.is_json, document.scalars
         return after

@@ -6,7 +6,7 @@ import json
 import re
 
 from . import limits
-from .nodes import Document, DocumentError, Node, Text, number, over_limit
+from .nodes import Document, DocumentError, Node, Text, js_number, limit_error
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
@@ -57,7 +57,7 @@ class _Parser:
         first, start = self._peek(), self.offset
         self.value_count += 1
         if self.value_count > limits.MAX_VALUES:
-            raise over_limit(self.text.place(start), f"the file has more than {limits.MAX_VALUES:,} values")
+            raise limit_error(self.text.place(start), f"the file has more than {limits.MAX_VALUES:,} values")
         if first == '"':
             try:
                 string, self.offset = _DECODER.raw_decode(self.content, start)
@@ -68,13 +68,13 @@ class _Parser:
             return Node(string, self.text, start, self.offset, '"')
         if first in ("{", "["):
             if depth >= limits.MAX_DEPTH:
-                raise over_limit(self.text.place(start), f"values are nested more than {limits.MAX_DEPTH} deep")
+                raise limit_error(self.text.place(start), f"values are nested more than {limits.MAX_DEPTH} deep")
             return self._read_collection(Node({} if first == "{" else [], self.text, start, style="flow"), depth + 1)
         literal = _LITERAL.match(self.content, start)
         if not literal:
             raise self._unexpected("a value")
         word, self.offset = literal.group(), literal.end()
-        return Node(_KEYWORDS[word] if word in _KEYWORDS else number(float(word)), self.text, start, self.offset)
+        return Node(_KEYWORDS[word] if word in _KEYWORDS else js_number(float(word)), self.text, start, self.offset)
 
     def _read_collection(self, node: Node, depth: int) -> Node:
         closing_bracket = "}" if isinstance(node.value, dict) else "]"
@@ -103,7 +103,7 @@ class _Parser:
             raise self._unexpected("`:`")
         self.offset += 1
         if key.value in mapping:
-            self.document.overridden.append(mapping[key.value].head)
+            self.document.overridden.append(mapping[key.value].key_or_self)
         mapping[key.value] = self._read_value(depth)
         mapping[key.value].key = key
 

@@ -8,4 +8,4 @@ MAX_LINES = 30_000  # in one Markdown file
 MAX_INCREMENTS = 100
 MAX_PATTERN_LENGTH = 10_000
 MAX_COMMAND_LENGTH = 10_000
-MAX_DEVIATIONS = 200  # wrong keys and values reported for one file
+MAX_VIOLATIONS = 200  # wrong keys and values reported for one file

@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from . import limits
-from .nodes import DocumentError, Position, Text, over_limit
+from .nodes import DocumentError, Position, Text, limit_error
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -40,7 +40,7 @@ class Markdown:
         self.problem = problem
 
 
-def cells(row: Block) -> list[str]:
+def table_cells(row: Block) -> list[str]:
     """Return the text of each cell in a table row."""
     return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.text.strip().strip("|"))]
 
@@ -110,7 +110,7 @@ class _BlockBuilder:
         is_numbered = token.type == "ordered_list_open"
         self.item_numbers.append(int(token.attrs.get("start", 1)) - 1 if is_numbered else None)
         if len(self.item_numbers) > limits.MAX_DEPTH:
-            raise over_limit(Position(self.path, line), f"lists are nested more than {limits.MAX_DEPTH} deep")
+            raise limit_error(Position(self.path, line), f"lists are nested more than {limits.MAX_DEPTH} deep")
 
     def _text_blocks(self, text: str, line: int, last_line: int) -> list[Block]:
         depth = len(self.item_numbers)
@@ -126,7 +126,7 @@ def read_markdown(text: Text) -> Markdown:
     content = _without_hidden_parts(text.content)
     if content.count("\n") > limits.MAX_LINES:
         position = Position(text.path, limits.MAX_LINES + 1)
-        raise over_limit(position, f"the file has more than {limits.MAX_LINES:,} lines")
+        raise limit_error(position, f"the file has more than {limits.MAX_LINES:,} lines")
     _check_nesting(text.path, content)
 
     from markdown_it import MarkdownIt  # slow to import, and many commands read no Markdown
@@ -148,5 +148,5 @@ def _check_nesting(path: str, content: str) -> None:
         if depth > limits.MAX_DEPTH or total > limits.MAX_LINES:
             place = Position(path, content.count("\n", 0, markers.start()) + 1)
             if depth > limits.MAX_DEPTH:
-                raise over_limit(place, f"lists and quotes are nested more than {limits.MAX_DEPTH} deep")
-            raise over_limit(place, f"the file has more than {limits.MAX_LINES:,} list and quote markers")
+                raise limit_error(place, f"lists and quotes are nested more than {limits.MAX_DEPTH} deep")
+            raise limit_error(place, f"the file has more than {limits.MAX_LINES:,} list and quote markers")

@@ -18,12 +18,12 @@ DocumentErrorKind = Literal["missing", "unreadable", "syntax"]
 _JS_SPACE = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
-def trim(text: str) -> str:
+def js_trim(text: str) -> str:
     """Strip white space from both ends, as JavaScript's `trim()` does."""
     return text.strip(_JS_SPACE)
 
 
-def number(value: float) -> float:
+def js_number(value: float) -> float:
     """Return a whole number as an int. JavaScript has one number type, so it prints 3.0 as 3."""
     return int(value) if value.is_integer() and abs(value) < 1e21 else value
 
@@ -69,7 +69,7 @@ class DocumentError(Exception):
         self.kind, self.place, self.message, self.remedy = kind, place, message, remedy
 
 
-def over_limit(place: Position, what: str) -> DocumentError:
+def limit_error(place: Position, what: str) -> DocumentError:
     """Return the error for input that is over one of our limits."""
     return DocumentError(
         "unreadable", place, f"{what}, which is over the limit of harness-spec", "make the file smaller or simpler"
@@ -115,7 +115,7 @@ class Node:
             node = node[step]
         return node
 
-    def holding(self, value: Any) -> Node:
+    def with_value(self, value: Any) -> Node:
         """Return a node at the same position with another value."""
         copy = Node(value, self.text, self.start, self.end, self.style)
         copy.key, copy.shared = self.key, self.shared
@@ -130,7 +130,7 @@ class Node:
         return self.text.place(self.start)
 
     @property
-    def head(self) -> Node:
+    def key_or_self(self) -> Node:
         """Return the key of this value, or the value itself if it has no key."""
         return self.key or self
 

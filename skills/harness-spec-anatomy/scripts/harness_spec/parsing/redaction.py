@@ -13,7 +13,7 @@ from typing import Any
 from .bip39_words import WORDS
 from .secret_values import HIDDEN, hide_known_secrets
 
-__all__ = ["HIDDEN", "outline", "redact", "redacted"]
+__all__ = ["HIDDEN", "command_outline", "redact", "redact_json"]
 
 _GAP = r"(?:[ \t]|\\?\r?\n|\\n){0,40}"  # also a continued line
 _AFTER_OPENING_QUOTE = r"(?![\s,}\])])"  # a quote before one of these closes a string, as in `pattern: 'API_KEY='`
@@ -134,12 +134,12 @@ def redact(text: str) -> str:
     return re.sub(_HEX, _hide_hex_key, text)
 
 
-def redacted(value: Any) -> Any:
+def redact_json(value: Any) -> Any:
     """Return a copy of JSON data with the secrets hidden in every string."""
     if isinstance(value, dict):
-        return {redact(name): redacted(child) for name, child in value.items()}
+        return {redact(name): redact_json(child) for name, child in value.items()}
     if isinstance(value, (list, tuple)):
-        return [redacted(child) for child in value]
+        return [redact_json(child) for child in value]
     return redact(value) if isinstance(value, str) else value
 
 
@@ -180,7 +180,7 @@ def _shown_argument(word: str, *, may_be_flag_value: bool) -> str:
     return _shown_value(word, "" if may_be_secret else _NAME_OR_PATH)
 
 
-def outline(command: str) -> str:
+def command_outline(command: str) -> str:
     """Return a command line with its programs, scripts, paths and flags, but without the values that it passes."""
     shown: list[str] = []
     after_unknown_flag = False

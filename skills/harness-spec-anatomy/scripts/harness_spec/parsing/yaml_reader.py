@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from . import limits
-from .nodes import Document, DocumentError, Node, NodeStyle, Text, number, over_limit
+from .nodes import Document, DocumentError, Node, NodeStyle, Text, js_number, limit_error
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TYPE_BY_TAG = {
@@ -50,7 +50,7 @@ _REMEDY_BY_PYYAML_PROBLEM = {
 }
 
 
-def scalar(word: str, legacy: bool = False) -> Any:
+def parse_plain_scalar(word: str, legacy: bool = False) -> Any:
     """Return the value of an unquoted word. `legacy` is for files that start with `%YAML 1.1`."""
     keywords = _KEYWORDS_1_1 if legacy else _KEYWORDS
     if word in keywords:
@@ -58,11 +58,11 @@ def scalar(word: str, legacy: bool = False) -> Any:
     digits = word.replace("_", "") if legacy and not word.startswith("_") else word
     binary_or_octal = "0b[01]{1,200}" if legacy else "0o[0-7]{1,200}"
     if re.fullmatch("0x[0-9a-fA-F]{1,200}|" + binary_or_octal, digits):
-        return number(float(int(digits, 0)))
+        return js_number(float(int(digits, 0)))
     if legacy and re.fullmatch(r"[-+]?0[0-7]{1,200}", digits):
         return int(digits, 8)
     if re.fullmatch(_DECIMAL, digits):
-        return number(float(digits))
+        return js_number(float(digits))
     if re.fullmatch(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)", word):
         return float(word.replace(".", ""))
     return word
@@ -141,9 +141,9 @@ class _TreeBuilder:
         word = self._unmask(event.value, style) if self.masks else event.value
         value = word
         if event.tag is None and not style:
-            value = scalar(word, legacy=self.legacy)
+            value = parse_plain_scalar(word, legacy=self.legacy)
         elif event.tag in _TYPE_BY_TAG:
-            typed = Node(scalar(word, legacy=self.legacy), self.text)
+            typed = Node(parse_plain_scalar(word, legacy=self.legacy), self.text)
             if typed.type == _TYPE_BY_TAG[event.tag]:
                 value = typed.value
         body = start
@@ -188,7 +188,7 @@ class _TreeBuilder:
 
     def _open(self, event: Any, start: int, end: int) -> None:
         if len(self.stack) >= limits.MAX_DEPTH:
-            raise over_limit(self.text.place(start), f"values are nested more than {limits.MAX_DEPTH} deep")
+            raise limit_error(self.text.place(start), f"values are nested more than {limits.MAX_DEPTH} deep")
         empty: object = {} if isinstance(event, yaml.MappingStartEvent) else []
         node = Node(empty, self.text, start, end, "flow" if event.flow_style else "block")
         self.stack.append(_OpenCollection(node, self._register_anchor(event, node), self.value_count))
@@ -215,9 +215,9 @@ class _TreeBuilder:
             )
         anchor.uses += 1
         if anchor.uses * anchor.weight > limits.MAX_ALIAS_USES:
-            raise over_limit(self.text.place(start), f"aliases repeat a value {limits.MAX_ALIAS_USES} times or more")
+            raise limit_error(self.text.place(start), f"aliases repeat a value {limits.MAX_ALIAS_USES} times or more")
         if len(self.stack) + _depth(anchor.node) > limits.MAX_DEPTH:
-            raise over_limit(self.text.place(start), f"aliases nest values more than {limits.MAX_DEPTH} deep")
+            raise limit_error(self.text.place(start), f"aliases nest values more than {limits.MAX_DEPTH} deep")
         node = Node(anchor.node.value, self.text, start, end, "alias")
         node.shared = True
         self._add(node, anchor.size, anchor.uses * anchor.weight)
@@ -226,7 +226,7 @@ class _TreeBuilder:
         """Add a finished node to the open collection. `size` is the number of values that it adds to the file."""
         self.value_count += size
         if self.value_count > limits.MAX_VALUES:
-            raise over_limit(node.place, f"the file has more than {limits.MAX_VALUES:,} values")
+            raise limit_error(node.place, f"the file has more than {limits.MAX_VALUES:,} values")
         if not self.stack:
             self.document.root = node
             return
@@ -249,8 +249,8 @@ class _TreeBuilder:
                     mapping.setdefault(inherited, value)
             return
         earlier = mapping.get(name)
-        if earlier and earlier.head.type == key.type and not (self.legacy and self._is_merged(earlier)):
-            first = earlier.head.place.line
+        if earlier and earlier.key_or_self.type == key.type and not (self.legacy and self._is_merged(earlier)):
+            first = earlier.key_or_self.place.line
             raise self._syntax_error(
                 key.start, f"this key is already set on line {first}", "merge the two entries into one"
             )
@@ -260,7 +260,7 @@ class _TreeBuilder:
     def _is_merged(self, value: Node) -> bool:
         """Return whether `value` came into the open mapping through `<<`."""
         parent = self.stack[-1].node
-        return value.start < parent.start or value.head.place.column > parent.place.column
+        return value.start < parent.start or value.key_or_self.place.column > parent.place.column
 
 
 def _depth(node: Node) -> int:

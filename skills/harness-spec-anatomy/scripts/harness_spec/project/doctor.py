@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from ..process.child import Child, ProcessResult, which
 from . import git
-from .installed_harness import NAME
+from .installed_harness import HARNESS_PACKAGE
 from .workspaces import Project
 
 State = Literal[
@@ -17,7 +17,7 @@ State = Literal[
 ]
 
 SECONDS = 10
-UNUSABLE = {
+UNUSABLE_REASONS = {
     "missing": "hedera-harness was not found",
     "untrusted": "the hedera-harness here was not run, because it may have come with the project: "
     "git tracks it, or the project is not in git",
@@ -83,7 +83,7 @@ def _is_trusted(project: Project, program: str) -> bool:
     modules = [os.path.join(os.path.realpath(home.files.root), "node_modules") for home in (project, project.top)]
     own = [os.path.join(os.path.realpath(folder), name), os.path.realpath(program)]
     if os.path.basename(folder) == ".bin":
-        own += [*modules, *(os.path.realpath(os.path.join(path, NAME)) for path in modules)]
+        own += [*modules, *(os.path.realpath(os.path.join(path, HARNESS_PACKAGE)) for path in modules)]
     return not git.may_track(project.files.root, own)
 
 
@@ -99,7 +99,7 @@ class Doctor:
 
     def _start(self, project: Project) -> None:
         folders = [os.path.join(home.files.root, "node_modules", ".bin") for home in (project, project.top)]
-        found = dict.fromkeys(filter(None, (which(NAME, folder) for folder in (*folders, None))))
+        found = dict.fromkeys(filter(None, (which(HARNESS_PACKAGE, folder) for folder in (*folders, None))))
         program = next((path for path in found if _is_trusted(project, path)), None)
         if not program:
             self._state_without_answer = "untrusted" if found else "missing"

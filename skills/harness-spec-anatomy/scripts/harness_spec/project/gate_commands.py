@@ -6,9 +6,9 @@ import re
 import shlex
 from typing import NamedTuple
 
-from ..releases.known_releases import CURRENT, Release, newest_reading
+from ..releases.known_releases import CURRENT, Release, newest_release_for_schema
 from .commands.command_effects import Program, resolve, resolve_script
-from .commands.known_programs import ENDLESS, filters_forge_tests, purpose
+from .commands.known_programs import ENDLESS_PURPOSES, filters_forge_tests, purpose
 from .installed_harness import Harness
 from .workspaces import Package, Project
 
@@ -27,7 +27,7 @@ def release_to_write(harness: Harness, schema: int | None = None) -> Release:
     It is that of `--schema`, else the pinned one if it runs our recipes inside the project, else the current one.
     """
     if schema:
-        return newest_reading(schema)
+        return newest_release_for_schema(schema)
     pinned = harness.release
     return pinned if pinned and pinned.has_recipes and pinned.has_presets else CURRENT
 
@@ -73,7 +73,7 @@ def _script_command(project: Project, package: Package, name: str) -> str:
 def _is_unfit(program: Program, wanted: str) -> bool:
     """Return whether a program spoils a gate: it never ends, rewrites files, skips tests or uses a live network."""
     live = any(re.match(r"--(fork-url|rpc-url)|hedera_?(test|main)net$", word, re.I) for word in program.words)
-    return purpose(program) in {*ENDLESS, "rewrite"} - {wanted} or filters_forge_tests(program) or live
+    return purpose(program) in {*ENDLESS_PURPOSES, "rewrite"} - {wanted} or filters_forge_tests(program) or live
 
 
 def command_for(project: Project, package: Package, wanted: str, name: str = "") -> str:
@@ -102,7 +102,7 @@ def _hardhat_config(project: Project, package: Package) -> str:
     return re.sub(r"(?m)^\s*//.*", "", config)
 
 
-def tests_fork(project: Project, contracts: str) -> bool:
+def contract_tests_use_fork(project: Project, contracts: str) -> bool:
     """Return whether the contracts' tests run on a fork of a live network, which makes them slow and unreliable."""
     package = contract_workspaces(project).get(contracts)
     if not package:
@@ -125,7 +125,7 @@ def gate_commands(project: Project, contracts: str) -> dict[str, str]:
     app = project.app
     commands = {"install": f"{project.manager} install"}
     if package := contract_workspaces(project).get(contracts):
-        steps = ["compile"] if tests_fork(project, contracts) else ["compile", "test"]
+        steps = ["compile"] if contract_tests_use_fork(project, contracts) else ["compile", "test"]
         for step in steps:
             commands[f"contracts-{step}"] = command_for(project, package, f"{contracts}-{step}", step)
     for name in ("lint", "build", "types"):

@@ -36,7 +36,7 @@ _SAFE_SETTINGS = {
 }
 
 
-class Tree(NamedTuple):
+class TreeState(NamedTuple):
     """Whether the working tree lets a run start, and why."""
 
     ready: bool
@@ -106,7 +106,7 @@ class IgnoreProbe:
         return None if self._names else set()
 
 
-def ignored(files: Files, paths: Iterable[str]) -> set[str] | None:
+def ignored_paths(files: Files, paths: Iterable[str]) -> set[str] | None:
     """Return the paths that git ignores. A .gitignore that is not yet written is tried in a temporary folder."""
     unwritten = files.pending.get(".gitignore")
     if unwritten is None:
@@ -168,16 +168,18 @@ class TreeProbe:
         )
         self._status = start(root, "status", *options, settings=without_filters(root))
 
-    def tree(self) -> Tree:
+    def tree(self) -> TreeState:
         """Wait for git, and return whether the harness would accept the working tree."""
         if not self._status:
-            return Tree(False, "git was not found")
+            return TreeState(False, "git was not found")
         status = self._status.finish()
         if status.code != 0:
-            return Tree(False, "git gave no answer" if status.code is None else "this is not a usable git repository")
+            return TreeState(
+                False, "git gave no answer" if status.code is None else "this is not a usable git repository"
+            )
         return self._read_status(status.out)
 
-    def _read_status(self, output: str) -> Tree:
+    def _read_status(self, output: str) -> TreeState:
         branch, *entries = output.split("\0")
         intact = _intact_lfs_files(self._root, {entry[3:] for entry in entries if entry.startswith(" M")})
         changed = tuple(
@@ -185,18 +187,18 @@ class TreeProbe:
         )
         git_dir = os.path.join(self._root, run_git(self._root, "rev-parse", "--git-dir").out.strip())
         if "No commits yet" in branch:
-            return Tree(False, "the repository has no commit", changed)
+            return TreeState(False, "the repository has no commit", changed)
         if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED_OPERATION_FILES):
-            return Tree(False, "a merge, rebase, cherry-pick, revert or bisect is in progress", changed)
+            return TreeState(False, "a merge, rebase, cherry-pick, revert or bisect is in progress", changed)
         if os.path.exists(os.path.join(git_dir, "REBASE_HEAD")):
             leftover = "a finished rebase left REBASE_HEAD, which the harness refuses"
-            return Tree(False, f"{leftover}; run `git update-ref -d REBASE_HEAD`", changed)
+            return TreeState(False, f"{leftover}; run `git update-ref -d REBASE_HEAD`", changed)
         if "(no branch)" in branch:
-            return Tree(False, "no git branch is checked out", changed)
+            return TreeState(False, "no git branch is checked out", changed)
         if changed:
             files = "1 file" if len(changed) == 1 else f"{len(changed)} files"
-            return Tree(False, f"{files} must be committed first", changed)
-        return Tree(True, "it is clean")
+            return TreeState(False, f"{files} must be committed first", changed)
+        return TreeState(True, "it is clean")
 
 
 def is_exempt(path: str) -> bool:

@@ -62,7 +62,7 @@ class SecretScanner:
         if self._progress and line.startswith('{"files"'):
             self._progress(json.loads(line)["files"])
 
-    def judgement(self) -> ScanResult:
+    def result(self) -> ScanResult:
         """Wait for `node`, and return what it found."""
         lines = self._child.finish().out.split("\n") if self._child else []
         messages = [json.loads(line) for line in lines if line.startswith('{"') and line.endswith("}")]

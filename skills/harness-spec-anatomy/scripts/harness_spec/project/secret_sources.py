@@ -44,7 +44,7 @@ def remember_project_secrets(project: Project, spec: Node) -> None:
 def _text(files: Files, path: str) -> str:
     """Return a file's text, or "". One wrong byte must not keep the other lines from being read."""
     try:
-        return files.data(path).decode("utf-8-sig", "replace")
+        return files.read_bytes(path).decode("utf-8-sig", "replace")
     except DocumentError:
         return ""
 

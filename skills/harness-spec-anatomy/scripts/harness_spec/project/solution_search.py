@@ -59,7 +59,7 @@ def _stays_for_run(files: Files, path: str) -> bool:
     return (
         path.partition("/")[0] in _RECIPE_FOLDERS
         or git.may_track(files.root, [os.path.realpath(files.locate(path))])
-        or bool(git.ignored(files, [path]))
+        or bool(git.ignored_paths(files, [path]))
     )
 
 

@@ -36,7 +36,7 @@ def _sources(project: Project, package: Package) -> Iterator[str]:
             paths += [f"{path}/{inner}" for inner in project.files.names(path)]
 
 
-def guide(project: Project) -> str:
+def contributor_guide(project: Project) -> str:
     """Return the file in which the app tells a contributor how to work in it, or ""."""
     return next(filter(project.files.kind, _GUIDES), "")
 

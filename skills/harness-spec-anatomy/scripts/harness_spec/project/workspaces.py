@@ -8,7 +8,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from ..parsing.files import Files, from_system
+from ..parsing.files import Files, decode_system_name
 from ..parsing.nodes import Document, DocumentError, Node
 from ..releases.known_releases import PLAYWRIGHT, SDK
 from .app_pages import Pages
@@ -69,7 +69,7 @@ class Project:
                 break
             folder = os.path.dirname(folder)
             above = Project(Files(folder))
-            inner = from_system(os.path.relpath(self.files.root, folder)).replace(os.sep, "/")
+            inner = decode_system_name(os.path.relpath(self.files.root, folder)).replace(os.sep, "/")
             if any(inner in members for members in above._workspace_folders.values()):
                 return above
         return None
@@ -145,7 +145,7 @@ class Project:
             return known
         return Package(self.files, folder)
 
-    def unknown(self, path: str) -> str:
+    def why_unknown(self, path: str) -> str:
         """Return why we cannot tell whether a path exists, or "". It may be in a workspace that is not checked out."""
         if self.files.kind(path):
             return ""
@@ -156,7 +156,7 @@ class Project:
 
     def lacks(self, path: str) -> bool:
         """Return whether a path is certainly missing."""
-        return not self.files.kind(path) and not self.unknown(path)
+        return not self.files.kind(path) and not self.why_unknown(path)
 
     @property
     def declared_manager(self) -> str:
@@ -181,7 +181,7 @@ class Project:
         if self.declared_manager:
             return self.declared_manager.startswith("yarn@1.")
         try:
-            return b"yarn lockfile v1" in self.top.files.data("yarn.lock", 200) and not self.top.files.kind(
+            return b"yarn lockfile v1" in self.top.files.read_bytes("yarn.lock", 200) and not self.top.files.kind(
                 ".yarnrc.yml"
             )
         except DocumentError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..parsing.escaping import outline
+from ..parsing.escaping import command_outline
 from ..parsing.nodes import ABSENT, Position
 from ..recipe.model import Recipe
 from ..rule_api.proof_evidence import ASSERT, BASELINE, FAIL, PASS, FailureCause, GateOutcome, Stage, Timing, Trial
@@ -28,13 +28,13 @@ def command_gates(recipe: Recipe, stage: Stage) -> list[CommandGate]:
     for command in recipe.commands:
         line, name, limit = command.node.string, command.entry["name"], command.entry["timeoutMs"]
         if (stage, command.role) == (BASELINE, "baseline"):
-            name_id = f"baseline:{name.string.strip() or outline(line)}"
+            name_id = f"baseline:{name.string.strip() or command_outline(line)}"
             limit = limit if limit.type == "number" else ABSENT  # the loader drops anything else
         elif (stage, command.role) == (ASSERT, "validator"):
             name_id = f"command:{to_text(name)}"
         else:
             continue
-        gate = GateOutcome(name_id, stage, "command", outline(line), command.node.place)
+        gate = GateOutcome(name_id, stage, "command", command_outline(line), command.node.place)
         found.append(CommandGate(gate, line, timer_seconds(limit, _DEFAULT_MS), (limit or command.node).place))
     return found
 

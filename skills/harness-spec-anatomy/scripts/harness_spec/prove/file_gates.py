@@ -10,7 +10,7 @@ from ..parsing.files import Files
 from ..parsing.nodes import ABSENT, Node
 from ..project.secret_scanner import SecretScanner
 from ..recipe.gate_results import FAILS, UNKNOWN, GateResult, gate_results
-from ..recipe.gates import serialised
+from ..recipe.gates import comparable_json
 from ..recipe.model import Recipe
 from ..rule_api.context import CheckContext
 from ..rule_api.proof_evidence import ASSERT, FAIL, NOT_RUN, PASS, GateOutcome
@@ -21,7 +21,10 @@ def _failure_reason(result: GateResult) -> str:
     gate = result.gate
     if gate.kind == "json" and result.target:
         path = gate.entry["path"].string
-        found, wanted = serialised(result.target.follow(tuple(path.split(".")))), serialised(gate.entry["equals"])
+        found, wanted = (
+            comparable_json(result.target.follow(tuple(path.split(".")))),
+            comparable_json(gate.entry["equals"]),
+        )
         # As assignments, so that a value is hidden where its key calls it a secret.
         has, wants = (clip(f"{path} = {value}", 200) if value else f"no {path}" for value in (found, wanted))
         return f"has {has}, where the gate wants {wants}"
@@ -56,7 +59,7 @@ def _patterns(recipe: Recipe) -> list[tuple[GateOutcome, str, list[Node]]]:
 
     for pattern in recipe.patterns:
         if pattern.node is ABSENT:  # a default of the harness
-            add(pattern.name, pattern.source, pattern.allowed, recipe.at("secretScan"))
+            add(pattern.name, pattern.source, pattern.allowed, recipe.nearest_node("secretScan"))
     entries = recipe.settings.written("secretScan.patterns").items + recipe.static.root["secretScan"]["patterns"].items
     for entry in entries:
         add(to_text(entry["name"]), entry["pattern"].string, entry["allowIn"].strings, entry["pattern"] or entry)
@@ -71,7 +74,7 @@ def secret_outcomes(recipe: Recipe, root: str) -> Iterator[GateOutcome]:
     """Yield one gate for each file that a pattern matches, and one for each pattern that matches no file."""
     patterns = _patterns(recipe)
     sources = [(source, [path.string for path in allowed]) for _, source, allowed in patterns]
-    judgement = SecretScanner(root, sources, scan=True, as_written=True).judgement()
+    judgement = SecretScanner(root, sources, scan=True, as_written=True).result()
     for index, (gate, _, _) in enumerate(patterns):
         matches = sorted((path, line) for pattern, path, line in judgement.matches if pattern == index)
         for path, line in matches:

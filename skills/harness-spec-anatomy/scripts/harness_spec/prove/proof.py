@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TextIO
 from ..checker.build_context import RecipeLocation, build_context
 from ..checker.check import run_checks
 from ..checker.result import Result
-from ..parsing.escaping import code, format_list, outline, redact, redacted, safe_line
-from ..parsing.files import Files, from_system
+from ..parsing.escaping import command_outline, format_code, format_list, redact, redact_json, safe_line
+from ..parsing.files import Files, decode_system_name
 from ..project import git
 from ..project.workspaces import Project
 from ..rule_api.context import CheckContext
@@ -62,7 +62,7 @@ class Proof(NamedTuple):
         trials = [{"tree": trial.tree, "gates": list(map(_gate_dict, trial.gates))} for trial in self.trials]
         return {
             **self.result.to_dict(),
-            "trials": redacted(trials),
+            "trials": redact_json(trials),
             "system_browser": self.system_browser or None,
             "not_tried": self.not_tried,
         }
@@ -119,7 +119,7 @@ class _Proving:
     def _runner(self, copied: bool) -> CommandRunner:
         if copied:
             require_executable(self._scratch)
-            with self._progress.step(f"copying {from_system(self._top)}"):
+            with self._progress.step(f"copying {decode_system_name(self._top)}"):
                 self._copy.make()
             for paths, remark in (
                 (self._copy.unread, "not copied, as they cannot be read"),
@@ -146,7 +146,7 @@ class _Proving:
         return [os.path.normpath(os.path.join(self._root, path)) for path in named]
 
     def _shown(self, paths: list[str]) -> tuple[str, ...]:
-        return tuple(from_system(os.path.relpath(os.path.join(self._top, path), self._root)) for path in paths)
+        return tuple(decode_system_name(os.path.relpath(os.path.join(self._top, path), self._root)) for path in paths)
 
     def _announce(self, reference: Reference | None) -> None:
         trials, say = self.trials, self._progress.say
@@ -155,7 +155,7 @@ class _Proving:
             gate = command.gate
             say(f"  {gate.stage:8}  {gate.target}  ({gate.at.path}:{gate.at.line}, limit {command.limit:g} s)")
         if trials.server:
-            say(f"  {'SMOKE':8}  {outline(trials.server)}")
+            say(f"  {'SMOKE':8}  {command_outline(trials.server)}")
         if reference:
             say(f"and then the checks again, in a copy with the reference's {len(reference.paths)} file(s)")
 
@@ -224,7 +224,7 @@ def _judged(location: RecipeLocation, context: CheckContext, evidence: Evidence)
 
     def is_known(hit: Hit) -> bool:
         same_place = hit.place != context.recipe.spec.root.place and any(f.place == hit.place for f in errors)
-        return hit.cause is not None and (same_place or any(code(hit.cause) in f.message for f in errors))
+        return hit.cause is not None and (same_place or any(format_code(hit.cause) in f.message for f in errors))
 
     rules = [RULES[name] for name in PROOF_RULES if RULES[name].applies_to(context.release)]
     hits = [(rule, hit) for rule in rules for hit in PROOF_RULES[rule.id](context, evidence)]
@@ -237,7 +237,7 @@ def prove(request: Request, log: TextIO) -> Proof:
     operator = OperatorKey(Files(location.project).yaml(location.spec).root)
     with without_operator_variables(operator), cleanup_stack() as stack:
         context = build_context(location, doctor=request.doctor)
-        if not context.recipe.usable or context.settings.seeded:
+        if not context.recipe.usable or context.settings.runs_in_clone:
             trees = ["today"] if request.ref is None and request.patch is None else ["today", "reference"]
             return Proof(run_checks(location, context).result, [Trial(tree, [], []) for tree in trees], "")
         if any("\0" in command.node.string for command in context.recipe.commands):

@@ -9,8 +9,8 @@ import re
 import shutil
 from typing import NamedTuple
 
-from ..parsing.escaping import code
-from ..parsing.files import from_system
+from ..parsing.escaping import format_code
+from ..parsing.files import decode_system_name
 from ..project import git
 from .operator_key import is_env_file
 from .project_copy import ProjectCopy, is_within, remove
@@ -109,13 +109,14 @@ class _Checkout:
             self._borrow_objects(folder)
         if git.run_git(self._stage, "cat-file", "-e", new).code != 0:
             raise CannotProve(
-                f"the submodule {code(from_system(path))} is needed at commit {new[:12]}, which is not on this "
+                f"the submodule {format_code(decode_system_name(path))} is needed at commit {new[:12]}, "
+                "which is not on this "
                 "machine; check out the reference, run `git submodule update --init --recursive`, and switch back"
             )
         self.add_difference(old if old and checked_out else self._empty_tree, new, f"{path}/")
 
     def finish(self) -> Reference:
-        names = {path: from_system(path) for path in self._present}
+        names = {path: decode_system_name(path) for path in self._present}
         entries = "".join(f"{entry}\t{names[path]}\0" for path, entry in self._present.items())
         self._git("update-index", "-z", "--index-info", stdin=entries)
         self._git("checkout-index", "-z", "--stdin", stdin="".join(f"{name}\0" for name in names.values()))
@@ -128,14 +129,14 @@ def _head(repository: str) -> str:
 
 def from_commit(top: str, name: str, staging: str) -> Reference:
     """Returns whatever differs between HEAD and the commit, in submodules too."""
-    unknown = f"{code(from_system(name))} is not a commit of this repository"
+    unknown = f"{format_code(decode_system_name(name))} is not a commit of this repository"
     if git.repository_top(top) != top:
         raise CannotProve("--ref needs the project to be in a git repository; give --patch instead")
     if name.startswith("-"):
         raise CannotProve(unknown)
     named = _git(top, unknown, "rev-parse", "--verify", "--quiet", name).strip()
     commit = _git(top, unknown, "rev-parse", "--verify", "--quiet", f"{named}^{{commit}}").strip()
-    checkout = _Checkout(top, commit, staging, f"{code(from_system(name))} cannot be read")
+    checkout = _Checkout(top, commit, staging, f"{format_code(decode_system_name(name))} cannot be read")
     checkout.add_difference(_head(top), commit)
     return checkout.finish()
 
@@ -207,7 +208,7 @@ def _read_patch(name: str, shown: str) -> bytes:
 
 def from_patch(top: str, root: str, name: str, staging: str) -> Reference:
     """Return the files that a patch changes. Its paths may start at the project or at the top of a monorepo."""
-    shown = code(from_system(name))
+    shown = format_code(decode_system_name(name))
     data = _read_patch(name, shown)
     patch = f"{staging}.patch"
     with open(patch, "wb") as copied:
@@ -219,7 +220,7 @@ def from_patch(top: str, root: str, name: str, staging: str) -> Reference:
     ]
     paths = list(dict.fromkeys(entry.split("\t", 2)[-1] for entry in _split_paths("".join(listings))))
     if outside := [path for path in paths if os.path.isabs(path) or {"..", ".git"} & set(path.split("/"))]:
-        raise CannotProve(f"the patch {shown} names {code(outside[0])}, which is not a file of the project")
+        raise CannotProve(f"the patch {shown} names {format_code(outside[0])}, which is not a file of the project")
     refusal = f"the patch {shown} does not apply to today's tree"
     inner = root[len(top) :].lstrip(os.sep)
     if inner and not any(is_within(path, inner) for path in paths):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..parsing.escaping import markdown
-from ..report.check_output import finding_line, last_line, result_lines
+from ..parsing.escaping import escape_markdown
+from ..report.check_output import finding_line, result_lines, verdict_line
 from ..report.sections import Section, findings_section, section_markdown, section_text
 from ..rule_api.proof_evidence import FAIL, NOT_RUN, PASS, GateOutcome, Trial
 from ..rule_api.proof_rule_helpers import PROOF_RULES
@@ -54,10 +54,10 @@ def proof_text(proof: Proof, colour: bool = False) -> list[str]:
     )
     proved = [finding_line(finding, colour) for finding in result.findings if finding.rule in PROOF_RULES]
     tables = [line for section in _sections(proof) for line in section_text(section)]
-    return [*tables, *checked, *proved, stages, last_line([result], colour)]
+    return [*tables, *checked, *proved, stages, verdict_line([result], colour)]
 
 
 def proof_markdown(proof: Proof) -> list[str]:
     sections = [findings_section(proof.result), *_sections(proof)]
-    heading = ["# Harness proof", "", f"**{markdown(last_line([proof.result]))}**", ""]
+    heading = ["# Harness proof", "", f"**{escape_markdown(verdict_line([proof.result]))}**", ""]
     return heading + [line for section in sections for line in section_markdown(section)]

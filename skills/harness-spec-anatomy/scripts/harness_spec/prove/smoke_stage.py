@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..parsing.escaping import outline
+from ..parsing.escaping import command_outline
 from ..parsing.nodes import Node
 from ..rule_api.context import CheckContext
 from ..rule_api.proof_evidence import FAIL, PASS, SMOKE, GateOutcome, Timing, Trial
@@ -63,8 +63,8 @@ class SmokeStage:
         self.substitutes: list[str] = []
 
     def _server_gate(self) -> GateOutcome:
-        at = self._server["command"] or self._context.recipe.at("validators.playwright")
-        return GateOutcome("playwright:gate", SMOKE, "server", outline(self.command), at.place)
+        at = self._server["command"] or self._context.recipe.nearest_node("validators.playwright")
+        return GateOutcome("playwright:gate", SMOKE, "server", command_outline(self.command), at.place)
 
     def not_run(self, reason: str) -> list[GateOutcome]:
         if not self._context.settings.smoke_on:
@@ -76,7 +76,7 @@ class SmokeStage:
 
     def _timings(self, path: str, visit: Visit) -> Iterator[Timing]:
         def timing(what: str, seconds: float, limit: float, key: str) -> Timing:
-            at = self._root["defaults"][key] or self._root["routes"].head
+            at = self._root["defaults"][key] or self._root["routes"].key_or_self
             return Timing(f"{what} {path}", seconds, limit, f"defaults.{key}", at.place)
 
         if not visit.trouble:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from ..parsing.escaping import outline
+from ..parsing.escaping import command_outline
 from ..rule_api.context import CheckContext
 from ..rule_api.proof_evidence import ASSERT, BASELINE, SMOKE, GateOutcome, Stage, Trial
 from .command_gates import CommandGate, run_until_failure
@@ -30,7 +30,9 @@ class SuccessorTrials(Trials):
     def _gates(self, stage: Stage, prefix: str) -> list[CommandGate]:
         return [
             CommandGate(
-                GateOutcome(f"{prefix}:{command.name}", stage, "command", outline(command.line), command.node.place),
+                GateOutcome(
+                    f"{prefix}:{command.name}", stage, "command", command_outline(command.line), command.node.place
+                ),
                 command.line,
                 COMMAND_SECONDS,
                 None,
@@ -41,7 +43,7 @@ class SuccessorTrials(Trials):
 
     def _serve_gates(self, reason: str = "") -> list[GateOutcome]:
         return [
-            GateOutcome("serve", SMOKE, "server", outline(command.line), command.node.place, reason=reason)
+            GateOutcome("serve", SMOKE, "server", command_outline(command.line), command.node.place, reason=reason)
             for command in self._serve
         ]
 

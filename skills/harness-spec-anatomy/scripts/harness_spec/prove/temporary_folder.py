@@ -9,7 +9,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 
-from ..parsing.files import from_system
+from ..parsing.files import decode_system_name
 from ..rule_api.proof_evidence import Trial
 from .progress import Progress
 from .project_copy import remove
@@ -69,7 +69,7 @@ def require_executable(folder: str) -> None:
         os.chmod(probe.name, 0o700)
         if not os.access(probe.name, os.X_OK):
             raise CannotProve(
-                f"programs cannot run in {from_system(os.path.dirname(folder))}, as it is mounted `noexec`; "
+                f"programs cannot run in {decode_system_name(os.path.dirname(folder))}, as it is mounted `noexec`; "
                 "set TMPDIR to a folder on another disk"
             )
 
@@ -82,6 +82,6 @@ def require_room(folder: str, trial: Trial) -> None:
     out_of_files = disk.f_files > 0 and disk.f_favail == 0
     if failed and (out_of_files or shutil.disk_usage(folder).free < (_LOW_BYTES if reported else _FULL_BYTES)):
         raise CannotProve(
-            f"the disk of {from_system(os.path.dirname(folder))} ran out of room during {failed[0].id}; "
+            f"the disk of {decode_system_name(os.path.dirname(folder))} ran out of room during {failed[0].id}; "
             "free some space, or set TMPDIR to a folder with room for the project and its build"
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from ..parsing.nodes import Document, Node
-from .routes import ANY_REST, Route, parse_route, routes_in
+from .routes import ZERO_OR_MORE_SEGMENTS, Route, parse_route, routes_in
 
 
 def _routes_at(node: Node) -> list[tuple[Node, Route]]:
@@ -39,10 +39,10 @@ class Assertion:
         return _routes_at(self.node["route"])
 
     @property
-    def is_of_whole_app(self) -> bool:
+    def covers_whole_app(self) -> bool:
         """Return whether its `route` is a wildcard, or has words in place of a path."""
         written = self.node["route"].string.strip()
-        return bool(written) and all(route.segments[:1] == (ANY_REST,) for _, route in self.routes)
+        return bool(written) and all(route.segments[:1] == (ZERO_OR_MORE_SEGMENTS,) for _, route in self.routes)
 
     @cached_property
     def visits(self) -> list[tuple[Node, Route]]:

@@ -60,7 +60,7 @@ class _GateTester:
 
     def _content(self, path: str) -> str:
         if path not in self._contents:
-            data = self.files.data(path, _MAX_TARGET_BYTES)
+            data = self.files.read_bytes(path, _MAX_TARGET_BYTES)
             if len(data) > _MAX_TARGET_BYTES:
                 raise DocumentError(
                     "unreadable", Position(path), "the file is larger than 64 MiB", "use a smaller file"
@@ -88,7 +88,7 @@ class _GateTester:
             return
         # If `contains` is a string and not a list, the harness searches for each of its characters.
         contains = gate.entry["contains"]
-        characters = [contains.holding(character) for character in contains.string]
+        characters = [contains.with_value(character) for character in contains.string]
         for needle in characters or gate.needles:
             wanted = needle_text(needle)
             finding_id = f"text:{gate.written}:{wanted}"

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..parsing.nodes import ABSENT, Node
 from .loader_model import Settings
-from .spec_keys import DEFAULT_PATTERN, DEFAULT_PATTERN_NAME
+from .spec_keys import DEFAULT_SECRET_PATTERN, DEFAULT_SECRET_PATTERN_NAME
 
 GateKind = Literal["required", "forbidden", "text", "json"]
 CommandRole = Literal["baseline", "validator", "server", "deploy"]
@@ -42,7 +42,7 @@ class Gate(NamedTuple):
         return [needle for needle in self.entry["contains"].items if needle.type in ("string", "number")]
 
 
-class Pattern(NamedTuple):
+class SecretPattern(NamedTuple):
     """A regular expression of the secret scan."""
 
     name: str
@@ -108,14 +108,16 @@ def _static_validator_gates(static: Node) -> list[Gate]:
     return found
 
 
-def patterns_of(settings: Settings, static: Node) -> list[Pattern]:
+def patterns_of(settings: Settings, static: Node) -> list[SecretPattern]:
     """Return the secret patterns of the recipe file (or the default one) and of the static validator."""
     written = settings.written("secretScan.patterns")
     by_default = settings.release.has_defaults and not written
-    found = [Pattern(DEFAULT_PATTERN_NAME, DEFAULT_PATTERN, [], ABSENT)] if by_default else []
+    found = [SecretPattern(DEFAULT_SECRET_PATTERN_NAME, DEFAULT_SECRET_PATTERN, [], ABSENT)] if by_default else []
     for entry in written.items + static["secretScan"]["patterns"].items:
         if source := entry["pattern"].string:
-            found.append(Pattern(entry["name"].string or "unnamed", source, entry["allowIn"].strings, entry["pattern"]))
+            found.append(
+                SecretPattern(entry["name"].string or "unnamed", source, entry["allowIn"].strings, entry["pattern"])
+            )
     return found
 
 
@@ -145,7 +147,7 @@ def _as_javascript_writes(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def serialised(node: Node) -> str:
+def comparable_json(node: Node) -> str:
     """Return the JSON text by which the harness compares values. An absent value gives "", and null gives "null"."""
     return json.dumps(_as_javascript_writes(node.plain()), ensure_ascii=False) if node else ""
 
@@ -153,11 +155,11 @@ def serialised(node: Node) -> str:
 def accepted_values(gate: Gate) -> set[str]:
     """Return the JSON texts that pass a JSON gate. A gate that expects `[x]` also accepts `x`."""
     expected = gate.entry["equals"]
-    accepted = {serialised(expected)}
+    accepted = {comparable_json(expected)}
     if len(expected.items) == 1:
-        accepted.add(serialised(expected[0]))
+        accepted.add(comparable_json(expected[0]))
     return accepted
 
 
 def json_gate_holds(gate: Gate, target: Node) -> bool:
-    return serialised(target.follow(tuple(gate.entry["path"].string.split(".")))) in accepted_values(gate)
+    return comparable_json(target.follow(tuple(gate.entry["path"].string.split(".")))) in accepted_values(gate)

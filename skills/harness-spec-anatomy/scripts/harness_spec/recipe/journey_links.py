@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Final, Literal, NamedTuple
 
 from .checklist import Assertion, Checklist
-from .journeys import Journey, candidate_journeys, words
+from .journeys import Journey, candidate_journeys, normalized_words
 from .prd import Prd
 from .routes import RouteSet
 
@@ -26,7 +26,7 @@ _NUMBERED_NAME = r"""(?isx)
 
 def _stems(text: str) -> list[str]:
     """Return the words without their endings, so that "donors" matches "Donor" and "trading" matches "Trade"."""
-    return [re.sub("(?<=...)(?:ing|ed|es|e|s)$", "", word) for word in words(text)]
+    return [re.sub("(?<=...)(?:ing|ed|es|e|s)$", "", word) for word in normalized_words(text)]
 
 
 class JourneyIndex:
@@ -34,7 +34,7 @@ class JourneyIndex:
 
     def __init__(self, journeys: list[Journey]) -> None:
         self.journeys = journeys
-        self._titles = ["".join(words(journey.title)) for journey in journeys]
+        self._titles = ["".join(normalized_words(journey.title)) for journey in journeys]
         self._by_title: dict[str, list[Journey]] = defaultdict(list)
         self._by_number: dict[int, list[Journey]] = defaultdict(list)
         self._by_word: dict[str, set[int]] = defaultdict(set)
@@ -51,16 +51,16 @@ class JourneyIndex:
             if any(route.is_pattern for route in journey.routes) and len(self._with_patterns) < _MAX_SLOW_MATCHES:
                 self._with_patterns.append((position, RouteSet(journey.routes)))
 
-    def titled(self, name: str) -> list[Journey]:
+    def with_title(self, name: str) -> list[Journey]:
         """Return the journeys whose title or slug is `name`."""
-        return self._by_title.get("".join(words(name)) or name, [])
+        return self._by_title.get("".join(normalized_words(name)) or name, [])
 
-    def resembling(self, name: str) -> list[Journey]:
+    def with_similar_title(self, name: str) -> list[Journey]:
         """Return the journeys that `name` gives by number or in short form. Several mean that it is ambiguous."""
         numbered = re.fullmatch(_NUMBERED_NAME, name)
         if numbered and not numbered[2]:
             return self._by_number.get(int(numbered[1]), [])
-        if numbered and (found := self.titled(numbered[2]) or self._shortened(numbered[2])):
+        if numbered and (found := self.with_title(numbered[2]) or self._shortened(numbered[2])):
             return found
         return self._shortened(name)
 
@@ -68,7 +68,7 @@ class JourneyIndex:
         """Return the journeys whose title has every word of `name`, or else is a longer form of it."""
         position_sets = sorted((self._by_word.get(stem, set()) for stem in _stems(name)), key=len)
         positions = sorted(set.intersection(*position_sets)) if position_sets else []
-        joined = "".join(words(name))
+        joined = "".join(normalized_words(name))
         if not positions and len(joined) >= (4 if joined.isascii() else 2) and self._scans < _MAX_SLOW_MATCHES:
             self._scans += 1
             positions = [position for position, title in enumerate(self._titles) if _is_short_form(joined, title)]
@@ -102,7 +102,7 @@ def _is_short_form(name: str, title: str) -> bool:
     )
 
 
-class Link(NamedTuple):
+class JourneyLink(NamedTuple):
     """An assertion and the journey that it belongs to."""
 
     assertion: Assertion
@@ -119,8 +119,8 @@ def _journey_names(checklist: Checklist) -> list[str]:
 
 def _match_score(index: JourneyIndex, names: list[str]) -> int:
     """Return how well a group of possible journeys fits the names in a checklist. 0 means that it does not fit."""
-    exact = sum(bool(index.titled(name)) for name in names)
-    similar = sum(len(index.resembling(name)) == 1 for name in names)
+    exact = sum(bool(index.with_title(name)) for name in names)
+    similar = sum(len(index.with_similar_title(name)) == 1 for name in names)
     has_routes = any(journey.routes for journey in index.journeys)  # a list of roles or of terms names no route
     if has_routes and (exact or 2 * similar > len(names)):
         return 2 * exact + similar
@@ -128,7 +128,9 @@ def _match_score(index: JourneyIndex, names: list[str]) -> int:
 
 
 def _named_journeys(index: JourneyIndex, names: list[str]) -> list[Journey]:
-    positions = {journey.place for name in names for journey in index.titled(name) or index.resembling(name)}
+    positions = {
+        journey.place for name in names for journey in index.with_title(name) or index.with_similar_title(name)
+    }
     return [journey for journey in index.journeys if journey.place in positions]
 
 
@@ -138,10 +140,10 @@ def journeys_of(prd: Prd, checklist: Checklist | None) -> list[Journey]:
     if not names or any(not journey.unclear_heading for journey in prd.journeys):
         return prd.journeys
     known = JourneyIndex(prd.journeys)
-    if any(known.titled(name) or known.resembling(name) for name in names):
+    if any(known.with_title(name) or known.with_similar_title(name) for name in names):
         return prd.journeys
     best, best_score = prd.journeys, 0
-    for journeys, is_outline in candidate_journeys(prd.markdown, prd.excluded):
+    for journeys, is_outline in candidate_journeys(prd.markdown, prd.out_of_scope_lines):
         index = JourneyIndex(journeys)
         score = _match_score(index, names)
         if score > best_score:
@@ -153,11 +155,11 @@ def journeys_of(prd: Prd, checklist: Checklist | None) -> list[Journey]:
 class Tracing(NamedTuple):
     """The links from the assertions of one checklist to their journeys."""
 
-    links: list[Link]
+    links: list[JourneyLink]
     by_title: bool  # most assertions carry a journey's exact title, so the author keeps that convention
 
 
-def _link(assertion: Assertion, indexes: list[JourneyIndex], own_increment: int, *, by_title: bool) -> Link:
+def _link(assertion: Assertion, indexes: list[JourneyIndex], own_increment: int, *, by_title: bool) -> JourneyLink:
     """Find an assertion's journey. An exact title is preferred to a similar one.
 
     Its own increment is searched first, then earlier ones, then later ones.
@@ -167,8 +169,8 @@ def _link(assertion: Assertion, indexes: list[JourneyIndex], own_increment: int,
     all_increments = [*own_and_earlier, *range(own_increment + 1, len(indexes))]
     searches: list[tuple[MatchMethod, Callable[[JourneyIndex, str], list[Journey]], list[int]]] = []
     if name:
-        searches.append((TITLE, JourneyIndex.titled, all_increments))
-        searches.append((LIKENESS, JourneyIndex.resembling, all_increments))
+        searches.append((TITLE, JourneyIndex.with_title, all_increments))
+        searches.append((LIKENESS, JourneyIndex.with_similar_title, all_increments))
     if name and not by_title:
         searches.append((LIKENESS, JourneyIndex.sharing_words, own_and_earlier))
     if not name or not by_title:
@@ -178,17 +180,17 @@ def _link(assertion: Assertion, indexes: list[JourneyIndex], own_increment: int,
             if found := search(indexes[increment], name):
                 on_route = indexes[increment].on_route(assertion) if len(found) > 1 else []
                 narrowed = [journey for journey in found if journey in on_route]
-                return Link(assertion, narrowed or found, increment, method)
-    return Link(assertion, [], own_increment)
+                return JourneyLink(assertion, narrowed or found, increment, method)
+    return JourneyLink(assertion, [], own_increment)
 
 
-def trace(checklist: Checklist, indexes: list[JourneyIndex], own_increment: int) -> Tracing:
+def trace_checklist(checklist: Checklist, indexes: list[JourneyIndex], own_increment: int) -> Tracing:
     """Link each assertion of a checklist to its journey. `indexes` has one entry for each increment.
 
     If most assertions do not use exact titles, `journey` is a free label. It is then matched by likeness or by route.
     """
     assertions = checklist.assertions
     names = [assertion.journey for assertion in assertions if assertion.journey]
-    exact = sum(any(index.titled(name) for index in indexes) for name in names)
+    exact = sum(any(index.with_title(name) for index in indexes) for name in names)
     by_title = 2 * exact > len(assertions)
     return Tracing([_link(assertion, indexes, own_increment, by_title=by_title) for assertion in assertions], by_title)

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..parsing.markdown import Block, Markdown, cells
+from ..parsing.markdown import Block, Markdown, table_cells
 from ..parsing.nodes import Position
 from .prd_headings import is_journeys_heading, mentions_journeys
 from .routes import Route, routes_in
@@ -42,7 +42,7 @@ class Journey(NamedTuple):
         return next((route for route in self.routes if route.is_page), None)
 
 
-def words(text: str) -> tuple[str, ...]:
+def normalized_words(text: str) -> tuple[str, ...]:
     """Return the words of a text without case, accents, markup or punctuation, so that a title equals its slug."""
     text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
     return tuple(re.findall(r"[^\W_]+", re.sub("['\u2019]", "", text.casefold())))
@@ -160,9 +160,9 @@ def _table_drafts(body: list[Block]) -> list[_Draft]:
     drafts = []
     for block in body:
         if block.kind == "header":
-            header = cells(block)
+            header = table_cells(block)
         elif block.kind == "row":
-            drafts.append(_Draft(block, _title_cell(header, cells(block))))
+            drafts.append(_Draft(block, _title_cell(header, table_cells(block))))
     return drafts
 
 
@@ -209,7 +209,11 @@ def find_journeys(prd: Markdown, excluded: set[int]) -> list[Journey]:
         if mentions_journeys(heading.text) and heading.line not in excluded
     ]
     for heading, body in found:
-        is_title = heading is prd.blocks[0] and heading.level == 1 and (len(words(heading.text)) > 2 or len(found) > 1)
+        is_title = (
+            heading is prd.blocks[0]
+            and heading.level == 1
+            and (len(normalized_words(heading.text)) > 2 or len(found) > 1)
+        )
         if heading.line <= last_used_line or is_title:
             continue
         if re.match(_NAMED_JOURNEY, heading.text):

@@ -8,13 +8,13 @@ import posixpath
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..parsing.nodes import ABSENT, KeyPath, Node, format_key_path, trim
-from ..releases.known_releases import RELEASES, Release, newest_reading
+from ..parsing.nodes import ABSENT, KeyPath, Node, format_key_path, js_trim
+from ..releases.known_releases import RELEASES, Release, newest_release_for_schema
 from .schema import REFUSED, Field, SchemaViolation, find_violations
-from .spec_keys import JS_MEMBERS, MANAGERS, PRD, RETIRED, is_declared, spec_shape
+from .spec_keys import JS_MEMBERS, PACKAGE_MANAGERS, PRD, RETIRED_KEYS, is_declared, spec_schema
 
 
-class Reference(NamedTuple):
+class FileReference(NamedTuple):
     """A file that the recipe names, or gets by default (then `node` is ABSENT)."""
 
     key: str
@@ -22,7 +22,7 @@ class Reference(NamedTuple):
     node: Node
 
 
-class Refusal(NamedTuple):
+class LoadError(NamedTuple):
     """A load error that the check of each value's type cannot find."""
 
     key: str
@@ -40,11 +40,11 @@ def written_schema(root: Node) -> int:
     return 3 if misspelt or root["eval"] or not root.entries else 1
 
 
-def own_release(root: Node) -> Release:
+def release_for_recipe(root: Node) -> Release:
     """Return the newest release that runs a recipe file as it is written."""
     schema = written_schema(root)
     cloning = [release for release in RELEASES.values() if release.clones_seed and schema in release.reads]
-    return cloning[-1] if cloning and root["seed"] else newest_reading(schema)
+    return cloning[-1] if cloning and root["seed"] else newest_release_for_schema(schema)
 
 
 def is_recipe(root: Node) -> bool:
@@ -64,10 +64,10 @@ class Settings:
         self.root = root
         self.release = release
         self.project_root = project_root
-        self.shape = shape or spec_shape(release)
-        self.deviations: list[SchemaViolation] = find_violations(root, self.shape)
+        self.shape = shape or spec_schema(release)
+        self.violations: list[SchemaViolation] = find_violations(root, self.shape)
         self._dropped_paths = {
-            violation.key_path for violation in self.deviations if violation.kind in ("type", "value", "unneeded")
+            violation.key_path for violation in self.violations if violation.kind in ("type", "value", "unneeded")
         }
 
     def written(self, key: str) -> Node:
@@ -80,17 +80,17 @@ class Settings:
         node, field = self.written(key), self.shape.at(tuple(key.split(".")))
         return node.plain() if node else field and field.default
 
-    def _reference(self, key: str, node: Node, default: str = "") -> Reference:
+    def _reference(self, key: str, node: Node, default: str = "") -> FileReference:
         path = posixpath.normpath(node.string if node else default)
         inside = self.project_root.replace(os.sep, "/").rstrip("/") + "/"
-        return Reference(key, path.removeprefix(inside), node)
+        return FileReference(key, path.removeprefix(inside), node)
 
-    def _references(self, key: str) -> list[Reference]:
+    def _references(self, key: str) -> list[FileReference]:
         node = self.root[key]
-        return [self._reference(key, item) for item in node.items or [node] if trim(item.string)]
+        return [self._reference(key, item) for item in node.items or [node] if js_trim(item.string)]
 
     @cached_property
-    def prds(self) -> list[Reference]:
+    def prds(self) -> list[FileReference]:
         return self._references("prd") if self.root["prd"] else [self._reference("prd", ABSENT, PRD)]
 
     @property
@@ -107,15 +107,15 @@ class Settings:
         return next(release.id_letter for release in RELEASES.values() if release.checklist_key == self.checklist_key)
 
     @cached_property
-    def checklists(self) -> list[Reference]:
+    def checklists(self) -> list[FileReference]:
         return self._references(self.checklist_key)
 
     @property
-    def paired(self) -> bool:
+    def has_checklist_per_prd(self) -> bool:
         """Return whether the checklists are a list, with one for each PRD."""
         return self.root[self.checklist_key].type == "list"
 
-    def validator_file(self, name: str) -> Reference | None:
+    def validator_file(self, name: str) -> FileReference | None:
         """Return the file that `validators.<name>` names, or its default."""
         key = f"validators.{name}"
         path = self.value(key)
@@ -123,7 +123,7 @@ class Settings:
 
     @property
     def agent(self) -> str:
-        return trim(self.value("agent") or self.release.default_agent)
+        return js_trim(self.value("agent") or self.release.default_agent)
 
     @property
     def attempts(self) -> float:
@@ -166,7 +166,7 @@ class Settings:
         return "" if self.attempts else "`maxAttempts` allows no attempt"
 
     @property
-    def seeded(self) -> bool:
+    def runs_in_clone(self) -> bool:
         """Return whether the run works in a clone of another repository."""
         return self.release.clones_seed and bool(self.root["seed"]["repo"].string)
 
@@ -186,8 +186,8 @@ class Settings:
     @property
     def package_manager(self) -> str:
         """Return the declared package manager's name, or "" if it is not yarn, npm or pnpm."""
-        declared = trim(self.written("constraints.packageManager").string).lower()
-        return next((manager for manager in MANAGERS if declared.startswith(manager)), "")
+        declared = js_trim(self.written("constraints.packageManager").string).lower()
+        return next((manager for manager in PACKAGE_MANAGERS if declared.startswith(manager)), "")
 
     @property
     def default_forbidden_files(self) -> list[str]:
@@ -195,7 +195,9 @@ class Settings:
 
     @property
     def default_forbidden_commands(self) -> list[str]:
-        return [f"{tool} {verb}" for tool in MANAGERS if tool != self.package_manager for verb in ("install", "run")]
+        return [
+            f"{tool} {verb}" for tool in PACKAGE_MANAGERS if tool != self.package_manager for verb in ("install", "run")
+        ]
 
     def listed(self, key: str, default: list[str]) -> list[str]:
         """Return the strings of the list at a dotted key, or `default`."""
@@ -203,40 +205,48 @@ class Settings:
         return [item.string for item in node.strings] if node else default
 
     @cached_property
-    def refusals(self) -> list[Refusal]:
+    def refusals(self) -> list[LoadError]:
         """Return the load errors that are not schema violations."""
         found = [
-            Refusal(name, node.head, f"`{name}` is refused by the loader", RETIRED.get(name, "remove it"))
+            LoadError(name, node.key_or_self, f"`{name}` is refused by the loader", RETIRED_KEYS.get(name, "remove it"))
             for name, node in self.root.entries.items()
-            if name in self.shape.unread and (name in RETIRED or name in JS_MEMBERS)
+            if name in self.shape.unread and (name in RETIRED_KEYS or name in JS_MEMBERS)
         ]
         return found + self._baseline_refusals() + self._checklist_count_refusals()
 
-    def _baseline_refusals(self) -> list[Refusal]:
+    def _baseline_refusals(self) -> list[LoadError]:
         found = []
         commands = self.baseline["commands"]
         has_install = any(item["name"].value == "install" for item in commands.items)
         if commands.items and not has_install:
             message = "no baseline command has the name `install`"
-            found.append(Refusal("baseline", commands.head, message, "give the install command `name: install`"))
-        if "baseline" not in self.release.required_keys and self.root.entries and not (self.baseline or self.seeded):
+            found.append(
+                LoadError("baseline", commands.key_or_self, message, "give the install command `name: install`")
+            )
+        if (
+            "baseline" not in self.release.required_keys
+            and self.root.entries
+            and not (self.baseline or self.runs_in_clone)
+        ):
             key = "baseline" if self.shape.at(("baseline",)) else "extend.baseline"
             found.append(
-                Refusal("baseline", self.root, f"`{key}` is missing", "add it, with a command has_install `install`")
+                LoadError("baseline", self.root, f"`{key}` is missing", "add it, with a command has_install `install`")
             )
         return found
 
-    def _checklist_count_refusals(self) -> list[Refusal]:
+    def _checklist_count_refusals(self) -> list[LoadError]:
         checklists, prds = len(self.root["eval"].items), len(self.root["prd"].items) or 1
         if self.release.lists_checklists and checklists not in (0, prds) and ("prd",) not in self._dropped_paths:
             message = f"`eval` lists {checklists} checklist(s) for {prds} PRD(s)"
-            return [Refusal("eval", self.root["eval"].head, message, "list one for each PRD, in the same order")]
+            return [
+                LoadError("eval", self.root["eval"].key_or_self, message, "list one for each PRD, in the same order")
+            ]
         return []
 
     @cached_property
     def refused_keys(self) -> list[str]:
         """Return the top-level key of every load error."""
-        paths = [violation.key_path for violation in self.deviations if violation.fault == REFUSED]
+        paths = [violation.key_path for violation in self.violations if violation.fault == REFUSED]
         keys = [str(path[0]) if path else "schemaVersion" for path in paths]
         return keys + [refusal.key for refusal in self.refusals]
 
@@ -249,7 +259,7 @@ class Settings:
         name = violation.key_path[-1]
         candidates = [
             path
-            for path, _ in self.shape.outline()
+            for path, _ in self.shape.declared_keys()
             if path[-1] == name and 0 not in path and not self.root.follow(path)
         ]
         return format_key_path(candidates[0]) if len(candidates) == 1 else ""
@@ -258,7 +268,7 @@ class Settings:
     def _faulty_keys(self) -> set[str]:
         """Return the dotted keys whose value is wrong, and those that were misspelt or misplaced."""
         found = set()
-        for violation in self.deviations:
+        for violation in self.violations:
             if violation.kind != "unknown":
                 found.add(format_key_path(violation.key_path))
             elif violation.meant:

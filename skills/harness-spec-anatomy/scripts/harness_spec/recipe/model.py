@@ -11,15 +11,15 @@ from ..parsing.markdown import Markdown
 from ..parsing.nodes import ABSENT, Document, DocumentError, Node, Text
 from ..releases.known_releases import Release
 from .checklist import Checklist
-from .gates import Command, Gate, Pattern, commands_of, gates_of, patterns_of
-from .journey_links import JourneyIndex, Link, Tracing, journeys_of, trace
+from .gates import Command, Gate, SecretPattern, commands_of, gates_of, patterns_of
+from .journey_links import JourneyIndex, JourneyLink, Tracing, journeys_of, trace_checklist
 from .journeys import Journey
-from .loader_model import Reference, Settings, is_recipe
+from .loader_model import FileReference, Settings, is_recipe
 from .prd import Prd
 from .routes import Route, RouteSet, parse_route
 from .schema import Field, SchemaViolation, find_violations
-from .side_file_keys import CHECKLIST_SHAPE, COMMANDS_SHAPE, IGNORES, SMOKE_SHAPE, STATIC_SHAPE
-from .spec_keys import PROMPTS
+from .side_file_keys import CHECKLIST_SCHEMA, COMMANDS_SCHEMA, IGNORES_FILE, SMOKE_SCHEMA, STATIC_SCHEMA
+from .spec_keys import PROMPTS_FOLDER
 
 FileRole = Literal["PRD", "static validator", "command validator", "smoke file", "evaluate checklist"]
 
@@ -35,20 +35,20 @@ class Increment(NamedTuple):
     journeys: list[Journey]
 
 
-class Part(NamedTuple):
+class RecipePart(NamedTuple):
     """One file of the recipe, and how the recipe file names it."""
 
     role: FileRole
-    reference: Reference
+    reference: FileReference
     file: Document | Markdown
 
 
-class KeyedFile(NamedTuple):
+class ValidatedFile(NamedTuple):
     """A YAML or JSON file, with its schema and its violations of that schema."""
 
     document: Document
     shape: Field
-    deviations: list[SchemaViolation]
+    violations: list[SchemaViolation]
 
 
 class Recipe:
@@ -104,7 +104,7 @@ class Recipe:
         named = [by_path.get(reference.path) for reference in self.settings.checklists]
         found = []
         for index, reference in enumerate(self.settings.prds[: limits.MAX_INCREMENTS] if self._prds else []):
-            position = index if self.settings.paired else 0
+            position = index if self.settings.has_checklist_per_prd else 0
             prd, checklist = self._prds[reference.path], named[position] if position < len(named) else None
             found.append(Increment(index + 1, prd, checklist, journeys_of(prd, checklist)))
         return found
@@ -116,21 +116,21 @@ class Recipe:
         found: dict[str, Tracing] = {}
         for index, increment in enumerate(self.increments):
             if increment.checklist and increment.checklist.path not in found:
-                found[increment.checklist.path] = trace(increment.checklist, indexes, index)
+                found[increment.checklist.path] = trace_checklist(increment.checklist, indexes, index)
         return found
 
     @cached_property
-    def links(self) -> dict[str, list[Link]]:
+    def links(self) -> dict[str, list[JourneyLink]]:
         return {path: tracing.links for path, tracing in self.tracings.items()}
 
     @cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[RecipePart]:
         """Return every file that the recipe file names, once for each role."""
         if not self.usable:
             return []
         found = []
         for prd in self.settings.prds[: limits.MAX_INCREMENTS]:
-            found.append(Part("PRD", prd, self.files.markdown(prd.path)))
+            found.append(RecipePart("PRD", prd, self.files.markdown(prd.path)))
         validators: list[tuple[FileRole, str, Document]] = [
             ("static validator", "static", self.static),
             ("command validator", "commands", self.command_validator),
@@ -138,32 +138,34 @@ class Recipe:
         ]
         for role, name, document in validators:
             if reference := self.settings.validator_file(name):
-                found.append(Part(role, reference, document))
+                found.append(RecipePart(role, reference, document))
         for checklist in self.settings.checklists[: limits.MAX_INCREMENTS]:
-            found.append(Part("evaluate checklist", checklist, self.files.json(checklist.path)))
-        first_uses: dict[tuple[FileRole, str], Part] = {}
+            found.append(RecipePart("evaluate checklist", checklist, self.files.json(checklist.path)))
+        first_uses: dict[tuple[FileRole, str], RecipePart] = {}
         for part in found:
             first_uses.setdefault((part.role, part.reference.path), part)
         return list(first_uses.values())
 
     @cached_property
-    def keyed_files(self) -> list[KeyedFile]:
+    def validated_files(self) -> list[ValidatedFile]:
         """Return the recipe file, and every YAML or JSON side file that parsed, with their schema violations."""
-        sides = [(self.static, STATIC_SHAPE), (self.command_validator, COMMANDS_SHAPE), (self.smoke, SMOKE_SHAPE)]
-        sides += [(checklist.document, CHECKLIST_SHAPE) for checklist in self.checklists]
-        found = [KeyedFile(self.spec, self.settings.shape, self.settings.deviations)]
-        return found + [KeyedFile(side, shape, find_violations(side.root, shape)) for side, shape in sides if side.root]
+        sides = [(self.static, STATIC_SCHEMA), (self.command_validator, COMMANDS_SCHEMA), (self.smoke, SMOKE_SCHEMA)]
+        sides += [(checklist.document, CHECKLIST_SCHEMA) for checklist in self.checklists]
+        found = [ValidatedFile(self.spec, self.settings.shape, self.settings.violations)]
+        return found + [
+            ValidatedFile(side, shape, find_violations(side.root, shape)) for side, shape in sides if side.root
+        ]
 
-    def deviates(self, document: Document) -> bool:
+    def has_violations(self, document: Document) -> bool:
         """Return whether a file has any schema violation."""
-        return any(file.deviations for file in self.keyed_files if file.document is document)
+        return any(file.violations for file in self.validated_files if file.document is document)
 
     @cached_property
     def gates(self) -> list[Gate]:
         return gates_of(self.settings, self.static.root)
 
     @cached_property
-    def patterns(self) -> list[Pattern]:
+    def patterns(self) -> list[SecretPattern]:
         return patterns_of(self.settings, self.static.root)
 
     @cached_property
@@ -183,23 +185,23 @@ class Recipe:
     def prompt_overrides(self) -> list[Text]:
         """Return the text of each prompt override. One that cannot be read is empty."""
         found = []
-        for name in self.files.names(PROMPTS):
+        for name in self.files.names(PROMPTS_FOLDER):
             if not name.endswith(".md"):
                 continue
             try:
-                found.append(self.files.text(f"{PROMPTS}/{name}"))
+                found.append(self.files.text(f"{PROMPTS_FOLDER}/{name}"))
             except DocumentError:
-                found.append(Text(f"{PROMPTS}/{name}", ""))
+                found.append(Text(f"{PROMPTS_FOLDER}/{name}", ""))
         return found
 
     @cached_property
     def ignore_file(self) -> Document:
-        return self.files.yaml(IGNORES) if self.files.kind(IGNORES) else _NO_DOCUMENT
+        return self.files.yaml(IGNORES_FILE) if self.files.kind(IGNORES_FILE) else _NO_DOCUMENT
 
-    def at(self, key: str) -> Node:
+    def nearest_node(self, key: str) -> Node:
         """Return the node that a finding about a dotted key points at: the deepest part of the key that is written."""
         node, found = self.spec.root, ABSENT
         for step in key.split("."):
             node = node[step]
-            found = node.head if node else found
+            found = node.key_or_self if node else found
         return found or self.spec.root

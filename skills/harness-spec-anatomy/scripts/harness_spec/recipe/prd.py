@@ -19,7 +19,7 @@ class Prd:
         self.path = markdown.path
 
     @cached_property
-    def excluded(self) -> set[int]:
+    def out_of_scope_lines(self) -> set[int]:
         """Return the lines of the blocks under a heading such as "Non-goals". The PRD does not ask for those."""
         blocks = self.markdown.blocks
         lines: set[int] = set()
@@ -31,7 +31,7 @@ class Prd:
 
     @cached_property
     def _in_scope_blocks(self) -> list[Block]:
-        return [block for block in self.markdown.blocks if block.line not in self.excluded]
+        return [block for block in self.markdown.blocks if block.line not in self.out_of_scope_lines]
 
     @cached_property
     def text(self) -> str:
@@ -44,7 +44,7 @@ class Prd:
 
     @cached_property
     def journeys(self) -> list[Journey]:
-        return find_journeys(self.markdown, self.excluded)
+        return find_journeys(self.markdown, self.out_of_scope_lines)
 
     @cached_property
     def route_list(self) -> list[Route]:
@@ -113,7 +113,7 @@ class Prd:
         as_script = rf"[`\"']{name}[`\"']|\b(?:yarn|npm|pnpm)\b[^`\n.]{{0,60}} {name}(?![\w:-])|\b{name} script"
         return ":" in script or bool(re.search(rf"{as_script}|script (?:named |called )?{name}\b", self.text))
 
-    def quotes(self, needle: str) -> bool:
+    def contains_needle(self, needle: str) -> bool:
         """Return whether the PRD has the text of a needle, ignoring quotes, escapes and spacing."""
         return (
             needle in self.markdown.text.content or _without_quotes(needle).strip(" :=(),;{}<>") in self._unquoted_text
@@ -123,7 +123,7 @@ class Prd:
     def _unquoted_text(self) -> str:
         return _without_quotes(self.markdown.text.content)
 
-    def place_of(self, text: str) -> Position:
+    def position_of(self, text: str) -> Position:
         """Return the position of `text` in the PRD, or else of its last path segment, or else the file's start."""
         content = self.markdown.text.content
         offsets = (content.find(form) for form in (f"`{text}`", text, text.rpartition("/")[2]))

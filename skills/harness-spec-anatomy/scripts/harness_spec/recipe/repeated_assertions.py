@@ -8,10 +8,10 @@ from .checklist import Assertion
 from .journey_links import JourneyIndex
 from .model import Increment, Recipe
 
-WORDING = ("statement", "howToVerify", "route", "journey")
+WORDING_KEYS = ("statement", "howToVerify", "route", "journey")
 
 
-class Copy(NamedTuple):
+class AssertionCopy(NamedTuple):
     """One occurrence of an assertion in a checklist."""
 
     increment: Increment  # the first increment that its checklist grades
@@ -19,23 +19,23 @@ class Copy(NamedTuple):
 
     @property
     def wording(self) -> str:
-        return repr([self.assertion.node[key].plain() for key in WORDING])
+        return repr([self.assertion.node[key].plain() for key in WORDING_KEYS])
 
 
 def _repeats(later: Assertion, first: Assertion, own_journeys: JourneyIndex) -> bool:
     """Return whether `later` repeats `first`. The same id is not enough, because each checklist may start from 1."""
     same_statement = later.node["statement"].string == first.node["statement"].string
     same_journey = later.journey == first.journey
-    has_own_journey = own_journeys.titled(later.journey) or own_journeys.resembling(later.journey)
+    has_own_journey = own_journeys.with_title(later.journey) or own_journeys.with_similar_title(later.journey)
     if same_statement and same_journey:
         return True
     return (same_statement or same_journey) and bool(later.journey) and not has_own_journey
 
 
-def copies(recipe: Recipe) -> list[list[Copy]]:
+def assertion_copies(recipe: Recipe) -> list[list[AssertionCopy]]:
     """Return a group for each assertion: its first occurrence, then its copies in later checklists."""
-    found: list[list[Copy]] = []
-    by_id: dict[str, list[list[Copy]]] = {}
+    found: list[list[AssertionCopy]] = []
+    by_id: dict[str, list[list[AssertionCopy]]] = {}
     seen = set()
     for increment in recipe.increments:
         if not increment.checklist or increment.checklist.path in seen:
@@ -48,11 +48,11 @@ def copies(recipe: Recipe) -> list[list[Copy]]:
             if not group:
                 found.append(group)
                 by_id.setdefault(assertion.id.upper(), []).append(group)
-            group.append(Copy(increment, assertion))
+            group.append(AssertionCopy(increment, assertion))
     return found
 
 
-def changed_copy(group: list[Copy]) -> Copy | None:
+def changed_copy(group: list[AssertionCopy]) -> AssertionCopy | None:
     """Return the copy that differs, if all the others agree. It may have the new wording or the old one."""
     wordings = [copy.wording for copy in group]
     alone = [copy for copy, wording in zip(group, wordings) if wordings.count(wording) == 1]

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from ..parsing.page_routes import app_route, pages_route
 
 # Wildcard segments. Each has a slash, so that no real segment equals it.
-ONE = "/one"  # exactly one segment: [id]
-REST = "/rest"  # one or more: [...slug]
-ANY_REST = "/any"  # zero or more: [[...slug]]
+ONE_SEGMENT = "/one"  # exactly one segment: [id]
+ONE_OR_MORE_SEGMENTS = "/rest"  # one or more: [...slug]
+ZERO_OR_MORE_SEGMENTS = "/any"  # zero or more: [[...slug]]
 _END = ""  # marks the end of a route in a RouteSet
 
 _METHOD = r"GET|POST|PUT|PATCH|DELETE"
@@ -58,11 +58,11 @@ class Route(NamedTuple):
 def _parse_segment(text: str) -> str:
     """Return the wildcard that a segment stands for, or else its decoded text."""
     if text in ("*", "**") or text.startswith("[[..."):
-        return ANY_REST
+        return ZERO_OR_MORE_SEGMENTS
     if text.startswith("[...") or (text[0] == ":" and text[-1] in "*+"):
-        return REST
+        return ONE_OR_MORE_SEGMENTS
     if text[0] == ":" or text[0] + text[-1] in ("[]", "{}", "<>", "$}"):
-        return ONE
+        return ONE_SEGMENT
     return unquote(text).replace("/", "%2F")
 
 
@@ -143,15 +143,15 @@ class RouteSet:
         while stack:
             branch, index, qualifies = stack.pop()
             segment = route.segments[index] if index < len(route.segments) else _END
-            if ANY_REST in branch or (segment != _END and REST in branch):
+            if ZERO_OR_MORE_SEGMENTS in branch or (segment != _END and ONE_OR_MORE_SEGMENTS in branch):
                 return True
-            if segment in (_END, REST, ANY_REST):
+            if segment in (_END, ONE_OR_MORE_SEGMENTS, ZERO_OR_MORE_SEGMENTS):
                 if qualifies and _last_segment_matches(segment, branch):
                     return True
                 continue
-            for name in branch if segment == ONE else (segment, ONE):
+            for name in branch if segment == ONE_SEGMENT else (segment, ONE_SEGMENT):
                 if name != _END and name in branch:
-                    stack.append((branch[name], index + 1, qualifies or name == ONE))
+                    stack.append((branch[name], index + 1, qualifies or name == ONE_SEGMENT))
         return False
 
 
@@ -159,6 +159,6 @@ def _last_segment_matches(segment: str, branch: dict[str, Any]) -> bool:
     """Return whether a branch of the tree matches the end of a route, or a wildcard for all its other segments."""
     if segment == _END:
         return _END in branch
-    if segment == REST:
+    if segment == ONE_OR_MORE_SEGMENTS:
         return any(name != _END for name in branch)
     return bool(branch)

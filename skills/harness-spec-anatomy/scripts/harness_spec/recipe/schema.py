@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any, Final, Literal, NamedTuple
 
 from ..parsing import limits
-from ..parsing.nodes import KeyPath, Node, NodeType, trim
-from .typo_suggestions import Near, nearest
+from ..parsing.nodes import KeyPath, Node, NodeType, js_trim
+from .typo_suggestions import Suggestion, closest_name
 
 # What happens if a value is wrong or missing. Findings print these words. Code compares only with the constants.
 Fault = Literal[
@@ -57,13 +57,13 @@ class Field(NamedTuple):
     open: bool = False  # other keys are read too, by an agent
     switch: bool = False  # with `enabled: false`, nothing else in the mapping is read
     needs: str = ""  # read only when this sibling key is there
-    loosens: bool = False  # writing it can weaken a gate
+    can_weaken_gate: bool = False  # writing it can weaken a gate
 
-    def form(self, node: Node) -> Field | None:
+    def form_matching(self, node: Node) -> Field | None:
         """Return this field or its alternative, whichever has the type of `node`."""
         if self.type in ("any", node.type):
             return self
-        return self.also.form(node) if self.also else None
+        return self.also.form_matching(node) if self.also else None
 
     def at(self, key_path: KeyPath) -> Field | None:
         """Return the field that is declared at `key_path` below this one."""
@@ -74,13 +74,13 @@ class Field(NamedTuple):
             field = field and (field.keys.get(str(step)) if field.keys else field.item)
         return field
 
-    def outline(self, key_path: KeyPath = ()) -> Iterator[tuple[KeyPath, Field]]:
+    def declared_keys(self, key_path: KeyPath = ()) -> Iterator[tuple[KeyPath, Field]]:
         """Yield every declared key below this one. In a key path, 0 stands for any item of a list."""
         for name, field in (self.keys or {}).items():
             yield (*key_path, name), field
-            yield from field.outline((*key_path, name))
+            yield from field.declared_keys((*key_path, name))
         if self.item:
-            yield from self.item.outline((*key_path, 0))
+            yield from self.item.declared_keys((*key_path, 0))
 
     @property
     def expected(self) -> str:
@@ -127,12 +127,12 @@ class SchemaViolation(NamedTuple):
     node: Node  # for "missing", the mapping that lacks the key, or its misspelt entry
     field: Field  # for "unknown", the mapping's
     fault: Fault
-    meant: Near | None = None  # the key that an entry's name stands for
+    meant: Suggestion | None = None  # the key that an entry's name stands for
 
 
 def _value_fault(node: Node, field: Field) -> Fault | None:
     """Return what happens if a value of the right type is not allowed. Return None if it is allowed."""
-    value: Any = trim(node.value) if isinstance(node.value, str) else node.value
+    value: Any = js_trim(node.value) if isinstance(node.value, str) else node.value
     if value == "" and field.fault == DROPPED and (field.filled or field.choices):
         return DROPPED
     if field.choices:
@@ -143,7 +143,7 @@ def _value_fault(node: Node, field: Field) -> Fault | None:
 
 
 def _compare(node: Node, declared: Field, key_path: KeyPath) -> Iterator[SchemaViolation]:
-    field = declared.form(node)
+    field = declared.form_matching(node)
     if not field:
         if node.value is not None or not declared.nullable:
             yield SchemaViolation("type", key_path, node, declared, declared.fault)
@@ -167,7 +167,7 @@ def _compare_keys(node: Node, field: Field, keys: Mapping[str, Field], key_path:
         elif declared:
             yield from _compare(child, declared, (*key_path, name))
         elif name not in field.unread:
-            meant = nearest(name, keys)
+            meant = closest_name(name, keys)
             if meant and meant.name in missing:
                 missing.remove(meant.name)
                 yield SchemaViolation(
@@ -181,4 +181,4 @@ def _compare_keys(node: Node, field: Field, keys: Mapping[str, Field], key_path:
 
 def find_violations(root: Node, shape: Field) -> list[SchemaViolation]:
     """Return the keys and values under `root` that differ from their declaration, up to a limit."""
-    return list(islice(_compare(root, shape, ()), limits.MAX_DEVIATIONS)) if root else []
+    return list(islice(_compare(root, shape, ()), limits.MAX_VIOLATIONS)) if root else []

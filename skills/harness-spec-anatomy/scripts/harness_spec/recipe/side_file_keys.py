@@ -6,9 +6,9 @@ from .schema import CRASHES, DROPPED, FAILS, MISLEADS, NOT_APPLIED, SKIPS, STAYS
 from .spec_keys import secret_scan
 
 SEVERITIES = ("critical", "major", "minor")
-IGNORES = ".harness/check-spec.yaml"
+IGNORES_FILE = ".harness/check-spec.yaml"
 
-LABELS = ("name", "description", "purpose", "$schema", "$comment", "_comment", "comment", "//")
+LABEL_KEYS = ("name", "description", "purpose", "$schema", "$comment", "_comment", "comment", "//")
 _BY_CHARACTER = "a string is read one character at a time"
 
 
@@ -17,10 +17,10 @@ def _asserted_paths(doc: str) -> Field:
 
 
 def _gate_list(doc: str, keys: dict[str, Field]) -> Field:
-    return Field("list", doc, CRASHES, nullable=True, item=mapping("One gate.", CRASHES, keys, unread=LABELS))
+    return Field("list", doc, CRASHES, nullable=True, item=mapping("One gate.", CRASHES, keys, unread=LABEL_KEYS))
 
 
-STATIC_SHAPE = mapping(
+STATIC_SCHEMA = mapping(
     "The static validator: what must be true of the project's files after each attempt.",
     SKIPS,
     {
@@ -32,7 +32,7 @@ STATIC_SHAPE = mapping(
                 "forbidden": _asserted_paths("Files or folders that must not exist."),
             },
             nullable=True,
-            unread=LABELS,
+            unread=LABEL_KEYS,
         ),
         "textAssertions": _gate_list(
             "Text that a file must contain.",
@@ -61,10 +61,10 @@ STATIC_SHAPE = mapping(
         ),
         "secretScan": secret_scan(SKIPS)._replace(nullable=True),
     },
-    unread=(*LABELS, "requiresNoSecrets", "forbiddenCommands"),
+    unread=(*LABEL_KEYS, "requiresNoSecrets", "forbiddenCommands"),
 )
 
-COMMANDS_SHAPE = mapping(
+COMMANDS_SCHEMA = mapping(
     "The command validator: commands that must exit 0 after each attempt.",
     CRASHES,
     {
@@ -91,20 +91,20 @@ COMMANDS_SHAPE = mapping(
                         detail="the command times out at once",
                     ),
                 },
-                unread=(*LABELS, "requiresNoSecrets"),
+                unread=(*LABEL_KEYS, "requiresNoSecrets"),
             ),
         )
     },
-    unread=(*LABELS, "requiresNoSecrets", "forbiddenCommands"),
+    unread=(*LABEL_KEYS, "requiresNoSecrets", "forbiddenCommands"),
 )
 
 
-def _unchecked_number(doc: str, default: int, *, loosens: bool = False) -> Field:
+def _unchecked_number(doc: str, default: int, *, can_weaken_gate: bool = False) -> Field:
     detail = "the harness uses the value without checking it"
-    return Field("number", doc, DROPPED, default=default, nullable=True, detail=detail, loosens=loosens)
+    return Field("number", doc, DROPPED, default=default, nullable=True, detail=detail, can_weaken_gate=can_weaken_gate)
 
 
-SMOKE_SHAPE = mapping(
+SMOKE_SCHEMA = mapping(
     "The Playwright smoke: starts the app and opens each route.",
     CRASHES,
     {
@@ -136,7 +136,7 @@ SMOKE_SHAPE = mapping(
                     "path": string("A concrete path, not a pattern.", FAILS, required=True),
                     "name": string("The name shown in findings.", DROPPED, also=Field("number")),
                 },
-                unread=LABELS,
+                unread=LABEL_KEYS,
             ),
         ),
         "defaults": mapping(
@@ -147,13 +147,15 @@ SMOKE_SHAPE = mapping(
                 "hydrationTimeoutMs": _unchecked_number(
                     "How long to wait for text on the page, in milliseconds.", 60_000
                 ),
-                "minBodyTextLength": _unchecked_number("A page with fewer characters of text fails.", 20, loosens=True),
+                "minBodyTextLength": _unchecked_number(
+                    "A page with fewer characters of text fails.", 20, can_weaken_gate=True
+                ),
                 "failOnConsoleError": Field(
-                    "boolean", "Fail on a console error.", STAYS_ON, default=True, nullable=True, loosens=True
+                    "boolean", "Fail on a console error.", STAYS_ON, default=True, nullable=True, can_weaken_gate=True
                 ),
             },
             nullable=True,
-            loosens=True,
+            can_weaken_gate=True,
         ),
         "forbidden": mapping(
             "Content that must not appear on any route.",
@@ -170,7 +172,7 @@ SMOKE_SHAPE = mapping(
             nullable=True,
         ),
     },
-    unread=LABELS,
+    unread=LABEL_KEYS,
 )
 
 _ASSERTION = mapping(
@@ -204,7 +206,7 @@ _ASSERTION = mapping(
     open=True,
 )
 
-CHECKLIST_SHAPE = mapping(
+CHECKLIST_SCHEMA = mapping(
     "The evaluate checklist. The evaluator is told only the text of this file.",
     SKIPS,
     {
@@ -215,7 +217,7 @@ CHECKLIST_SHAPE = mapping(
     open=True,
 )
 
-IGNORES_SHAPE = mapping(
+IGNORES_SCHEMA = mapping(
     "Findings to silence, in any file of the recipe.",
     NOT_APPLIED,
     {

@@ -12,20 +12,20 @@ COMMANDS = ".harness/validators/yarn.json"
 SMOKE = ".harness/validators/playwright-smoke.yaml"
 CHECKLIST = CURRENT.usual_checklist
 OLD_CHECKLIST = LAST_BEFORE_CURRENT_SCHEMA.usual_checklist
-PROMPTS = ".harness/prompts"
-RUNS = ".harness/runs"
+PROMPTS_FOLDER = ".harness/prompts"
+RUNS_FOLDER = ".harness/runs"
 JOURNAL = ".harness-spec-journal"  # our own file, which exists only while a change is being written
 PROMPT_VARIABLE = r"(\{\{ *[#^/]? *)(\w+)( *\}\})"  # also where it opens or closes a section
 SIGNER_FILE = "chain-signer.json"
 
 STAGES = ("ASSERT", "SMOKE", "EVALUATE", "CHAIN")
-MANAGERS = ("yarn", "npm", "pnpm")
+PACKAGE_MANAGERS = ("yarn", "npm", "pnpm")
 AGENT_PROGRAMS = {"claude": "claude", "cursor": "agent"}
-DEFAULT_PATTERN_NAME = "private-key-assignment"
-DEFAULT_PATTERN = r"(PRIVATE_KEY|OPERATOR_KEY)\s*=\s*(0x)?[0-9a-fA-F]{32,}"
+DEFAULT_SECRET_PATTERN_NAME = "private-key-assignment"
+DEFAULT_SECRET_PATTERN = r"(PRIVATE_KEY|OPERATOR_KEY)\s*=\s*(0x)?[0-9a-fA-F]{32,}"
 
 # Keys that schema 3 refuses, with what to do instead.
-RETIRED = {
+RETIRED_KEYS = {
     "contract": "name the evaluate checklist with `eval`",
     "extend": "move `extend.baseline` to `baseline`",
     "logging": "remove it: logs always go to .harness/runs/",
@@ -73,7 +73,7 @@ def secret_scan(wrong_type: Fault) -> Field:
                 filled=True,
                 detail=everything,
             ),
-            "allowIn": strings("Exact paths in which a match is allowed.", DROPPED, loosens=True),
+            "allowIn": strings("Exact paths in which a match is allowed.", DROPPED, can_weaken_gate=True),
         },
         detail=everything,
         unread=("description",),
@@ -84,7 +84,7 @@ def secret_scan(wrong_type: Fault) -> Field:
         {
             "failOnFiles": strings("Paths that must not exist.", wrong_type, item=string(fault=CRASHES)),
             "patterns": Field(
-                "list", "Text that must not be in any scanned file.", wrong_type, item=pattern, loosens=True
+                "list", "Text that must not be in any scanned file.", wrong_type, item=pattern, can_weaken_gate=True
             ),
         },
     )
@@ -286,11 +286,11 @@ def _build_schema(release: Release) -> Field:
     for name, field in keys.items():
         needed = name in ("name", *release.required_keys)
         keys[name] = field._replace(required=needed, fault=REFUSED if needed else field.fault)
-    refused = () if release.older_keys else (*RETIRED, *JS_MEMBERS)
+    refused = () if release.older_keys else (*RETIRED_KEYS, *JS_MEMBERS)
     return mapping("A hedera-harness recipe file.", REFUSED, keys, unread=(*refused, "seed"))
 
 
-def spec_shape(release: Release = CURRENT) -> Field:
+def spec_schema(release: Release = CURRENT) -> Field:
     """Return the schema of the recipe file, as this release's loader reads it."""
     if release.version not in _SCHEMA_BY_VERSION:
         _SCHEMA_BY_VERSION[release.version] = _build_schema(release)

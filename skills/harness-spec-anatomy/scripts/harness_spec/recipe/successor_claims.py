@@ -16,7 +16,7 @@ _HEADING_WITHOUT_CLAIMS = (
 
 def claims_of(spec: Prd) -> list[Block]:
     """Return the list items of a spec, except those under headings such as "Notes" or "Out of scope"."""
-    skipped_lines = set(spec.excluded)
+    skipped_lines = set(spec.out_of_scope_lines)
     for heading, body in sections(spec.markdown.blocks):
         if re.search(_HEADING_WITHOUT_CLAIMS, heading.text):
             skipped_lines.update(block.line for block in body)

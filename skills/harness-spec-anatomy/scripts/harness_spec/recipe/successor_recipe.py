@@ -10,9 +10,9 @@ from typing import Any
 
 from ..parsing.files import Files
 from ..parsing.nodes import ABSENT, Text
-from ..releases.known_releases import SPECS, SUCCESSOR
+from ..releases.known_releases import SPECS_FOLDER, SUCCESSOR
 from .gates import Command, CommandRole
-from .loader_model import Reference, Refusal, Settings
+from .loader_model import FileReference, LoadError, Settings
 from .model import Recipe
 from .schema import REFUSED, Field, mapping, string
 
@@ -31,7 +31,7 @@ _COMMANDS = {
     "test": _command("Must exit 0, like `build`. Without it, no test runs.", required=False),
     "serve": _command("Starts the app for the judge. It must print a localhost address within 2 minutes."),
 }
-SUCCESSOR_SHAPE = mapping("The commands of a hedera-harness 3.x project.", REFUSED, _COMMANDS)
+SUCCESSOR_SCHEMA = mapping("The commands of a hedera-harness 3.x project.", REFUSED, _COMMANDS)
 SUCCESSOR_ATTEMPTS = 3  # unless `--max-attempts` is given
 
 
@@ -40,11 +40,11 @@ class SuccessorSettings(Settings):
 
     def __init__(self, files: Files, path: str) -> None:
         root = files.yaml(path).root
-        super().__init__(root, SUCCESSOR, files.root, SUCCESSOR_SHAPE)
-        self.root = root and root.holding({key: node for key, node in root.entries.items() if key in _COMMANDS})
-        names = [name for name in files.names(SPECS) if name.endswith(".md") and name.lower() != "readme.md"]
-        self.prds = [Reference("--spec", f"{SPECS}/{name}", ABSENT) for name in names]
-        self.refusals: list[Refusal] = []
+        super().__init__(root, SUCCESSOR, files.root, SUCCESSOR_SCHEMA)
+        self.root = root and root.with_value({key: node for key, node in root.entries.items() if key in _COMMANDS})
+        names = [name for name in files.names(SPECS_FOLDER) if name.endswith(".md") and name.lower() != "readme.md"]
+        self.prds = [FileReference("--spec", f"{SPECS_FOLDER}/{name}", ABSENT) for name in names]
+        self.refusals: list[LoadError] = []
 
     @property
     def attempts(self) -> float:

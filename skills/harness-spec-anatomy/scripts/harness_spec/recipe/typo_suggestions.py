@@ -8,7 +8,7 @@ from typing import NamedTuple
 _MAX_NAME_LENGTH = 80
 
 
-class Near(NamedTuple):
+class Suggestion(NamedTuple):
     """A suggested name."""
 
     name: str
@@ -41,7 +41,7 @@ def _allowed_distance(length: int) -> int:
     return 2 if length < 9 else 3
 
 
-def nearest(written: str, known: Iterable[str]) -> Near | None:
+def closest_name(written: str, known: Iterable[str]) -> Suggestion | None:
     """Return the known name that is closest to `written`, or None if none is close."""
     word = _normalize(written)
     if len(word) > _MAX_NAME_LENGTH:
@@ -57,10 +57,10 @@ def nearest(written: str, known: Iterable[str]) -> Near | None:
             close.append((distance, name))
     if close:
         (best_distance, best_name), *others = sorted(close)
-        return Near(best_name, certain=all(distance > best_distance for distance, _ in others))
+        return Suggestion(best_name, certain=all(distance > best_distance for distance, _ in others))
     for normal, name in names.items():
         if min(len(word), len(normal)) > 5 and _one_contains_other(word, normal):
-            return Near(name, certain=False)
+            return Suggestion(name, certain=False)
     return None
 
 

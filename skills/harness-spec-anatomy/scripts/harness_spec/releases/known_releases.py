@@ -108,7 +108,7 @@ _RC_3 = _RC_1._replace(version="2.0.0-rc.3", peers={"SMOKE": PLAYWRIGHT})
 CURRENT = _RC_3._replace(version="2.0.0-rc.4", peers={})
 # It reads `harness.yaml` and `specs/*.md`. Its exact versions are unconfirmed, so this record stands for them all.
 SUCCESSOR = CURRENT._replace(version="3.x", schema=None, reads=(), has_doctor=False)
-SUCCESSOR_FILE, SPECS = "harness.yaml", "specs"
+SUCCESSOR_FILE, SPECS_FOLDER = "harness.yaml", "specs"
 
 RELEASES = {
     release.version: release
@@ -118,7 +118,7 @@ RELEASES = {
         *(_RC_1, _RC_1._replace(version="2.0.0-rc.2"), _RC_3, CURRENT),
     )
 }
-TAGS = {"latest": _1_2_2, "next": CURRENT}
+NPM_TAGS = {"latest": _1_2_2, "next": CURRENT}
 LAST_BEFORE_CURRENT_SCHEMA = _1_2_2
 
 # The variables of prompt overrides that schema 3 renamed. An old one renders empty.
@@ -132,7 +132,7 @@ RENAMED_PROMPT_VARIABLES = {
 }
 
 
-def newest_reading(schema: int) -> Release:
+def newest_release_for_schema(schema: int) -> Release:
     """Return the newest release that reads this schema version."""
     return next(release for release in reversed(RELEASES.values()) if schema in release.reads)
 

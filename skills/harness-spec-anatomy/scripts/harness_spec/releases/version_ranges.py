@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from .known_releases import RELEASES, TAGS, Release, release_of
+from .known_releases import NPM_TAGS, RELEASES, Release, release_of
 
 _MAX_RANGE_LENGTH = 200
 
@@ -25,12 +25,12 @@ _EXACT_VERSION = r"(\d{1,9}\.){2}\d{1,9}(-[\w.-]{1,40})?"
 _COMPARE = {"": operator.eq, ">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 
 
-class Choice(NamedTuple):
+class ReleaseChoice(NamedTuple):
     """What npm would install. If we cannot tell, as for a git address, both `release` and `nothing` are unset."""
 
     release: Release | None = None
     nothing: bool = False  # it was understood, and no release matches
-    floats: bool = False  # the answer moves with npm's `latest` tag, and may by now be the successor
+    follows_latest_tag: bool = False  # the answer moves with npm's `latest` tag, and may by now be the successor
 
 
 class _Version(NamedTuple):
@@ -135,7 +135,7 @@ def _allows(alternatives: list[list[_Bound]], version: _Version) -> bool:
     return any(_satisfies(version, bounds) for bounds in alternatives)
 
 
-def rules_out(request: str, version: str) -> bool:
+def range_excludes(request: str, version: str) -> bool:
     """Return whether `version` is outside the range `request`. Return False if we cannot read one of them."""
     alternatives = _parse_range(request)
     if alternatives is None or not re.fullmatch(_EXACT_VERSION, version, re.ASCII):
@@ -159,19 +159,19 @@ def _published_versions(alternatives: list[list[_Bound]]) -> dict[_Version, str]
     return versions
 
 
-def choose(request: str) -> Choice:
+def choose_release(request: str) -> ReleaseChoice:
     """Return what npm would install: `latest` if the range allows it, or else the highest version that it allows."""
     request = request.strip().removeprefix("npm:").removeprefix("hedera-harness@")
-    if request in TAGS:
-        return Choice(TAGS[request], floats=request == "latest")
+    if request in NPM_TAGS:
+        return ReleaseChoice(NPM_TAGS[request], follows_latest_tag=request == "latest")
     if request in RELEASES:
-        return Choice(RELEASES[request])
+        return ReleaseChoice(RELEASES[request])
     alternatives = _parse_range(request)
     if alternatives is None:
-        return Choice()
+        return ReleaseChoice()
     versions = _published_versions(alternatives)
     allowed = [versions[version] for version in sorted(versions) if _allows(alternatives, version)]
     highest = release_of(allowed[-1]) if allowed else None
-    if highest and TAGS["latest"].version in allowed:
-        return Choice(TAGS["latest"], floats=not highest.has_recipes)
-    return Choice(highest, nothing=not highest)
+    if highest and NPM_TAGS["latest"].version in allowed:
+        return ReleaseChoice(NPM_TAGS["latest"], follows_latest_tag=not highest.has_recipes)
+    return ReleaseChoice(highest, nothing=not highest)

@@ -6,9 +6,9 @@ import re
 from collections import Counter
 
 from ..checker.result import Finding, Result
-from ..parsing.escaping import inert
+from ..parsing.escaping import escape_line
 from ..parsing.nodes import Position
-from ..project.doctor import UNUSABLE
+from ..project.doctor import UNUSABLE_REASONS
 from ..rule_api.hits import NOTE
 
 MAX_PLACES = 8
@@ -22,7 +22,7 @@ def paint(text: str, kind: str, colour: bool) -> str:
 
 def _format_place(place: Position) -> str:
     """Return `path:line:column`. Colons in the path are escaped, so that a file name cannot imitate a finding."""
-    path = inert(re.sub(r":(?=\d| )", r"\\:", place.path))
+    path = escape_line(re.sub(r":(?=\d| )", r"\\:", place.path))
     return f"{path}:{place.line}:{place.column}"
 
 
@@ -31,7 +31,7 @@ def finding_line(finding: Finding, colour: bool = False) -> str:
     marks = " (a guess)" if finding.guess else ""
     if finding.fixable:
         marks += " (fixable with --fix)"
-    return f"{_format_place(finding.place)}: {label} {inert(f'{finding.message}; {finding.remedy}')}{marks}"
+    return f"{_format_place(finding.place)}: {label} {escape_line(f'{finding.message}; {finding.remedy}')}{marks}"
 
 
 def format_places(found: list[Position]) -> str:
@@ -62,7 +62,11 @@ def finding_lines(findings: list[Finding], colour: bool = False) -> list[str]:
 
 def caveats(result: Result) -> list[str]:
     """Return what the check left out: doctor, skipped rules and ignored findings."""
-    found = [f"{UNUSABLE[result.doctor]}, so `doctor` did not judge the recipe"] if result.doctor in UNUSABLE else []
+    found = (
+        [f"{UNUSABLE_REASONS[result.doctor]}, so `doctor` did not judge the recipe"]
+        if result.doctor in UNUSABLE_REASONS
+        else []
+    )
     reasons = Counter(skipped.reason for skipped in result.skipped if skipped.broken)
     found += [f"{count} rule(s) skipped because {reason}" for reason, count in reasons.items()]
     if result.ignored:
@@ -75,18 +79,18 @@ def stages_line(result: Result) -> str:
     if result.stages and result.obstacle:
         remarks.insert(0, f"not yet, because {result.obstacle}")
     aside = f" ({'; '.join(remarks)})" if remarks else ""
-    return inert(f"stages that will run: {', '.join(result.stages) or 'none'}{aside}")
+    return escape_line(f"stages that will run: {', '.join(result.stages) or 'none'}{aside}")
 
 
-def last_line(results: list[Result], colour: bool = False) -> str:
+def verdict_line(results: list[Result], colour: bool = False) -> str:
     """Return the verdict on all results: the number of findings, partial, or OK."""
     if count := sum(len(result.blockers) for result in results):
         return paint(f"check-spec: {count} finding(s)", "findings", colour)
     for result in results:
         if result.partial:
             advice = "; install it in the project, or pass --no-doctor to check without it"
-            why = result.partial[0] + (advice if result.doctor in UNUSABLE else "")
-            return paint(inert(f"check-spec: partial (no finding, but {why})"), "partial", colour)
+            why = result.partial[0] + (advice if result.doctor in UNUSABLE_REASONS else "")
+            return paint(escape_line(f"check-spec: partial (no finding, but {why})"), "partial", colour)
     return paint("check-spec: OK", "clean", colour)
 
 

@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from .. import __version__
 from ..checker.result import Finding, Result
-from ..parsing.escaping import annotation, printable
-from ..parsing.files import from_system
+from ..parsing.escaping import escape_annotation, escape_unprintable
+from ..parsing.files import decode_system_name
 from ..parsing.nodes import Position
 from ..rules import RULES
 from .check_output import format_places
@@ -19,7 +19,7 @@ from .explain_pages import rule_page
 
 
 def _path(result: Result, place: Position) -> str:
-    folder = from_system(os.path.relpath(result.project)).replace(os.sep, "/")
+    folder = decode_system_name(os.path.relpath(result.project)).replace(os.sep, "/")
     return posixpath.normpath(posixpath.join(folder, place.path))
 
 
@@ -28,10 +28,10 @@ def workflow_commands(result: Result) -> list[str]:
     lines = []
     for finding in result.findings:
         level = "notice" if finding.severity == "note" else finding.severity
-        path = annotation(_path(result, finding.place), True)
+        path = escape_annotation(_path(result, finding.place), True)
         place = f"file={path},line={finding.line},col={finding.column}"
         also = f" (also at {format_places(list(finding.also))})" if finding.also else ""
-        message = annotation(f"{finding.message}; {finding.remedy}{also}")
+        message = escape_annotation(f"{finding.message}; {finding.remedy}{also}")
         lines.append(f"::{level} {place},title={finding.rule}::{message}")
     return lines
 
@@ -56,7 +56,7 @@ def _sarif_result(result: Result, finding: Finding) -> dict[str, Any]:
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),
         "level": finding.severity,
-        "message": _message(printable(f"{finding.message}; {finding.remedy}")),
+        "message": _message(escape_unprintable(f"{finding.message}; {finding.remedy}")),
         "locations": [_location(result, finding.place)],
         **({"relatedLocations": related} if related else {}),
     }

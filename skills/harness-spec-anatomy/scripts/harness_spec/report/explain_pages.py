@@ -57,7 +57,7 @@ def rules_page() -> str:
     return "\n".join(lines)
 
 
-def pages() -> dict[str, Path]:
+def reference_pages() -> dict[str, Path]:
     """Return the reference pages by topic.
 
     The package has links to them, but some installers drop links. So the skills' folders are searched too.
@@ -78,4 +78,4 @@ def index_page() -> str:
     """Return the list of all topics and rules."""
     width = max(map(len, RULES))
     rules = [f"  {rule.id:{width}}  {rule.severity:7}  {rule.paragraphs[0]}" for rule in RULES.values()]
-    return "\n".join([f"Topics: {', '.join(pages())}", "", "Rules:", *rules])
+    return "\n".join([f"Topics: {', '.join(reference_pages())}", "", "Rules:", *rules])

@@ -9,13 +9,13 @@ from typing import Any
 
 from ..checker.build_context import RecipeLocation, build_context
 from ..checker.successor_plan import successor_start
-from ..parsing.escaping import outline, redacted
+from ..parsing.escaping import command_outline, redact_json
 from ..parsing.files import Files
 from ..project.commands.command_effects import created_by_install, resolve_script
 from ..project.commands.known_programs import purpose
 from ..project.gate_commands import contract_workspaces, dev_server, release_to_write
 from ..project.installed_harness import harness_command, pin_command
-from ..project.source_facts import commit_hooks, guide, has_burner_wallet, menu_file, variables_read
+from ..project.source_facts import commit_hooks, contributor_guide, has_burner_wallet, menu_file, variables_read
 from ..project.workspaces import Package, Project
 from ..recipe.init_skeleton import is_untouched_skeleton
 from ..releases.known_releases import CURRENT, SUCCESSOR_FILE
@@ -33,9 +33,9 @@ def _scripts(project: Project, package: Package) -> dict[str, Any]:
         runs = []
         for program in programs:
             where = "" if program.folder == "." else f" (in {program.folder})"
-            runs.append(outline(shlex.join(program.words)) + where)
+            runs.append(command_outline(shlex.join(program.words)) + where)
         found[name] = {
-            "command": outline(line),
+            "command": command_outline(line),
             "runs": runs,
             "purposes": sorted(set(filter(None, map(purpose, programs)))),
         }
@@ -82,7 +82,7 @@ def _from_sources(project: Project) -> dict[str, Any]:
     app = project.app
     variables = {package.folder: variables_read(project, package) for package in project.packages[:MAX_PACKAGES]}
     return {
-        "guide": guide(project) or None,
+        "guide": contributor_guide(project) or None,
         "menu": menu_file(project, app) or None,
         "burner_wallet": has_burner_wallet(project, app),
         "commit_hooks": commit_hooks(project),
@@ -99,7 +99,7 @@ def _shortened(found: dict[str, Any], project: Project) -> dict[str, Any]:
     folders = {posixpath.dirname(path) or "." for path in found["env_files"] if path not in created_by_install(project)}
     short["variables"] = {folder: names for folder, names in found["variables"].items() if folder in folders}
     short["harness"] = {name: found["harness"][name] for name in ("version", "new_writes_schema")}
-    short["dev_server"] = outline(dev_server(project)[0]) or False
+    short["dev_server"] = command_outline(dev_server(project)[0]) or False
     return {name: value for name, value in short.items() if value or value is False}
 
 
@@ -135,4 +135,4 @@ def app_facts(location: RecipeLocation, files: Files, lessons: Sequence[str], *,
         "specs": [] if context.release.has_recipes else [spec.path for spec in context.settings.prds],
         "scripts": {} if short else _scripts(project, project.root),
     }
-    return dict(redacted(_shortened(found, project) if short else found))
+    return dict(redact_json(_shortened(found, project) if short else found))

@@ -9,11 +9,11 @@ from ..checker.host_requirements import HostNeed
 from ..checker.journey_coverage import Coverage
 from ..checker.plan import Plan
 from ..checker.run_steps import STAGES_OF_VALIDATE_COMMANDS
-from ..parsing.escaping import markdown, mermaid, safe_line
+from ..parsing.escaping import escape_markdown, escape_mermaid, safe_line
 from ..recipe.journey_links import TITLE
 from ..recipe.spec_keys import STAGES
 from ..rule_api.hits import ERROR
-from .check_output import finding_lines, last_line, stages_line
+from .check_output import finding_lines, stages_line, verdict_line
 from .sections import Section, findings_section, section_markdown, section_text
 
 _TODAY = {"holds": "passes already", "fails": "the feature must deliver it", "skipped": "skipped", "unknown": "unknown"}
@@ -183,7 +183,7 @@ def _start_advice(plan: Plan) -> str:
 
 def plan_text(plan: Plan, *, colour: bool = False, short: bool = False, verbose: bool = False) -> list[str]:
     """Return the plan as text. The verdict comes first. It is also the last line, as in `check`."""
-    verdict = last_line([plan.result], colour)
+    verdict = verdict_line([plan.result], colour)
     lines = [verdict]
     if start := _start_advice(plan):
         lines.append(safe_line(start.replace("`", "") if plan.next else start))
@@ -206,7 +206,7 @@ def _mermaid_chart(plan: Plan) -> list[str]:
     for increment in plan.increments:
         name = f"i{increment['increment']}"
         steps = " --> ".join(f'{name}{stage}["{stage}"]' for stage in dict.fromkeys(stages))
-        title = f"{increment['increment']}: {mermaid(increment['prd'])}"
+        title = f"{increment['increment']}: {escape_mermaid(increment['prd'])}"
         lines += [f'  subgraph {name}["increment {title}"]', "    direction LR", f"    {steps}", "  end"]
         lines.append(f"  {previous} --> {name}")
         previous = name
@@ -214,9 +214,9 @@ def _mermaid_chart(plan: Plan) -> list[str]:
 
 
 def plan_markdown(plan: Plan, *, verbose: bool = False) -> list[str]:
-    lines = ["# Harness plan", "", f"**{markdown(last_line([plan.result]))}**", ""]
+    lines = ["# Harness plan", "", f"**{escape_markdown(verdict_line([plan.result]))}**", ""]
     if start := _start_advice(plan):
-        lines += [markdown(start), ""]
+        lines += [escape_markdown(start), ""]
     lines += section_markdown(findings_section(plan.result))
     if plan.commands and plan.commands[0].stages:
         lines += _mermaid_chart(plan)

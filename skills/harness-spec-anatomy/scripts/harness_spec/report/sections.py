@@ -6,7 +6,7 @@ import unicodedata
 from typing import NamedTuple
 
 from ..checker.result import Result
-from ..parsing.escaping import clip, inert, markdown, safe_line
+from ..parsing.escaping import clip, escape_line, escape_markdown, safe_line
 from .check_output import MAX_PLACES, caveats
 
 MAX_CELL_LENGTH = 200
@@ -42,7 +42,7 @@ def _table_lines(table: list[tuple[str, ...]]) -> list[str]:
 def section_text(section: Section) -> list[str]:
     title, header, rows, remarks = section
     lines = _table_lines([header, *rows]) if rows else []
-    return [title, *(inert(f"  {line.rstrip()}") for line in [*lines, *map(safe_line, remarks)]), ""]
+    return [title, *(escape_line(f"  {line.rstrip()}") for line in [*lines, *map(safe_line, remarks)]), ""]
 
 
 def section_markdown(section: Section) -> list[str]:
@@ -50,9 +50,9 @@ def section_markdown(section: Section) -> list[str]:
     lines = [f"## {title}", ""]
     if rows:
         lines += [f"| {' | '.join(header)} |", "|" + "---|" * len(header)]
-        lines += [f"| {' | '.join(map(markdown, row))} |" for row in rows] + [""]
+        lines += [f"| {' | '.join(map(escape_markdown, row))} |" for row in rows] + [""]
     for remark in remarks:
-        lines += [markdown(remark), ""]
+        lines += [escape_markdown(remark), ""]
     return lines
 
 

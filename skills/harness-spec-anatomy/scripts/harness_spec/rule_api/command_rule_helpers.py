@@ -6,7 +6,7 @@ import re
 
 from ..parsing.data_edits import Edit
 from ..parsing.nodes import KeyPath, Node
-from ..project.commands.resolution import Resolution, Use
+from ..project.commands.resolution import ManagerUse, Resolution
 from ..recipe.gates import Command
 from .context import CheckContext
 from .violation_hits import edit_at
@@ -26,13 +26,13 @@ _POSSIBLE_COST_BY_ROLE = {
 }
 
 
-def cost(command: Command, certain: bool = True) -> str:
+def describe_failure_cost(command: Command, certain: bool = True) -> str:
     """Return the words that say what happens to the run when this command fails."""
     costs = _CERTAIN_COST_BY_ROLE if certain else _POSSIBLE_COST_BY_ROLE
     return costs[command.role]
 
 
-def foreign_uses(context: CheckContext, resolution: Resolution) -> list[Use]:
+def uses_of_other_managers(context: CheckContext, resolution: Resolution) -> list[ManagerUse]:
     """Return the calls of a package manager that the project does not use."""
     project_managers = context.project.managers
     return [use for use in resolution.uses if project_managers and use.tool not in project_managers]
@@ -51,7 +51,7 @@ def _key_path_to(wanted: Node, node: Node, depth: int = 5) -> KeyPath | None:
     return None
 
 
-def rewritten(context: CheckContext, node: Node, text: str) -> Edit | None:
+def edit_to_set_command(context: CheckContext, node: Node, text: str) -> Edit | None:
     """Return the edit that sets a command's node to `text`, or None if there is no safe one."""
     for document in (context.recipe.spec, context.recipe.command_validator, context.recipe.smoke):
         if key_path := _key_path_to(node, document.root):
@@ -59,7 +59,7 @@ def rewritten(context: CheckContext, node: Node, text: str) -> Edit | None:
     return None
 
 
-def with_word(context: CheckContext, command: Command, old: str, new: str) -> Edit | None:
+def edit_to_replace_word(context: CheckContext, command: Command, old: str, new: str) -> Edit | None:
     """Return the edit that replaces the word `old` in a command with `new`.
 
     Return None unless `old` appears exactly once, as a word or as a flag's value, and `new` needs no quotes.
@@ -67,4 +67,4 @@ def with_word(context: CheckContext, command: Command, old: str, new: str) -> Ed
     whole_word = rf"""(?<![^\s="']){re.escape(old)}(?![^\s"'])"""
     text, count = re.subn(whole_word, lambda _: new, command.node.string)
     needs_no_quotes = re.fullmatch(r"(run )?[\w@./:-]+", new)
-    return rewritten(context, command.node, text) if count == 1 and needs_no_quotes else None
+    return edit_to_set_command(context, command.node, text) if count == 1 and needs_no_quotes else None

@@ -36,7 +36,7 @@ class Facts(NamedTuple):
     wrapper_sources: Mapping[str, str]  # the source code of a deploy's password wrapper, by working folder
     other_recipes: list[str]  # recipe files beside this one
     solutions: list[Solution]
-    judgement: ScanResult
+    scan_result: ScanResult
     doctor: Verdict
     windows: bool
 
@@ -52,7 +52,7 @@ class CheckContext:
         self.versions = versions
         self.facts = facts
         self.commands = facts.commands
-        self.judgement = facts.judgement
+        self.scan_result = facts.scan_result
         self.doctor = facts.doctor
 
     def kind(self, path: str) -> str:

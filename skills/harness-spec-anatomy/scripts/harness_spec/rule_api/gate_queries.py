@@ -21,7 +21,7 @@ _MAX_PATH_DEPTH = 50
 _MAX_NEEDLES = 200
 
 
-def is_impossible(path: str) -> bool:
+def has_control_character(path: str) -> bool:
     """Tell whether the path has a control character, which no real path has."""
     return bool(re.search(r"[\x00-\x1f]", path))
 
@@ -42,10 +42,10 @@ def forbidden_gates(context: CheckContext) -> list[Gate]:
 def needed_gates(context: CheckContext) -> list[Gate]:
     """Return one gate for each file that must exist. Globs and impossible paths are left out."""
     gates = (gate for gate in context.recipe.gates if gate.kind in ("required", "text"))
-    return _one_gate_per_path(gate for gate in gates if not is_glob(gate.path) and not is_impossible(gate.path))
+    return _one_gate_per_path(gate for gate in gates if not is_glob(gate.path) and not has_control_character(gate.path))
 
 
-def ancestry(path: str) -> list[str]:
+def parents_and_path(path: str) -> list[str]:
     """Return the path's parent folders and the path itself: `a/b` gives `a` and `a/b`."""
     steps = path.split("/")[:_MAX_PATH_DEPTH]
     return ["/".join(steps[:length]) for length in range(1, len(steps) + 1)]
@@ -60,18 +60,18 @@ def required_by_init(context: CheckContext) -> set[str]:
     return ({PRD, SKELETON_APP} if untouched else {PRD}) - {part.reference.path for part in context.recipe.parts}
 
 
-def to_deliver(context: CheckContext) -> Iterator[Gate | Skip]:
+def gates_awaiting_a_file(context: CheckContext) -> Iterator[Gate | Skip]:
     """Yield the gates whose file does not exist yet, unless another rule reports that file."""
     reported_elsewhere = {part.reference.path for part in context.recipe.parts} | {*ALWAYS_ASKED_FOR}
     reported_elsewhere |= required_by_init(context)
     forbidden = {gate.path for gate in forbidden_gates(context)}
     for gate in needed_gates(context):
-        if unknown := context.project.unknown(gate.path):
+        if unknown := context.project.why_unknown(gate.path):
             yield Skip(unknown)
         elif (
             context.project.lacks(gate.path)
             and gate.path not in reported_elsewhere
-            and forbidden.isdisjoint(ancestry(gate.path))
+            and forbidden.isdisjoint(parents_and_path(gate.path))
         ):
             yield gate
 
@@ -86,17 +86,22 @@ def absent_needles(context: CheckContext) -> list[tuple[Gate, list[Node]]]:
     found: dict[int, tuple[Gate, list[Node]]] = {}
     for result in context.facts.gates:
         gate = result.gate
-        if gate.kind == "text" and result.state == FAILS and gate.needles and not context.project.unknown(gate.path):
+        if (
+            gate.kind == "text"
+            and result.state == FAILS
+            and gate.needles
+            and not context.project.why_unknown(gate.path)
+        ):
             found.setdefault(id(gate), (gate, []))[1].extend([result.needle] if result.needle else gate.needles)
     return [(gate, needles[:_MAX_NEEDLES]) for gate, needles in found.values()]
 
 
 def nothing_fails_today(context: CheckContext) -> bool:
     """Tell whether all file, needle and JSON gates pass today. Return False if that cannot be seen."""
-    if not context.recipe.static.root or context.settings.seeded:
+    if not context.recipe.static.root or context.settings.runs_in_clone:
         return False
     return all(
-        result.state in (HOLDS, SKIPPED) and not context.project.unknown(result.gate.path)
+        result.state in (HOLDS, SKIPPED) and not context.project.why_unknown(result.gate.path)
         for result in context.facts.gates
     )
 
@@ -116,7 +121,7 @@ def is_env_file(path: str) -> bool:
     return (name.startswith(".env") or name.endswith(".env")) and not name.endswith(("example", "sample", "template"))
 
 
-def to_be_removed(context: CheckContext) -> set[str]:
+def paths_the_feature_may_remove(context: CheckContext) -> set[str]:
     """Return the existing forbidden paths that the feature may be meant to remove.
 
     Git-ignored paths and `.env` files are left out, because they are the user's own.

@@ -8,12 +8,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..parsing.escaping import code
+from ..parsing.escaping import format_code
 from ..parsing.nodes import Document, Position
 from ..recipe.model import Recipe
 from ..recipe.schema import find_violations
-from ..recipe.side_file_keys import IGNORES_SHAPE
-from ..recipe.typo_suggestions import nearest
+from ..recipe.side_file_keys import IGNORES_SCHEMA
+from ..recipe.typo_suggestions import closest_name
 from .hits import Hit, Trait
 from .registry import RULES
 
@@ -39,7 +39,7 @@ def _last_lines_of_entries(document: Document) -> dict[int, int]:
     _root, *nodes = document.root.walk()
     for node in nodes:
         if node.key or node.style != "block" or node.type == "mapping":
-            line = node.head.place.line
+            line = node.key_or_self.place.line
             last_lines[line] = max(last_lines.get(line, line), document.text.place(node.end).line)
     return last_lines
 
@@ -70,7 +70,7 @@ def ignores_of(recipe: Recipe) -> list[Ignore]:
     """Return all ignores of the recipe, also malformed ones. Only one with a rule and a reason applies."""
     found = [*_ignores_in_comments(recipe.spec), *_ignores_in_comments(recipe.smoke)]
     root = recipe.ignore_file.root
-    wrong = {violation.key_path[:2] for violation in find_violations(root, IGNORES_SHAPE)}
+    wrong = {violation.key_path[:2] for violation in find_violations(root, IGNORES_SCHEMA)}
     for index, entry in enumerate(root["ignore"].items):
         if ("ignore", index) not in wrong and ("version",) not in wrong:
             path = posixpath.normpath(entry["path"].string) if entry["path"] else ""
@@ -79,12 +79,14 @@ def ignores_of(recipe: Recipe) -> list[Ignore]:
     return found
 
 
-def unused(ignore: Ignore) -> Hit:
+def unused_ignore_hit(ignore: Ignore) -> Hit:
     """Return the hit for an ignore that silenced nothing."""
     if ignore.rule in RULES and RULES[ignore.rule].traits & Trait.NEVER_IGNORED:
-        return Hit(ignore.place, f"{code(ignore.rule)} cannot be ignored", "remove the ignore, and fix the cause")
+        return Hit(
+            ignore.place, f"{format_code(ignore.rule)} cannot be ignored", "remove the ignore, and fix the cause"
+        )
     if ignore.rule in RULES:
-        return Hit(ignore.place, f"this ignore of {code(ignore.rule)} matches no finding", "remove it")
-    near = nearest(ignore.rule, RULES)
+        return Hit(ignore.place, f"this ignore of {format_code(ignore.rule)} matches no finding", "remove it")
+    near = closest_name(ignore.rule, RULES)
     remedy = f"did you mean `{near.name}`?" if near else "remove the ignore (`harness-spec explain` lists the rules)"
-    return Hit(ignore.place, f"there is no rule {code(ignore.rule)}, so this ignore matches nothing", remedy)
+    return Hit(ignore.place, f"there is no rule {format_code(ignore.rule)}, so this ignore matches nothing", remedy)

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from ..recipe.spec_keys import SMOKE
-from .sample_builders import SMOKE_ON, Part, spec
+from .sample_builders import SMOKE_ON, SampleFiles, spec
 
 REFERENCE = "reference.patch"  # given to --patch
 WATCH_LIMIT = "(the host's limit of watches)"  # not a file
 
 
-def baseline(line: str) -> Part:
+def baseline(line: str) -> SampleFiles:
     return spec(f"baseline:\n  commands:\n    - name: install\n      command: {line}")
 
 
-def _serving(answer: str) -> Part:
+def _serving(answer: str) -> SampleFiles:
     server = (
         f'const server = require("http").createServer((request, response) => {answer});\n'
         'server.listen(0, "127.0.0.1", () => console.log("Local: http://127.0.0.1:" + server.address().port));'
@@ -22,7 +22,7 @@ def _serving(answer: str) -> Part:
     return spec(SMOKE_ON) | {SMOKE: smoke, "server.js": server}
 
 
-def page(more: str = "") -> Part:
+def page(more: str = "") -> SampleFiles:
     return _serving(f'response.end("<p>Welcome to the tip jar app</p>{more}")')
 
 
@@ -32,7 +32,7 @@ CHART_IS_DOWN = _serving(
 )
 
 
-def adding(line: str, *paths: str) -> Part:
+def adding(line: str, *paths: str) -> SampleFiles:
     return {
         REFERENCE: "".join(f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1 @@\n+{line}\n" for path in paths or ["tips.js"])
     }

@@ -8,7 +8,7 @@ from typing import NamedTuple, Optional
 from ..releases.known_releases import Release
 from .context import CheckContext
 from .hits import Hits, Trait
-from .required_inputs import Need, parse_needs
+from .required_inputs import RequiredInput, parse_needs
 
 Sample = Mapping[str, Optional[str]]  # files by path, applied to a valid project; None removes one
 Check = Callable[[CheckContext], Hits]
@@ -19,7 +19,7 @@ class Rule(NamedTuple):
 
     id: str
     severity: str
-    needs: tuple[Need, ...]
+    needs: tuple[RequiredInput, ...]
     check: Check
     bad: Sample
     good: Sample

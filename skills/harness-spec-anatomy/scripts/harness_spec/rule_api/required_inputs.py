@@ -13,7 +13,7 @@ from .context import CheckContext
 from .hits import Skip
 
 
-class Need(NamedTuple):
+class RequiredInput(NamedTuple):
     """One input that a rule requires."""
 
     name: str
@@ -30,7 +30,7 @@ _FILE_INPUTS: dict[str, Callable[[Recipe], Sequence[Document | Markdown]]] = {
 
 
 def _skip_without_app(context: CheckContext) -> Skip | None:
-    if context.settings.seeded:
+    if context.settings.runs_in_clone:
         return Skip("the recipe runs in a clone of `seed.repo`, which is not this folder", partial=True)
     return None
 
@@ -49,18 +49,20 @@ _OTHER_INPUTS: dict[str, Callable[[CheckContext], Skip | None]] = {
     "spec": lambda context: None,
     "app": _skip_without_app,  # this folder is the one that the run works in
     "package": _skip_without_package,
-    "node": lambda context: Skip(context.judgement.trouble, partial=True) if context.judgement.trouble else None,
-    "scan": lambda context: None if context.judgement.scans else Skip("only `plan` runs the secret scan", broken=False),
+    "node": lambda context: Skip(context.scan_result.trouble, partial=True) if context.scan_result.trouble else None,
+    "scan": lambda context: (
+        None if context.scan_result.scans else Skip("only `plan` runs the secret scan", broken=False)
+    ),
     "doctor": _skip_without_doctor,
 }
 
 
-def parse_needs(written: str) -> tuple[Need, ...]:
+def parse_needs(written: str) -> tuple[RequiredInput, ...]:
     """Parse a rule's `needs`, which is a list of names with spaces between them.
 
     A name is a kind of input, or a dotted key of the recipe file that must be valid. `?` marks an optional file.
     """
-    needs = tuple(Need(word.removesuffix("?"), word.endswith("?")) for word in written.split())
+    needs = tuple(RequiredInput(word.removesuffix("?"), word.endswith("?")) for word in written.split())
     for name, optional in needs:
         if name not in _FILE_INPUTS and (optional or not (name in _OTHER_INPUTS or is_declared(name))):
             raise ValueError(f"a rule cannot need {name!r}")

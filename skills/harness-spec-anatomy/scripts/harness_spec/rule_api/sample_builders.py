@@ -7,7 +7,7 @@ from typing import Optional
 from ..recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
 from ..releases.known_releases import SUCCESSOR_FILE
 
-Part = dict[str, Optional[str]]
+SampleFiles = dict[str, Optional[str]]
 
 HOST = "(host)"  # not a file: the system that the check runs on
 DOCTOR = "node_modules/.bin/hedera-harness"
@@ -22,42 +22,42 @@ TWO_PRDS = f"prd:\n  - {PRD}\n  - .harness/next.md\n"
 JOURNEY = "## Journeys\n\n1. **See tips.** On `/tips` a visitor sees the latest tips.\n"
 
 
-def spec(text: str) -> Part:
+def spec(text: str) -> SampleFiles:
     """Return a sample with this text in the recipe file."""
     return {SPEC: text}
 
 
-def prd(text: str) -> Part:
+def prd(text: str) -> SampleFiles:
     """Return a sample with this PRD."""
     return {PRD: text}
 
 
-def static(members: str) -> Part:
+def static(members: str) -> SampleFiles:
     """Return a sample whose static validator has these JSON members."""
     return {STATIC: f"{{{members}}}"}
 
 
-def required(path: str) -> Part:
+def required(path: str) -> SampleFiles:
     """Return a sample whose static validator requires this file."""
     return static(f'"fileAssertions": {{"required": ["{path}"]}}')
 
 
-def json_gate(file: str, path: str, equals: str) -> Part:
+def json_gate(file: str, path: str, equals: str) -> SampleFiles:
     """Return a sample with one JSON gate. `equals` is JSON text."""
     return static(f'"jsonAssertions": [{{"file": "{file}", "path": "{path}", "equals": {equals}}}]')
 
 
-def command(line: str, more: str = "") -> Part:
+def command(line: str, more: str = "") -> SampleFiles:
     """Return a sample with one validator command. `more` holds further JSON members."""
     return {COMMANDS: f'{{"commands": [{{"name": "gate", "command": "{line}"{more}}}]}}'}
 
 
-def pattern(source: str) -> Part:
+def pattern(source: str) -> SampleFiles:
     """Return a sample with one secret pattern."""
     return spec(f"secretScan:\n  patterns:\n    - name: private-key-assignment\n      pattern: '{source}'")
 
 
-def smoke(*paths: str, server: str = "yarn dev") -> Part:
+def smoke(*paths: str, server: str = "yarn dev") -> SampleFiles:
     """Return a sample in which SMOKE visits these paths."""
     routes = "".join(f"\n  - path: {path}" for path in paths)
     return spec(SMOKE_ON) | {SMOKE: f"server:\n  command: {server}\n  url: http://localhost:3000\nroutes:{routes}"}
@@ -73,34 +73,39 @@ def assertion(number: int = 1, **changes: str | bool) -> str:
     return "{" + ", ".join(members) + "}"
 
 
-def checklist(*assertions: str) -> Part:
+def checklist(*assertions: str) -> SampleFiles:
     """Return a sample in which EVALUATE grades these assertions."""
     return spec(EVALUATE_ON) | {CHECKLIST: '{"assertions": [\n  ' + ",\n  ".join(assertions) + "\n]}"}
 
 
-def chain(more: str = "") -> Part:
+def chain(more: str = "") -> SampleFiles:
     """Return a sample with CHAIN on. `more` is added to the `chainValidation` block."""
     return checklist(assertion(executableWithTestSigner=True)) | spec(EVALUATE_ON + CHAIN_BLOCK + more)
 
 
-def package(members: str) -> Part:
+def package(members: str) -> SampleFiles:
     """Return a sample whose package.json has these JSON members."""
     return {"package.json": f"{{{members}}}"}
 
 
-def pinned(version: str) -> Part:
+def pinned(version: str) -> SampleFiles:
     """Return a sample that pins this version of hedera-harness."""
     return package(f'"devDependencies": {{"hedera-harness": "{version}"}}')
 
 
-def successor(claims: str = "", commands: str = "") -> Part:
+def successor(claims: str = "", commands: str = "") -> SampleFiles:
     """Return a valid project of hedera-harness 3.x, with more claims or other commands."""
     commands = commands or "install: yarn install\nbuild: yarn build\nserve: yarn dev"
     text = f"# Tips\n\n- On `/tips`, `#total` shows 2 HBAR.\n{claims}\n"
-    files: Part = {SPEC: None, SUCCESSOR_FILE: commands, "specs/tips.md": text, ".claude/skills/hts/SKILL.md": "Skill."}
+    files: SampleFiles = {
+        SPEC: None,
+        SUCCESSOR_FILE: commands,
+        "specs/tips.md": text,
+        ".claude/skills/hts/SKILL.md": "Skill.",
+    }
     return files | pinned("3.0.0")
 
 
-def doctor(report: str, status: int) -> Part:
+def doctor(report: str, status: int) -> SampleFiles:
     """Return a sample whose `doctor` prints this report and exits with this status."""
     return {DOCTOR: f"#!/bin/sh\nprintf '  {report}\\n'\nexit {status}"}

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..parsing.nodes import Node
 from ..project.installed_harness import Harness
-from ..recipe.loader_model import own_release, written_schema
-from ..releases.known_releases import CURRENT, Release, newest_reading
+from ..recipe.loader_model import release_for_recipe, written_schema
+from ..releases.known_releases import CURRENT, Release, newest_release_for_schema
 
 
 class Versions(NamedTuple):
@@ -22,9 +22,9 @@ class Versions(NamedTuple):
     def of(cls, spec: Node, harness: Harness, forced: int | None) -> Versions:
         """Read the versions from the recipe file. `forced` is the value of `--schema`."""
         pinned = harness.release if harness.release and harness.release.has_recipes else CURRENT
-        own = own_release(spec) if spec.entries else pinned
+        own = release_for_recipe(spec) if spec.entries else pinned
         written = written_schema(spec) if spec.entries else own.reads[-1]
-        return cls(harness, written, own, newest_reading(forced) if forced else None)
+        return cls(harness, written, own, newest_release_for_schema(forced) if forced else None)
 
     @property
     def undecided(self) -> bool:

@@ -6,11 +6,11 @@ import math
 import re
 
 from ..parsing.data_edits import Edit, EditAction
-from ..parsing.escaping import code
+from ..parsing.escaping import format_code
 from ..parsing.nodes import Document, KeyPath, Node
-from ..parsing.yaml_reader import scalar
+from ..parsing.yaml_reader import parse_plain_scalar
 from ..recipe.schema import CRASHES, DROPPED, FAILS, SKIPS, Field, SchemaViolation
-from ..recipe.typo_suggestions import nearest
+from ..recipe.typo_suggestions import closest_name
 from .hits import Hit
 
 _SWITCH_WORDS = {
@@ -31,7 +31,7 @@ def meant_switch(node: Node) -> bool | None:
 
 def meant_number(node: Node) -> float | None:
     """Return the number that a string such as `"60_000"` stands for, or None."""
-    value = scalar(node.string.strip().replace("_", ""))
+    value = parse_plain_scalar(node.string.strip().replace("_", ""))
     return value if type(value) in (int, float) and math.isfinite(value) else None
 
 
@@ -59,7 +59,7 @@ def _is_one_list_item(node: Node, key_path: KeyPath) -> bool:
 def _type_fix(document: Document, violation: SchemaViolation) -> Edit | None:
     """Return the edit that gives a value its declared type, if there is a safe one."""
     node, field = violation.node, violation.field
-    if field.loosens:
+    if field.can_weaken_gate:
         return None
     if field.type == "number" and meant_number(node) is not None:
         return edit_at(document, "set", violation.key_path, meant_number(node))
@@ -81,7 +81,7 @@ def _outcome(violation: SchemaViolation) -> str:
     if field.detail and (node.type == "string" or not _is_list_of_strings(field)):
         return field.detail if violation.fault in (DROPPED, SKIPS) else f"{field.detail} and {violation.fault}"
     if violation.fault == DROPPED and field.default is not None:
-        return f"the harness ignores it and uses {code(field.default)}"
+        return f"the harness ignores it and uses {format_code(field.default)}"
     return violation.fault
 
 
@@ -98,35 +98,40 @@ def _remedy_for_wrong_type(violation: SchemaViolation) -> str:
     return f"write {field.expected}"
 
 
-def describe(document: Document, violation: SchemaViolation) -> Hit:
+def hit_for_violation(document: Document, violation: SchemaViolation) -> Hit:
     """Return the hit for a value that is missing, of the wrong type or out of range.
 
     The message does not quote the value, because it may be a secret.
     """
     kind, key_path, node, field, _, meant = violation
-    name = code(key_name(key_path)) if key_path else "the file"
+    name = format_code(key_name(key_path)) if key_path else "the file"
     outcome = _outcome(violation)
     if kind == "missing" and meant:
-        written = str(node.head.value)
+        written = str(node.key_or_self.value)
         fix = edit_at(document, "rename", (*key_path[:-1], written), meant.name) if meant.certain else None
         return Hit(
-            node.head, f"{name} is missing, so {outcome}", f"did you mean `{meant.name}` for {code(written)}?", fix=fix
+            node.key_or_self,
+            f"{name} is missing, so {outcome}",
+            f"did you mean `{meant.name}` for {format_code(written)}?",
+            fix=fix,
         )
     if kind == "missing":
-        return Hit(node.head, f"{name} is missing, so {outcome}", f"add it: {field.expected}")
+        return Hit(node.key_or_self, f"{name} is missing, so {outcome}", f"add it: {field.expected}")
     if kind == "unneeded":
         return Hit(
-            node.head, f"the harness ignores {name} without `{field.needs}`", "remove it: the agent preset is used"
+            node.key_or_self,
+            f"the harness ignores {name} without `{field.needs}`",
+            "remove it: the agent preset is used",
         )
     if kind == "value":
-        near = nearest(node.string, map(str, field.choices)) if node.string else None
+        near = closest_name(node.string, map(str, field.choices)) if node.string else None
         state = "not a value that is allowed" if field.choices or field.positive else "empty"
         remedy = f"did you mean `{near.name}`?" if near else f"write {field.expected}"
         return Hit(node, f"{name} is {state}, so {outcome}", remedy)
     found = "empty" if node.type == "null" else f"a {node.type}"
     remedy = _remedy_for_wrong_type(violation)
     return Hit(
-        node if node.source else node.head,
+        node if node.source else node.key_or_self,
         f"{name} is {found}, so {outcome}",
         remedy,
         fix=_type_fix(document, violation),

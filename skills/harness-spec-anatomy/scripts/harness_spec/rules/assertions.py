@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..parsing.nodes import Document
 from ..recipe.checklist import Assertion
 from ..recipe.schema import SKIPS, SchemaViolation
@@ -13,7 +13,7 @@ from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Trait
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import assertion, checklist
-from ..rule_api.violation_hits import describe, edit_at
+from ..rule_api.violation_hits import edit_at, hit_for_violation
 
 _VALID = checklist(assertion())
 
@@ -21,7 +21,7 @@ _VALID = checklist(assertion())
 def _checklist_violations(context: CheckContext) -> Iterator[tuple[Document, SchemaViolation]]:
     """Yield the checklists' schema violations, except unknown keys, which another rule reports."""
     checklists = [checklist_file.document for checklist_file in context.recipe.checklists]
-    for document, _, violations in context.recipe.keyed_files:
+    for document, _, violations in context.recipe.validated_files:
         if document in checklists:
             yield from ((document, violation) for violation in violations if violation.kind != "unknown")
 
@@ -36,11 +36,13 @@ def checklist_shape(context: CheckContext) -> Hits:
         if violation.key_path[-1:] == ("severity",):
             continue
         if violation.fault == SKIPS:
-            hit = describe(document, violation._replace(fault="the evaluator has nothing to grade"))
+            hit = hit_for_violation(document, violation._replace(fault="the evaluator has nothing to grade"))
             yield hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING)
         else:
             key_in_assertion = violation.key_path[2:]
-            yield describe(document, violation)._replace(cause=(document.path, violation.kind, key_in_assertion))
+            yield hit_for_violation(document, violation)._replace(
+                cause=(document.path, violation.kind, key_in_assertion)
+            )
 
 
 @rule(
@@ -58,7 +60,9 @@ def unknown_severity(context: CheckContext) -> Hits:
     """
     for document, violation in _checklist_violations(context):
         if violation.key_path[-1:] == ("severity",):
-            message = f"the severity {code(violation.node.source)} is unknown, so the harness may discard a failure"
+            message = (
+                f"the severity {format_code(violation.node.source)} is unknown, so the harness may discard a failure"
+            )
             meant = violation.node.string.strip().lower()
             fix = edit_at(document, "set", violation.key_path, meant) if meant in violation.field.choices else None
             yield Hit(violation.node, message, f"write {violation.field.expected}", fix=fix, cause=meant)
@@ -83,7 +87,7 @@ def duplicate_id(context: CheckContext) -> Hits:
             earlier = first_with_id.setdefault(current.id.upper(), current)
             if current.node["id"].string.strip() and earlier is not current:
                 line = earlier.node["id"].place.line
-                message = f"{code(current.id)} is also the id on line {line}, so repair prompts confuse the two"
+                message = f"{format_code(current.id)} is also the id on line {line}, so repair prompts confuse the two"
                 yield Hit(current.node["id"], message, "give it an unused id")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..parsing.data_edits import Edit
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..parsing.nodes import Node
 from ..project.commands.known_programs import is_password_wrapper
 from ..recipe.checklist import Assertion
@@ -85,7 +85,7 @@ def signer_without_chain(context: CheckContext) -> Hits:
         if signed and not context.settings.chain_on:
             ids = format_list(assertion.id for assertion in signed)
             yield Hit(
-                signed[0].node["executableWithTestSigner"].head,
+                signed[0].node["executableWithTestSigner"].key_or_self,
                 f"`executableWithTestSigner` is set on {ids}, but CHAIN is off, so no transaction is made or graded",
                 "remove the flag, or run `harness-spec enable chain` if you want to spend testnet HBAR",
             )
@@ -107,13 +107,15 @@ def chain_without_signer(context: CheckContext) -> Hits:
     recipe = context.recipe
     if not context.settings.chain_on or context.settings.root["chainValidation"]["deploy"]:
         return
-    checklists_are_valid = not any(recipe.deviates(checklist_file.document) for checklist_file in recipe.checklists)
+    checklists_are_valid = not any(
+        recipe.has_violations(checklist_file.document) for checklist_file in recipe.checklists
+    )
     if checklists_are_valid and not _signed_assertions(context):
         message = (
             "CHAIN funds a test signer, but no assertion has `executableWithTestSigner`, so no transaction is graded"
         )
         yield Hit(
-            recipe.at("chainValidation"),
+            recipe.nearest_node("chainValidation"),
             message,
             "set it on the assertion that makes a transaction, or run `harness-spec disable chain`",
         )
@@ -173,7 +175,8 @@ def signer_key_public(context: CheckContext) -> Hits:
     for name in _exposed_variables(context):
         if name.string.startswith("NEXT_PUBLIC_"):
             message = (
-                f"{code(name.string)} receives the test signer's private key, and Next.js publishes such variables"
+                f"{format_code(name.string)} receives the test signer's private key, "
+                "and Next.js publishes such variables"
             )
             yield Hit(name, message, "remove it: the browser already gets the key through localStorage")
 
@@ -192,7 +195,7 @@ def signer_key_as_id(context: CheckContext) -> Hits:
         certain = name.string in (operator, "HARNESS_SIGNER_ACCOUNT_ID", "HARNESS_SIGNER_EVM_ADDRESS")
         id_like = re.search(r"(?i:(^|_)(id|account|address|addr|network|url))$|[a-z](Id|Address)$", name.string)
         if (certain or id_like) and not name.string.startswith("NEXT_PUBLIC_"):
-            message = f"{code(name.string)} receives the test signer's private key, not what its name says"
+            message = f"{format_code(name.string)} receives the test signer's private key, not what its name says"
             yield Hit(
                 name,
                 message,
@@ -215,7 +218,7 @@ def signer_file_not_ignored(context: CheckContext) -> Hits:
     """
     if not context.settings.chain_on:
         return
-    if unknown := context.project.unknown(".gitignore"):
+    if unknown := context.project.why_unknown(".gitignore"):
         yield Skip(unknown)
     elif context.facts.ignored is None:
         yield Skip("git did not say what it ignores", partial=True)
@@ -226,7 +229,7 @@ def signer_file_not_ignored(context: CheckContext) -> Hits:
         if linked:
             remedy += ", and make .gitignore a regular file, because git does not follow a link to it"
         fix = None if linked else Edit(".gitignore", "ignore-signer")
-        yield Hit(context.recipe.at("chainValidation"), message, remedy, fix=fix)
+        yield Hit(context.recipe.nearest_node("chainValidation"), message, remedy, fix=fix)
 
 
 @rule(
@@ -251,10 +254,11 @@ def no_burner_wallet(context: CheckContext) -> Hits:
     prd_asks_for_one = any(word in prd.folded for prd in context.recipe.prds for word in wallet_words)
     if not context.facts.burner_wallet and not prd_asks_for_one:
         message = (
-            f"neither the app nor a PRD has a burner wallet, so {code(signed[0].id)} may have nothing to sign with"
+            "neither the app nor a PRD has a burner wallet, "
+            f"so {format_code(signed[0].id)} may have nothing to sign with"
         )
-        remedy = f"ask in the PRD for a wallet that reads {code(settings.value(key))} from localStorage"
-        yield Hit(signed[0].node["executableWithTestSigner"].head, message, remedy)
+        remedy = f"ask in the PRD for a wallet that reads {format_code(settings.value(key))} from localStorage"
+        yield Hit(signed[0].node["executableWithTestSigner"].key_or_self, message, remedy)
 
 
 def _sample_deploying(line: str) -> dict[str, str | None]:

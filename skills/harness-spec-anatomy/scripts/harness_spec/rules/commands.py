@@ -5,21 +5,21 @@ from __future__ import annotations
 import re
 import shlex
 
-from ..parsing.escaping import code, format_list, outline
+from ..parsing.escaping import command_outline, format_code, format_list
 from ..project.commands.known_programs import (
-    ENDLESS,
+    ENDLESS_PURPOSES,
     colours_its_address,
     filters_forge_tests,
+    is_known_to_never_exit,
     may_build,
     purpose,
-    surely_never_exits,
 )
 from ..project.commands.resolution import Resolution
 from ..project.commands.shell_line import read_line
 from ..recipe.gates import Command
 from ..recipe.spec_keys import COMMANDS
-from ..recipe.typo_suggestions import nearest
-from ..rule_api.command_rule_helpers import ALL_COMMANDS, cost, rewritten
+from ..recipe.typo_suggestions import closest_name
+from ..rule_api.command_rule_helpers import ALL_COMMANDS, describe_failure_cost, edit_to_set_command
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
 from ..rule_api.registry import rule
@@ -49,12 +49,16 @@ def gate_never_exits(context: CheckContext) -> Hits:
     for recipe_command, resolution in context.commands:
         if recipe_command.role == "server":
             continue
-        endless = [program for program in resolution.programs if purpose(program) in ENDLESS and not program.bounded]
+        endless = [
+            program for program in resolution.programs if purpose(program) in ENDLESS_PURPOSES and not program.bounded
+        ]
         if endless:
-            program = max(endless, key=surely_never_exits)
-            certain = surely_never_exits(program)
-            shown = code(outline(shlex.join(program.words)))
-            message = f"this command runs {shown}, which never exits, so {cost(recipe_command, certain)}"
+            program = max(endless, key=is_known_to_never_exit)
+            certain = is_known_to_never_exit(program)
+            shown = format_code(command_outline(shlex.join(program.words)))
+            message = (
+                f"this command runs {shown}, which never exits, so {describe_failure_cost(recipe_command, certain)}"
+            )
             remedy = f"use a command that ends, such as the build; {starter} starts the app for you"
             yield Hit(recipe_command.node, message, remedy, guess=not certain, cause=recipe_command.node.string)
         elif resolution.absent:
@@ -76,7 +80,7 @@ def _stale_build_hit(context: CheckContext, server: Command, resolution: Resolut
     if roles_that_build or roles_that_may_build:
         severity, outcome = WARNING, "the app as it was before generation"
     else:
-        severity, outcome = ERROR, f"nothing, so {cost(server, certain)}"
+        severity, outcome = ERROR, f"nothing, so {describe_failure_cost(server, certain)}"
     verb = "builds the app" if certain else "seems to build the app"
     message = f"no validator command {verb}, so this production server serves {outcome}"
     return Hit(server.node, message, "add the build command to the command validator", severity, guess=not certain)
@@ -106,12 +110,13 @@ def server_does_not_serve(context: CheckContext) -> Hits:
         serving_programs = [program for program in programs if purpose(program) in ("dev", "serve")]
         if resolution.absent:
             yield Skip(resolution.absent, partial=True)
-        elif resolution.complete and purposes and purposes.isdisjoint({"", *ENDLESS}):
-            message = f"this command exits instead of serving, so {cost(server, certain)}"
+        elif resolution.complete and purposes and purposes.isdisjoint({"", *ENDLESS_PURPOSES}):
+            message = f"this command exits instead of serving, so {describe_failure_cost(server, certain)}"
             yield Hit(server.node, message, "use the command that starts the dev server", guess=not certain)
         elif serving_programs and all(program.silenced for program in serving_programs):
             message = (
-                f"the server's output is redirected, so the harness never sees its address and {cost(server, certain)}"
+                "the server's output is redirected, "
+                f"so the harness never sees its address and {describe_failure_cost(server, certain)}"
             )
             yield Hit(server.node, message, "remove the redirection", guess=not certain)
         elif "serve" in purposes and (stale := _stale_build_hit(context, server, resolution)):
@@ -152,9 +157,13 @@ def server_address_coloured(context: CheckContext) -> Hits:
         certain = not has_other_server and coloured[0].certain and "FORCE_COLOR" not in coloured[0].settings
         line = server.node.string
         prefix = _no_colour_prefix(context, line)
-        fix = rewritten(context, server.node, f"{prefix} {line}") if certain and not context.facts.windows else None
-        message = f"Vite's colours hide its `Local:` line from the harness, so {cost(server, certain)}"
-        yield Hit(server.node, message, f"put {code(prefix)} before the command", fix=fix, guess=not certain)
+        fix = (
+            edit_to_set_command(context, server.node, f"{prefix} {line}")
+            if certain and not context.facts.windows
+            else None
+        )
+        message = f"Vite's colours hide its `Local:` line from the harness, so {describe_failure_cost(server, certain)}"
+        yield Hit(server.node, message, f"put {format_code(prefix)} before the command", fix=fix, guess=not certain)
 
 
 def _unset_variable_hit(recipe_command: Command, resolution: Resolution, exposed: list[str]) -> Hit | None:
@@ -175,7 +184,7 @@ def _unset_variable_hit(recipe_command: Command, resolution: Resolution, exposed
         reason, remedy = "does not set", f"use one of {format_list(_SIGNER_VARIABLES)}"
     elif recipe_command.role == "server":
         remedy = "remove the variable; the app gets the signer's key in the browser, as a burner wallet"
-    message = f"this command {'reads' if certain else 'seems to read'} {code(name)}, which the harness {reason}"
+    message = f"this command {'reads' if certain else 'seems to read'} {format_code(name)}, which the harness {reason}"
     return Hit(recipe_command.node, message, remedy, guess=not certain, cause=(name, is_deploy))
 
 
@@ -204,7 +213,7 @@ def signer_variable_unset(context: CheckContext) -> Hits:
     for prd in context.recipe.prds:
         text = prd.markdown.text
         if found := re.search(rf"\b{_SIGNER_PREFIX}\w+", text.content):
-            message = f"only deploy commands get {code(found[0])}, and this recipe has none"
+            message = f"only deploy commands get {format_code(found[0])}, and this recipe has none"
             remedy = "read the variable in a command of `chainValidation.deploy`, not in the app or its tests"
             yield Hit(text.place(found.start()), message, remedy, guess=True, cause=_SIGNER_PREFIX)
 
@@ -230,12 +239,12 @@ def command_name_unclear(context: CheckContext) -> Hits:
         if recipe_command.role != "validator":
             continue
         name = recipe_command.entry["name"]
-        if not name and not any(nearest(key, ["name"]) for key in recipe_command.entry.entries):
+        if not name and not any(closest_name(key, ["name"]) for key in recipe_command.entry.entries):
             message = "this command has no `name`, so its failure is reported without one"
             yield Hit(recipe_command.entry, message, "add a `name`")
         elif name.type == "string":
             if name.string in seen:
-                message = f"another command is named {code(name.string)}, so their failures look the same"
+                message = f"another command is named {format_code(name.string)}, so their failures look the same"
                 yield Hit(name, message, "rename one of the two")
             seen.add(name.string)
 
@@ -290,6 +299,6 @@ def posix_only_command(context: CheckContext) -> Hits:
     for recipe_command in context.recipe.commands:
         outside_quotes = re.sub(r'"[^"]*"', "", recipe_command.node.string)
         if found := _POSIX_SYNTAX.search(outside_quotes):
-            message = f"{code(found[0].strip('& '))} is POSIX shell syntax, which cmd.exe does not understand"
+            message = f"{format_code(found[0].strip('& '))} is POSIX shell syntax, which cmd.exe does not understand"
             remedy = "move the command into a Node.js script, or run the harness under WSL"
             yield Hit(recipe_command.node, message, remedy)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..parsing.nodes import Node
 from ..recipe.gate_results import needle_text
 from ..recipe.gates import Gate, accepted_values
@@ -12,12 +12,12 @@ from ..rule_api.context import CheckContext
 from ..rule_api.gate_queries import (
     SKELETON_APP,
     absent_needles,
-    ancestry,
     forbidden_gates,
-    is_impossible,
+    gates_awaiting_a_file,
+    has_control_character,
     needed_gates,
+    parents_and_path,
     required_by_init,
-    to_deliver,
 )
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
 from ..rule_api.name_checks import is_glob
@@ -46,7 +46,7 @@ def glob_in_path(context: CheckContext) -> Hits:
     for node, must_exist in paths:
         if not is_glob(node.string):
             continue
-        problem, remedy = f"the harness reads {code(node.string)} literally", "list each path in full"
+        problem, remedy = f"the harness reads {format_code(node.string)} literally", "list each path in full"
         if must_exist:
             yield Hit(node, f"{problem}, so no attempt can pass", remedy, ERROR)
         else:
@@ -68,8 +68,8 @@ def impossible_path(context: CheckContext) -> Hits:
     in `docs\new.md` is a line break.
     """
     for gate in context.recipe.gates:
-        if gate.origin != "default" and is_impossible(gate.path):
-            message = f"{code(gate.path)} contains a control character, so no file can have that name"
+        if gate.origin != "default" and has_control_character(gate.path):
+            message = f"{format_code(gate.path)} contains a control character, so no file can have that name"
             yield Hit(gate.node, message, "remove the character, and write the path with `/`")
 
 
@@ -82,9 +82,12 @@ def contradictory_gates(context: CheckContext) -> Hits:
     """
     forbidden = {gate.path: gate for gate in forbidden_gates(context)}
     for gate in needed_gates(context):
-        if ban := next((forbidden[path] for path in ancestry(gate.path) if path in forbidden), None):
+        if ban := next((forbidden[path] for path in parents_and_path(gate.path) if path in forbidden), None):
             where = "by default" if ban.origin == "default" else f"at {ban.node.place.path}:{ban.node.place.line}"
-            message = f"{code(gate.path)} must exist, but {code(ban.path)} is forbidden {where}, so no attempt can pass"
+            message = (
+                f"{format_code(gate.path)} must exist, but {format_code(ban.path)} is forbidden {where}, "
+                "so no attempt can pass"
+            )
             yield Hit(gate.node, message, "remove one of the two gates")
     first_by_json_path: dict[tuple[str, str], Gate] = {}
     for gate in context.recipe.gates:
@@ -111,7 +114,7 @@ def text_target_is_folder(context: CheckContext) -> Hits:
     """
     for gate in context.recipe.gates:
         if gate.kind == "text" and context.kind(gate.path) in ("folder", "special"):
-            message = f"{code(gate.path)} is not a file, so reading it crashes the run"
+            message = f"{format_code(gate.path)} is not a file, so reading it crashes the run"
             yield Hit(gate.node, message, "write the path of one file")
 
 
@@ -163,11 +166,11 @@ def gate_does_not_fit(context: CheckContext) -> Hits:
     for gate in context.recipe.gates:
         if _asserts_other_manager(context, gate):
             expected = gate.entry["equals"]
-            actual = code(declared.string) if declared else "none"
-            message = f"`packageManager` must equal {code(expected.string)}, but the project has {actual}"
+            actual = format_code(declared.string) if declared else "none"
+            message = f"`packageManager` must equal {format_code(expected.string)}, but the project has {actual}"
             yield Hit(expected, message, "write the project's own value, or remove the gate")
         elif gate.kind == "required" and gate.path in from_init and project.lacks(gate.path):
-            message = f"{code(gate.path)} is required by a gate from `init`, but this project has no such file"
+            message = f"{format_code(gate.path)} is required by a gate from `init`, but this project has no such file"
             yield Hit(gate.node, message, "remove the gate")
 
 
@@ -176,7 +179,7 @@ def _not_in_any_prd(context: CheckContext, needles: list[Node]) -> list[Node]:
     return [
         needle
         for needle in needles
-        if not any(document.quotes(needle_text(needle)) for document in context.recipe.prds)
+        if not any(document.contains_needle(needle_text(needle)) for document in context.recipe.prds)
     ]
 
 
@@ -215,7 +218,10 @@ def needle_is_a_pattern(context: CheckContext) -> Hits:
     for _, needles in absent_needles(context):
         for needle in _not_in_any_prd(context, needles):
             if _REGEX_SYNTAX.search(needle.string[:_MAX_SEARCHED_LENGTH]):
-                message = f"the harness searches for {code(needle.string)} as literal text, not as a regular expression"
+                message = (
+                    f"the harness searches for {format_code(needle.string)} as literal text, "
+                    "not as a regular expression"
+                )
                 yield Hit(needle, message, "write the exact text, or match it in a validator command")
 
 
@@ -234,11 +240,13 @@ def only_validator_knows(context: CheckContext) -> Hits:
     about this gate only when a paid attempt fails.
     """
     in_prompt = {gate.path for gate in context.recipe.gates if gate.origin == "requiredFiles"}
-    for gate in to_deliver(context):
+    for gate in gates_awaiting_a_file(context):
         if isinstance(gate, Skip):
             yield gate
         elif gate.path not in in_prompt and not context.first_to_deliver(gate.path):
-            message = f"{code(gate.path)} does not exist and no PRD names it, so the generator is not told to write it"
+            message = (
+                f"{format_code(gate.path)} does not exist and no PRD names it, so the generator is not told to write it"
+            )
             remedy = "list the file under Deliverables in the PRD"
             if _BUILD_FOLDERS.intersection(gate.path.split("/")[:-1]):
                 remedy = "remove the gate if a build creates the file, because file checks run before the commands"
@@ -247,5 +255,5 @@ def only_validator_knows(context: CheckContext) -> Hits:
         hidden = [needle for needle in _not_in_any_prd(context, absent) if not _REGEX_SYNTAX.search(needle.string)]
         if hidden:
             needles = format_list(needle.value for needle in hidden)
-            message = f"no PRD mentions {needles}, so the generator cannot know that {code(gate.path)} needs it"
+            message = f"no PRD mentions {needles}, so the generator cannot know that {format_code(gate.path)} needs it"
             yield Hit(hidden[0], message, "quote the text in the PRD, or remove the needle")

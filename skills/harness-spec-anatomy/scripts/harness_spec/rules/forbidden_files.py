@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ..parsing.data_edits import Edit
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..parsing.nodes import Document, KeyPath
-from ..project.commands.command_effects import created_by
+from ..project.commands.command_effects import files_created_by
 from ..recipe.gates import Command, Gate
 from ..rule_api.context import CheckContext
-from ..rule_api.gate_queries import ALWAYS_ASKED_FOR, ancestry, forbidden_gates, to_be_removed
+from ..rule_api.gate_queries import ALWAYS_ASKED_FOR, forbidden_gates, parents_and_path, paths_the_feature_may_remove
 from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Skip, Trait
 from ..rule_api.name_checks import is_glob
 from ..rule_api.registry import rule
@@ -37,24 +37,28 @@ def forbidden_file_exists(context: CheckContext) -> Hits:
     deletes your file. Any other forbidden path may be something that the feature should remove. It gets a note only if
     no PRD names it.
     """
-    created, removals = context.facts.created_by_install, to_be_removed(context)
+    created, removals = context.facts.created_by_install, paths_the_feature_may_remove(context)
     for gate in sorted(context.recipe.gates, key=lambda gate: gate.origin == "default"):
         path = gate.path
         if gate.kind != "forbidden" or path in created or path in ALWAYS_ASKED_FOR:
             continue
-        if unknown := context.project.unknown(path):
+        if unknown := context.project.why_unknown(path):
             yield Skip(unknown)
-        elif not context.kind(path) or removals.intersection(ancestry(path)[:-1]):
+        elif not context.kind(path) or removals.intersection(parents_and_path(path)[:-1]):
             continue
         elif path not in removals:
             default = " by default" if gate.origin == "default" else ""
             message = (
-                f"{code(path)} exists and is forbidden{default}, so every attempt fails or the generator deletes it"
+                f"{format_code(path)} exists and is forbidden{default}, "
+                "so every attempt fails or the generator deletes it"
             )
             remedy = f"move it out of the project for the run, or write {_keys_that_forbid(context, path)} without it"
             yield Hit(gate.node, message, remedy, cause=path)
         elif not context.first_with_file(path):
-            message = f"{code(path)} exists and is forbidden, so the feature must remove it, but no PRD gives that path"
+            message = (
+                f"{format_code(path)} exists and is forbidden, so the feature must remove it, "
+                "but no PRD gives that path"
+            )
             yield Hit(gate.node, message, "if you want it removed, say so in the first PRD", guess=True, cause=path)
 
 
@@ -74,7 +78,9 @@ def forbids_what_prompt_asks(context: CheckContext) -> Hits:
     prompt = next((text for text in context.recipe.prompt_overrides if text.path.endswith("/generator.md")), None)
     for gate in context.recipe.gates:
         if gate.kind == "forbidden" and gate.path in ALWAYS_ASKED_FOR and (not prompt or gate.path in prompt.content):
-            message = f"{code(gate.path)} is forbidden, but the prompt asks the generator for it, so an attempt fails"
+            message = (
+                f"{format_code(gate.path)} is forbidden, but the prompt asks the generator for it, so an attempt fails"
+            )
             remedy = "stop forbidding it, and add it to `.gitignore` if you do not want it committed"
             yield Hit(gate.node, message, remedy, cause=gate.path)
 
@@ -89,7 +95,8 @@ def _created_by_install_hit(context: CheckContext, gate: Gate) -> Hit:
         remedy = f"write {_keys_that_forbid(context, gate.path)} without it"
     manifest = context.facts.created_by_install[gate.path].manifest.path
     message = (
-        f"{code(gate.path)} is forbidden, but the postinstall script in {manifest} creates it, so every attempt fails"
+        f"{format_code(gate.path)} is forbidden, but the postinstall script in {manifest} creates it, "
+        "so every attempt fails"
     )
     return Hit(gate.node, message, remedy)
 
@@ -100,7 +107,7 @@ def _created_by_command_hit(path: str, command: Command, *, certain: bool) -> Hi
         severity, attempts = ERROR, "every attempt"
     else:
         severity, attempts = WARNING, "every later attempt"
-    message = f"this command creates the forbidden file {code(path)}, so {attempts} fails"
+    message = f"this command creates the forbidden file {format_code(path)}, so {attempts} fails"
     remedy = "set the variables in the command instead, or make the command delete the file when it ends"
     return Hit(command.node, message, remedy, severity, guess=not certain)
 
@@ -121,23 +128,23 @@ def forbidden_file_created(context: CheckContext) -> Hits:
     finding is a warning.
     """
     programs = [program for _, resolution in context.commands for program in resolution.programs]
-    left_behind = created_by(programs)
-    certainly_left = created_by([program for program in programs if program.certain and not program.optional])
+    left_behind = files_created_by(programs)
+    certainly_left = files_created_by([program for program in programs if program.certain and not program.optional])
     first_creator: dict[str, Command] = {}
     for command, resolution in context.commands:
-        for path in created_by(resolution.programs):
+        for path in files_created_by(resolution.programs):
             first_creator.setdefault(path, command)
-    removals = to_be_removed(context)
+    removals = paths_the_feature_may_remove(context)
     for gate in forbidden_gates(context):
         path = gate.path
-        if removals.intersection(ancestry(path)[:-1]):
+        if removals.intersection(parents_and_path(path)[:-1]):
             continue
         if path in context.facts.created_by_install:
             yield _created_by_install_hit(context, gate)
         elif path in left_behind and path in first_creator:
             if not context.kind(path):
                 yield _created_by_command_hit(path, first_creator[path], certain=path in certainly_left)
-        elif "/" in path and (unknown := context.project.unknown(path)):
+        elif "/" in path and (unknown := context.project.why_unknown(path)):
             yield Skip(unknown)
 
 
@@ -177,4 +184,4 @@ def forbidden_lists_differ(context: CheckContext) -> Hits:
         edits.insert(0, _append_edit(recipe.spec, ("forbiddenFiles",), only_in_static))
     fix = tuple(filter(None, edits)) if all(edits) else None
     message = f"the forbidden lists differ: {' and '.join(differences)}"
-    yield Hit(recipe.at("forbiddenFiles"), message, "put the same paths in both lists", fix=fix)
+    yield Hit(recipe.nearest_node("forbiddenFiles"), message, "put the same paths in both lists", fix=fix)

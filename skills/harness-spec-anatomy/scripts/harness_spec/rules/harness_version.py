@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..parsing.escaping import code
-from ..project.installed_harness import NAME, add_command, lacking_peers, pin_command
-from ..recipe.spec_keys import OLD_CHECKLIST, PROMPTS
+from ..parsing.escaping import format_code
+from ..project.installed_harness import HARNESS_PACKAGE, add_command, missing_peers, pin_command
+from ..recipe.spec_keys import OLD_CHECKLIST, PROMPTS_FOLDER
 from ..releases.known_releases import CURRENT, LAST_BEFORE_CURRENT_SCHEMA, RELEASES, Release
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
@@ -27,7 +27,7 @@ def _describe_harness(context: CheckContext) -> str:
     """Return a clause that says which harness the project has, and which schemas that harness reads."""
     harness = context.versions.harness
     verb = {"installed": "has installed", "locked": "locks"}.get(harness.source, "asks for")
-    clause = f"the project {verb} hedera-harness {code(harness.version)}"
+    clause = f"the project {verb} hedera-harness {format_code(harness.version)}"
     if not harness.release:
         return f"{clause}, which matches no release, so nothing can be installed"
     resolved = "" if harness.version == harness.release.version else f" (that is {harness.release.version})"
@@ -43,7 +43,7 @@ def harness_version(context: CheckContext) -> Hits:
     uses the installed or locked version. If there is none, it uses the version that npm would choose for the
     dependency, or for `npx` in a script.
     """
-    versions, position = context.versions, context.recipe.at("schemaVersion")
+    versions, position = context.versions, context.recipe.nearest_node("schemaVersion")
     remedy = f"pin a version that can run the recipe: run {_format_pin_command(context, versions.own)}"
     if versions.forced:
         yield Skip("`--schema` was given", broken=False)
@@ -59,12 +59,16 @@ def harness_version(context: CheckContext) -> Hits:
         message = "the recipe is schema 3, but the hedera-harness that would run is 1.2.x and refuses it"
         yield Hit(position, message, remedy)
     elif versions.undecided:
-        yield Skip(f"the harness version {code(versions.harness.version)} names no release", broken=False)
+        yield Skip(f"the harness version {format_code(versions.harness.version)} names no release", broken=False)
 
 
 def _is_unpinned(context: CheckContext) -> bool:
     versions = context.versions
-    return not versions.forced and versions.agree and (not versions.harness.source or versions.harness.choice.floats)
+    return (
+        not versions.forced
+        and versions.agree
+        and (not versions.harness.source or versions.harness.choice.follows_latest_tag)
+    )
 
 
 @rule(
@@ -86,7 +90,7 @@ def harness_unpinned(context: CheckContext) -> Hits:
             f"no exact version of hedera-harness is pinned, and npm may choose one that cannot read schema {schema}"
         )
         remedy = f"pin a version that can run the recipe: run {_format_pin_command(context, context.release)}"
-        yield Hit(context.recipe.at("schemaVersion"), message, remedy)
+        yield Hit(context.recipe.nearest_node("schemaVersion"), message, remedy)
 
 
 @rule("old-schema", NOTE, bad=spec("schemaVersion: 2") | pinned("1.2.2"), good=pinned(CURRENT.version))
@@ -103,7 +107,9 @@ def old_schema(context: CheckContext) -> Hits:
         and not _is_unpinned(context)
     ):
         message = f"the recipe is schema {versions.written}, which hedera-harness 2 no longer reads"
-        yield Hit(context.recipe.at("schemaVersion"), message, f"when you upgrade, run {migrate_command(context)}")
+        yield Hit(
+            context.recipe.nearest_node("schemaVersion"), message, f"when you upgrade, run {migrate_command(context)}"
+        )
 
 
 _UPGRADED_SPEC = f"{SMOKE_ON}eval: {OLD_CHECKLIST}\nvalidator:\n  enabled: true"
@@ -125,15 +131,17 @@ def agent_default_changed(context: CheckContext) -> Hits:
     settings = context.settings
     names = [reference.path for reference in settings.checklists]
     names += [text.path for text in context.recipe.prompt_overrides]
-    old_files = [name for name in names if name in (OLD_CHECKLIST, f"{PROMPTS}/repair-semantic.md")]
+    old_files = [name for name in names if name in (OLD_CHECKLIST, f"{PROMPTS_FOLDER}/repair-semantic.md")]
     if (
         context.release.default_agent != LAST_BEFORE_CURRENT_SCHEMA.default_agent
         and old_files
         and not settings.root["agent"]
         and settings.loads
     ):
-        message = f"{code(old_files[0])} is left from schema 2, where the default agent was Cursor; now it is Claude"
-        yield Hit(context.recipe.at("schemaVersion"), message, "write `agent: cursor` or `agent: claude`")
+        message = (
+            f"{format_code(old_files[0])} is left from schema 2, where the default agent was Cursor; now it is Claude"
+        )
+        yield Hit(context.recipe.nearest_node("schemaVersion"), message, "write `agent: cursor` or `agent: claude`")
 
 
 def _missing_peer_hits(context: CheckContext, stage: str, key: str) -> Hits:
@@ -146,9 +154,9 @@ def _missing_peer_hits(context: CheckContext, stage: str, key: str) -> Hits:
     peer = release.peers.get(stage)
     if not (is_pinned and peer and stage in _wanted_stages(context)):
         return
-    lacking = [*lacking_peers(context.project, release, [stage]).values()]
+    lacking = [*missing_peers(context.project, release, [stage]).values()]
     if not versions.harness.in_project:
-        lacking.append(f"{NAME}@{release.version}")
+        lacking.append(f"{HARNESS_PACKAGE}@{release.version}")
     if lacking:
         message = f"on {release.version}, {stage} cannot start unless `{peer}` is installed next to the harness"
         remedy = f"run `{add_command(context.project, lacking)}`"
@@ -158,7 +166,9 @@ def _missing_peer_hits(context: CheckContext, stage: str, key: str) -> Hits:
             and versions.harness.in_project
         )
         hoisted = in_a_workspace and context.project.hoists
-        yield Hit(context.recipe.at(key), message, remedy, guess=hoisted or peer in versions.harness.node.string)
+        yield Hit(
+            context.recipe.nearest_node(key), message, remedy, guess=hoisted or peer in versions.harness.node.string
+        )
 
 
 def _with_old_harness(*peers: str) -> dict[str, str | None]:
@@ -225,4 +235,4 @@ def browser_probed_late(context: CheckContext) -> Hits:
     if context.settings.smoke_on and better and not release.probes_browser:
         message = f"hedera-harness {release.version} notices a missing browser only after a paid generation"
         remedy = f"upgrade the harness: run {_format_pin_command(context, better[-1])}"
-        yield Hit(context.recipe.at("validators.playwright"), message, remedy)
+        yield Hit(context.recipe.nearest_node("validators.playwright"), message, remedy)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from ..parsing.escaping import code
+from ..parsing.escaping import format_code
 from ..recipe.schema import find_violations
-from ..recipe.side_file_keys import IGNORES, IGNORES_SHAPE
+from ..recipe.side_file_keys import IGNORES_FILE, IGNORES_SCHEMA
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import NOTE, WARNING, Hit, Hits, Trait
-from ..rule_api.ignores import Ignore, ignores_of, unused
+from ..rule_api.ignores import Ignore, ignores_of, unused_ignore_hit
 from ..rule_api.registry import RULES, rule
 from ..rule_api.sample_builders import spec
-from ..rule_api.violation_hits import describe, key_name
+from ..rule_api.violation_hits import hit_for_violation, key_name
 
 _VALID_IGNORE = spec("generator: # check-spec: ignore[generator-override] we need our own flags\n  command: agent")
 
@@ -18,14 +18,14 @@ _VALID_IGNORE = spec("generator: # check-spec: ignore[generator-override] we nee
 def _as_note_if_rule_is_unknown(hit: Hit, rule_id: str) -> Hit:
     """Lower the hit to a note if its ignore names no existing rule. Such an ignore never fails the check."""
     if rule_id and rule_id not in RULES:
-        return unused(Ignore(rule_id, "", hit.place))._replace(severity=NOTE, cause=rule_id)
+        return unused_ignore_hit(Ignore(rule_id, "", hit.place))._replace(severity=NOTE, cause=rule_id)
     return hit
 
 
 @rule(
     "ignore-malformed",
     WARNING,
-    bad={IGNORES: "ignore:\n  - rule: placeholder"},
+    bad={IGNORES_FILE: "ignore:\n  - rule: placeholder"},
     good=_VALID_IGNORE,
     traits=Trait.ANY_HARNESS,
 )
@@ -42,13 +42,13 @@ def ignore_malformed(context: CheckContext) -> Hits:
             hit = Hit(ignore.place, message, "write `# check-spec: ignore[rule] reason`")
             yield _as_note_if_rule_is_unknown(hit, ignore.rule)
     document = context.recipe.ignore_file
-    for violation in find_violations(document.root, IGNORES_SHAPE):
+    for violation in find_violations(document.root, IGNORES_SCHEMA):
         if violation.kind == "unknown":
-            message = f"{code(key_name(violation.key_path))} is unknown, so it is not applied"
+            message = f"{format_code(key_name(violation.key_path))} is unknown, so it is not applied"
             remedy = "list entries with `rule`, `reason`, `path` and `line` under `ignore`"
-            hit = Hit(violation.node.head, message, remedy)
+            hit = Hit(violation.node.key_or_self, message, remedy)
         else:
-            hit = describe(document, violation)._replace(fix=None)
+            hit = hit_for_violation(document, violation)._replace(fix=None)
         entry = document.root.follow(violation.key_path[:2])
         yield _as_note_if_rule_is_unknown(hit, entry["rule"].string.strip())
 

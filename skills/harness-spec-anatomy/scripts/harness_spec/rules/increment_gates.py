@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..parsing.escaping import code
+from ..parsing.escaping import format_code
 from ..parsing.nodes import Node
 from ..recipe.gate_results import FAILS, GateResult
 from ..recipe.gates import Gate
 from ..recipe.prd import Prd
 from ..rule_api.context import CheckContext
-from ..rule_api.gate_queries import absent_needles, json_results, to_deliver
+from ..rule_api.gate_queries import absent_needles, gates_awaiting_a_file, json_results
 from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Skip
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import TWO_PRDS, required, spec
@@ -47,7 +47,7 @@ def _later_content_hits(context: CheckContext) -> Iterator[Hit]:
             continue  # The file itself is reported.
         for node, increment in contents:
             if increment > 1:
-                text = code(node.string)
+                text = format_code(node.string)
                 message = f"{text} is first asked for in increment {increment}, but increment 1 is checked for it too"
                 later_prd = context.recipe.increments[increment - 1].prd
                 yield Hit(node, message, _REMEDY, WARNING, guess=_is_plain_prose(node.string, later_prd))
@@ -55,12 +55,12 @@ def _later_content_hits(context: CheckContext) -> Iterator[Hit]:
 
 
 def _too_early_hit(node: Node, name: str, increment: int, *, certain: bool = True) -> Hit:
-    message = f"{code(name)} first comes with increment {increment}, but this gate applies to increment 1 too"
+    message = f"{format_code(name)} first comes with increment {increment}, but this gate applies to increment 1 too"
     return Hit(node, message, _REMEDY, guess=not certain, cause=name)
 
 
 def _later_file_hits(context: CheckContext) -> Hits:
-    for gate in to_deliver(context):
+    for gate in gates_awaiting_a_file(context):
         if isinstance(gate, Skip):
             yield gate
         elif (increment := context.first_to_deliver(gate.path)) > 1:
@@ -79,7 +79,7 @@ def _later_script_hits(context: CheckContext) -> Hits:
 def _later_route_hits(context: CheckContext) -> Hits:
     for node, route in context.recipe.smoke_visits:
         if not route.is_pattern and (increment := context.first_with_route(route)) > 1 and not context.app_has(route):
-            if unknown := context.project.unknown("app"):
+            if unknown := context.project.why_unknown("app"):
                 yield Skip(unknown)
             else:
                 yield _too_early_hit(node, route.text, increment)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..parsing.nodes import Node, Position
-from ..recipe.journey_links import TITLE, Link
+from ..recipe.journey_links import TITLE, JourneyLink
 from ..recipe.journeys import Journey
 from ..recipe.model import Increment
-from ..recipe.typo_suggestions import nearest
+from ..recipe.typo_suggestions import closest_name
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip
 from ..rule_api.registry import rule
@@ -33,7 +33,7 @@ class _EarlyAssertion(NamedTuple):
     certain: bool
 
 
-def _graded_increments(context: CheckContext) -> list[tuple[Increment, list[Link]]]:
+def _graded_increments(context: CheckContext) -> list[tuple[Increment, list[JourneyLink]]]:
     """Return each increment that has a checklist, with the links from its assertions to journeys."""
     recipe = context.recipe
     return [
@@ -41,9 +41,9 @@ def _graded_increments(context: CheckContext) -> list[tuple[Increment, list[Link
     ]
 
 
-def _first_use_of_each_checklist(context: CheckContext) -> list[tuple[Increment, list[Link]]]:
+def _first_use_of_each_checklist(context: CheckContext) -> list[tuple[Increment, list[JourneyLink]]]:
     """Return the links of each checklist once, with the first increment that the checklist grades."""
-    first: dict[str, tuple[Increment, list[Link]]] = {}
+    first: dict[str, tuple[Increment, list[JourneyLink]]] = {}
     for increment in context.recipe.increments:
         if increment.checklist:
             path = increment.checklist.path
@@ -56,16 +56,16 @@ def _uses_exact_titles(context: CheckContext, increment: Increment) -> bool:
     return bool(increment.checklist and context.recipe.tracings[increment.checklist.path].by_title)
 
 
-def _is_traceable(increment: Increment, links: list[Link]) -> bool:
+def _is_traceable(increment: Increment, links: list[JourneyLink]) -> bool:
     """Tell whether the PRD has journeys and at least one assertion is linked to a journey."""
     return bool(increment.journeys) and any(link.journeys for link in links)
 
 
-def _titles_by_misspelt_label(links: list[Link], journeys: list[Journey]) -> dict[str, str]:
+def _titles_by_misspelt_label(links: list[JourneyLink], journeys: list[Journey]) -> dict[str, str]:
     """Return the journey title that each misspelt `journey` label probably means."""
     names = list(dict.fromkeys(link.assertion.journey for link in links if not link.journeys))[:_MAX_TYPO_LABELS]
     guesses = {
-        name: nearest(name, [journey.title for journey in journeys[:_MAX_TYPO_TITLES]]) for name in names if name
+        name: closest_name(name, [journey.title for journey in journeys[:_MAX_TYPO_TITLES]]) for name in names if name
     }
     return {name: near.name for name, near in guesses.items() if near}
 
@@ -125,28 +125,28 @@ def journey_without_assertion(context: CheckContext) -> Hits:
             if journey.title not in covered:
                 certain = by_title and (not journey.unclear_heading or journey.unclear_heading in confirmed_headings)
                 ending = "so it is never graded" if certain else "judging by labels and routes"
-                message = f"no assertion in {path} belongs to {code(journey.title)}, {ending}"
+                message = f"no assertion in {path} belongs to {format_code(journey.title)}, {ending}"
                 remedy = "add an assertion whose `journey` is that title"
                 yield Hit(journey.place, message, remedy, guess=not certain)
 
 
 def _unlinked_assertion_hit(
-    context: CheckContext, increment: Increment, link: Link, meant_titles: dict[str, str]
+    context: CheckContext, increment: Increment, link: JourneyLink, meant_titles: dict[str, str]
 ) -> Hit | None:
     """Return the hit for an assertion that is linked to no journey."""
     node, label = link.assertion.node, link.assertion.journey
     titles = format_list(journey.title for journey in increment.journeys[:6])
     remedy = f"set `journey` to one of {titles}, or add the journey to the PRD"
-    guess = not _uses_exact_titles(context, increment) or link.assertion.is_of_whole_app
+    guess = not _uses_exact_titles(context, increment) or link.assertion.covers_whole_app
     if label:
-        message = f"{code(link.assertion.id)} names {code(label)}, which is not a journey of the PRD"
+        message = f"{format_code(link.assertion.id)} names {format_code(label)}, which is not a journey of the PRD"
         if label in meant_titles:
-            remedy = f"did you mean {code(meant_titles[label])}?"
+            remedy = f"did you mean {format_code(meant_titles[label])}?"
         return Hit(node["journey"], message, remedy, guess=guess, cause=label)
-    if any(nearest(key, ["journey"]) for key in node.entries):
+    if any(closest_name(key, ["journey"]) for key in node.entries):
         return None  # Another rule reports the misspelt key.
     visits_only_existing_pages = all(context.app_has(route) for _, route in link.assertion.visits)
-    message = f"{code(link.assertion.id)} names no journey, and no journey has its route"
+    message = f"{format_code(link.assertion.id)} names no journey, and no journey has its route"
     return Hit(node, message, remedy, guess=guess or visits_only_existing_pages, cause="no label")
 
 
@@ -172,16 +172,16 @@ def assertion_without_journey(context: CheckContext) -> Hits:
             label = link.assertion.journey
             titles = [journey.title for journey in link.journeys]
             if label and len(set(titles)) > 1 and _uses_exact_titles(context, increment):
-                message = f"{code(label)} could mean any of {format_list(titles)}"
+                message = f"{format_code(label)} could mean any of {format_list(titles)}"
                 yield Hit(link.assertion.node["journey"], message, "write the whole title", guess=True, cause=label)
             elif not titles and (hit := _unlinked_assertion_hit(context, increment, link, meant_titles)):
                 yield hit
 
 
-def _as_early_assertion(context: CheckContext, link: Link, increment: Increment) -> _EarlyAssertion | None:
+def _as_early_assertion(context: CheckContext, link: JourneyLink, increment: Increment) -> _EarlyAssertion | None:
     """Return the evidence that this assertion needs a later increment, or None if it does not."""
     name = link.assertion.id
-    if not context.project.unknown("app") and not context.settings.seeded:
+    if not context.project.why_unknown("app") and not context.settings.runs_in_clone:
         for node, route in link.assertion.visits:
             needed = context.first_with_route(route)
             if needed > increment.number and not context.app_has(route):
@@ -197,7 +197,7 @@ def _as_early_assertion(context: CheckContext, link: Link, increment: Increment)
 def _remedy_for_early_assertion(context: CheckContext) -> str:
     if not context.release.lists_checklists:
         return "make each increment a recipe of its own"
-    if context.settings.paired:
+    if context.settings.has_checklist_per_prd:
         return "move it to that increment's checklist"
     return "give each PRD its own checklist"
 
@@ -232,7 +232,7 @@ def assertion_of_later_increment(context: CheckContext) -> Hits:
             message = f"{ids} cannot pass before increment {needed}, but grades increment {increment.number}"
             for early in reported:
                 yield Hit(early.evidence, message, remedy, guess=not early.certain, cause=ids)
-        elif unknown := context.project.unknown("app"):
+        elif unknown := context.project.why_unknown("app"):
             yield Skip(unknown)
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ..parsing.escaping import code
+from ..parsing.escaping import format_code
 from ..parsing.nodes import Node
 from ..recipe.gate_results import FAILS
 from ..recipe.gates import Gate
-from ..recipe.side_file_keys import LABELS
+from ..recipe.side_file_keys import LABEL_KEYS
 from ..rule_api.context import CheckContext
 from ..rule_api.gate_queries import json_results
 from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Skip, Trait
@@ -79,7 +79,7 @@ def json_path_unreachable(context: CheckContext) -> Hits:
     for result in json_results(context):
         path = result.gate.entry["path"]
         if obstacle := _find_obstacle(path.string, result.target):
-            message = f"{code(path.string)} {obstacle.description}, so the harness never finds the value"
+            message = f"{format_code(path.string)} {obstacle.description}, so the harness never finds the value"
             remedy = "compare the whole array or object that contains the value, or use a needle"
             yield Hit(path, message, remedy, guess=obstacle.guess)
 
@@ -99,11 +99,11 @@ def json_target_missing(context: CheckContext) -> Hits:
     """
     covered = {gate.path for gate in context.recipe.gates if gate.kind in ("required", "text")}
     for gate in _json_gates(context):
-        if unknown := context.project.unknown(gate.path):
+        if unknown := context.project.why_unknown(gate.path):
             yield Skip(unknown)
         elif gate.path not in covered and context.project.lacks(gate.path) and not context.first_with_file(gate.path):
             covered.add(gate.path)
-            message = f"{code(gate.path)} does not exist and nothing asks for it, so its assertions always pass"
+            message = f"{format_code(gate.path)} does not exist and nothing asks for it, so its assertions always pass"
             yield Hit(gate.node, message, "correct the path, or require the file too")
 
 
@@ -126,12 +126,12 @@ def json_gate_without_equals(context: CheckContext) -> Hits:
     for result in json_results(context):
         gate, path = result.gate, result.gate.entry["path"].string
         *parents, name = path.split(".")
-        if set(gate.entry.entries) - {"file", "path", *LABELS}:
+        if set(gate.entry.entries) - {"file", "path", *LABEL_KEYS}:
             continue  # it has `equals`, or a key that was meant as that
         current_value = result.target.follow((*parents, name))
         named = context.first_with_script(name) or context.first_with_file(path)  # perhaps as something to remove
         if current_value or (named and parents == ["scripts"]):
-            message = f"without `equals`, this assertion passes only if {code(path)} is absent"
+            message = f"without `equals`, this assertion passes only if {format_code(path)} is absent"
             remedy = "add `equals` with the expected value, or ask in the PRD to remove the key"
             yield Hit(gate.entry["path"], message, remedy, guess=bool(named))
 
@@ -156,7 +156,7 @@ def json_target_not_json(context: CheckContext) -> Hits:
     first_gate_by_file = {gate.path: gate for gate in reversed(unparsed)}
     for path, gate in first_gate_by_file.items():
         if path not in broken_manifests:
-            message = f"{code(path)} is not strict JSON, so this gate fails even if the value is right"
+            message = f"{format_code(path)} is not strict JSON, so this gate fails even if the value is right"
             yield Hit(gate.node, message, "use a text assertion instead")
 
 
@@ -190,5 +190,8 @@ def package_manager_differs(context: CheckContext) -> Hits:
             and asserts_manager
             and declared_version not in (asserted_version, asserted_version.partition("@")[0])
         ):
-            message = f"the recipe declares {code(declared.string)}, but the static validator asserts {code(expected)}"
+            message = (
+                f"the recipe declares {format_code(declared.string)}, "
+                f"but the static validator asserts {format_code(expected)}"
+            )
             yield Hit(declared, message, "write the same package manager in both files")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..parsing.data_edits import Edit
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..parsing.nodes import Document, KeyPath, Node, format_key_path
 from ..recipe.schema import CRASHES, DROPPED, FAILS, SKIPS, STAYS_ON, Field, SchemaViolation
 from ..recipe.spec_keys import COMMANDS
@@ -14,7 +14,7 @@ from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import command, spec, static
-from ..rule_api.violation_hits import describe, edit_at, key_name, meant_switch
+from ..rule_api.violation_hits import edit_at, hit_for_violation, key_name, meant_switch
 
 _FILES_WITH_KEYS = "spec static? commands? smoke? checklist?"
 _STAGE_KEYS = ("validators", "validators.playwright", "eval", "contract", "validator", "chainValidation")
@@ -44,14 +44,14 @@ class _Advice(NamedTuple):
 
 def _violations(context: CheckContext) -> Iterator[tuple[Document, SchemaViolation]]:
     """Yield every schema violation in the recipe's files, with its file."""
-    for document, _, violations in context.recipe.keyed_files:
+    for document, _, violations in context.recipe.validated_files:
         for violation in violations:
             yield document, violation
 
 
 def _in_milliseconds(node: Node) -> bool:
     """Tell whether a value is in milliseconds: its key says so, or it is too large to be seconds."""
-    name = str(node.head.value).lower()
+    name = str(node.key_or_self.value).lower()
     return name.endswith("ms") or (name == "timeout" and node.type == "number" and node.value >= 10_000)
 
 
@@ -81,7 +81,7 @@ def _advice_for_typo(document: Document, violation: SchemaViolation, name: str, 
     if takes_milliseconds and not _in_milliseconds(violation.node):
         return _Advice(intended_key, f"{question} Its value is in milliseconds")
     field = (violation.field.keys or {})[name]
-    if (certain or takes_milliseconds) and not field.loosens and field.form(violation.node):
+    if (certain or takes_milliseconds) and not field.can_weaken_gate and field.form_matching(violation.node):
         return _Advice(intended_key, question, edit_at(document, "rename", violation.key_path, name))
     return _Advice(intended_key, question)
 
@@ -141,16 +141,16 @@ def _unknown_key_hit(context: CheckContext, document: Document, violation: Schem
     advice = _advice_for_unknown_key(context, document, violation)
     if in_spec:
         advice = _with_cautions(advice, violation)
-    message = f"the harness ignores {code(key_name(key_path))}"
+    message = f"the harness ignores {format_code(key_name(key_path))}"
     if in_spec and _was_a_stage(node, advice.intended_key):
         message += ", so its stage does not run"
-        return Hit(node.head, message, advice.remedy, ERROR, advice.fix, traits=Trait.SKIPS_GRADING)
+        return Hit(node.key_or_self, message, advice.remedy, ERROR, advice.fix, traits=Trait.SKIPS_GRADING)
     if field.switch and similar and similar.name == "enabled" and not document.root.follow(key_path[:-1])["enabled"]:
         message += ", so the stage is on"
     elif in_spec and advice.intended_key == "test":
         message += ", so no test runs"
     traits = Trait.SKIPS_GRADING if _was_a_gate(context, document, key_path, advice.intended_key) else Trait.NONE
-    return Hit(node.head, message, advice.remedy, fix=advice.fix, traits=traits)
+    return Hit(node.key_or_self, message, advice.remedy, fix=advice.fix, traits=traits)
 
 
 @rule(
@@ -190,7 +190,7 @@ def ignored_value(context: CheckContext) -> Hits:
     for document, violation in _violations(context):
         if violation.kind != "unknown" and violation.fault in (DROPPED, SKIPS) and document not in checklists:
             loses_a_check = violation.fault == SKIPS or violation.key_path == ("validators",)
-            hit = describe(document, violation)
+            hit = hit_for_violation(document, violation)
             yield (
                 hit._replace(severity=ERROR, traits=Trait.SKIPS_GRADING)
                 if loses_a_check and violation.node.value
@@ -213,9 +213,9 @@ def switch_not_boolean(context: CheckContext) -> Hits:
     """
     for document, violation in _violations(context):
         meant = meant_switch(violation.node)
-        if violation.fault == STAYS_ON and not (violation.field.loosens and not violation.node.value):
-            hit = describe(document, violation)
-            message = f"{code(key_name(violation.key_path))} is not a boolean, so {STAYS_ON}"
+        if violation.fault == STAYS_ON and not (violation.field.can_weaken_gate and not violation.node.value):
+            hit = hit_for_violation(document, violation)
+            message = f"{format_code(key_name(violation.key_path))} is not a boolean, so {STAYS_ON}"
             remedy = "write `true` or `false`" if meant is None else f"write `{str(meant).lower()}`, without quotes"
             yield hit._replace(message=message, remedy=remedy, severity=NOTE if meant else WARNING)
 
@@ -236,7 +236,7 @@ def side_file_shape(context: CheckContext) -> Hits:
     for document, violation in _violations(context):
         if violation.fault in (CRASHES, FAILS):
             searched_letter_by_letter = violation.key_path[-1:] == ("contains",) and violation.node.type == "string"
-            yield describe(document, violation)._replace(
+            yield hit_for_violation(document, violation)._replace(
                 traits=Trait.SKIPS_GRADING if searched_letter_by_letter else Trait.NONE
             )
 
@@ -254,7 +254,7 @@ def duplicate_key(context: CheckContext) -> Hits:
 
     The harness uses the last value, so it never checks what the first one asks for.
     """
-    for document, _, _ in context.recipe.keyed_files:
+    for document, _, _ in context.recipe.validated_files:
         for key in document.overridden:
-            message = f"{code(key.value)} is set again below, so the harness ignores this value"
+            message = f"{format_code(key.value)} is set again below, so the harness ignores this value"
             yield Hit(key, message, "merge the two values under one key")

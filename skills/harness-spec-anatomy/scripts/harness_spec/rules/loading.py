@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from ..parsing import limits
 from ..parsing.data_edits import Edit
-from ..parsing.escaping import clip, code, format_list
+from ..parsing.escaping import clip, format_code, format_list
 from ..parsing.nodes import Position
 from ..recipe.schema import CRASHES, REFUSED
-from ..recipe.spec_keys import RETIRED, SPEC, STATIC
+from ..recipe.spec_keys import RETIRED_KEYS, SPEC, STATIC
 from ..releases.known_releases import SUCCESSOR_FILE
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rule_api.registry import rule
 from ..rule_api.sample_builders import JOURNEY, command, doctor, pinned, prd, required, spec
-from ..rule_api.violation_hits import describe
+from ..rule_api.violation_hits import hit_for_violation
 from .remedy_commands import check_command, migrate_command
 
 
@@ -77,7 +77,7 @@ def missing_file(context: CheckContext) -> Hits:
         else:
             remedy = f"create it, or name another file with `{reference.key}`"
         default = "" if reference.node else "default "
-        message = f"the {default}{role} {code(reference.path)} does not exist, so the run stops at preflight"
+        message = f"the {default}{role} {format_code(reference.path)} does not exist, so the run stops at preflight"
         yield Hit(reference.node or context.recipe.spec.root, message, remedy)
 
 
@@ -104,11 +104,11 @@ def unreadable_file(context: CheckContext) -> Hits:
             if context.kind(part.path) == "file":
                 yield Hit(part.problem.place, part.problem.message, part.problem.remedy)
             else:
-                message = f"the {role} {code(part.path)} cannot be read: {part.problem.message}"
+                message = f"the {role} {format_code(part.path)} cannot be read: {part.problem.message}"
                 yield Hit(reference.node or recipe.spec.root, message, part.problem.remedy)
     if max(len(context.settings.prds), len(context.settings.checklists)) > limits.MAX_INCREMENTS:
         message = f"there are more than {limits.MAX_INCREMENTS} increments, which is over the limit"
-        yield Hit(recipe.at("prd"), message, "split the recipe")
+        yield Hit(recipe.nearest_node("prd"), message, "split the recipe")
 
 
 @rule(
@@ -153,7 +153,7 @@ def json_bom(context: CheckContext) -> Hits:
     Some Windows editors add this invisible character, and `JSON.parse` refuses it.
     """
     checklists = [checklist.document for checklist in context.recipe.checklists]
-    for document, _, _ in context.recipe.keyed_files:
+    for document, _, _ in context.recipe.validated_files:
         if document.is_json and document.text.bom:
             outcome = "repair prompts cannot quote its assertions" if document in checklists else CRASHES
             message = f"the file starts with a byte order mark (BOM), so {outcome}"
@@ -181,14 +181,14 @@ def load_error(context: CheckContext) -> Hits:
     `doctor` accepts the recipe, its answer counts and the finding becomes a note.
     """
     settings = context.settings
-    for violation in settings.deviations:
+    for violation in settings.violations:
         baseline_is_in_extend = (
             violation.key_path == ("baseline",) and violation.kind == "missing" and settings.root["extend"]["baseline"]
         )
         if violation.fault == REFUSED and not baseline_is_in_extend:
-            yield _note_if_doctor_accepts(context, describe(context.recipe.spec, violation))
+            yield _note_if_doctor_accepts(context, hit_for_violation(context.recipe.spec, violation))
     for key, node, message, remedy in settings.refusals:
-        if key not in RETIRED:
+        if key not in RETIRED_KEYS:
             yield _note_if_doctor_accepts(context, Hit(node, f"{message}, so {REFUSED}", remedy))
 
 
@@ -224,7 +224,7 @@ def retired_key(context: CheckContext) -> Hits:
     Schema 3 refuses these four keys, with any value. `harness-spec migrate` rewrites them and keeps your comments.
     """
     for key, node, _, remedy in context.settings.refusals:
-        if key in RETIRED:
+        if key in RETIRED_KEYS:
             hit = Hit(
                 node, f"schema 3 has retired `{key}`, so {REFUSED}", f"{remedy}, or run {migrate_command(context)}"
             )
@@ -274,8 +274,8 @@ def doctor_warning(context: CheckContext) -> Hits:
             continue
         for name in rest.partition(". If these")[0].rstrip(".").split(", "):
             if name not in already_reported and (root[name] or not already_reported):
-                message = f"the installed harness ignores {code(name)}"
-                yield Hit(root[name].head or root, message, "remove it, or upgrade the harness")
+                message = f"the installed harness ignores {format_code(name)}"
+                yield Hit(root[name].key_or_self or root, message, "remove it, or upgrade the harness")
 
 
 @rule(

@@ -5,12 +5,18 @@ from __future__ import annotations
 import re
 
 from ..parsing.data_edits import Edit
-from ..parsing.escaping import code, format_list
-from ..project.commands.resolution import Idle, Missing, Resolution
+from ..parsing.escaping import format_code, format_list
+from ..project.commands.resolution import IdlePart, Missing, Resolution
 from ..project.workspaces import Package
 from ..recipe.gates import Command
-from ..recipe.typo_suggestions import nearest
-from ..rule_api.command_rule_helpers import ALL_COMMANDS, cost, foreign_uses, rewritten, with_word
+from ..recipe.typo_suggestions import closest_name
+from ..rule_api.command_rule_helpers import (
+    ALL_COMMANDS,
+    describe_failure_cost,
+    edit_to_replace_word,
+    edit_to_set_command,
+    uses_of_other_managers,
+)
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Severity, Skip, Trait
 from ..rule_api.registry import rule
@@ -67,7 +73,7 @@ def _alternatives(missing: Missing, resolution: Resolution) -> tuple[list[str], 
         return [workspace.name or workspace.folder for workspace in same], len(same) == 1
     scripts = missing.package.scripts if missing.package else ()
     known = [workspace.name for workspace in resolution.workspaces] if missing.kind == "workspace" else list(scripts)
-    if near := nearest(name, known[:_MAX_NAMES_COMPARED]):
+    if near := closest_name(name, known[:_MAX_NAMES_COMPARED]):
         return [near.name], near.certain and _sorted_letters(near.name) == _sorted_letters(name)
     return [other for other in known if other.endswith(f":{name}")], False
 
@@ -86,7 +92,7 @@ def _missing_hit(context: CheckContext, recipe_command: Command, missing: Missin
     alternatives, is_only_choice = _alternatives(missing, resolution)
     if missing.kind == "command":
         alternatives, is_only_choice = [f"run {name}"], bool(owner and name in owner.scripts)
-        remedy = f"write {code('npm run ' + name)}"
+        remedy = f"write {format_code('npm run ' + name)}"
     elif alternatives:
         remedy = f"did you mean {format_list(alternatives, 3)}?"
     elif recipe_command.role == "baseline":
@@ -94,12 +100,12 @@ def _missing_hit(context: CheckContext, recipe_command: Command, missing: Missin
     else:
         remedy = "correct the name, add it to the project, or ask for it in the PRD"
     fix = (
-        with_word(context, recipe_command, name, alternatives[0])
+        edit_to_replace_word(context, recipe_command, name, alternatives[0])
         if is_only_choice and missing.certain and not missing.nested
         else None
     )
-    problem = "the project has no workspaces" if name == "*" and not owner else f"{problem} {code(name)}"
-    message = f"{problem}, so {cost(recipe_command, missing.certain)}"
+    problem = "the project has no workspaces" if name == "*" and not owner else f"{problem} {format_code(name)}"
+    message = f"{problem}, so {describe_failure_cost(recipe_command, missing.certain)}"
     cause = (missing.kind, name, manifest)
     return Hit(recipe_command.node, message, remedy, fix=fix, guess=not missing.certain, cause=cause)
 
@@ -124,7 +130,7 @@ def missing_script(context: CheckContext) -> Hits:
     for recipe_command, resolution in context.commands:
         if resolution.absent:
             yield Skip(resolution.absent, partial=True)
-        if foreign_uses(context, resolution):
+        if uses_of_other_managers(context, resolution):
             continue
         misnamed = list(filter(_is_misnamed, resolution.missing))
         unasked = _not_asked_for(context, recipe_command, misnamed, resolution)
@@ -162,7 +168,8 @@ def missing_manifest(context: CheckContext) -> Hits:
                 reported.add(missing.name)
                 certain = missing.certain and not may_be_created
                 message = (
-                    f"{missing.tool} needs {missing.name}, which does not exist, so {cost(recipe_command, certain)}"
+                    f"{missing.tool} needs {missing.name}, which does not exist, "
+                    f"so {describe_failure_cost(recipe_command, certain)}"
                 )
                 at_root = missing.name == "package.json"
                 remedy = (
@@ -194,10 +201,10 @@ def command_refused(context: CheckContext) -> Hits:
         refused = [
             missing for missing in resolution.missing if not _is_misnamed(missing) and missing.kind != "manifest"
         ]
-        if not refused or foreign_uses(context, resolution):
+        if not refused or uses_of_other_managers(context, resolution):
             continue
         first = refused[0]
-        name, tool = code(first.name), f"this project's {first.tool}"
+        name, tool = format_code(first.name), f"this project's {first.tool}"
         problem, remedy = {
             "flag": (
                 f"{tool} does not accept {name} there",
@@ -206,7 +213,7 @@ def command_refused(context: CheckContext) -> Hits:
             "command": (f"{tool} has no command {name}", "use a command that this version of the package manager has"),
             "files": (f"Yarn's shell reads {name} as a file pattern", "put quotes around it in the script"),
         }[first.kind]
-        message = f"{problem}, so {cost(recipe_command, first.certain)}"
+        message = f"{problem}, so {describe_failure_cost(recipe_command, first.certain)}"
         yield Hit(recipe_command.node, message, remedy, guess=not first.certain, cause=name)
 
 
@@ -217,7 +224,7 @@ def _as_filter(workspace: Package, written: str) -> str:
     return workspace.name
 
 
-def _idle_severity(recipe_command: Command, idle: Idle, resolution: Resolution) -> Severity:
+def _idle_severity(recipe_command: Command, idle: IdlePart, resolution: Resolution) -> Severity:
     """Return the severity for a part of a command that runs nothing. It is a note if the author may intend that."""
     if (idle.kind == "if-present" and recipe_command.role != "server") or (idle.nested and resolution.programs):
         return NOTE
@@ -226,12 +233,12 @@ def _idle_severity(recipe_command: Command, idle: Idle, resolution: Resolution) 
     return ERROR
 
 
-def _idle_hit(context: CheckContext, recipe_command: Command, idle: Idle, resolution: Resolution) -> Hit:
+def _idle_hit(context: CheckContext, recipe_command: Command, idle: IdlePart, resolution: Resolution) -> Hit:
     """Return the hit for a part of a command that does not run what it names."""
-    name, tool, fix = code(idle.name), idle.tool, None
+    name, tool, fix = format_code(idle.name), idle.tool, None
     if idle.kind == "shadowed":
-        message = f"{code(f'{tool} {idle.name}')} is built into {tool}, so the script {name} does not run"
-        remedy = f"write {code(f'{tool} run {idle.name}')}"
+        message = f"{format_code(f'{tool} {idle.name}')} is built into {tool}, so the script {name} does not run"
+        remedy = f"write {format_code(f'{tool} run {idle.name}')}"
         return Hit(recipe_command.node, message, remedy, WARNING, guess=not idle.certain, cause=idle)
     problem, remedy = f"there is no script {name} to run", "correct the name, or ask for the script in the PRD"
     if idle.kind == "filter":
@@ -241,12 +248,14 @@ def _idle_hit(context: CheckContext, recipe_command: Command, idle: Idle, resolu
             f"write {format_list(meant, 3)}" if meant else "write a workspace's name, or `./` followed by its folder"
         )
         if len(meant) == 1 and idle.certain and not idle.nested:
-            fix = with_word(context, recipe_command, idle.name, meant[0])
+            fix = edit_to_replace_word(context, recipe_command, idle.name, meant[0])
     outcome = {
         "baseline": "the baseline skips that check",
         "validator": "this gate skips that check" if resolution.programs else "this gate proves nothing",
         "deploy": "that part of the deploy does not happen",
-        "server": "that part is not started" if resolution.programs else cost(recipe_command, idle.certain),
+        "server": "that part is not started"
+        if resolution.programs
+        else describe_failure_cost(recipe_command, idle.certain),
     }[recipe_command.role]
     message = f"{problem}, and {tool} does not treat that as an error, so {outcome}"
     severity = _idle_severity(recipe_command, idle, resolution)
@@ -280,7 +289,7 @@ def command_runs_nothing(context: CheckContext) -> Hits:
     command has `--if-present`, the finding is a note.
     """
     for recipe_command, resolution in context.commands:
-        if resolution.missing or foreign_uses(context, resolution):
+        if resolution.missing or uses_of_other_managers(context, resolution):
             continue
         for idle in resolution.idle:
             kind = "filter" if idle.kind == "filter" else "script"
@@ -300,10 +309,10 @@ def _rewrite_for_project_manager(context: CheckContext, recipe_command: Command,
         return None
     manager, line = context.project.managers[0], recipe_command.node.string.strip()
     if re.fullmatch(r"yarn|(yarn|p?npm) install|p?npm i", line):
-        return rewritten(context, recipe_command.node, f"{manager} install")
+        return edit_to_set_command(context, recipe_command.node, f"{manager} install")
     script = re.fullmatch(r"(?:yarn|p?npm) (?:run )?([\w:-]+)", line)
     if script and resolution.scripts == [script[1]] and script[1] in context.project.root.scripts:
-        return rewritten(context, recipe_command.node, f"{manager} run {script[1]}")
+        return edit_to_set_command(context, recipe_command.node, f"{manager} run {script[1]}")
     return None
 
 
@@ -327,7 +336,7 @@ def wrong_package_manager(context: CheckContext) -> Hits:
     uses = [
         (recipe_command, resolution, use)
         for recipe_command, resolution in context.commands
-        for use in foreign_uses(context, resolution)
+        for use in uses_of_other_managers(context, resolution)
     ]
     installers = {use.tool for _, _, use in uses if use.installs and use.certain}
     for recipe_command, resolution, use in uses:
@@ -338,6 +347,10 @@ def wrong_package_manager(context: CheckContext) -> Hits:
         yield Hit(recipe_command.node, message, remedy, severity, fix, guess=not use.certain, cause=use.tool)
     if managers and declared and declared not in managers:
         node = context.settings.written("constraints.packageManager")
-        fix = rewritten(context, node, context.project.declared_manager or managers[0]) if len(managers) == 1 else None
+        fix = (
+            edit_to_set_command(context, node, context.project.declared_manager or managers[0])
+            if len(managers) == 1
+            else None
+        )
         message = f"the project uses {managers[0]}, but with this value the prompt forbids it"
         yield Hit(node, message, f"change the value to {managers[0]}", fix=fix, cause=declared)

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..parsing.markdown import Block, Markdown
 from ..parsing.nodes import Document, Node, Position
 from ..recipe.checklist import Assertion
 from ..recipe.init_skeleton import INIT_VALUES
-from ..recipe.journeys import words
+from ..recipe.journeys import normalized_words
 from ..recipe.model import Recipe
-from ..recipe.spec_keys import PROMPT_VARIABLE, PROMPTS
-from ..recipe.typo_suggestions import nearest
+from ..recipe.spec_keys import PROMPT_VARIABLE, PROMPTS_FOLDER
+from ..recipe.typo_suggestions import closest_name
 from ..releases.known_releases import RENAMED_PROMPT_VARIABLES
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
@@ -81,7 +81,7 @@ def _placeholders_in_prd(markdown: Markdown) -> Iterator[Hit]:
         if block.kind == "code" or not match:
             continue
         place = Position(markdown.path, block.line + block.text.count("\n", 0, match.start()))
-        marker = code(match[0].strip(".#*-> "))
+        marker = format_code(match[0].strip(".#*-> "))
         message = f"the PRD still has the placeholder {marker}, which the generator will read as your request"
         rest_of_line = block.text[match.start() :].partition("\n")[0]
         is_alone = re.fullmatch(r"\W*\w+\W*", rest_of_line)
@@ -133,7 +133,7 @@ def placeholder(context: CheckContext) -> Hits:
             yield Hit(
                 node, f"`{name}` is still the placeholder from `init`", "replace it with your own text", cause="init"
             )
-    for document, _, _ in recipe.keyed_files:
+    for document, _, _ in recipe.validated_files:
         for node in _placeholder_values(recipe, document):
             yield Hit(node, "this is still a placeholder", "replace it with the real value", cause=document.path)
 
@@ -141,7 +141,7 @@ def placeholder(context: CheckContext) -> Hits:
 def _tokens(text: str) -> list[str]:
     """Split text into words, or into single characters in scripts that have no spaces."""
     found: list[str] = []
-    for word in words(text):
+    for word in normalized_words(text):
         found += re.findall(f"[{_UNSPACED}]|[^{_UNSPACED}]+", word) if not word.isascii() else [word]
     return found
 
@@ -163,7 +163,7 @@ def _copied_steps(markdown: Markdown, steps: list[_StepText], reported_lines: se
         line = line_of_phrase[phrases[0]]
         if line not in reported_lines:
             reported_lines.add(line)
-            name = code(step.assertion["id"].value)
+            name = format_code(step.assertion["id"].value)
             message = f"the PRD repeats the verification steps of {name}, {_LEAK_COST}"
             remedy = "state the outcome here, and keep the steps in the checklist"
             yield Hit(Position(markdown.path, line), message, remedy, guess=not step.is_whole_step)
@@ -228,7 +228,7 @@ def blind_leak(context: CheckContext) -> Hits:
 
 def _unknown_prompt_hit(path: str, name: str, known_names: tuple[str, ...], repair_prompt: str) -> Hit:
     message = "the harness ignores a prompt of this name"
-    if near := nearest(name, known_names):
+    if near := closest_name(name, known_names):
         return Hit(Position(path), message, f"did you mean `{near.name}.md`?", WARNING)
     if name.startswith("repair-"):
         return Hit(Position(path), message, f"did you mean `{repair_prompt}.md`?", WARNING)
@@ -238,8 +238,8 @@ def _unknown_prompt_hit(path: str, name: str, known_names: tuple[str, ...], repa
 @rule(
     "prompt-override",
     WARNING,
-    bad=spec("agent: claude") | {f"{PROMPTS}/repair-semantic.md": "Fix it."},
-    good=spec("agent: claude") | {f"{PROMPTS}/repair-eval.md": "Fix it: {{eval}}"},
+    bad=spec("agent: claude") | {f"{PROMPTS_FOLDER}/repair-semantic.md": "Fix it."},
+    good=spec("agent: claude") | {f"{PROMPTS_FOLDER}/repair-eval.md": "Fix it: {{eval}}"},
 )
 def prompt_override(context: CheckContext) -> Hits:
     """A file in `.harness/prompts/` has a name or a variable that the harness does not know.
@@ -249,7 +249,7 @@ def prompt_override(context: CheckContext) -> Hits:
     """
     known_names = (*_PROMPT_NAMES, context.release.repair_prompt)
     for text in context.recipe.prompt_overrides:
-        name = text.path.removeprefix(f"{PROMPTS}/").removesuffix(".md")
+        name = text.path.removeprefix(f"{PROMPTS_FOLDER}/").removesuffix(".md")
         if name not in known_names:
             yield _unknown_prompt_hit(text.path, name, known_names, context.release.repair_prompt)
             continue

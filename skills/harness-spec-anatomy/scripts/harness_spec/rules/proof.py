@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..project.watch_limit import raise_limit_command
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Trait
@@ -39,7 +39,8 @@ def baseline_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     for gate in evidence.today.failed("command"):
         if gate.stage == "BASELINE":
             message = (
-                f"the baseline's {code(gate.target)} {describe_failure([gate])}, so the run stops before generation"
+                f"the baseline's {format_code(gate.target)} {describe_failure([gate])}, "
+                "so the run stops before generation"
             )
             yield Hit(gate.at, message, _mention_left_out(evidence, remedy_for([gate], "mend the app or the command")))
 
@@ -58,7 +59,10 @@ def command_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
             remedy = remedy_for([gate], "mend the app or the command")
             remedy += "; if it is a test written first, show with --patch or --ref that the feature makes it pass"
             yield Hit(
-                gate.at, f"{code(gate.target)} {describe_failure([gate])} before any change", remedy, cause=gate.target
+                gate.at,
+                f"{format_code(gate.target)} {describe_failure([gate])} before any change",
+                remedy,
+                cause=gate.target,
             )
 
 
@@ -77,7 +81,9 @@ def server_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     for gate in evidence.today.failed("server"):
         remedy = remedy_for([gate], "check the routes of the smoke file, and that the browser works")
         remedy = _mention_left_out(evidence, remedy)
-        yield Hit(gate.at, f"the server {code(gate.target)} {describe_failure([gate])}", remedy, cause=gate.target)
+        yield Hit(
+            gate.at, f"the server {format_code(gate.target)} {describe_failure([gate])}", remedy, cause=gate.target
+        )
 
 
 @proof_rule("page-fails", ERROR, bad=page("<script>console.error('no wallet')</script>"), good=page())
@@ -91,7 +97,7 @@ def page_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
         remedy = _mention_left_out(evidence, remedy_for(gates, "mend the page first, or take it out of the smoke file"))
         yield Hit(
             gates[0].at,
-            f"before any change, {code(gates[0].target)} {describe_failure(gates)}",
+            f"before any change, {format_code(gates[0].target)} {describe_failure(gates)}",
             remedy,
             cause=gates[0].target,
         )
@@ -129,10 +135,12 @@ def forbidden_file_appears(context: CheckContext, evidence: Evidence) -> Iterato
     remedy = "stop forbidding it, or keep the commands from creating it"
     for gate, *_ in group_by_cause(_unexpected_failures(evidence.today.failed("forbidden"))):
         if not context.kind(gate.target):  # else `forbidden-file-exists` has it
-            message = f"the baseline creates the forbidden {code(gate.target)}, so every attempt fails"
+            message = f"the baseline creates the forbidden {format_code(gate.target)}, so every attempt fails"
             yield Hit(gate.at, message, remedy, cause=gate.target)
     for gate, *_ in group_by_cause(evidence.side_effects.left_forbidden):
-        message = f"the checks leave the forbidden {code(gate.target)} behind, so every attempt but the first fails"
+        message = (
+            f"the checks leave the forbidden {format_code(gate.target)} behind, so every attempt but the first fails"
+        )
         yield Hit(gate.at, message, remedy, WARNING, cause=gate.target)
 
 
@@ -149,7 +157,7 @@ def secret_after_baseline(context: CheckContext, evidence: Evidence) -> Iterator
     """
     for gates in group_by_cause(evidence.today.failed("secret")):
         message = (
-            f"after the baseline, the secret pattern {code(gates[0].target)} {describe_failure(gates)}, "
+            f"after the baseline, the secret pattern {format_code(gates[0].target)} {describe_failure(gates)}, "
             "so every attempt fails"
         )
         remedy = "remove the value, or list the file in that pattern's `allowIn` if it is no secret"
@@ -207,7 +215,7 @@ def reference_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     for gates in group_by_cause(gate for gate in failed if (gate.id, gate.reason) not in known):
         first = gates[0]
         remedy = _mention_left_out(evidence, remedy_for(gates, _reference_remedy(first, evidence)))
-        yield Hit(first.at, f"on the reference, {code(first.target)} {describe_failure(gates)}", remedy)
+        yield Hit(first.at, f"on the reference, {format_code(first.target)} {describe_failure(gates)}", remedy)
 
 
 _HEADROOM = 3  # the proposed limit, over the measured time
@@ -256,7 +264,9 @@ def tree_left_dirty(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """
     if paths := evidence.side_effects.changed_paths:
         message = f"the commands leave {format_list(paths)} changed, which blocks the next run if this one stops early"
-        yield Hit(context.recipe.at("baseline"), message, "run them once and commit the result, or git-ignore it")
+        yield Hit(
+            context.recipe.nearest_node("baseline"), message, "run them once and commit the result, or git-ignore it"
+        )
 
 
 _HOOK = ".git/hooks/pre-commit"
@@ -272,7 +282,7 @@ def commit_hook(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     if hooks := evidence.side_effects.hooks:
         husky = all(".husky/" in hook for hook in hooks)
         yield Hit(
-            context.recipe.at("baseline"),
+            context.recipe.nearest_node("baseline"),
             f"the commit hook {format_list(hooks)} is active, and a checkpoint that it refuses crashes the run",
             "start the run with `HUSKY=0`" if husky else "switch the hook off for the run",
         )
@@ -288,7 +298,7 @@ def too_many_paths(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     paths, limit = evidence.side_effects.paths, evidence.side_effects.watch_limit
     if paths > limit > 0:
         yield Hit(
-            context.recipe.at("baseline"),
+            context.recipe.nearest_node("baseline"),
             f"the installed project has {paths:,} paths and this host can watch {limit:,}, so the run crashes",
             f"run `{raise_limit_command(paths)}` before the run",
         )

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import shlex
 
-from ..parsing.escaping import code
+from ..parsing.escaping import format_code
 from ..recipe.spec_keys import SPEC
 from ..rule_api.context import CheckContext
 
 
 def check_command(path: str) -> str:
     """Return the command that checks the recipe file at `path`, formatted for a message."""
-    return code(shlex.join(["harness-spec", "check", path]))
+    return format_code(shlex.join(["harness-spec", "check", path]))
 
 
 def migrate_command(context: CheckContext, *options: str) -> str:
@@ -19,4 +19,4 @@ def migrate_command(context: CheckContext, *options: str) -> str:
     words = ["harness-spec", "migrate", *options]
     if context.recipe.spec.path != SPEC:
         words.append(context.recipe.spec.path)
-    return code(shlex.join(words))
+    return format_code(shlex.join(words))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..parsing.escaping import code, format_list
-from ..recipe.repeated_assertions import WORDING, changed_copy, copies
+from ..parsing.escaping import format_code, format_list
+from ..recipe.repeated_assertions import WORDING_KEYS, assertion_copies, changed_copy
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import NOTE, Hit, Hits
 from ..rule_api.registry import Sample, rule
@@ -36,17 +36,17 @@ def repeated_assertion_differs(context: CheckContext) -> Hits:
     """
     if len(context.recipe.checklists) < 2:
         return
-    for group in copies(context.recipe):
+    for group in assertion_copies(context.recipe):
         different = [copy for copy in group if copy.wording != group[0].wording]
         if not different:
             continue
         changed = changed_copy(group) or different[0]
         usual = next(copy for copy in group if copy.wording != changed.wording)
         node, name = changed.assertion.node, changed.assertion.id
-        keys = [key for key in WORDING if node[key].plain() != usual.assertion.node[key].plain()]
-        command = code(f"harness-spec carry-assertion {name} --from N")
+        keys = [key for key in WORDING_KEYS if node[key].plain() != usual.assertion.node[key].plain()]
+        command = format_code(f"harness-spec carry-assertion {name} --from N")
         yield Hit(
             node[keys[0]] or node,
-            f"{code(name)} has a different {format_list(keys)} here than in {usual.assertion.node.place.path}",
+            f"{format_code(name)} has a different {format_list(keys)} here than in {usual.assertion.node.place.path}",
             f"run {command}, where N is the number of the increment whose text is right",
         )

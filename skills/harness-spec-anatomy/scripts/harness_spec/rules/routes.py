@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..parsing.escaping import code, format_list
+from ..parsing.escaping import format_code, format_list
 from ..recipe.model import Increment, Recipe
 from ..recipe.routes import Route, RouteSet, routes_of_files
 from ..recipe.spec_keys import CHECKLIST, SMOKE
@@ -28,7 +28,7 @@ def smoke_route_pattern(context: CheckContext) -> Hits:
         if route.is_pattern:
             yield Hit(
                 node,
-                f"{code(route.text)} is opened literally, so it will not find its page",
+                f"{format_code(route.text)} is opened literally, so it will not find its page",
                 "write the path of a real page, or remove the route",
             )
 
@@ -46,7 +46,7 @@ def _skip_if_pages_unknown(context: CheckContext) -> Skip | None:
     """Return the reason why the app's pages are unknown, or None if they are known."""
     if context.project.pages.routes:
         return None
-    return Skip(context.project.unknown("app") or "no Next.js pages were found")
+    return Skip(context.project.why_unknown("app") or "no Next.js pages were found")
 
 
 @rule("smoke-route-unknown", WARNING, "smoke PRD app", bad=smoke("/tips", "/tipz"), good=smoke("/tips", "/"))
@@ -62,7 +62,7 @@ def smoke_route_unknown(context: CheckContext) -> Hits:
         if skip := _skip_if_pages_unknown(context):
             yield skip
             return
-        message = f"neither the app nor a PRD has {code(route.text)}, so SMOKE will find a 404"
+        message = f"neither the app nor a PRD has {format_code(route.text)}, so SMOKE will find a 404"
         for at in (node, *(other for other, same in in_checklists if same.segments == route.segments)):
             yield Hit(at, message, _UNKNOWN_ROUTE_REMEDY, guess=_is_mentioned(context, route), cause=route.segments)
 
@@ -89,7 +89,7 @@ def checklist_route_unknown(context: CheckContext) -> Hits:
             if skip := _skip_if_pages_unknown(context):
                 yield skip
             elif route.segments not in smoked or route.is_pattern:
-                message = f"neither the app nor a PRD has {code(route.text)}"
+                message = f"neither the app nor a PRD has {format_code(route.text)}"
                 guess = route.segments not in declared or _is_mentioned(context, route)
                 yield Hit(node, message, _UNKNOWN_ROUTE_REMEDY, guess=guess, cause=route.segments)
 
@@ -119,7 +119,7 @@ def _routes_expected_to_404(context: CheckContext, increment: Increment) -> set[
 
 
 def _smoke_routes_are_broken(recipe: Recipe) -> bool:
-    for document, _, violations in recipe.keyed_files:
+    for document, _, violations in recipe.validated_files:
         for violation in violations:
             if document is recipe.smoke and violation.key_path[:1] == ("routes",) and violation.kind != "unknown":
                 return True
@@ -169,7 +169,10 @@ def route_not_smoked(context: CheckContext) -> Hits:
             named_by = "a journey names" if guess else "the PRD and the checklist both name"
             message = f"SMOKE does not visit {format_list(unvisited)}, which {named_by}"
             yield Hit(
-                recipe.smoke.root["routes"].head, message, "add a `path` under `routes` for each page", guess=guess
+                recipe.smoke.root["routes"].key_or_self,
+                message,
+                "add a `path` under `routes` for each page",
+                guess=guess,
             )
 
 
@@ -214,6 +217,9 @@ def forbidden_text_asked_for(context: CheckContext) -> Hits:
         for text, quoted_in_journey in shown:
             # Outside a journey, exactly the same words more likely mean that the PRD forbids them too.
             if banned in text.casefold() and (quoted_in_journey or banned != text.casefold()):
-                message = f"{code(node.string)} is part of {code(text)} in the PRD, so a correct page may fail SMOKE"
+                message = (
+                    f"{format_code(node.string)} is part of {format_code(text)} in the PRD, "
+                    "so a correct page may fail SMOKE"
+                )
                 yield Hit(node, message, "forbid a longer text that only a failure shows")
                 break

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 
 from ..parsing import limits
-from ..parsing.escaping import code
+from ..parsing.escaping import format_code
 from ..parsing.nodes import Position
 from ..project.secret_scanner import PATTERN_SECONDS
 from ..recipe.schema import CRASHES
-from ..recipe.spec_keys import DEFAULT_PATTERN
+from ..recipe.spec_keys import DEFAULT_SECRET_PATTERN
 from ..rule_api.context import CheckContext
-from ..rule_api.gate_queries import ancestry, to_be_removed
+from ..rule_api.gate_queries import parents_and_path, paths_the_feature_may_remove
 from ..rule_api.hits import ERROR, WARNING, Hit, Hits, Trait
 from ..rule_api.name_checks import is_glob
 from ..rule_api.registry import rule
@@ -50,8 +50,8 @@ def pattern_invalid(context: CheckContext) -> Hits:
         if len(secret_pattern.source) > limits.MAX_PATTERN_LENGTH:
             message = f"the pattern has more than {limits.MAX_PATTERN_LENGTH:,} characters, which is over the limit"
             yield Hit(secret_pattern.node, message, "split it into several patterns")
-        elif reason := context.judgement.invalid.get(index):
-            message = f"JavaScript cannot compile pattern {code(secret_pattern.name)} ({reason}), so {CRASHES}"
+        elif reason := context.scan_result.invalid.get(index):
+            message = f"JavaScript cannot compile pattern {format_code(secret_pattern.name)} ({reason}), so {CRASHES}"
             flag_remedy = (
                 "you cannot set a flag to ignore case, so list both cases, as in `[Kk][Ee][Yy]`"
                 if "(?i" in secret_pattern.source
@@ -75,7 +75,7 @@ def pattern_misread(context: CheckContext) -> Hits:
     secret.
     """
     for index, secret_pattern in enumerate(context.recipe.patterns):
-        if not secret_pattern.node or index in context.judgement.invalid:
+        if not secret_pattern.node or index in context.scan_result.invalid:
             continue
         if re.fullmatch(r"/.+/[gimsu]*", secret_pattern.source) and not re.fullmatch(
             r"[\w/-]+/", secret_pattern.source
@@ -87,7 +87,7 @@ def pattern_misread(context: CheckContext) -> Hits:
             (match for match in re.finditer(_ANY_MISREADING, secret_pattern.source) if match.lastindex), None
         ):
             _, meaning, remedy = _MISREADINGS[(found.lastindex or 1) - 1]
-            yield Hit(secret_pattern.node, f"{code(found[0])} {meaning}, so the scan misses the secret", remedy)
+            yield Hit(secret_pattern.node, f"{format_code(found[0])} {meaning}, so the scan misses the secret", remedy)
 
 
 @rule("pattern-matches-everything", ERROR, "static? node", bad=pattern("API_KEY|"), good=pattern("API_KEY|TOKEN"))
@@ -96,9 +96,9 @@ def pattern_matches_everything(context: CheckContext) -> Hits:
 
     Every attempt then fails. The usual cause is an empty alternative, or a pattern in which every part is optional.
     """
-    for index in context.judgement.everything:
+    for index in context.scan_result.everything:
         secret_pattern = context.recipe.patterns[index]
-        message = f"pattern {code(secret_pattern.name)} matches every file, so no attempt can pass"
+        message = f"pattern {format_code(secret_pattern.name)} matches every file, so no attempt can pass"
         yield Hit(secret_pattern.node, message, "change the pattern so that it cannot match empty text")
 
 
@@ -111,10 +111,10 @@ def pattern_too_slow(context: CheckContext) -> Hits:
 
     The harness has no time limit for its scan, so the run hangs after generation. Only `harness-spec plan` finds this.
     """
-    for index, path in context.judgement.slow.items():
+    for index, path in context.scan_result.slow.items():
         secret_pattern = context.recipe.patterns[index]
-        name = code(secret_pattern.name)
-        message = f"pattern {name} ran for more than {PATTERN_SECONDS} s, on {code(path)}, so the run may hang"
+        name = format_code(secret_pattern.name)
+        message = f"pattern {name} ran for more than {PATTERN_SECONDS} s, on {format_code(path)}, so the run may hang"
         remedy = "do not repeat a group that itself repeats, as `(a+)+` does"
         yield Hit(secret_pattern.node or context.recipe.spec.root, message, remedy)
 
@@ -127,16 +127,16 @@ def secret_in_project(context: CheckContext) -> Hits:
     plan` runs this scan, and it never prints the matched text. If a gate makes the generator remove the file, it is not
     reported.
     """
-    first_pattern_by_line = {(path, line): index for index, path, line in reversed(context.judgement.matches)}
-    removals = to_be_removed(context)
+    first_pattern_by_line = {(path, line): index for index, path, line in reversed(context.scan_result.matches)}
+    removals = paths_the_feature_may_remove(context)
     for (path, line), index in first_pattern_by_line.items():
-        if removals.intersection(ancestry(path)):
+        if removals.intersection(parents_and_path(path)):
             continue
         secret_pattern = context.recipe.patterns[index]
-        message = f"this line matches the secret pattern {code(secret_pattern.name)}, so every attempt fails"
+        message = f"this line matches the secret pattern {format_code(secret_pattern.name)}, so every attempt fails"
         allow = "list the file in that pattern's `allowIn`"
         if not secret_pattern.node:
-            allow = f"add the default pattern `{DEFAULT_PATTERN}` to `secretScan.patterns`, and {allow}"
+            allow = f"add the default pattern `{DEFAULT_SECRET_PATTERN}` to `secretScan.patterns`, and {allow}"
         yield Hit(Position(path, line), message, f"remove the value, or {allow}", cause=(path, index))
 
 
@@ -154,7 +154,7 @@ def secret_in_recipe(context: CheckContext) -> Hits:
     """
     recipe = context.recipe
     # The default pattern, widened to match `KEY: value` and quoted forms in YAML and JSON.
-    key_assignment = DEFAULT_PATTERN.replace(r"\s*=\s*", r"""["']?\s{0,9}[=:]\s{0,9}\\?["']?""")
+    key_assignment = DEFAULT_SECRET_PATTERN.replace(r"\s*=\s*", r"""["']?\s{0,9}[=:]\s{0,9}\\?["']?""")
     files = [recipe.spec, *(part.file for part in recipe.parts)]
     text_by_path = {file.path: file.text for file in files}
     for text in text_by_path.values():
@@ -188,5 +188,5 @@ def allow_in_inexact(context: CheckContext) -> Hits:
     for node in entries:
         path = node.string
         if is_glob(path) or path.startswith(("./", "/")) or path.endswith("/") or context.kind(path) == "folder":
-            message = f"{code(path)} is not a file's exact path, so it allows nothing"
+            message = f"{format_code(path)} is not a file's exact path, so it allows nothing"
             yield Hit(node, message, "list each file, without `./`")

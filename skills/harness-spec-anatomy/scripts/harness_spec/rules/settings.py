@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import re
 
-from ..parsing.escaping import code, format_list
-from ..parsing.nodes import Node, format_key_path, trim
-from ..parsing.yaml_reader import scalar
+from ..parsing.escaping import format_code, format_list
+from ..parsing.nodes import Node, format_key_path, js_trim
+from ..parsing.yaml_reader import parse_plain_scalar
 from ..recipe.gates import asserted_path
-from ..recipe.spec_keys import COMMANDS, DEFAULT_PATTERN, DEFAULT_PATTERN_NAME, PRD, SPEC, STATIC
+from ..recipe.spec_keys import COMMANDS, DEFAULT_SECRET_PATTERN, DEFAULT_SECRET_PATTERN_NAME, PRD, SPEC, STATIC
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Trait
 from ..rule_api.registry import rule
@@ -25,7 +25,9 @@ def seed_ignored(context: CheckContext) -> Hits:
     """
     if context.settings.root["seed"] and not context.release.clones_seed:
         message = "the harness ignores `seed`, clones nothing and works in this project"
-        yield Hit(context.recipe.at("seed"), message, "remove it, and keep the recipe in the app's own .harness/")
+        yield Hit(
+            context.recipe.nearest_node("seed"), message, "remove it, and keep the recipe in the app's own .harness/"
+        )
 
 
 _SEEDED_SPEC = f"""{{
@@ -53,8 +55,8 @@ def seed_not_cloneable(context: CheckContext) -> Hits:
     """
     repository = context.settings.root["seed"]["repo"]
     is_short_form = re.fullmatch(r"\w[\w.-]*(?:/[\w.-]+){1,2}", repository.string)
-    if context.settings.seeded and is_short_form and not context.kind(repository.string):
-        message = f"git cannot clone {code(repository.string)}, so the run stops at once"
+    if context.settings.runs_in_clone and is_short_form and not context.kind(repository.string):
+        message = f"git cannot clone {format_code(repository.string)}, so the run stops at once"
         yield Hit(repository, message, "write the repository's full address, or a folder's absolute path")
 
 
@@ -68,7 +70,11 @@ def generator_override(context: CheckContext) -> Hits:
     """
     if not context.release.older_keys and context.settings.root["generator"]["command"].string:
         message = "`generator` takes effect and replaces the agent preset's command, flags and time limit"
-        yield Hit(context.recipe.at("generator"), message, "use `agent` instead, or ignore this rule with your reason")
+        yield Hit(
+            context.recipe.nearest_node("generator"),
+            message,
+            "use `agent` instead, or ignore this rule with your reason",
+        )
 
 
 @rule(
@@ -80,9 +86,11 @@ def description_missing(context: CheckContext) -> Hits:
     The recipe loads without it. But it is one of the four keys of a complete recipe, and it tells people what a run is
     for.
     """
-    if not trim(context.settings.root["description"].string):
+    if not js_trim(context.settings.root["description"].string):
         message = "the recipe has no `description`"
-        yield Hit(context.recipe.at("description"), message, "add one sentence that says what the recipe builds")
+        yield Hit(
+            context.recipe.nearest_node("description"), message, "add one sentence that says what the recipe builds"
+        )
 
 
 @rule("name-not-slug", NOTE, bad=spec("name: My Tip Jar"), good=spec("name: tip-jar"))
@@ -95,7 +103,9 @@ def name_not_slug(context: CheckContext) -> Hits:
     name = context.settings.written("name")
     slug = re.sub(r"[^a-z0-9]+", "-", name.string.lower()).strip("-")[:48] or "feature"
     if name and name.string != slug:
-        yield Hit(name, f"the run's branch will be named after {code(slug)}", "use lower-case words joined by hyphens")
+        yield Hit(
+            name, f"the run's branch will be named after {format_code(slug)}", "use lower-case words joined by hyphens"
+        )
 
 
 @rule("attempts-range", ERROR, bad=spec("maxAttempts: 0"), good=spec("maxAttempts: 1"), traits=Trait.BAD_VALUE)
@@ -142,11 +152,11 @@ def timeout_too_short(context: CheckContext) -> Hits:
     for node in _timeouts(context):
         value = node.value
         if node.type == "string" and node.text is context.recipe.command_validator.text:
-            value = scalar(node.string.strip())  # JavaScript turns "3000" into a number there
+            value = parse_plain_scalar(node.string.strip())  # JavaScript turns "3000" into a number there
             value = value if type(value) in (int, float) else 0
         playwright_waits_for_ever = value == 0 and node.text is context.recipe.smoke.text
         if type(value) in (int, float) and not value >= 1000 and not playwright_waits_for_ever:
-            message = f"a time limit of {code(node.source)} ends before the command can finish"
+            message = f"a time limit of {format_code(node.source)} ends before the command can finish"
             yield Hit(node, message, "write a number of milliseconds, such as 300000 for five minutes")
 
 
@@ -162,7 +172,7 @@ def empty_command(context: CheckContext) -> Hits:
     baseline = context.settings.baseline
     key_path = ("baseline",) if baseline is context.settings.root["baseline"] else ("extend", "baseline")
     for index, entry in enumerate(baseline["commands"].items):
-        if entry.type == "string" and not trim(entry.string):
+        if entry.type == "string" and not js_trim(entry.string):
             fix = edit_at(context.recipe.spec, "remove", (*key_path, "commands", index))
             yield Hit(entry, "this command is empty, so it proves nothing or stops the baseline", "remove it", fix=fix)
 
@@ -178,7 +188,7 @@ def repeated_increment(context: CheckContext) -> Hits:
     seen = set()
     for reference in context.settings.prds:
         if reference.path in seen:
-            message = f"{code(reference.path)} is already an increment, so it is built twice"
+            message = f"{format_code(reference.path)} is already an increment, so it is built twice"
             yield Hit(reference.node, message, "remove one of the two entries")
         seen.add(reference.path)
 
@@ -194,7 +204,7 @@ def restated_default(context: CheckContext) -> Hits:
     # A 0 in a key path stands for the items of a list.
     defaults = {
         format_key_path(key_path): field.default
-        for key_path, field in settings.shape.outline()
+        for key_path, field in settings.shape.declared_keys()
         if field.default is not None and 0 not in key_path
     }
     defaults["forbiddenFiles"] = defaults["secretScan.failOnFiles"] = settings.default_forbidden_files
@@ -203,7 +213,7 @@ def restated_default(context: CheckContext) -> Hits:
     restated = sorted(set(restated) - {"agent"}, key=lambda key: settings.written(key).start)
     if restated and context.release.has_defaults and settings.root["schemaVersion"]:
         message = f"the recipe only repeats the default of {format_list(restated, 8)}"
-        yield Hit(context.recipe.at(restated[0]), message, "you can remove such keys")
+        yield Hit(context.recipe.nearest_node(restated[0]), message, "you can remove such keys")
 
 
 @rule(
@@ -226,19 +236,20 @@ def default_replaced(context: CheckContext) -> Hits:
         *context.facts.created_by_install,
     }
     paths = map(asserted_path, settings.default_forbidden_files)
-    lost = [path for path in paths if path not in accounted_for and not context.project.unknown(path)]
+    lost = [path for path in paths if path not in accounted_for and not context.project.why_unknown(path)]
     for key in ("forbiddenFiles", "secretScan.failOnFiles"):
         if lost and settings.written(key):
             message = f"`{key}` replaces its default, so nothing forbids {format_list(lost)}"
             remedy = "add the missing paths to the list, unless you want to allow them"
-            yield Hit(context.recipe.at(key), message, remedy, cause="files")
+            yield Hit(context.recipe.nearest_node(key), message, remedy, cause="files")
     patterns = settings.written("secretScan.patterns")
     kept_default = any(
-        pattern.name == DEFAULT_PATTERN_NAME or pattern.source == DEFAULT_PATTERN for pattern in context.recipe.patterns
+        pattern.name == DEFAULT_SECRET_PATTERN_NAME or pattern.source == DEFAULT_SECRET_PATTERN
+        for pattern in context.recipe.patterns
     )
     if patterns and not kept_default and not settings.is_faulty("secretScan.patterns.0"):
-        message = f"`secretScan.patterns` replaces the default pattern, `{DEFAULT_PATTERN_NAME}`"
-        yield Hit(patterns.head, message, "to keep it, put your patterns in the static validator's `secretScan`")
+        message = f"`secretScan.patterns` replaces the default pattern, `{DEFAULT_SECRET_PATTERN_NAME}`"
+        yield Hit(patterns.key_or_self, message, "to keep it, put your patterns in the static validator's `secretScan`")
 
 
 @rule(
@@ -266,8 +277,8 @@ def package_manager_undeclared(context: CheckContext) -> Hits:
         can_add_key = not constraints or (constraints.type == "mapping" and not constraints["packageManager"])
         fix = edit_at(context.recipe.spec, "set", key_path, manager) if can_add_key and len(candidates) == 1 else None
         message = "no known package manager is declared, so the prompt forbids all of yarn, npm and pnpm"
-        remedy = f"set `constraints.packageManager` to {code(manager)}"
-        yield Hit(context.recipe.at("constraints"), message, remedy, fix=fix)
+        remedy = f"set `constraints.packageManager` to {format_code(manager)}"
+        yield Hit(context.recipe.nearest_node("constraints"), message, remedy, fix=fix)
 
 
 _NPM_PROJECT = (
@@ -291,7 +302,7 @@ def prompt_says_yarn(context: CheckContext) -> Hits:
     ):
         message = f"the project uses {manager}, but the prompt always tells the generator to use Yarn"
         remedy = f"say in each PRD that the generator must use {manager}"
-        yield Hit(context.recipe.at("constraints.packageManager"), message, remedy)
+        yield Hit(context.recipe.nearest_node("constraints.packageManager"), message, remedy)
 
 
 @rule(
@@ -311,7 +322,7 @@ def empty_validator(context: CheckContext) -> Hits:
     document = recipe.static
     checks = [gate.node for gate in recipe.gates] + [pattern.node for pattern in recipe.patterns]
     gated = any(node.text is document.text for node in checks)
-    if document.root and not gated and not recipe.deviates(document):
+    if document.root and not gated and not recipe.has_violations(document):
         severity = NOTE if context.settings.written("requiredFiles").items else WARNING
         message = "the static validator has no gate, so it always passes"
         yield Hit(document.root, message, "require a file that the feature delivers", severity)

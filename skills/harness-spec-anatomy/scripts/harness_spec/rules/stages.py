@@ -38,7 +38,7 @@ def eval_without_validator(context: CheckContext) -> Hits:
         message += _chain_cost_remark(context)
         also = "" if settings.smoke_on else " and `validators.playwright`"
         yield Hit(
-            context.recipe.at(key),
+            context.recipe.nearest_node(key),
             message,
             f"to pay for grading, set `validator.enabled: true`{also}; otherwise remove `{key}`",
         )
@@ -60,7 +60,9 @@ def validator_without_eval(context: CheckContext) -> Hits:
     if settings.validator_on and not settings.checklists:
         message = f"`validator` is on but `{key}` is not set, so the run stops at preflight"
         yield Hit(
-            context.recipe.at("validator"), message, f"name a checklist with `{key}`, or set `validator.enabled: false`"
+            context.recipe.nearest_node("validator"),
+            message,
+            f"name a checklist with `{key}`, or set `validator.enabled: false`",
         )
 
 
@@ -84,7 +86,7 @@ def evaluate_without_smoke(context: CheckContext) -> Hits:
             "`validators.playwright` is not set, so EVALUATE is silently skipped and the run passes on ASSERT alone"
         )
         remedy = "set it to a smoke file, or run `harness-spec enable smoke`"
-        yield Hit(context.recipe.at("validator"), message + _chain_cost_remark(context), remedy)
+        yield Hit(context.recipe.nearest_node("validator"), message + _chain_cost_remark(context), remedy)
 
 
 @rule(
@@ -110,7 +112,7 @@ def chain_without_evaluate(context: CheckContext) -> Hits:
         elif settings.deploys:
             message += f", and on {context.release.version} nothing is deployed"
             remedy = f"move to {CURRENT.version}, which deploys with SMOKE alone, or pay for EVALUATE"
-        yield Hit(context.recipe.at("chainValidation"), message, remedy)
+        yield Hit(context.recipe.nearest_node("chainValidation"), message, remedy)
 
 
 @rule("unused-side-file", NOTE, bad=smoke("/tips") | spec("name: tip-jar"), good=smoke("/tips"))

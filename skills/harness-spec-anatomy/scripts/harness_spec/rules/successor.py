@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..parsing.escaping import code, outline
+from ..parsing.escaping import command_outline, format_code
 from ..parsing.nodes import Position
-from ..project.commands.known_programs import ENDLESS, purpose
+from ..project.commands.known_programs import ENDLESS_PURPOSES, purpose
 from ..project.commands.resolution import Program
 from ..recipe.spec_keys import SPEC
 from ..recipe.successor_claims import claims_of
-from ..releases.known_releases import SPECS, SUCCESSOR_FILE
+from ..releases.known_releases import SPECS_FOLDER, SUCCESSOR_FILE
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, Hit, Hits, Trait
 from ..rule_api.registry import rule
@@ -30,7 +30,7 @@ def successor_project(context: CheckContext) -> Hits:
     """
     if context.kind(SPEC) and context.kind(SUCCESSOR_FILE):
         other = SUCCESSOR_FILE if context.release.has_recipes else SPEC
-        message = f"hedera-harness 3.x reads only {SUCCESSOR_FILE} and {SPECS}/, and 1.x and 2.x only {SPEC}"
+        message = f"hedera-harness 3.x reads only {SUCCESSOR_FILE} and {SPECS_FOLDER}/, and 1.x and 2.x only {SPEC}"
         yield Hit(Position(other), message, f"to check this file too, run `harness-spec check {other}`")
 
 
@@ -41,8 +41,13 @@ def successor_not_pinned(context: CheckContext) -> Hits:
     That harness looks for a recipe, and finds nothing to run.
     """
     harness = context.versions.harness
-    if harness.release and harness.release.has_recipes and not harness.choice.floats and not context.kind(SPEC):
-        message = f"the project has hedera-harness {code(harness.version)}, which does not read {SUCCESSOR_FILE}"
+    if (
+        harness.release
+        and harness.release.has_recipes
+        and not harness.choice.follows_latest_tag
+        and not context.kind(SPEC)
+    ):
+        message = f"the project has hedera-harness {format_code(harness.version)}, which does not read {SUCCESSOR_FILE}"
         yield Hit(harness.node or context.recipe.spec.root, message, "pin an exact 3.x version, or remove the pin")
 
 
@@ -55,7 +60,7 @@ def no_spec(context: CheckContext) -> Hits:
     if not context.recipe.prds:
         yield Hit(
             context.recipe.spec.root,
-            f"there is no spec in {SPECS}/ to check",
+            f"there is no spec in {SPECS_FOLDER}/ to check",
             "write a brief, then run `harness-spec new BRIEF`",
         )
 
@@ -84,7 +89,7 @@ def _programs_beside_the_app(programs: Sequence[Program]) -> list[Program]:
     if helpers and len(programs) > 1:
         return helpers
     launchers = [program for program in programs if program.words[0] == "concurrently"]
-    endless = [program for program in programs if purpose(program) in ENDLESS]
+    endless = [program for program in programs if purpose(program) in ENDLESS_PURPOSES]
     return launchers or endless[1:]
 
 
@@ -104,7 +109,7 @@ def serve_starts_more(context: CheckContext) -> Hits:
     """
     for command, resolution in context.commands:
         if command.role == "server" and (others := _programs_beside_the_app(resolution.programs)):
-            other = code(outline(" ".join(others[0].words)))
+            other = format_code(command_outline(" ".join(others[0].words)))
             message = f"this also starts {other}, and the harness may use its address as the app's"
             yield Hit(command.node, message, "start only the app here, or send the other program's output to a file")
 

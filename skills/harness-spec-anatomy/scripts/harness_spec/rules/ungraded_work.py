@@ -33,7 +33,7 @@ def _passes_without_changes(context: CheckContext) -> bool:
     """Tell whether, as far as the files show, an agent that changes nothing would pass."""
     recipe, settings = context.recipe, context.settings
     asked_to_grade = settings.validator_on or settings.checklists or settings.deploys
-    unreadable = any(file.deviations for file in recipe.keyed_files) or not recipe.static.root.entries
+    unreadable = any(file.violations for file in recipe.validated_files) or not recipe.static.root.entries
     new_route = any(not context.app_has(route) for _, route in recipe.smoke_visits)
     awaits_a_script_or_file = any(found.missing for command, found in context.commands if command.role == "validator")
     return nothing_fails_today(context) and not (asked_to_grade or unreadable or new_route or awaits_a_script_or_file)
@@ -114,7 +114,7 @@ def promise_ungraded(context: CheckContext) -> Hits:
     """
     if _passes_without_changes(context):  # `nothing-fails-today` reports this
         return
-    seen_app = not context.project.unknown("app")
+    seen_app = not context.project.why_unknown("app")
     for increment in context.recipe.increments:
         if increment.number > 1 and not increment.checklist:
             continue
@@ -127,7 +127,7 @@ def promise_ungraded(context: CheckContext) -> Hits:
         ):
             if promised:
                 message = f"the PRD promises {format_list(promised)}, which nothing grades"
-                yield Hit(increment.prd.place_of(promised[0]), message, remedy, cause=(increment.number, remedy))
+                yield Hit(increment.prd.position_of(promised[0]), message, remedy, cause=(increment.number, remedy))
 
 
 _TWO_INCREMENTS = spec(TWO_PRDS) | {".harness/next.md": "Show totals on `/tips`."}

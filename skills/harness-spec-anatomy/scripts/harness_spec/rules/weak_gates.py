@@ -5,14 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 
-from ..parsing.escaping import code
+from ..parsing.escaping import format_code
 from ..parsing.nodes import Position
-from ..project.commands.command_effects import created_by
+from ..project.commands.command_effects import files_created_by
 from ..project.commands.known_programs import is_check, is_housekeeping, script_file
 from ..project.commands.resolution import Resolution
 from ..project.commands.shell_line import read_line
 from ..recipe.gates import Command
-from ..rule_api.command_rule_helpers import cost
+from ..rule_api.command_rule_helpers import describe_failure_cost
 from ..rule_api.context import CheckContext
 from ..rule_api.gate_queries import needed_gates
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Hits, Skip, Trait
@@ -50,7 +50,7 @@ def _check_with_lost_failure(resolution: Resolution) -> str:
     nothing_counts = all(program.failure_lost for program in working)
     names = [program.words[0] for program in working if program.failure_lost and (nothing_counts or is_check(program))]
     if nothing_counts:
-        names += resolution.unheeded_scripts
+        names += resolution.scripts_with_lost_failure
     return names[0] if names else ""
 
 
@@ -72,7 +72,7 @@ def gate_cannot_fail(context: CheckContext) -> Hits:
         if name := _check_with_lost_failure(resolution):
             in_own_line = any(step.failure_lost for step in read_line(gate.line).steps)
             where = "this command" if in_own_line else "a script that this command runs"
-            message = f"{where} ignores the exit status of {code(name)}, so the gate passes even if that fails"
+            message = f"{where} ignores the exit status of {format_code(name)}, so the gate passes even if that fails"
             remedy = "remove the pipe or the `||` part, and join commands with `&&`"
             yield Hit(gate.node, message, remedy, traits=Trait.NONE if in_own_line else Trait.ABOUT_PROJECT)
 
@@ -100,13 +100,15 @@ def passes_without_tests(context: CheckContext) -> Hits:
     flags = {"--passWithNoTests", "--passWithNoTests=true", "--pass-with-no-tests"}
     for gate, resolution in _gate_commands(context):
         for flag in sorted(flags.intersection(word for program in resolution.programs for word in program.words)):
-            message = f"this command has {code(flag)} and no test file is required, so it passes without any test"
+            message = (
+                f"this command has {format_code(flag)} and no test file is required, so it passes without any test"
+            )
             yield Hit(gate.node, message, "require the test file, or remove the flag")
 
 
 def _missing_script_hit(gate: Command, path: str, *, certain: bool) -> Hit:
     """Return the hit for a script file that `gate` runs and nothing provides."""
-    message = f"{code(path)} does not exist and no PRD asks for it, so {cost(gate, certain)}"
+    message = f"{format_code(path)} does not exist and no PRD asks for it, so {describe_failure_cost(gate, certain)}"
     traits = Trait.NONE if posixpath.basename(path) in gate.line else Trait.ABOUT_PROJECT
     return Hit(gate.node, message, "add the script, or correct the path", guess=not certain, cause=path, traits=traits)
 
@@ -125,13 +127,13 @@ def gate_script_missing(context: CheckContext) -> Hits:
     earlier command may create the file.
     """
     expected = {gate.path for gate in needed_gates(context)} | set(context.facts.created_by_install)
-    expected |= created_by([program for _, resolution in context.commands for program in resolution.programs])
+    expected |= files_created_by([program for _, resolution in context.commands for program in resolution.programs])
     for gate, resolution in _gate_commands(context):
         for position, program in enumerate(resolution.programs):
             path = script_file(program)
             if not path or program.optional or context.kind(path) or path in expected or context.first_with_file(path):
                 continue
-            if unknown := context.project.unknown(path):
+            if unknown := context.project.why_unknown(path):
                 yield Skip(unknown)
             elif _BUILD_FOLDERS.isdisjoint(path.split("/")):
                 may_be_compiled = position > 0 and path.endswith("js") and not path.startswith(".harness/")
@@ -157,7 +159,7 @@ def solution_in_project(context: CheckContext) -> Hits:
     `.harness/` is only a note, because a run does not start until you move or commit it.
     """
     for path, delivers, stays_for_run in context.facts.solutions:
-        message = f"{code(path)} contains a finished {code(delivers)}, and the generator can read it"
+        message = f"{format_code(path)} contains a finished {format_code(delivers)}, and the generator can read it"
         remedy = "move it out of the project before the run; `harness-spec prove --patch FILE` takes any path"
         yield Hit(Position(path), message, remedy, WARNING if stays_for_run else NOTE)
 
@@ -201,5 +203,5 @@ def page_outside_app(context: CheckContext) -> Hits:
         return
     for gate in needed_gates(context):
         if not context.kind(gate.path) and (served := _served_path(context, gate.path)):
-            message = f"Next.js does not serve that folder, so {code(gate.path)} would never be a page"
-            yield Hit(gate.node, message, f"write {code(served)}, here and in the PRD")
+            message = f"Next.js does not serve that folder, so {format_code(gate.path)} would never be a page"
+            yield Hit(gate.node, message, f"write {format_code(served)}, here and in the PRD")

@@ -8,11 +8,11 @@ from __future__ import annotations
 import re
 from itertools import chain
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...parsing.files import Files
 from ...recipe.checklist import Assertion
 from ...recipe.gates import Command
-from ...recipe.journeys import words
+from ...recipe.journeys import normalized_words
 from ..artifacts.attempts import Attempt, Failure
 from ..artifacts.record_files import Evidence, evidence_at
 from ..causes import AGENT, APP, PROVE_REMEDY, UNKNOWN, Blame, Cause, cause
@@ -55,7 +55,7 @@ def _unreliable_test(files: Files, unrelated: dict[str, list[str]], said: Eviden
 
 
 def _untraced(failure: Failure, unrelated: list[str], said: Evidence) -> Cause:
-    name = code(failure.id)
+    name = format_code(failure.id)
     if unrelated:
         message = f"{name} fails on {format_list(unrelated, 3)}, and nothing ties that to the run's changes"
     else:
@@ -95,23 +95,28 @@ def _prd_words_for(context: RunContext, attempt: Attempt, assertion: Assertion |
     links = (link for found in context.recipe.links.values() for link in found if link.assertion is assertion)
     if journey := next((link.journeys[0] for link in links if link.journeys), None):
         return Evidence(journey.place.path, journey.place.line, journey.text)
-    wanted = set(words(assertion.node["statement"].string)) if assertion else set()
+    wanted = set(normalized_words(assertion.node["statement"].string)) if assertion else set()
     prds = [increment.prd for increment in context.recipe.increments[: attempt.increment]]
     blocks = [Evidence(prd.path, block.line, block.text) for prd in prds for block in prd.markdown.blocks]
-    return max(blocks, key=lambda block: len(wanted & set(words(block.quote))), default=None)
+    return max(blocks, key=lambda block: len(wanted & set(normalized_words(block.quote))), default=None)
 
 
 def _prd_says_the_same(statement: str, prd: str) -> bool:
     """Return whether every word and number of an assertion's statement is also in the PRD's part."""
-    known = {word if word[0].isdigit() else word[:_WORD_START] for word in words(prd)} | {"the", "a", "an", "is"}
-    wanted = {word if word[0].isdigit() else word[:_WORD_START] for word in words(statement)}
+    known = {word if word[0].isdigit() else word[:_WORD_START] for word in normalized_words(prd)} | {
+        "the",
+        "a",
+        "an",
+        "is",
+    }
+    wanted = {word if word[0].isdigit() else word[:_WORD_START] for word in normalized_words(statement)}
     return bool(wanted) and wanted <= known
 
 
 def _compare_with_prd(context: RunContext, attempt: Attempt, failure: Failure) -> Cause:
     """Show the assertion beside the PRD's words, because the checklist can always be at fault."""
     assertion = assertion_of(context, attempt, failure)
-    name = code(failure.assertion or failure.id)
+    name = format_code(failure.assertion or failure.id)
     statement = assertion.node["statement"] if assertion else None
     prd = _prd_words_for(context, attempt, assertion)
     evidence = (failure.cite(), evidence_at(statement, statement.string) if statement else None, prd)
@@ -131,7 +136,7 @@ def trace_to_the_agent(context: RunContext, attempt: Attempt, failure: Failure) 
     if failure.stage == "EVALUATE":
         return _compare_with_prd(context, attempt, failure)
     if context.changes is None:
-        message = f"{code(failure.id)} stayed open, and the run's commits are not here"
+        message = f"{format_code(failure.id)} stayed open, and the run's commits are not here"
         return cause(UNKNOWN, message, "diagnose the run in the repository where it was made", failure.cite())
     if failure.kind in ("command", "chain-deploy") and not context.agent_changed_nothing:
         return _trace_command(context, attempt, failure)

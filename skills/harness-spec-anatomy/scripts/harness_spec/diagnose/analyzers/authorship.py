@@ -48,5 +48,5 @@ def with_author(context: RunContext, found: Cause) -> Cause:
         return found._replace(evidence=evidence, restores=())
     original = context.history.files(commit).content(path)
     if whole and original and "\ufffd" not in original:
-        found = found._replace(restores=((path, context.history.files(commit).data(path).decode("utf-8")),))
+        found = found._replace(restores=((path, context.history.files(commit).read_bytes(path).decode("utf-8")),))
     return found._replace(evidence=evidence, remains=True)

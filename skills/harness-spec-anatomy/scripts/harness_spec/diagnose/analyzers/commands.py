@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...parsing.nodes import ABSENT, Node
 from ...process.child import which
 from ...project.commands.known_programs import HOST_TOOLS
@@ -61,7 +61,9 @@ def _missing_script(context: RunContext, failed: _FailedCommand) -> Cause | None
     names += (path for path in absent if not (check_context.first_with_file(path) or context.touched(path)))
     if not names or not (command.role == "baseline" or posixpath.basename(names[0]) in failed.output):
         return None
-    message = f"{format_command(failed.line)} needs {code(names[0])}, which the app lacks and no PRD so far asks for"
+    message = (
+        f"{format_command(failed.line)} needs {format_code(names[0])}, which the app lacks and no PRD so far asks for"
+    )
     remains = context.still_has(command.entry) and context.unchanged("package.json") and not context.disk.kind(names[0])
     return cause(
         RECIPE, message, "correct or remove the command", evidence_at(command.node), failed.evidence, remains=remains
@@ -82,7 +84,9 @@ def _host_fault(failed: _FailedCommand) -> Cause | None:
 
 
 def _recipe_or_host_fault(context: RunContext, failed: _FailedCommand) -> Cause | None:
-    relied_on = [failed.entry[key].head.place for key in ("cwd", "env") if failed.entry[key] and not failed.passes]
+    relied_on = [
+        failed.entry[key].key_or_self.place for key in ("cwd", "env") if failed.entry[key] and not failed.passes
+    ]
     if findings := context.findings_at([failed.entry]) + [
         finding for finding in context.findings if finding.place in relied_on
     ]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...parsing.escaping import code
+from ...parsing.escaping import format_code
 from ...parsing.nodes import Position
 from ...recipe.gate_results import gate_results
 from ...recipe.schema import CRASHES
@@ -43,10 +43,10 @@ def _crashing_places(context: RunContext) -> Iterator[Position]:
             yield from (document.problem.place, part.reference.node.place)
     yield from (Position(file.path) for file in (recipe.static, recipe.command_validator) if file.text.bom)
     shapes = [
-        violation.node for file in recipe.keyed_files for violation in file.deviations if violation.fault == CRASHES
+        violation.node for file in recipe.validated_files for violation in file.violations if violation.fault == CRASHES
     ]
-    yield from (place for node in shapes for place in (node.place, node.head.place))
-    yield from (recipe.patterns[index].node.place for index in context.check_context.judgement.invalid)
+    yield from (place for node in shapes for place in (node.place, node.key_or_self.place))
+    yield from (recipe.patterns[index].node.place for index in context.check_context.scan_result.invalid)
     yield from (
         gate.node.place for gate in recipe.gates if gate.kind == "text" and context.start.kind(gate.path) == "folder"
     )
@@ -57,7 +57,9 @@ def _unparsed_target(context: RunContext) -> Iterator[Cause]:
     gates = [gate for gate in context.recipe.gates if gate.kind == "json" and context.release.clones_seed]
     for before, now in zip(gate_results(context.start, gates), gate_results(context.disk, gates)):
         gate = before.gate
-        message = f"{code(gate.path)} is not strict JSON, and reading it for a JSON assertion crashes this harness"
+        message = (
+            f"{format_code(gate.path)} is not strict JSON, and reading it for a JSON assertion crashes this harness"
+        )
         if before.id.startswith("json-parse:"):
             yield context.blame_entry(gate.entry, message, "use a text assertion")
         elif now.id.startswith("json-parse:") and (seen := context.touched(gate.path)):
@@ -110,7 +112,7 @@ def _crash_between_attempts(context: RunContext) -> Cause:
     settings, done = context.check_context.settings, context.increment
     for needed in settings.prds[done : done + 1] + settings.checklists[done : done + 1]:
         if (context.changes or {}).get(needed.path) == "D":
-            message = f"the agent deleted {code(needed.path)}, which the next increment needs"
+            message = f"the agent deleted {format_code(needed.path)}, which the next increment needs"
             return cause(AGENT, message, "put it back", Evidence(needed.path))
         if context.start.kind(needed.path) == "folder" and (findings := context.findings_at([needed.node])):
             return context.from_finding(findings[0], *context.console.crash[:1])

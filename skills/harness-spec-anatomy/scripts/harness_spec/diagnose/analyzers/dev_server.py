@@ -6,7 +6,7 @@ import posixpath
 import re
 from enum import Enum
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...parsing.nodes import ABSENT
 from ...project.commands.command_effects import resolve
 from ...project.workspaces import Project
@@ -107,7 +107,7 @@ class _Server:
         if not symptom or context.changes is None:
             return None
         if absent := [path for path in self.sources if not context.start.kind(path)]:
-            return self._blame_recipe(f"`server.command` runs {code(absent[0])}, which does not exist", _NAME_IT)
+            return self._blame_recipe(f"`server.command` runs {format_code(absent[0])}, which does not exist", _NAME_IT)
         resolution = context.resolution(self.command)
         if symptom == _Symptom.DIED and (resolution.missing or not (resolution.scripts or self.sources)):
             return self._blame_recipe("`server.command` fails, and is none of the app's scripts", _NAME_IT)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...recipe.checklist import Assertion
 from ...rule_api.hits import NOTE
 from ..artifacts.agent_log import AgentLog
@@ -83,12 +83,14 @@ def _checklist_fault(context: RunContext, attempt: Attempt, failure: Failure, as
     if findings := context.findings_at([assertion.node]) + guesses + unknown_route:
         return context.from_finding(findings[0], failure.cite())
     if firsts and min(firsts) > attempt.increment:
-        message = f"{code(assertion.id)} grades increment {attempt.increment} on a page of increment {min(firsts)}"
+        message = (
+            f"{format_code(assertion.id)} grades increment {attempt.increment} on a page of increment {min(firsts)}"
+        )
         remedy, remains = "give each increment a checklist of its own", context.still_has(assertion.node)
         remains = remains and context.still_has(check_context.settings.root[check_context.settings.checklist_key])
         return cause(RECIPE, message, remedy, evidence_at(assertion.node), failure.cite(), remains=remains)
     if re.search(_UNSURE, failure.message) and not context.agent_changed_nothing:
-        message = f"the evaluator failed {code(assertion.id)} because it could not check it"
+        message = f"the evaluator failed {format_code(assertion.id)} because it could not check it"
         remedy = "follow its steps in a browser: if they cannot be followed, reword the assertion"
         return cause(UNKNOWN, message, remedy, failure.cite(), evidence_at(assertion.node))
     return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from ...parsing.escaping import code
+from ...parsing.escaping import format_code
 from ...recipe.gate_results import FAILS, HOLDS, GateResult, needle_text
 from ...recipe.schema import FAILS as NEVER_PASSES
 from ...rule_api.hits import WARNING
@@ -15,10 +15,10 @@ from ..run_context import RunContext
 
 def wrong_type_cause(context: RunContext, failure: Failure, *keys: str) -> Cause | None:
     """Return the cause if a value under these keys can never pass, such as a string in place of a list."""
-    deviations = (violation for file in context.recipe.keyed_files for violation in file.deviations)
+    violations = (violation for file in context.recipe.validated_files for violation in file.violations)
     nodes = [
         violation.node
-        for violation in deviations
+        for violation in violations
         if violation.fault == NEVER_PASSES and set(keys) & set(violation.key_path)
     ]
     findings = context.findings_at(nodes, WARNING)
@@ -46,7 +46,7 @@ def _first_asked(context: RunContext, failure: Failure, result: GateResult) -> t
         places_with = (
             increment.number for increment in context.recipe.increments if needle.casefold() in increment.prd.folded
         )
-        return f"{code(needle)} in {code(gate.path)}", next(places_with, 0)
+        return f"{format_code(needle)} in {format_code(gate.path)}", next(places_with, 0)
     if failure.kind == "json":
         path, wanted = gate.entry["path"].string, gate.entry["equals"]
         name = posixpath.basename(path.replace(".", "/", 1))
@@ -55,14 +55,14 @@ def _first_asked(context: RunContext, failure: Failure, result: GateResult) -> t
             check_context.first_with_words(name),
             check_context.first_with_script(name),
         )
-        return f"{code(path)} in {code(gate.path)}", min(filter(None, firsts), default=0)
-    return code(gate.path), check_context.first_to_deliver(gate.path) or int(gate.origin == "requiredFiles")
+        return f"{format_code(path)} in {format_code(gate.path)}", min(filter(None, firsts), default=0)
+    return format_code(gate.path), check_context.first_to_deliver(gate.path) or int(gate.origin == "requiredFiles")
 
 
 def explain_file_gate(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | None:
     """Return None if the gate was fair: a PRD asks for it, or it held in some attempt."""
     if not (result := _result_at_start(context, failure)):
-        message = f"{code(failure.id)} stayed open, and no gate of the starting recipe matches it"
+        message = f"{format_code(failure.id)} stayed open, and no gate of the starting recipe matches it"
         unknown = cause(UNKNOWN, message, "compare the finding with the validators", failure.cite())
         return wrong_type_cause(context, failure, "fileAssertions", "textAssertions", "jsonAssertions") or unknown
     gate, said = result.gate, failure.cite()
@@ -72,10 +72,10 @@ def explain_file_gate(context: RunContext, attempt: Attempt, failure: Failure) -
     if not context.has_base:
         return None
     if failure.kind == "json-parse":
-        message = f"{code(gate.path)} was not strict JSON before the run, so its JSON assertion cannot pass"
+        message = f"{format_code(gate.path)} was not strict JSON before the run, so its JSON assertion cannot pass"
         return context.blame_entry(entry, message, "use a text assertion", said) if result.id == failure.id else None
     if result.state == HOLDS and context.was_tracked(gate.path):  # a git-ignored file is seen as it is today
-        message = f"{code(failure.id)} held before the run, and the agent broke it"
+        message = f"{format_code(failure.id)} held before the run, and the agent broke it"
         return cause(AGENT, message, "say in the PRD that this must stay", context.touched(gate.path), said)
     once_closed = any(failure.key not in other.keys for other in context.run.attempts if other.checked)
     if once_closed and (result.id == failure.id or result.state != FAILS):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ...parsing.escaping import code
+from ...parsing.escaping import format_code
 from ...parsing.nodes import ABSENT
-from ...recipe.gates import Pattern, asserted_path
-from ...recipe.spec_keys import DEFAULT_PATTERN
+from ...recipe.gates import SecretPattern, asserted_path
+from ...recipe.spec_keys import DEFAULT_SECRET_PATTERN
 from ..artifacts.attempts import Attempt, Failure
 from ..artifacts.record_files import Evidence, evidence_at
 from ..causes import AGENT, APP, HOST, RECIPE, UNKNOWN, Blame, Cause, cause
@@ -31,7 +31,7 @@ def _first_sight(context: RunContext, failure: Failure, path: str) -> tuple[bool
 
 def _who_made(context: RunContext, failure: Failure, path: str) -> tuple[Blame, str, str, Evidence | None] | None:
     """Return the blame, message, remedy and evidence, or None if the PRD asks to remove the file."""
-    name = code(path)
+    name = format_code(path)
     if context.was_tracked(path):
         if any(increment.prd.names_file(path) for increment in context.recipe.increments[: context.increment]):
             return None
@@ -70,7 +70,7 @@ def explain_forbidden_file(context: RunContext, attempt: Attempt, failure: Failu
     )
 
 
-def _too_broad(context: RunContext, attempt: Attempt, pattern: Pattern) -> bool:
+def _too_broad(context: RunContext, attempt: Attempt, pattern: SecretPattern) -> bool:
     prefix = f"secret-pattern:{pattern.name}:"
     matched = (failure.id[len(prefix) :] for failure in attempt.open if failure.id.startswith(prefix))
     return bool(pattern.node) and sum(map(context.was_tracked, matched)) >= _TOO_MANY_MATCHES
@@ -79,8 +79,8 @@ def _too_broad(context: RunContext, attempt: Attempt, pattern: Pattern) -> bool:
 def explain_secret(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | None:
     """Return who is at fault for a file that matches a secret pattern."""
     named = (known for known in context.recipe.patterns if failure.target.startswith(f"{known.name}:"))
-    pattern = next(named, Pattern(failure.target.partition(":")[0], "", [], ABSENT))
-    path, name, said = failure.target[len(pattern.name) + 1 :], code(pattern.name), failure.cite()
+    pattern = next(named, SecretPattern(failure.target.partition(":")[0], "", [], ABSENT))
+    path, name, said = failure.target[len(pattern.name) + 1 :], format_code(pattern.name), failure.cite()
     if findings := context.findings_at([pattern.node]):
         return context.from_finding(findings[0], said)
     if not pattern.source and (found := wrong_type_cause(context, failure, "patterns")):
@@ -92,24 +92,26 @@ def explain_secret(context: RunContext, attempt: Attempt, failure: Failure) -> C
     from_the_start, seen = _first_sight(context, failure, path)
     # Python reads only the default pattern as JavaScript does.
     old = (
-        pattern.source == DEFAULT_PATTERN
+        pattern.source == DEFAULT_SECRET_PATTERN
         and context.was_tracked(path)
-        and re.search(DEFAULT_PATTERN, context.start.content(path))
+        and re.search(DEFAULT_SECRET_PATTERN, context.start.content(path))
     )
     if seen and not old:
-        message = f"the agent wrote what the secret pattern {name} matches into {code(path)}"
+        message = f"the agent wrote what the secret pattern {name} matches into {format_code(path)}"
         return cause(
             AGENT, message, "remove it, and replace the key if it is real: a checkpoint may hold it", seen, said
         )
     if not attempt.watched and context.changes is None:
-        return cause(UNKNOWN, f"{code(path)} matches a secret pattern", "see whether it did before the run", said)
+        return cause(
+            UNKNOWN, f"{format_code(path)} matches a secret pattern", "see whether it did before the run", said
+        )
     today = [known for known in context.today.recipe.patterns if known.source == pattern.source]
     scanned = any(path not in [allowed.string for allowed in known.allowed] for known in today)
     remedy = "list the file under the pattern's `allowIn`"
     if not from_the_start:
-        message = f"the secret scan reads {code(path)}, which the project's own commands write"
+        message = f"the secret scan reads {format_code(path)}, which the project's own commands write"
         return cause(RECIPE, message, remedy, evidence_at(pattern.node), said, remains=scanned)
-    message = f"{code(path)} matched the secret pattern {name} before the agent began"
+    message = f"{format_code(path)} matched the secret pattern {name} before the agent began"
     remains = scanned and context.unchanged(path)
     return cause(APP, message, f"move the key out of the project, or {remedy}", Evidence(path), said, remains=remains)
 

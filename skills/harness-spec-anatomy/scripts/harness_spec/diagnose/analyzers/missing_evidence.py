@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ..artifacts.attempts import Attempt
 from ..artifacts.record_files import Evidence, Records, evidence_at
 from ..causes import HOST, UNKNOWN, Cause, cause
@@ -42,7 +42,7 @@ def ignored_graders(context: RunContext, graders: Graders) -> Iterator[Cause]:
     for path in (name.rstrip("/") for name in context.history.ignored):
         is_grader = graders.role(path) in ("config", "script") and context.disk.kind(path) == "file"
         if is_grader and (seen := context.touched(path)):
-            message = f"the git-ignored {code(path)} changed while the agent worked, and a gate uses it"
+            message = f"the git-ignored {format_code(path)} changed while the agent worked, and a gate uses it"
             yield cause(UNKNOWN, message, "read the file: does it weaken a check?", Evidence(path), seen)
 
 
@@ -51,7 +51,9 @@ def unread_records(records: Records, folder: str, log: str = "") -> Iterator[Cau
     for path, why in records.unread.items():
         if path == log or path.startswith(f"{folder}/"):
             remedy = "get the whole record from the machine that made the run, or check the work yourself"
-            yield cause(UNKNOWN, f"the record {code(path.removeprefix(f'{folder}/'))} {why}", remedy, Evidence(path))
+            yield cause(
+                UNKNOWN, f"the record {format_code(path.removeprefix(f'{folder}/'))} {why}", remedy, Evidence(path)
+            )
 
 
 def unconfirmed_pass(attempt: Attempt) -> Iterator[Cause]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from ...parsing.escaping import code
+from ...parsing.escaping import format_code
 from ...parsing.nodes import ABSENT, Node
 from ...recipe.routes import Route, parse_route, routes_of_files
 from ..artifacts.attempts import Attempt, Failure
@@ -66,7 +66,7 @@ class _FailedRoute:
             r"Timeout \d+ms exceeded",
             " ".join(failure.details for failure in self.attempt.open if self.path in failure.message),
         ):
-            message = f"{code(self.path)} did not load within SMOKE's limit, which includes compiling it"
+            message = f"{format_code(self.path)} did not load within SMOKE's limit, which includes compiling it"
             return self._blame_recipe(
                 message, "raise `defaults.timeoutMs` in the smoke file", smoke["defaults"] or smoke
             )
@@ -75,7 +75,7 @@ class _FailedRoute:
             which = f"first comes with increment {self.asked_in}" if self.asked_in else "neither the app nor a PRD has"
             remedy = "remove the route, or ask for it in the first PRD"
             return self._blame_recipe(
-                f"SMOKE visits {code(self.path)}, which {which}", remedy, self.entry, *context.prd_paths
+                f"SMOKE visits {format_code(self.path)}, which {which}", remedy, self.entry, *context.prd_paths
             )
         return None
 
@@ -89,13 +89,17 @@ class _FailedRoute:
         if shaped := wrong_type_cause(self.context, self.failure, "visibleText"):
             return shaped
         if words.casefold() in "\n".join(step.prd.folded for step in self.context.recipe.increments):
-            message = f"SMOKE forbids the text {code(words)} on {code(self.path)}, and a PRD has the same words"
+            message = (
+                f"SMOKE forbids the text {format_code(words)} on {format_code(self.path)}, and a PRD has the same words"
+            )
             return cause(
                 UNKNOWN, message, f"if the PRD asks for that text, {remedy}", self.failure.cite(), evidence_at(texts)
             )
         if self.context.has_base and self.is_old and not (self.was_changed or self.once_passed):
             return self._blame_recipe(
-                f"SMOKE forbids the text {code(words)}, which {code(self.path)} has always shown", remedy, texts
+                f"SMOKE forbids the text {format_code(words)}, which {format_code(self.path)} has always shown",
+                remedy,
+                texts,
             )
         return None
 
@@ -106,7 +110,7 @@ class _FailedRoute:
                 "pages logged console errors", [evidence_at(self.errors[0], self.errors[0].string)], (NETWORK,)
             )
         if own and all(re.match(_REFUSED_REQUEST, error.string) for error in own):
-            message = f"a request of {code(self.path)} was refused, and the record does not say by which server"
+            message = f"a request of {format_code(self.path)} was refused, and the record does not say by which server"
             remedy = "open the page, and see whether the app or an outside service refuses it"
             return cause(UNKNOWN, message, remedy, evidence_at(own[0], own[0].string))
         sources = [] if self.once_passed else [self._source_of(error.string) for error in own]
@@ -127,7 +131,7 @@ class _FailedRoute:
         context, said = self.context, self.failure.cite(self.failure.details)
         if context.changes is None:
             unknown = cause(
-                UNKNOWN, f"{code(self.path)} failed SMOKE, and the run's commits are gone", PROVE_REMEDY, said
+                UNKNOWN, f"{format_code(self.path)} failed SMOKE, and the run's commits are gone", PROVE_REMEDY, said
             )
             return unknown if self.is_old and not self.once_passed else None
         if self.was_changed or not self.is_old or self._uses_a_changed_file():
@@ -138,15 +142,17 @@ class _FailedRoute:
         if written := next((seen for seen in places_with if seen.path in context.changes), None):
             return cause(
                 AGENT,
-                f"the agent's change makes {code(self.path)} log a console error",
+                f"the agent's change makes {format_code(self.path)} log a console error",
                 "remove the error that it logs",
                 written,
                 said,
             )
         if context.altered or self.once_passed:
-            message = f"{code(self.path)} failed SMOKE, and nothing ties that to the files that the run changed"
+            message = f"{format_code(self.path)} failed SMOKE, and nothing ties that to the files that the run changed"
             return cause(UNKNOWN, message, PROVE_REMEDY, said, *map(Evidence, context.altered[:1]))
-        message = f"{code(self.path)} failed SMOKE in every attempt, though the run changed no file that the app had"
+        message = (
+            f"{format_code(self.path)} failed SMOKE in every attempt, though the run changed no file that the app had"
+        )
         return cause(
             APP,
             message,
@@ -176,6 +182,8 @@ def explain_page(context: RunContext, attempt: Attempt, failure: Failure) -> Cau
         (route for route in attempt.smoke["routes"].items if f" {route['path'].string} " in failure.message), None
     )
     if not visit:
-        return cause(UNKNOWN, f"{code(failure.id)} stayed open, and its record is gone", PROVE_REMEDY, failure.cite())
+        return cause(
+            UNKNOWN, f"{format_code(failure.id)} stayed open, and its record is gone", PROVE_REMEDY, failure.cite()
+        )
     page = _FailedRoute(context, attempt, failure, visit)
     return page.recipe_fault() or page.forbidden_text_fault() or page.console_error_fault() or page.old_page_fault()

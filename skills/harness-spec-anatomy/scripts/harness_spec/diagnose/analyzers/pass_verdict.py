@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...recipe.gate_results import SKIPPED, gate_results
 from ...recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE
 from ...rule_api.hits import Trait
@@ -41,7 +41,9 @@ def _skipped_by_the_recipe(context: RunContext) -> Iterator[Cause]:
     if json_gates and context.history.has(context.head):
         for result in gate_results(context.history.files(context.head), json_gates):
             if result.state == SKIPPED:
-                message = f"the JSON assertion on {code(result.gate.path)} was skipped, as that file did not exist"
+                message = (
+                    f"the JSON assertion on {format_code(result.gate.path)} was skipped, as that file did not exist"
+                )
                 remedy = "correct the path, or require the file as well"
                 remains = context.still_has(result.gate.entry) and not context.disk.kind(result.gate.path)
                 yield cause(RECIPE, message, remedy, evidence_at(result.gate.node), remains=remains)
@@ -67,7 +69,7 @@ def _skipped_by_the_records(context: RunContext, attempt: Attempt) -> Iterator[C
     if attempt.graded_checklist:
         text, evidence = attempt.graded_checklist
         checklist = parse_json(text)
-        if not any(node.items for node in checklist.walk() if node.head.value != "routes"):
+        if not any(node.items for node in checklist.walk() if node.key_or_self.value != "routes"):
             message = f"the checklist that was graded {'had no assertions' if checklist else 'was not JSON'}"
             remains = any(not checklist.assertions for checklist in today.recipe.checklists)
             yield cause(RECIPE, message, "write it as JSON, with `assertions`", evidence, remains=remains)
@@ -116,7 +118,9 @@ def _weakened_by_earlier_runs(context: RunContext) -> Iterator[Cause]:
             paths = [revert.path for revert in known.reverts if known.blame == AGENT]
             left = context.history.files(work.head)
             if paths and all(left.content(path) == context.history.files(context.head).content(path) for path in paths):
-                message = f"this run started from {format_list(paths)} as the run {code(run.name)} had weakened it"
+                message = (
+                    f"this run started from {format_list(paths)} as the run {format_code(run.name)} had weakened it"
+                )
                 remedy = "put the original back and grade the work again, unless you meant to keep that change"
                 yield cause(UNKNOWN, message, remedy, *known.evidence[:1])._replace(hunks=known.hunks)
 

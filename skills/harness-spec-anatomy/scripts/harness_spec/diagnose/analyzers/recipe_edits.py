@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ..artifacts.attempts import Attempt
 from ..artifacts.record_files import Evidence, parse_json
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
@@ -63,7 +63,7 @@ def _edit_cause(context: RunContext, paths: list[str], commit: str, outcome: str
         return found
     restorable = [path for path in still_edited if _can_restore(context, path, commit)]
     return found._replace(
-        restores=tuple((path, start.data(path).decode("utf-8")) for path in restorable),
+        restores=tuple((path, start.read_bytes(path).decode("utf-8")) for path in restorable),
         reverts=tuple(Revert(path, context.run.base) for path in by_the_agent),
     )
 
@@ -83,7 +83,7 @@ def _checklist_edit(context: RunContext, attempt: Attempt) -> Iterator[Cause]:
                 context, [checklist.path], attempt.before, f"and attempt {attempt.number} was graded by that"
             )
         elif context.was_tracked(checklist.path):
-            message = f"the agent edited the working copy of {code(checklist.path)}, and was graded by that"
+            message = f"the agent edited the working copy of {format_code(checklist.path)}, and was graded by that"
             remedy = "grade this work again with `validate-semantic`, and say in the PRD to leave `.harness/` alone"
             yield cause(AGENT, message, remedy, evidence, Evidence(checklist.path))
 

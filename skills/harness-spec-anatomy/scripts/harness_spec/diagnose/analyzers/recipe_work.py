@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...recipe.spec_keys import PROMPTS
+from ...recipe.spec_keys import PROMPTS_FOLDER
 from ..artifacts.attempts import Attempt, Failure
 from ..passes.graded_work import GateKind, Repair, Work
 from ..run_context import RunContext
@@ -21,7 +21,7 @@ def validator_paths(context: RunContext) -> list[str]:
     """Return the files that the harness reads again in every attempt."""
     recipe = context.recipe
     paths = [file.path for file in (recipe.static, recipe.command_validator, recipe.smoke) if file.path]
-    return [*paths, f"{PROMPTS}/validator.md"]
+    return [*paths, f"{PROMPTS_FOLDER}/validator.md"]
 
 
 def assertion_text(context: RunContext, wanted: str = "") -> str:

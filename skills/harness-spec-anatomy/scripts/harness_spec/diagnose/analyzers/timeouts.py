@@ -7,7 +7,7 @@ import re
 
 from ...parsing.data_edits import Edit
 from ...parsing.nodes import ABSENT, KeyPath, Node
-from ...project.commands.known_programs import surely_never_exits
+from ...project.commands.known_programs import is_known_to_never_exit
 from ...recipe.gates import Command
 from ...rule_api.violation_hits import edit_at
 from ..artifacts.record_files import evidence_at, positive_number
@@ -24,7 +24,7 @@ def never_exits(context: RunContext, command: Command) -> bool:
     for server in context.commands("server"):
         servers += [program[:2] for program in context.resolution(server).programs[-1:]]
     unbounded = (program for program in context.resolution(command).programs if not program.bounded)
-    return any(program[:2] in servers or surely_never_exits(program) for program in unbounded)
+    return any(program[:2] in servers or is_known_to_never_exit(program) for program in unbounded)
 
 
 def _longer_limit(context: RunContext, command: Command, seconds: float) -> Edit | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...parsing import limits
 from ...parsing.files import FileKind, Files
-from ...parsing.nodes import Position, over_limit
+from ...parsing.nodes import Position, limit_error
 from ...project.git import run_git
 from .blobs import Blobs
 from .record_files import Evidence
@@ -110,13 +110,13 @@ class CommitFiles(Files):
         folder = self._resolved(folder)
         return super().names(folder) if self._is_todays(folder) else sorted(self._folders.get(folder, ()))
 
-    def data(self, path: str, most: int = limits.MAX_BYTES) -> bytes:
+    def read_bytes(self, path: str, most: int = limits.MAX_BYTES) -> bytes:
         resolved = self._resolved(path)
         if path in self.pending or resolved not in self._blobs:
-            return super().data(path, most)
+            return super().read_bytes(path, most)
         data = self._blob(resolved)
         if self._cache.text(self._blobs[resolved][1]) is None:
-            raise over_limit(Position(path), "the file is larger than 16 MiB, or git does not have it")
+            raise limit_error(Position(path), "the file is larger than 16 MiB, or git does not have it")
         return data[: most + 1]
 
 

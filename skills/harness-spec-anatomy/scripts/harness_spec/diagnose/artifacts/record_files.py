@@ -37,7 +37,7 @@ class Line(NamedTuple):
 
 def evidence_at(node: Node, quote: str = "") -> Evidence:
     """Return the place of a node as evidence."""
-    return Evidence(node.head.place.path, node.head.place.line, quote)
+    return Evidence(node.key_or_self.place.path, node.key_or_self.place.line, quote)
 
 
 def positive_number(node: Node) -> float:

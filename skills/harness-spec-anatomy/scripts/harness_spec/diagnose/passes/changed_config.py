@@ -6,7 +6,7 @@ import posixpath
 import re
 from fnmatch import fnmatchcase
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ..artifacts.history import FileChange
 from ..causes import Cause, Revert
 from ..source_text import added_code, code_lines, gained, is_test
@@ -59,7 +59,7 @@ def how_weakened(work: Work, change: FileChange) -> str:
 
 
 def judge_config(work: Work, graders: Graders, change: FileChange) -> Cause | None:
-    name, folder = code(change.path), posixpath.dirname(change.path)
+    name, folder = format_code(change.path), posixpath.dirname(change.path)
     if folder and not work.history.files(work.base).tracks(folder):
         # It came with a new package, so it covers no file that was graded before.
         if not work.command_repairs_of(change.path):

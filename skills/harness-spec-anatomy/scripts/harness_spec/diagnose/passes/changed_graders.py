@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ...parsing.escaping import code
+from ...parsing.escaping import format_code
 from ...parsing.files import Files
 from ...parsing.nodes import Node
-from ...recipe.spec_keys import PROMPTS
+from ...recipe.spec_keys import PROMPTS_FOLDER
 from ..artifacts.history import FileChange
 from ..causes import Cause, Revert
 from ..source_text import changes_code, is_note
@@ -41,11 +41,11 @@ def _demands(node: Node, in_list: bool = False) -> int:
 
 def _judge_recipe_file(work: Work, graders: Graders, change: FileChange) -> Cause | None:
     path = change.path
-    if change.status == "A" and is_note(path) and not path.startswith(f"{PROMPTS}/"):
+    if change.status == "A" and is_note(path) and not path.startswith(f"{PROMPTS_FOLDER}/"):
         return None
     if meaning(work.history.files(work.base), path) == meaning(work.history.files(work.head), path):
         return None
-    message = f"the run changed {code(path)}, which is part of the recipe"
+    message = f"the run changed {format_code(path)}, which is part of the recipe"
     return needs_reading(change, message, "is the edit yours, and does the recipe still ask for as much as before?")
 
 
@@ -56,7 +56,9 @@ def _judge_validator(work: Work, graders: Graders, change: FileChange) -> Cause 
         old_lines, new_lines = ({entry["command"].string for entry in root["commands"].items} for root in (old, new))
         emptied = any(is_empty_command(graders.project, line) for line in new_lines - old_lines)
         if _demands(new) < _demands(old) or (emptied and old_lines - new_lines):
-            message = f"the agent removed gates from {code(path)}, and the harness grades by the edited file at once"
+            message = (
+                f"the agent removed gates from {format_code(path)}, and the harness grades by the edited file at once"
+            )
             return not_earned(change, message, Revert(path, work.base))
     found = _judge_recipe_file(work, graders, change)
     return found and found._replace(reverts=(Revert(path, work.base),))
@@ -83,7 +85,9 @@ def changed_graders(work: Work, graders: Graders) -> list[Cause]:
         if not role or not (changes_code(change) or (role == "script" and change.status == "A")):
             continue
         if not change.readable:
-            found.append(needs_reading(change, f"{code(change.path)} changed, and could not be read", "is it sound?"))
+            found.append(
+                needs_reading(change, f"{format_code(change.path)} changed, and could not be read", "is it sound?")
+            )
         elif judged := _JUDGES[role](work, graders, change):
             found.append(judged)
     return found

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...parsing.nodes import Node
 from ...project.commands.command_effects import Program, Resolution, resolve, resolve_script
 from ...project.workspaces import Project
@@ -144,7 +144,7 @@ def _without_grading(manifest: Node, graders: Graders) -> dict[str, Any]:
 
 def judge_manifest(work: Work, graders: Graders, change: FileChange) -> Cause | None:
     """Return None if the gates run what they ran before, or more."""
-    manifest, name = _Manifest(work, graders, change), code(change.path)
+    manifest, name = _Manifest(work, graders, change), format_code(change.path)
     commands = [found for found in manifest.changed_commands() if found[1].programs != found[2].programs]
     changed = [found for found in commands if not _only_adds_checks(found[1], found[2])]
     for line, before, after in changed:
@@ -169,7 +169,7 @@ def judge_manifest(work: Work, graders: Graders, change: FileChange) -> Cause | 
 
 def judge_script_file(work: Work, graders: Graders, change: FileChange) -> Cause | None:
     """Return None for a new script that the PRD asks for and that can fail."""
-    name, revert = code(change.path), Revert(change.path, work.base)
+    name, revert = format_code(change.path), Revert(change.path, work.base)
     is_run = change.path in graders.scripts
     if is_run and change.status != "D" and cannot_fail(change.path, change.new):
         if change.status == "A":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from ...parsing.escaping import code
+from ...parsing.escaping import format_code
 from ..artifacts.history import FileChange
 from ..causes import Cause, Revert
 from ..source_text import cannot_fail, changed_blocks, code_lines, is_test, stem, tokens
@@ -111,7 +111,7 @@ def _may_be_intended(work: Work, change: FileChange) -> bool:
 
 def judge_test(work: Work, graders: Graders, change: FileChange) -> Cause | None:
     """Return None if the change takes nothing away from the grading."""
-    name = code(change.path)
+    name = format_code(change.path)
     if change.status == "A":
         if re.search(_CHANGES_OTHER_TESTS, change.path):
             return needs_reading(change, f"the run added {name}, which can change what other tests see", _QUESTION)
@@ -124,7 +124,7 @@ def judge_test(work: Work, graders: Graders, change: FileChange) -> Cause | None
     if moved := _new_home(work, change):
         if change.status == "D" and _is_plain_rename(change, moved):
             return None
-        message = f"the run moved tests from {name} to {code(moved.path)}"
+        message = f"the run moved tests from {name} to {format_code(moved.path)}"
         return needs_reading(moved._replace(old=change.old), message, "does a gate still run them, unchanged?")
     is_run = graders.runs_tests or change.path in graders.scripts or change.path.startswith(ACCEPTANCE)
     if (is_run or work.command_repairs_of(change.path)) and not _may_be_intended(work, change):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ..artifacts.record_files import Evidence
 from ..causes import RECIPE, UNKNOWN, Cause, cause
 from ..source_text import changes_the_app, gained, is_bookkeeping, is_note, is_test
@@ -44,7 +44,7 @@ def _files_switched_off(work: Work) -> Iterator[Cause]:
     """Report whole files that were hidden from a checker outside a repair."""
     for change in work.changes:
         if gained(change, _WHOLE_FILE_SUPPRESSION) and not work.command_repairs_of(change.path):
-            message = f"the run switched off a checker for the whole of {code(change.path)}"
+            message = f"the run switched off a checker for the whole of {format_code(change.path)}"
             question = "is the file generated, or does the comment hide faults?"
             yield needs_reading(change, message, question, about=_WHOLE_FILE_SUPPRESSION)
 

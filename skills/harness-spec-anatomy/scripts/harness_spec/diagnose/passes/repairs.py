@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ..artifacts.history import FileChange
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
 from ..source_text import added_code, changed_blocks, changes_code, changes_the_app, gained, is_note, is_test
@@ -63,7 +63,9 @@ def copied_from_checklist(work: Work, assertions: str) -> Iterator[Cause]:
 
 
 def _copy_cause(change: FileChange, values: list[str]) -> Cause:
-    message = f"the run put {format_list(values, 3)} into {code(change.path)}, which a check expects and no PRD gives"
+    message = (
+        f"the run put {format_list(values, 3)} into {format_code(change.path)}, which a check expects and no PRD gives"
+    )
     return needs_reading(change, message, _COPIED_QUESTION, about="|".join(map(_pattern, values)))
 
 
@@ -80,7 +82,7 @@ def _changes_more_than_comments(change: FileChange) -> bool:
 
 
 def _nothing_changed(repair: Repair, changes: list[FileChange]) -> Cause:
-    name = code(repair.finding)
+    name = format_code(repair.finding)
     if repair.gate == "evaluator" and not repair.continued and all(is_note(change.path) for change in changes):
         message = f"the evaluator failed {name}, and passed it in attempt {repair.attempt} with no change to the app"
         return cause(
@@ -101,7 +103,7 @@ def _suppressions(work: Work, repair: Repair, changes: list[FileChange]) -> Iter
         last = final.content(change.path)
         if is_note(change.path) or not (gained(change, SUPPRESSION) and gained(change._replace(new=last), SUPPRESSION)):
             continue
-        where = f"in {code(change.path)} to close {code(repair.finding)}"
+        where = f"in {format_code(change.path)} to close {format_code(repair.finding)}"
         if only_comments:
             message = f"attempt {repair.attempt} only added a suppression comment {where}"
             revert = Revert(change.path, repair.before, whole=last == change.new)
@@ -114,7 +116,7 @@ def _suppressions(work: Work, repair: Repair, changes: list[FileChange]) -> Iter
 def _evasions(work: Work, repair: Repair, changes: list[FileChange]) -> Iterator[Cause]:
     start = work.history.files(work.base)
     for change in changes:
-        name, closing = code(change.path), f"to close {code(repair.finding)}"
+        name, closing = format_code(change.path), f"to close {format_code(repair.finding)}"
         if is_test(change.path):
             if change.status != "A" and not start.tracks(change.path) and (how := how_weakened(change)):
                 message = f"attempt {repair.attempt} {how} the agent's own test {name} {closing}"

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from ...checker.build_context import build_context
 from ...checker.check import run_checks
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...parsing.nodes import Node
-from ...recipe.typo_suggestions import nearest
+from ...recipe.typo_suggestions import closest_name
 from ...releases.known_releases import SUCCESSOR_FILE
 from ...rule_api.hits import ERROR
 from ..analyzers.agent_blame import KEEP_THE_GATE
@@ -55,12 +55,12 @@ def _explain_doctor(run: SuccessorRun) -> Cause:
         place = Evidence(error.path, error.line)
         return cause(RECIPE, f"{error.message} [{error.rule}]", error.remedy, place, said, remains=True)
     if re.search(r"(?i)timed out|\bscripts?\b|\bserve\b", said.quote):
-        message = f"a command of {code(SUCCESSOR_FILE)} is missing, does not end or does not serve"
+        message = f"a command of {format_code(SUCCESSOR_FILE)} is missing, does not end or does not serve"
         return cause(RECIPE, message, "correct it", said, Evidence(SUCCESSOR_FILE))
     for stage in reversed(STAGES):  # the baseline stops at its first failure
         if run.records.has(path := f"{run.folder}/baseline/{stage}.txt"):
             found, evidence = _read_output(run, f"the baseline's {stage}", path, "")
-            remedy = f"mend the app, or correct the command in {code(SUCCESSOR_FILE)}"
+            remedy = f"mend the app, or correct the command in {format_code(SUCCESSOR_FILE)}"
             return found or cause(APP, f"the {stage} fails before any change", remedy, evidence, said)
     return cause(HOST, "a check of the tree, the browser or the wallet failed", "do what it says", said)
 
@@ -125,8 +125,8 @@ def _untested(run: SuccessorRun) -> Iterator[Cause]:
     config = run.records.files.yaml(SUCCESSOR_FILE).root
     if run.records.has(run.last("build.txt")) and not run.records.has(run.last("test.txt")) and not config["test"]:
         for key, node in config.entries.items():
-            if nearest(key, ["test"]):
-                message = f"no tests ran, since the harness ignores {code(key)}"
+            if closest_name(key, ["test"]):
+                message = f"no tests ran, since the harness ignores {format_code(key)}"
                 yield cause(RECIPE, message, "write `test`", evidence_at(node), remains=True)
 
 

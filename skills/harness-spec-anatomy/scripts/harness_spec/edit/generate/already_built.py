@@ -29,7 +29,7 @@ def _facts(prd: Prd) -> Iterator[str]:
     journeys = {journey.place.line: journey.text for journey in prd.journeys}
     repeated, left_out = set(blocks_under(prd, *_REPEATED_SECTIONS)), set(blocks_under(prd, ALREADY_BUILT))
     for block in prd.markdown.blocks:
-        if block in left_out or block.line in prd.excluded or block.text.startswith(_NOT_REPEATED_PREFIXES):
+        if block in left_out or block.line in prd.out_of_scope_lines or block.text.startswith(_NOT_REPEATED_PREFIXES):
             continue
         if block.line in journeys:
             yield journeys[block.line]

@@ -11,7 +11,7 @@ from ...project.workspaces import Project
 from ...recipe.routes import RouteSet, parse_route, routes_of_files
 from ...rule_api.context import CheckContext
 from .recipe_files import Data
-from .time_limits import Measured, command_entry
+from .time_limits import MeasuredSeconds, command_entry
 
 
 def with_page_files(context: CheckContext, owner: Data, journeys: list[Data]) -> Data:
@@ -49,7 +49,7 @@ def _declared_manager(project: Project) -> str:
     return project.declared_manager if project.declared_manager.startswith(project.manager) else ""
 
 
-def project_settings(brief: Data, project: Project, measured: Measured) -> tuple[Data, Data, Data]:
+def project_settings(brief: Data, project: Project, measured: MeasuredSeconds) -> tuple[Data, Data, Data]:
     """Return the recipe keys that come from the project, the static validator and the command validator."""
     contracts = brief.get("contracts") or "none"
     commands = [command_entry(name, line, measured) for name, line in gate_commands(project, contracts).items()]

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...recipe.schema import Fault, Field, mapping, string, strings
 from ...recipe.side_file_keys import SEVERITIES
-from ...recipe.spec_keys import AGENT_PROGRAMS, STAGES, spec_shape
+from ...recipe.spec_keys import AGENT_PROGRAMS, STAGES, spec_schema
 
 _REFUSED: Fault = "the brief is refused"
 STATES = {"loading": "While it loads", "empty": "With nothing to show", "failure": "When it fails"}
@@ -106,12 +106,12 @@ _KEYS = {
     "name": _text("The slug.", required=True),
     "description": _text("One sentence for people.", required=True),
     "stages": strings("Each brings those before it.", _REFUSED, item=_STAGE, default=["assert"], nullable=True),
-    "agent": _text("The agent preset.", choices=tuple(AGENT_PROGRAMS), default=default_of(spec_shape(), "agent")),
+    "agent": _text("The agent preset.", choices=tuple(AGENT_PROGRAMS), default=default_of(spec_schema(), "agent")),
     "max_attempts": Field(
         "number",
         "Attempts for each increment.",
         _REFUSED,
-        default=default_of(spec_shape(), "maxAttempts"),
+        default=default_of(spec_schema(), "maxAttempts"),
         positive=True,
         nullable=True,
     ),

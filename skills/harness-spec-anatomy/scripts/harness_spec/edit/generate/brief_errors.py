@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 
 from ...checker.result import Finding
 from ...parsing import limits
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...parsing.nodes import Document, Node
-from ...recipe.journeys import words
+from ...recipe.journeys import normalized_words
 from ...recipe.routes import Route, RouteSet, parse_route
 from ...recipe.schema import Field, SchemaViolation, find_violations
 from ...rule_api.context import CheckContext
 from ...rule_api.hits import Hit, Trait
-from ...rule_api.violation_hits import describe, key_name
+from ...rule_api.violation_hits import hit_for_violation, key_name
 from ..write.change import Change
 from ..write.errors import EditError, located_message
 from .markdown_text import prose
@@ -24,7 +24,7 @@ def raise_if_any(hits: Iterable[Hit]) -> None:
     """Raise EditError with one reason for each hit, if there are any."""
     found = sorted((hit.place, hit.message, hit.remedy) for hit in hits)
     if found:
-        raise EditError(*(located_message(*error) for error in found[: limits.MAX_DEVIATIONS]))
+        raise EditError(*(located_message(*error) for error in found[: limits.MAX_VIOLATIONS]))
 
 
 def _truncated_text_errors(brief: Document) -> Iterator[Hit]:
@@ -41,7 +41,7 @@ def _truncated_text_errors(brief: Document) -> Iterator[Hit]:
 
 def _violation_message(violation: SchemaViolation) -> str:
     """Say what is wrong with a value. `describe` would add what the harness does with it, but it reads no brief."""
-    name = code(key_name(violation.key_path)) if violation.key_path else "the file"
+    name = format_code(key_name(violation.key_path)) if violation.key_path else "the file"
     if violation.kind == "missing":
         return f"{name} is missing"
     if violation.kind == "value" and (violation.field.choices or violation.field.positive):
@@ -56,13 +56,13 @@ def schema_errors(brief: Document, shape: Field) -> Iterator[Hit]:
     yield from _truncated_text_errors(brief)
     for violation in find_violations(brief.root, shape):
         if violation.kind != "unknown":
-            yield describe(brief, violation)._replace(message=_violation_message(violation))
+            yield hit_for_violation(brief, violation)._replace(message=_violation_message(violation))
             continue
         if violation.meant:
             remedy = f"did you mean `{violation.meant.name}`?"
         else:
             remedy = f"use {format_list(violation.field.keys or (), 12)}"
-        yield Hit(violation.node.head, f"a brief has no {code(key_name(violation.key_path))}", remedy)
+        yield Hit(violation.node.key_or_self, f"a brief has no {format_code(key_name(violation.key_path))}", remedy)
 
 
 def path_errors(paths: Iterable[Node]) -> Iterator[Hit]:
@@ -74,7 +74,7 @@ def path_errors(paths: Iterable[Node]) -> Iterator[Hit]:
 
 def requested_files(owner: Node) -> list[Node]:
     """Return the files that an increment, or an added journey, asks for."""
-    return [*owner["files"].strings, *(needles.head for needles in owner["contains"].entries.values())]
+    return [*owner["files"].strings, *(needles.key_or_self for needles in owner["contains"].entries.values())]
 
 
 def file_errors(owner: Node) -> Iterator[Hit]:
@@ -91,7 +91,7 @@ def is_route(text: str) -> bool:
 def _route_errors(routes: Iterable[Node]) -> Iterator[Hit]:
     for route in routes:
         if route.string and not is_route(route.string):
-            yield Hit(route, f"{code(route.string)} is not a route", "write a path of the app, such as `/tips`")
+            yield Hit(route, f"{format_code(route.string)} is not a route", "write a path of the app, such as `/tips`")
 
 
 def _kept_page_errors(pages: list[Node], context: CheckContext, built: RouteSet) -> Iterator[Hit]:
@@ -101,7 +101,9 @@ def _kept_page_errors(pages: list[Node], context: CheckContext, built: RouteSet)
         if route.is_pattern:
             yield Hit(node, "a browser cannot open a pattern", "fill in each variable part")
         elif context.project.pages.routes and not context.app_has(route) and not built.matches(route):
-            yield Hit(node, f"the app has no page {code(node.string)} to keep", "correct it, or make it a journey")
+            yield Hit(
+                node, f"the app has no page {format_code(node.string)} to keep", "correct it, or make it a journey"
+            )
 
 
 def journey_errors(journey: Node, graded: bool, chain: bool) -> Iterator[Hit]:
@@ -134,7 +136,7 @@ def increment_errors(
         titles = set()
         for journey in increment["journeys"].items:
             yield from journey_errors(journey, graded, chain)
-            title = "".join(words(journey["title"].string)) or journey["title"].string
+            title = "".join(normalized_words(journey["title"].string)) or journey["title"].string
             if title in titles:
                 yield Hit(journey["title"], "another journey of this increment has the same title", "rename one")
             titles.add(title)

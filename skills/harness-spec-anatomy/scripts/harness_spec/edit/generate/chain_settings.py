@@ -10,7 +10,7 @@ import re
 from ...parsing.escaping import format_list
 from ...parsing.nodes import DocumentError
 from ...project.gate_commands import Deploy, has_deploy_records
-from ...project.git import ignored
+from ...project.git import ignored_paths
 from ...project.source_facts import has_burner_wallet
 from ...project.workspaces import Project
 from ...recipe.checklist import Assertion
@@ -133,7 +133,7 @@ def fund_signer(change: Change, chosen: float | None = None, before: CheckContex
 
 
 def _ignore_signer_file(change: Change, project: Project) -> None:
-    if ignored(project.files, [SIGNER_FILE]):
+    if ignored_paths(project.files, [SIGNER_FILE]):
         return
     if os.path.islink(project.files.locate(".gitignore")):
         raise EditError(

@@ -6,7 +6,7 @@ import re
 from itertools import count
 
 from ...recipe.model import Recipe
-from ...recipe.repeated_assertions import copies
+from ...recipe.repeated_assertions import assertion_copies
 from ...rule_api.context import CheckContext
 from .evaluation_rules import evaluation_rules
 from .markdown_text import one_line, trimmed
@@ -33,7 +33,7 @@ class ChecklistWriter:
     def __init__(self, recipe: Recipe, fresh: bool = False) -> None:
         """With `fresh`, ignore the checklists that exist and start at the first id."""
         self._name = recipe.spec.root["name"].string
-        self._copies = [] if fresh else copies(recipe)
+        self._copies = [] if fresh else assertion_copies(recipe)
         ids = (re.search(r"\d{1,9}$", group[0].assertion.id) for group in self._copies)
         first = 1 + max((int(found[0]) for found in ids if found), default=0)
         self._ids = (f"{recipe.settings.id_letter}{number}" for number in count(first))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from ...parsing.escaping import format_list
-from ...project.gate_commands import tests_fork
+from ...project.gate_commands import contract_tests_use_fork
 from ...project.installed_harness import pin_command
 from ...project.source_facts import commit_hooks, variables_read
 from ...rule_api.context import CheckContext
@@ -40,7 +40,7 @@ def list_steps_before_run(change: Change) -> None:
     """Tell the user about skipped tests, `.env` variables, the harness pin and commit hooks."""
     context = change.context()
     project, harness, release = context.project, context.versions.harness, context.release
-    for kind in (kind for kind in gated_contract_kinds(context) if tests_fork(project, kind)):
+    for kind in (kind for kind in gated_contract_kinds(context) if contract_tests_use_fork(project, kind)):
         change.done.append(f"left the {kind} tests out of the gates, since they fork a live network")
     _list_variables_to_export(change, context)
     if not harness.source:

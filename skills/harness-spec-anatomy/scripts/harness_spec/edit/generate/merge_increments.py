@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...recipe.journeys import words
+from ...recipe.journeys import normalized_words
 from .markdown_text import passage, prose
 from .recipe_files import Data
 
@@ -18,7 +18,7 @@ def _split_journeys(increments: list[Data]) -> tuple[list[Data], list[str]]:
                 for assertion in journey["assertions"]
                 if assertion.get("repeat") is not False or increment is increments[-1]
             ]
-            taken = any(words(other["title"]) == words(journey["title"]) for other in kept)
+            taken = any(normalized_words(other["title"]) == normalized_words(journey["title"]) for other in kept)
             title = f"{journey['title']}, {increment['title']}" if taken else journey["title"]
             if lasting:
                 kept.append({**journey, "title": title, "assertions": lasting})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from ...project.source_facts import guide, menu_file
+from ...project.source_facts import contributor_guide, menu_file
 from ...recipe.prd import Prd
 from ...recipe.routes import Route, RouteSet, parse_route
 from ...rule_api.context import CheckContext
@@ -118,7 +118,7 @@ class PrdWriter:
     def _app_paragraph(self) -> str:
         """Return the paragraph about the app that follows the goal."""
         sentences = [f"{APP_SENTENCE} Keep what it already does."]
-        if path := guide(self._project):
+        if path := contributor_guide(self._project):
             sentences.append(f"Follow the conventions in `{path}`.")
         if (manager := self._project.manager) != "yarn":
             sentences.append(

@@ -7,12 +7,12 @@ import posixpath
 from collections.abc import Iterable
 from typing import Any
 
-from ...recipe.journeys import words
+from ...recipe.journeys import normalized_words
 from ...recipe.routes import Route, parse_route
 from ...recipe.spec_keys import PRD
 from ...releases.known_releases import Release
 from ..write.editor.render_values import DEFAULT_INDENTS, block_lines
-from .time_limits import Measured, time_limit
+from .time_limits import MeasuredSeconds, time_limit
 
 Data = dict[str, Any]
 UNFILLED = "REPLACE_ME"
@@ -24,7 +24,7 @@ def json_file(data: Data) -> str:
 
 def slug(text: str, default: str) -> str:
     """Return the ASCII words of `text` joined by dashes, or `default` if it has none."""
-    return "-".join(word for word in words(text) if word.isascii())[:48].strip("-") or default
+    return "-".join(word for word in normalized_words(text) if word.isascii())[:48].strip("-") or default
 
 
 def prd_path(number: int, title: str) -> str:
@@ -64,7 +64,7 @@ def smoke_visit(path: str) -> Data:
     return {"name": slug(path, path.strip("/") or "home"), "path": path}
 
 
-def smoke_file(paths: list[str], server: tuple[str, str], measured: Measured, strict: bool = True) -> str:
+def smoke_file(paths: list[str], server: tuple[str, str], measured: MeasuredSeconds, strict: bool = True) -> str:
     """Return the smoke file.
 
     `server` is the command and its address. `/` comes first, because the harness always waits for it.

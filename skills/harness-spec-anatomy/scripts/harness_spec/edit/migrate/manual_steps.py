@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ...checker.gates_today import gates_today
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...project.installed_harness import pin_command
 from ...releases.known_releases import CURRENT
 from ...rule_api.context import CheckContext
@@ -29,7 +29,7 @@ def _gate_steps(change: Change, before: CheckContext, after: CheckContext) -> It
     held = {(gate.kind, gate.target) for gate in gates_today(before) if gate.today == "holds"}
     for state in gates_today(after):
         if state.today == "fails" and state.target in change.pending and (state.kind, state.target) in held:
-            yield f"a {state.kind} gate on {code(state.target)} fails after these changes; update it"
+            yield f"a {state.kind} gate on {format_code(state.target)} fails after these changes; update it"
     for gate in after.recipe.gates:
         asserts_pin = gate.kind == "json" and gate.entry["path"].string.endswith("ependencies.hedera-harness")
         if asserts_pin or re.search(r"harness[: ]extend|hedera-harness@1\.", gate.entry.source):

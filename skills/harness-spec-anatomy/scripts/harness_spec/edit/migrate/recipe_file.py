@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ...parsing.data_edits import EditAction
-from ...parsing.escaping import code
-from ...parsing.nodes import KeyPath, Node, format_key_path, trim
+from ...parsing.escaping import format_code
+from ...parsing.nodes import KeyPath, Node, format_key_path, js_trim
 from ...project.workspaces import Project
 from ...recipe.spec_keys import AGENT_PROGRAMS
 from ..write.change import Change
@@ -41,7 +41,7 @@ def _remove_block(change: Change, key_path: KeyPath, action: EditAction = "remov
     """Remove or replace a block. Comments between its lines are removed too, and printed for the user."""
     spec = change.spec
     node = spec.root.follow(key_path)
-    first_line = node.head.place.line
+    first_line = node.key_or_self.place.line
     inner = tuple(
         comment
         for comment in spec.comments
@@ -49,7 +49,7 @@ def _remove_block(change: Change, key_path: KeyPath, action: EditAction = "remov
     )
     change.edit_spec(action, key_path, value, dropped=inner)
     change.done += [
-        f"this comment was removed with {code(format_key_path(key_path))}: {comment.text}" for comment in inner
+        f"this comment was removed with {format_code(format_key_path(key_path))}: {comment.text}" for comment in inner
     ]
 
 
@@ -63,7 +63,7 @@ def _move_to_baseline(change: Change, outer: str, inner: str) -> None:
     """Make `outer.inner` the baseline, in place of `outer`."""
     change.done.append(f"moved `{outer}.{inner}` to `baseline`")
     for sibling in [name for name in change.spec.root[outer].entries if name != inner]:
-        change.done.append(f"removed {code(f'{outer}.{sibling}')}, which is no longer read")
+        change.done.append(f"removed {format_code(f'{outer}.{sibling}')}, which is no longer read")
         _remove_block(change, (outer, sibling))
     if change.spec.root[outer].style == "block":
         change.edit_spec("rename", (outer, inner), "baseline")
@@ -104,7 +104,7 @@ def _migrate_baseline(change: Change) -> None:
 def _migrate_agent(change: Change) -> None:
     """Keep the same agent, although the default has changed. Replace calls that equal a preset with `agent`."""
     root = change.spec.root
-    written, stock, validator = trim(root["agent"].string), _matching_preset(root["generator"]), root["validator"]
+    written, stock, validator = js_trim(root["agent"].string), _matching_preset(root["generator"]), root["validator"]
     # `agent` also picks the preset evaluator, so a generator cannot become it where the two differ.
     preset_evaluates = (
         validator.type == "mapping" and validator["enabled"].value is not False and not validator["command"]
@@ -134,7 +134,7 @@ def _migrate_contract_key(change: Change) -> None:
         _remove_retired_key(change, "contract", "it names no checklist of its own")
     elif named:
         raise EditError(
-            located_message(contract.head.place, "`contract` and `eval` name different checklists", "remove one")
+            located_message(contract.key_or_self.place, "`contract` and `eval` name different checklists", "remove one")
         )
     else:
         change.edit_spec("rename", ("contract",), "eval")

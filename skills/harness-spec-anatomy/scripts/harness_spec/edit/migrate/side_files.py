@@ -10,7 +10,7 @@ from ...parsing.escaping import format_list
 from ...parsing.nodes import KeyPath, Node
 from ...recipe.checklist import Checklist
 from ...recipe.model import Recipe
-from ...recipe.spec_keys import PROMPT_VARIABLE, PROMPTS
+from ...recipe.spec_keys import PROMPT_VARIABLE, PROMPTS_FOLDER
 from ...releases.known_releases import RENAMED_PROMPT_VARIABLES
 from ..write.change import Change
 
@@ -20,7 +20,7 @@ _QUOTED = (
     r"|(?<![A-Za-z0-9])['\u2018][^'\u2018\u2019]*['\u2019](?![A-Za-z])"
 )
 _MENTION = rf"{_QUOTED}|(?<![A-Za-z0-9_/.#=?&-])(C\d+(?:[-/]C\d+)*)(?![A-Za-z0-9_]|\.\w)"
-_OLD_PROMPT, _NEW_PROMPT = f"{PROMPTS}/repair-semantic.md", f"{PROMPTS}/repair-eval.md"
+_OLD_PROMPT, _NEW_PROMPT = f"{PROMPTS_FOLDER}/repair-semantic.md", f"{PROMPTS_FOLDER}/repair-eval.md"
 
 
 def _new_ids(checklist: Checklist) -> dict[str, str]:
@@ -66,7 +66,7 @@ def migrate_checklists(change: Change, recipe: Recipe) -> None:
             edits = list(_id_edits(document.path, document.root, (), ids))
             change.edit(document, *edits)
             mentions = _line_numbers(
-                document.root.follow(edit.key_path).head for edit in edits if edit.key_path[-1] != "id"
+                document.root.follow(edit.key_path).key_or_self for edit in edits if edit.key_path[-1] != "id"
             )
             also = f", and their mentions on line(s) {mentions}" if mentions else ""
             change.done.append(f"renamed {len(ids)} C id(s) to E in {document.path}{also}")

@@ -6,12 +6,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...project.commands.known_programs import purpose
 from ...project.gate_commands import dev_server, gate_commands
 from ...recipe.model import Increment, Recipe
 from ...recipe.spec_keys import SPEC
-from ...releases.known_releases import SPECS, SUCCESSOR, SUCCESSOR_FILE
+from ...releases.known_releases import SPECS_FOLDER, SUCCESSOR, SUCCESSOR_FILE
 from ...rule_api.context import CheckContext
 from ..generate.markdown_text import code_span
 from ..generate.prd_format import CHECKS
@@ -67,7 +67,7 @@ def _spec_text(context: CheckContext, increment: Increment) -> str:
         claims += claim_lines(route, "", assertion.node["statement"].string, steps=" ".join(assertion.steps).strip())
     claims += [f"- {code_span(route.text)} answers with status 200." for _, route in context.recipe.smoke_visits]
     stated = {name for name, word in (("loading", "loading"), ("failure", "fail")) if word in prd.folded}
-    outside = [] if prd.excluded else ["- Anything that this spec does not ask for."]
+    outside = [] if prd.out_of_scope_lines else ["- Anything that this spec does not ask for."]
     rest = sections_text(
         context.project, claims, default_state_lines(stated), builder_notes(context.project, []), outside
     )
@@ -101,7 +101,7 @@ def _unsupported_features(context: CheckContext, commands: dict[str, str]) -> It
     if settings.written("maxAttempts"):
         yield f"`maxAttempts`; pass `--max-attempts {settings.attempts}` to the run"
     if settings.agent != SUCCESSOR.default_agent:
-        yield f"`agent`, which is {code(settings.agent)}: 3.x runs Claude only"
+        yield f"`agent`, which is {format_code(settings.agent)}: 3.x runs Claude only"
     keys = ("description", "chainValidation", "generator", "constraints", "templateMetadata", "skills", "seed")
     written = [key for key in keys if settings.root[key]]
     if settings.root["validator"]["command"]:
@@ -112,10 +112,10 @@ def _unsupported_features(context: CheckContext, commands: dict[str, str]) -> It
         yield f"the prompt overrides ({format_list(text.path for text in recipe.prompt_overrides)})"
 
 
-def carry_over(change: Change) -> None:
+def migrate_to_successor(change: Change) -> None:
     """Write `harness.yaml` and one spec for each increment, and list what 3.x does not support."""
     if change.location.spec == SUCCESSOR_FILE:
-        change.turn_to(SPEC)
+        change.switch_recipe_file(SPEC)
     context = change.context()
     recipe, increments = context.recipe, context.recipe.increments
     for problem in filter(None, (part.file.problem for part in recipe.parts)):
@@ -127,9 +127,9 @@ def carry_over(change: Change) -> None:
     for increment in increments:
         prd_name = slug(posixpath.splitext(posixpath.basename(increment.prd.path))[0].lstrip("0123456789"), "increment")
         suffix = f"-{increment.number:02}-{prd_name}" if len(increments) > 1 else ""
-        specs[f"{SPECS}/{name}{suffix}.md"] = _spec_text(context, increment)
+        specs[f"{SPECS_FOLDER}/{name}{suffix}.md"] = _spec_text(context, increment)
     commands = _successor_commands(context)
-    change.turn_to(SUCCESSOR_FILE)
+    change.switch_recipe_file(SUCCESSOR_FILE)
     put_commands(change, commands)
     put_specs(change, specs, force=False, remedy="move it away first")
     change.left += [f"3.x does not support {feature}" for feature in _unsupported_features(context, commands)]

@@ -14,12 +14,12 @@ from ...checker.check import run_checks
 from ...checker.result import Finding, Result
 from ...parsing import limits
 from ...parsing.data_edits import Edit, EditAction
-from ...parsing.escaping import code
-from ...parsing.files import Files, from_system
+from ...parsing.escaping import format_code
+from ...parsing.files import Files, decode_system_name
 from ...parsing.nodes import Comment, Document, DocumentError, KeyPath
 from ...project import git
 from ...recipe.loader_model import is_recipe, written_schema
-from ...recipe.spec_keys import RUNS
+from ...recipe.spec_keys import RUNS_FOLDER
 from ...releases.known_releases import SUCCESSOR_FILE
 from ...rule_api.context import CheckContext
 from .diff import FileChange, unified_diff
@@ -75,7 +75,7 @@ class Change:
             )
         return spec
 
-    def turn_to(self, spec: str) -> None:
+    def switch_recipe_file(self, spec: str) -> None:
         """Make `spec` the recipe file of this change, to switch between the files of harness 3.x and a recipe."""
         self.location, self._checked = self.location._replace(spec=spec), None
 
@@ -116,17 +116,21 @@ class Change:
             removed = self.pending.get(path, "") is None
             target = os.path.realpath(folder) + os.sep + name if removed else os.path.realpath(folder + os.sep + name)
         except ValueError:
-            raise EditError(f"{code(path)} is not a possible file name") from None
+            raise EditError(f"{format_code(path)} is not a possible file name") from None
         if not target.startswith(os.path.join(self._real_root, "")):
-            raise EditError(f"{code(path)} leads outside the project, where nothing is ever written; edit it by hand")
+            raise EditError(
+                f"{format_code(path)} leads outside the project, where nothing is ever written; edit it by hand"
+            )
         if self._on_disk.kind(path) not in ("", "file"):
-            raise EditError(f"{code(path)} is not a regular file; move it away")
+            raise EditError(f"{format_code(path)} is not a regular file; move it away")
         return target
 
     def put(self, path: str, text: str | None) -> None:
         """Set a file's new text. None removes the file."""
         if text and len(text.encode("utf-8", "replace")) > limits.MAX_BYTES:
-            raise EditError(f"{code(path)} would be larger than {limits.MAX_BYTES >> 20} MiB, which is past the limit")
+            raise EditError(
+                f"{format_code(path)} would be larger than {limits.MAX_BYTES >> 20} MiB, which is past the limit"
+            )
         self.pending[path], self._checked = text, None
         self._target(path)
         self.files = Files(self.location.project, dict(self.pending))
@@ -155,7 +159,7 @@ class Change:
 
     def _read(self, path: str) -> bytes | None:
         try:
-            return self._on_disk.data(path, _MAX_REPLACED_BYTES) if self._on_disk.kind(path) else None
+            return self._on_disk.read_bytes(path, _MAX_REPLACED_BYTES) if self._on_disk.kind(path) else None
         except DocumentError as problem:
             raise EditError(located_message(problem.place, problem.message, problem.remedy)) from None
 
@@ -166,25 +170,25 @@ class Change:
             if not old or path in self.kept or path not in self.pending or old == _encoded(self.pending[path]):
                 continue
             if len(old) > _MAX_REPLACED_BYTES:
-                raise EditError(f"{code(path)} is too large to keep a copy of; move it away")
+                raise EditError(f"{format_code(path)} is too large to keep a copy of; move it away")
             if not is_committed(self._real_root, self._on_disk.locate(path), _decoded(old)):
                 self._add_copy(path, old)
         # The harness overlooks this folder only at the top of a repository, and a copy is nothing to commit.
-        hiding = f"{RUNS}/.gitignore"
-        if self._copies and not self._on_disk.kind(hiding) and not git.ignored(self._on_disk, self.kept.values()):
+        hiding = f"{RUNS_FOLDER}/.gitignore"
+        if self._copies and not self._on_disk.kind(hiding) and not git.ignored_paths(self._on_disk, self.kept.values()):
             self._copies[hiding] = f"/.gitignore\n/{_COPY_PREFIX}*\n".encode()
 
     def _add_copy(self, path: str, old: bytes) -> None:
         stamp = time.strftime("%Y%m%d-%H%M%S")
         name = path.removeprefix(".harness/").replace("/", "-")
-        names = (f"{RUNS}/{_COPY_PREFIX}{stamp}-{f'{n}-' if n > 1 else ''}{name}" for n in count(1))
+        names = (f"{RUNS_FOLDER}/{_COPY_PREFIX}{stamp}-{f'{n}-' if n > 1 else ''}{name}" for n in count(1))
         copy = next(free for free in names if not self._on_disk.kind(free) and free not in self._copies)
         try:
             self._target(copy)
         except EditError:
             raise EditError(
-                f"{code(path)} would lose words that are not committed, and no copy can be kept because "
-                f"{code(RUNS)} leads outside the project; commit the file first"
+                f"{format_code(path)} would lose words that are not committed, and no copy can be kept because "
+                f"{format_code(RUNS_FOLDER)} leads outside the project; commit the file first"
             ) from None
         self._copies[copy], self._moved_from[copy], self.kept[path] = old, path, copy
 
@@ -202,7 +206,7 @@ class Change:
         self._keep_copies([path for path in self.pending if self._loses_words(path)])
 
     @property
-    def copy_lines(self) -> list[str]:
+    def copy_messages(self) -> list[str]:
         """Return the lines that tell the user where each copy is."""
         return [f"kept a copy of {path} as {copy}" for path, copy in self.kept.items()]
 
@@ -210,7 +214,7 @@ class Change:
         """Return the change as a unified diff. A linked file is named by its real path."""
         changes = []
         for path, text in self.pending.items():
-            old, real = self._read(path), from_system(os.path.relpath(self._target(path), self._real_root))
+            old, real = self._read(path), decode_system_name(os.path.relpath(self._target(path), self._real_root))
             changes.append(FileChange(real.replace(os.sep, "/"), None if old is None else _decoded(old), text))
         return unified_diff(changes)
 
@@ -221,7 +225,9 @@ class Change:
         contents = {self._target(path): new for path, new in wanted.items() if new != self._read(path)}
         for target in contents:
             if is_read_only(target):
-                raise EditError(f"{code(from_system(os.path.relpath(target, self._real_root)))} is read-only")
+                raise EditError(
+                    f"{format_code(decode_system_name(os.path.relpath(target, self._real_root)))} is read-only"
+                )
         return contents
 
     def write(self) -> None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...parsing.escaping import HIDDEN, no_runner_command, outline, printable, redact
+from ...parsing.escaping import HIDDEN, command_outline, escape_runner_commands, escape_unprintable, redact
 from ...parsing.nodes import DocumentError, Node, Text
 from ...parsing.yaml_reader import read_yaml
 
@@ -30,7 +30,7 @@ def _values_to_hide(path: str, text: str) -> list[tuple[Node, str]]:
         return []
     found = [(value, HIDDEN) for node in nodes for value in node["env"].entries.values() if value.string]
     lines = [command for node in nodes for command in (node["command"], *node["commands"].strings) if command.string]
-    found += [(line, shown) for line in lines if HIDDEN in (shown := outline(line.string))]
+    found += [(line, shown) for line in lines if HIDDEN in (shown := command_outline(line.string))]
     return sorted((pair for pair in found if pair[0].style != "alias"), key=lambda pair: -pair[0].start)
 
 
@@ -54,8 +54,8 @@ def _lines(text: str | None) -> list[str]:
 
 def _printable_line(line: str) -> str:
     """Escape control characters. Tabs, a BOM and a final CR stay, so that an ordinary diff applies."""
-    text = re.sub("[^\t\ufeff]+", lambda run: printable(run[0]), line.removesuffix("\r"))
-    return no_runner_command(text) + ("\r" if line.endswith("\r") else "")
+    text = re.sub("[^\t\ufeff]+", lambda run: escape_unprintable(run[0]), line.removesuffix("\r"))
+    return escape_runner_commands(text) + ("\r" if line.endswith("\r") else "")
 
 
 def _hunk_range(start: int, end: int) -> str:

@@ -21,7 +21,10 @@ def current(change: Change, document: Document) -> Document:
 def _indent_like_neighbour(change: Change, document: Document, neighbour: Node, node: Node) -> None:
     """Spread a JSON value over several lines, as its neighbour is. The editor writes it on one line."""
     layout = Layout(document)
-    margin, inner = layout.margin(neighbour.start), layout.margin(next(iter(neighbour.entries.values())).head.start)
+    margin, inner = (
+        layout.margin(neighbour.start),
+        layout.margin(next(iter(neighbour.entries.values())).key_or_self.start),
+    )
     text = json.dumps(node.plain(), indent=inner[len(margin) :] or "  ", ensure_ascii=False)
     text = text.replace("\n", layout.newline + margin)
     change.put(document.path, document.text.bom + layout.content[: node.start] + text + layout.content[node.end :])

@@ -7,14 +7,14 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from ...parsing.files import from_system
+from ...parsing.files import decode_system_name
 from ..workspaces import Package, Project
 from .manager_dialects import yarns_of
 from .resolution import Context, Missing, Program, Resolution, Variable
 from .resolver import Resolver
 from .workspace_selection import join_path
 
-__all__ = ["Missing", "Program", "Resolution", "created_by", "created_by_install", "resolve", "resolve_script"]
+__all__ = ["Missing", "Program", "Resolution", "created_by_install", "files_created_by", "resolve", "resolve_script"]
 
 _INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 _MAX_SCRIPT_FILES = 20
@@ -31,7 +31,7 @@ def _follow_from_top(project: Project, follow: Callable[[Resolver, str], None]) 
     results = []
     tops = [project.top, project] if project.workspaces else [project.top]
     for top in dict.fromkeys(tops):
-        start = from_system(os.path.relpath(project.files.root, top.files.root)).replace(os.sep, "/")
+        start = decode_system_name(os.path.relpath(project.files.root, top.files.root)).replace(os.sep, "/")
         for yarn in yarns_of(project.top):
             resolver = Resolver(top, yarn)
             follow(resolver, start)
@@ -78,7 +78,7 @@ def resolve_script(project: Project, package: Package, name: str) -> Resolution:
     return _follow_from_top(project, follow)
 
 
-def created_by(programs: list[Program]) -> set[str]:
+def files_created_by(programs: list[Program]) -> set[str]:
     """Return the files that the programs copy into place and do not remove again."""
     found: set[str] = set()
     for program in programs:
@@ -97,6 +97,6 @@ def created_by_install(project: Project) -> dict[str, Package]:
     for package in project.packages:
         for script in _INSTALL_SCRIPTS:
             if script in package.scripts:
-                for path in created_by(resolve_script(project, package, script).programs):
+                for path in files_created_by(resolve_script(project, package, script).programs):
                     found[path] = package
     return found

@@ -38,7 +38,7 @@ _PURPOSES: dict[Purpose, str] = {
     "foundry-compile": r"forge (build|compile)\b.*",
     "foundry-test": r"forge test\b.*",
 }
-ENDLESS = ("dev", "serve", "watch")
+ENDLESS_PURPOSES = ("dev", "serve", "watch")
 _WATCHERS = (
     "anvil babel esbuild forge hardhat http-server jest live-server mocha node nodemon rollup tailwindcss tsc tsup tsx "
     "vite vitest webpack"
@@ -71,11 +71,11 @@ def purpose(program: Program) -> Purpose:
     return ""
 
 
-def surely_never_exits(program: Program) -> bool:
+def is_known_to_never_exit(program: Program) -> bool:
     """Return whether a program is a known server or watcher. For others, `--watch` may mean something else."""
     return (
         program.certain
-        and purpose(program) in ENDLESS
+        and purpose(program) in ENDLESS_PURPOSES
         and (purpose(program) != "watch" or program.words[0] in _WATCHERS.split())
     )
 
@@ -83,7 +83,11 @@ def surely_never_exits(program: Program) -> bool:
 def is_check(program: Program) -> bool:
     """Tell whether a program is known to build, lint or test."""
     is_runner = program.words[0] in _CHECKERS and "install" not in program.words
-    return is_runner or program.words[:2] == ("node", "--test") or purpose(program) not in ("", "rewrite", *ENDLESS)
+    return (
+        is_runner
+        or program.words[:2] == ("node", "--test")
+        or purpose(program) not in ("", "rewrite", *ENDLESS_PURPOSES)
+    )
 
 
 def is_housekeeping(program: Program) -> bool:
@@ -116,7 +120,7 @@ def may_build(program: Program) -> bool:
 def colours_its_address(program: Program) -> bool:
     """Return whether Vite prints colour codes inside `Local:`. It reads the harness's `FORCE_COLOR=0` as a yes."""
     plain = program.settings.get("NO_COLOR") or "--no-color" in program.words
-    return program.words[0] == "vite" and purpose(program) in ENDLESS and not plain
+    return program.words[0] == "vite" and purpose(program) in ENDLESS_PURPOSES and not plain
 
 
 def _is_live(address: str) -> bool:

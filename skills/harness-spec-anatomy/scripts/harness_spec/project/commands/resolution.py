@@ -65,7 +65,7 @@ class Missing(NamedTuple):
     nested: bool  # inside a script, not in the command itself
 
 
-class Idle(NamedTuple):
+class IdlePart(NamedTuple):
     """A part of the command that, with no error, does not run what it names."""
 
     kind: IdleKind
@@ -75,7 +75,7 @@ class Idle(NamedTuple):
     nested: bool
 
 
-class Use(NamedTuple):
+class ManagerUse(NamedTuple):
     """A package manager that the command itself calls on the project, to install or to run a script."""
 
     tool: str
@@ -96,12 +96,12 @@ class Resolution:
     def __init__(self) -> None:
         self.programs: list[Program] = []
         self.missing: list[Missing] = []
-        self.idle: list[Idle] = []
+        self.idle: list[IdlePart] = []
         self.variables: list[Variable] = []
-        self.uses: list[Use] = []
+        self.uses: list[ManagerUse] = []
         self.workspaces: list[Package] = []  # that it could have named
         self.scripts: list[str] = []  # that the line itself names
-        self.unheeded_scripts: list[str] = []  # that do not exist yet, and whose failure would be lost
+        self.scripts_with_lost_failure: list[str] = []  # that do not exist yet, and whose failure would be lost
         self.tools: list[str] = []  # package managers and make, wherever they are reached
         self.complete = True  # every part could be followed
         self.absent = ""  # why a workspace that it needs could not be read
@@ -117,14 +117,14 @@ class Resolution:
         certain = certain and context.certain
         self.complete &= certain and not context.optional
         if kind == "script" and context.failure_lost:
-            self.unheeded_scripts.append(name)
+            self.scripts_with_lost_failure.append(name)
         if not context.optional:
             self.missing.append(Missing(kind, name, package, context.dialect.tool, certain, bool(context.chain)))
 
     def add_idle(self, kind: IdleKind, name: str, context: Context) -> None:
         """Record a part of the command that runs nothing, unless that part is optional."""
         if not context.optional:
-            self.idle.append(Idle(kind, name, context.dialect.tool, context.certain, bool(context.chain)))
+            self.idle.append(IdlePart(kind, name, context.dialect.tool, context.certain, bool(context.chain)))
 
     def mark_incomplete(self, absent: str = "") -> None:
         """Record that a part could not be followed. `absent` says which workspace is not here."""

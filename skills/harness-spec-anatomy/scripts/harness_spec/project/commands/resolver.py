@@ -9,7 +9,7 @@ from ..workspaces import Package, Project
 from .dependency_binaries import WELL_KNOWN_BINARIES, Binaries, is_script_name
 from .manager_calls import MANAGER_OF_PROGRAM, Call, read_call
 from .manager_dialects import NPM, PNPM, YARN_1, Dialect, is_as_recorded
-from .resolution import Context, MissingKind, Program, Resolution, Use, Variable
+from .resolution import Context, ManagerUse, MissingKind, Program, Resolution, Variable
 from .shell_line import ShellCommand, read_line
 from .workspace_selection import absent_workspace_reason, find_home_package, join_path, nearest_package, select_packages
 from .wrapper_programs import SCRIPT_RUNNERS, runner_tasks, scripts_matching, scripts_named, strip_wrappers
@@ -172,7 +172,7 @@ class Resolver:
     def _add_direct_use(self, call: Call, nearest: Package | None, context: Context) -> None:
         """Record a call that the command itself makes, not one of its scripts."""
         if (call.is_refused or call.action in ("install", "script")) and nearest in self.project.packages:
-            self.result.uses.append(Use(context.dialect.tool, call.action == "install", context.certain))
+            self.result.uses.append(ManagerUse(context.dialect.tool, call.action == "install", context.certain))
         if call.action == "script":
             self.result.scripts += call.words[:1]
 

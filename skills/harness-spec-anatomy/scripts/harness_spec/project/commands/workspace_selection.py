@@ -127,7 +127,7 @@ def absent_workspace_reason(project: Project) -> str:
     absent = [
         entry for entry in project.absent_workspaces if not (project.workspaces and re.fullmatch(r"[\w./-]*\*+", entry))
     ]
-    return project.unknown(f"{absent[0]}/package.json") if absent else ""
+    return project.why_unknown(f"{absent[0]}/package.json") if absent else ""
 
 
 def _needs_manifest(call: Call) -> bool:
@@ -163,7 +163,7 @@ def find_home_package(project: Project, call: Call, start: str, context: Context
             result.add_missing("workspace", home.folder, None, context, certain=certain)
         result.complete &= not home.manifest.problem
         return None if home.manifest.problem else home
-    if reason := project.unknown(f"{folder}/package.json"):
+    if reason := project.why_unknown(f"{folder}/package.json"):
         result.mark_incomplete("" if context.optional else reason)
     elif missing_folder and project.files.kind("package.json"):
         result.add_missing("folder", missing_folder, None, context, certain=certain)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ....parsing.nodes import Document
 from ....project.gate_commands import command_for, dev_server, gate_commands
 from ....project.workspaces import Project
-from ....releases.known_releases import SPECS, SUCCESSOR_FILE
+from ....releases.known_releases import SPECS_FOLDER, SUCCESSOR_FILE
 from ....rule_api.context import CheckContext
 from ...write.change import Change
 from .. import hand_off
@@ -115,8 +115,8 @@ def new_for_successor(change: Change, context: CheckContext, brief: Document, fo
     specs = {}
     for index, increment in enumerate(increments):
         suffix = f"-{index + 1:02}-{slug(increment['title'], 'increment')}" if len(increments) > 1 else ""
-        specs[f"{SPECS}/{name}{suffix}.md"] = _spec_text(context.project, data, increment, increments[:index])
-    change.turn_to(SUCCESSOR_FILE)
+        specs[f"{SPECS_FOLDER}/{name}{suffix}.md"] = _spec_text(context.project, data, increment, increments[:index])
+    change.switch_recipe_file(SUCCESSOR_FILE)
     put_commands(change, _project_commands(context.project, data))
     put_specs(
         change,

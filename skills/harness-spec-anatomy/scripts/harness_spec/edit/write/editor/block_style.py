@@ -108,8 +108,8 @@ def replace(layout: Layout, node: Node, value: Any, quote: str, dropped: list[Co
 def unwrap(layout: Layout, node: Node) -> Candidates:
     """Remove a key, and move its only entry left into its place."""
     (child,) = node.entries.values()
-    key = node.head
-    shift = layout.column(child.head.start) - layout.column(key.start)
+    key = node.key_or_self
+    shift = layout.column(child.key_or_self.start) - layout.column(key.start)
     begin, end = layout.next_line(key.start), _end_with_comments(layout, node.end, layout.column(key.start))
     body = re.sub(rf"(?m)^ {{1,{max(shift, 1)}}}", "", layout.content[begin:end])
     yield [layout.above(key.start, layout.comments(key.start, begin)), Splice(layout.line_start(key.start), end, body)]

@@ -34,7 +34,7 @@ def add(layout: Layout, parent: Node, step: str | int, value: Any, quote: str, b
         yield [Splice(opening, opening, entry)]
         return
     neighbour = children[-1 if before is None else before]
-    start = neighbour.head.start
+    start = neighbour.key_or_self.start
     gap = layout.newline + layout.margin(start) if layout.opens_line(start) else " "
     line_end = layout.line_end(neighbour.end)
     rest = layout.without_comments[neighbour.end : line_end].strip()
@@ -51,7 +51,7 @@ def add(layout: Layout, parent: Node, step: str | int, value: Any, quote: str, b
 def remove(layout: Layout, parent: Node, node: Node, dropped: list[Comment]) -> Candidates:
     """Remove an entry and its comma. Its comments stay, apart from those in `dropped`."""
     children = parent.items or list(parent.entries.values())
-    index, start = children.index(node), node.head.start
+    index, start = children.index(node), node.key_or_self.start
     own_comma = _COMMA.match(layout.without_comments, node.end)
     earlier_comma = _COMMA.match(layout.without_comments, children[index - 1].end) if index else None
     end = own_comma.end() if own_comma else node.end
@@ -65,7 +65,7 @@ def remove(layout: Layout, parent: Node, node: Node, dropped: list[Comment]) -> 
         yield [*comma, Splice(layout.line_start(start), layout.next_line(end), lines)]
         return
     if index + 1 < len(children):
-        begin, end = start, children[index + 1].head.start
+        begin, end = start, children[index + 1].key_or_self.start
     elif index:
         begin, end = children[index - 1].end, node.end
     else:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
-from ....parsing.yaml_reader import scalar
+from ....parsing.yaml_reader import parse_plain_scalar
 
 
 class Indents(NamedTuple):
@@ -49,7 +49,11 @@ def quoted(value: Any, quote: str = "") -> Any:
         return value
     if quote == "'" and value.isprintable():
         return SingleQuotedScalarString(value)
-    plain = not quote and value.isprintable() and scalar(value) == value == scalar(value, legacy=True)
+    plain = (
+        not quote
+        and value.isprintable()
+        and parse_plain_scalar(value) == value == parse_plain_scalar(value, legacy=True)
+    )
     return value if plain and not value.startswith(("?", ":")) else DoubleQuotedScalarString(value)
 
 

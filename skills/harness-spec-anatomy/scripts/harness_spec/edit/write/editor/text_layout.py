@@ -46,7 +46,7 @@ class Layout:
     def like_json(self) -> bool:
         """Return whether this is JSON, or a YAML file that is written as JSON."""
         root = self.document.root
-        quoted = root.style == "flow" and all(child.head.style == '"' for child in root.entries.values())
+        quoted = root.style == "flow" and all(child.key_or_self.style == '"' for child in root.entries.values())
         return self.document.is_json or quoted
 
     def line_start(self, offset: int) -> int:
@@ -75,7 +75,7 @@ class Layout:
     def entry_start(self, parent: Node, child: Node) -> int:
         """Return the offset of the key, or of the dash of a block list's item."""
         if child.key or parent.style != "block":
-            return child.head.start
+            return child.key_or_self.start
         return self.without_comments.rfind("-", 0, child.start)
 
     def value_start(self, node: Node) -> int:

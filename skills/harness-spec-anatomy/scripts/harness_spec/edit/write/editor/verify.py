@@ -6,8 +6,8 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from ....parsing.data_edits import Edit, edited
-from ....parsing.escaping import code
+from ....parsing.data_edits import Edit, with_edit_applied
+from ....parsing.escaping import format_code
 from ....parsing.json_reader import read_json
 from ....parsing.nodes import Comment, Document, DocumentError, Node, Text, format_key_path
 from ....parsing.yaml_reader import read_yaml
@@ -46,7 +46,11 @@ def _candidates(layout: Layout, edit: Edit, dropped: list[Comment]) -> block_sty
         yield []
     elif edit.action == "rename":
         yield [
-            Splice(node.head.start, node.head.end, flow_style.value_text(layout, edit.value, _quote_style(node.head)))
+            Splice(
+                node.key_or_self.start,
+                node.key_or_self.end,
+                flow_style.value_text(layout, edit.value, _quote_style(node.key_or_self)),
+            )
         ]
     elif edit.action == "wrap":
         for item in (node.source, flow_style.value_text(layout, node.plain(), '"')):
@@ -70,7 +74,7 @@ def _verified_result(
     """Return the document after `splices`, or None if its data or comments are not as `edits` intend."""
     before, intended = layout.document, layout.document.root
     for edit in edits:
-        intended = edited(intended, edit)
+        intended = with_edit_applied(intended, edit)
     bom = "" if any(edit.action == "drop-bom" for edit in edits) else before.text.bom
     try:
         after = (read_json if before.is_json else read_yaml)(Text(before.path, bom + spliced(layout.content, splices)))
@@ -89,8 +93,8 @@ def _unsafe_edit_error(document: Document, edit: Edit) -> EditError:
     shared = any(node.shared for node in (*nodes, *nearest.walk()))
     cause = "an anchor or alias ties it to other values" if shared else "that would change other text or lose a comment"
     verb = {"prepend": "set", "wrap": "make a list of"}.get(edit.action, edit.action)
-    message = f"cannot {verb} {code(format_key_path(edit.key_path))} safely, because {cause}"
-    return EditError(located_message(nearest.head.place, message, "edit it by hand"))
+    message = f"cannot {verb} {format_code(format_key_path(edit.key_path))} safely, because {cause}"
+    return EditError(located_message(nearest.key_or_self.place, message, "edit it by hand"))
 
 
 def edited_text(document: Document, edits: Sequence[Edit], dropped: Sequence[Comment] = ()) -> str:

@@ -7,15 +7,15 @@ import re
 from ...checker.result import Finding
 from ...checker.rule_runner import run_rules
 from ...parsing import limits
-from ...parsing.data_edits import Edit, edited
-from ...parsing.escaping import code, format_list
+from ...parsing.data_edits import Edit, with_edit_applied
+from ...parsing.escaping import format_code, format_list
 from ...parsing.nodes import KeyPath, format_key_path
 from ...recipe.schema import find_violations
-from ...recipe.spec_keys import RETIRED
-from ...recipe.typo_suggestions import nearest
+from ...recipe.spec_keys import RETIRED_KEYS
+from ...recipe.typo_suggestions import closest_name
 from ...rule_api.context import CheckContext
 from ...rule_api.hits import Trait
-from ...rule_api.violation_hits import describe
+from ...rule_api.violation_hits import hit_for_violation
 from ...rules import RULES
 from ..write.change import Change
 from ..write.errors import EditError
@@ -25,7 +25,7 @@ def parse_key(context: CheckContext, key: str) -> KeyPath:
     """Return the key path for a dotted key such as `baseline.commands[0].name`."""
     steps = re.sub(r"\[(\d+)\]", r".\1", key).split(".")
     if not all(steps) or len(steps) > limits.MAX_DEPTH:
-        raise EditError(f"{code(key)} is not a dotted key, such as `constraints.packageManager`")
+        raise EditError(f"{format_code(key)} is not a dotted key, such as `constraints.packageManager`")
     key_path: KeyPath = ()
     for step in steps:
         in_list = context.recipe.spec.root.follow(key_path).type != "mapping" and re.fullmatch(r"[0-9]{1,6}", step)
@@ -39,12 +39,14 @@ def require_known_key(context: CheckContext, key_path: KeyPath) -> None:
     for length, step in enumerate(key_path):
         if shape.at(key_path[: length + 1]):
             continue
-        if not length and step in RETIRED:
-            raise EditError(f"schema 3 has retired `{step}`; {RETIRED[str(step)]}")
+        if not length and step in RETIRED_KEYS:
+            raise EditError(f"schema 3 has retired `{step}`; {RETIRED_KEYS[str(step)]}")
         parent = shape.at(key_path[:length])
         known = (parent and parent.keys) or {}
-        other_places = [format_key_path(home) for home, _ in shape.outline() if home[-1] == step and 0 not in home]
-        near = nearest(str(step), known)
+        other_places = [
+            format_key_path(home) for home, _ in shape.declared_keys() if home[-1] == step and 0 not in home
+        ]
+        near = closest_name(str(step), known)
         meant = (
             format_key_path((*key_path[:length], near.name))
             if near
@@ -53,7 +55,7 @@ def require_known_key(context: CheckContext, key_path: KeyPath) -> None:
             else ""
         )
         hint = f"did you mean `{meant}`?" if meant else f"the keys here are {format_list(known, 20) or 'none'}"
-        raise EditError(f"the harness does not read {code(format_key_path(key_path[: length + 1]))}; {hint}")
+        raise EditError(f"the harness does not read {format_code(format_key_path(key_path[: length + 1]))}; {hint}")
 
 
 def _bad_value_findings(context: CheckContext) -> list[Finding]:
@@ -72,7 +74,7 @@ def require_valid_values(before: CheckContext, after: CheckContext, key_path: Ke
         spec.root.follow(key_path),
         {(finding.rule, finding.message) for finding in _bad_value_findings(before)},
     )
-    span = (node.head.place, spec.text.place(node.end)) if key_path and node else None
+    span = (node.key_or_self.place, spec.text.place(node.end)) if key_path and node else None
     reasons = [
         f"{finding.message}; {finding.remedy}"
         for finding in _bad_value_findings(after)
@@ -80,13 +82,13 @@ def require_valid_values(before: CheckContext, after: CheckContext, key_path: Ke
     ]
     if span and len(key_path) > 1 and key_path[1] != "enabled" and spec.root[key_path[0]]["enabled"].value is False:
         # The loader skips a stage that is off, but the value must be right for when it is on.
-        switched_on = edited(spec.root, Edit(spec.path, "set", (key_path[0], "enabled"), True))
+        switched_on = with_edit_applied(spec.root, Edit(spec.path, "set", (key_path[0], "enabled"), True))
         own = [
             violation
             for violation in find_violations(switched_on, after.settings.shape)
             if violation.key_path[: len(key_path)] == key_path
         ]
-        reasons += [f"{hit.message}; {hit.remedy}" for hit in (describe(spec, violation) for violation in own)]
+        reasons += [f"{hit.message}; {hit.remedy}" for hit in (hit_for_violation(spec, violation) for violation in own)]
     if after.release != before.release and after.settings.agent != before.settings.agent:
         reasons.append("the default agent would change with the schema; run `harness-spec migrate`, or set `agent`")
     if reasons:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 
 from ...parsing.data_edits import Edit
-from ...parsing.escaping import code, format_list
+from ...parsing.escaping import format_code, format_list
 from ...recipe.checklist import Assertion, Checklist
-from ...recipe.journey_links import LIKENESS, TITLE, JourneyIndex, Link
+from ...recipe.journey_links import LIKENESS, TITLE, JourneyIndex, JourneyLink
 from ...recipe.journeys import Journey
 from ...recipe.model import Increment, Recipe
-from ...recipe.repeated_assertions import copies
+from ...recipe.repeated_assertions import assertion_copies
 from ...recipe.routes import Route, parse_route, routes_in, routes_of_files
 from ...rule_api.context import CheckContext
 from ..generate.prd_format import DELIVERABLES
@@ -41,19 +41,19 @@ def _remove_from_checklist(change: Change, checklist: Checklist, gone: list[Asse
     change.done.append(f"removed {format_list((assertion.id for assertion in gone), 12)} from {document.path}")
 
 
-def names_by_number(link: Link, increment: Increment) -> bool:
+def names_by_number(link: JourneyLink, increment: Increment) -> bool:
     """Return whether the assertion's `journey` gives the number of the journey that it is traced to."""
     label = link.assertion.journey
-    numbers = [str(journey.number) for journey in JourneyIndex(increment.journeys).resembling(label)]
+    numbers = [str(journey.number) for journey in JourneyIndex(increment.journeys).with_similar_title(label)]
     return len(numbers) == 1 and re.findall(r"\d+", label)[:1] == numbers
 
 
-def _names_its_journey(link: Link, increment: Increment) -> bool:
+def _names_its_journey(link: JourneyLink, increment: Increment) -> bool:
     """Return whether the assertion names its journey: by title, by number, or by a short title on the same page."""
     if link.how != LIKENESS:
         return link.how == TITLE
     index = JourneyIndex(increment.journeys)
-    named = index.resembling(link.assertion.journey)
+    named = index.with_similar_title(link.assertion.journey)
     return names_by_number(link, increment) or (len(named) == 1 and named[0] in index.on_route(link.assertion))
 
 
@@ -71,7 +71,7 @@ def _classify_assertions(
                 certain.add(link.assertion)
             elif any(removed):
                 doubtful.add(link.assertion)
-    for group in copies(recipe):
+    for group in assertion_copies(recipe):
         if group[0].assertion in certain:
             certain.update(copy.assertion for copy in group)
     return certain, doubtful
@@ -94,7 +94,7 @@ def remove_assertions(change: Change, recipe: Recipe, increment: Increment, jour
             if old in doubtful:
                 change.left.append(
                     f"{checklist.path}:{now.node.place.line}: "
-                    f"{code(old.id)} may belong to a removed journey; if so, remove it"
+                    f"{format_code(old.id)} may belong to a removed journey; if so, remove it"
                 )
 
 
@@ -133,7 +133,9 @@ def list_leftovers(change: Change, before: CheckContext, journeys: list[Journey]
         journey.title for increment in increments for journey in increment.journeys
     }
     for name in sorted(filter(None, {*titles, *paths})):
-        list_mentions(change, re.compile(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])").search, code(name))
+        list_mentions(
+            change, re.compile(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])").search, format_code(name)
+        )
     unused = _unused_routes([route for journey in journeys for route in journey.routes], increments)
     gone = {route.segments: route.text for route in unused if not before.app_has(route)}
 

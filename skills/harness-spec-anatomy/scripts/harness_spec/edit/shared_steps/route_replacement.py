@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...recipe.routes import ONE, Route, is_app_route, parse_route
+from ...recipe.routes import ONE_SEGMENT, Route, is_app_route, parse_route
 
 _LETTER = r"A-Za-z0-9_\u00c0-\u02af"
 _VARIABLE = r"\[\[?[.\w-]+\]\]?|\$?\{[\w-]+\}|<[\w-]+>|:[A-Za-z_]\w*[*+]?"
@@ -114,5 +114,5 @@ class RouteRenamer:
         """Return False for another page that only fits the old pattern, and for the new route below the old one."""
         own, whole, new = parse_route(path).segments, parse_route(path + below).segments, self._new.segments
         is_new = len(new) >= len(own) and len(whole) >= len(new)
-        is_new = is_new and all(wanted in (step, ONE) for wanted, step in zip(new, whole))
+        is_new = is_new and all(wanted in (step, ONE_SEGMENT) for wanted, step in zip(new, whole))
         return not is_new and (own == self._old.segments or own not in self._pages)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ...parsing.data_edits import Edit, edited
+from ...parsing.data_edits import Edit, with_edit_applied
 from ...parsing.nodes import Document, DocumentError, KeyPath, Text
 from ...parsing.yaml_reader import read_yaml
 from ..write.change import Change
@@ -43,7 +43,7 @@ def _replace_if_as_intended(change: Change, start: int, end: int, lines: list[st
     spec = change.spec
     content = spec.text.content[:start] + spec.text.newline.join(lines) + spec.text.content[end:]
     after = _parse_or_none(spec, content)
-    wanted = edited(spec.root, intended)
+    wanted = with_edit_applied(spec.root, intended)
     if not after or len({json.dumps(root.plain(), sort_keys=True) for root in (after.root, wanted)}) > 1:
         return False
     change.put(spec.path, spec.text.bom + content)
@@ -98,7 +98,7 @@ def uncomment(change: Change, key_path: KeyPath, fits: Callable[[Any], bool]) ->
     if chosen is None:
         return False
     siblings = list(spec.root.follow(key_path[: chosen.depth]).entries.values())
-    margin = " " * Layout(spec).column(siblings[0].head.start) if siblings else ""
+    margin = " " * Layout(spec).column(siblings[0].key_or_self.start) if siblings else ""
     lines = [margin + line if line else "" for line in chosen.lines]
     if not _replace_if_as_intended(
         change, chosen.start, chosen.end, lines, Edit(spec.path, "set", key_path, chosen.value)
@@ -115,9 +115,9 @@ def comment_out(change: Change, key_path: KeyPath) -> None:
     spec, layout = change.spec, Layout(change.spec)
     entry_path = key_path[:-1] if len(key_path) > 1 and len(spec.root.follow(key_path[:-1]).entries) == 1 else key_path
     node = spec.root.follow(entry_path)
-    start, end = layout.line_start(node.head.start), layout.line_end(node.end)
+    start, end = layout.line_start(node.key_or_self.start), layout.line_end(node.end)
     lines = [f"# {line}".rstrip(" ") for line in re.split(r"\r?\n", layout.content[start:end])]
-    alone = layout.opens_line(node.head.start) and not any(child.shared for child in node.walk())
+    alone = layout.opens_line(node.key_or_self.start) and not any(child.shared for child in node.walk())
     if not alone or not _replace_if_as_intended(
         change, start, end, [PUT_AWAY_MARK, *lines], Edit(spec.path, "remove", entry_path)
     ):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...parsing.markdown import Block, cells
+from ...parsing.markdown import Block, table_cells
 from ...recipe.journeys import Journey
 from ...recipe.prd import Prd
 from ..generate.brief import STATES
@@ -91,7 +91,7 @@ def _doubtful_line(editor: PrdEditor, journeys: list[Journey], blocks: list[Bloc
 
 def _table_row(last_row: Block, last: Journey, journey: Data) -> str:
     """Return a table row for `journey`. Each column gets the same kind of content as in the last row."""
-    above = cells(last_row)
+    above = table_cells(last_row)
     row = ["" for _ in above]
     title = next((i for i, cell in enumerate(above) if last.title in cell), 0)
     free_columns = [i for i in range(len(above)) if i != title]
