@@ -6,7 +6,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
-from typing import Literal
+from typing import Any, Literal
 
 from . import limits
 from .data_edits import Edit, with_edit_applied
@@ -54,10 +54,13 @@ class Files:
     """The files of one project.
 
     Paths are relative to `root` and use `/`. `pending` holds changes that are not written yet: a file's new text, or
-    None for a file that will be removed.
+    None for a file that will be removed. `facts` holds earlier answers about the project: see `project/remembered.py`.
     """
 
-    def __init__(self, root: str, pending: Mapping[str, str | None] | None = None) -> None:
+    def __init__(
+        self, root: str, pending: Mapping[str, str | None] | None = None, facts: dict[str, Any] | None = None
+    ) -> None:
+        self.facts = facts
         self.root = root
         self.pending = pending or {}
         self._documents: dict[tuple[str, object], Document] = {}
