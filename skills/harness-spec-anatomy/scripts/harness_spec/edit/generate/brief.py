@@ -105,6 +105,9 @@ _STAGE = _text("", required=True, choices=tuple(stage.lower() for stage in STAGE
 _KEYS = {
     "name": _text("The slug.", required=True),
     "description": _text("One sentence for people.", required=True),
+    "values": Field(
+        "mapping", "By name, a text or a number. Write `${name}` in any text to use it.", _REFUSED, nullable=True
+    ),
     "stages": strings("Each brings those before it.", _REFUSED, item=_STAGE, default=["assert"], nullable=True),
     "agent": _text("The agent preset.", choices=tuple(AGENT_PROGRAMS), default=default_of(spec_schema(), "agent")),
     "max_attempts": Field(

@@ -28,7 +28,7 @@ def raise_if_any(hits: Iterable[Hit]) -> None:
 
 
 def _truncated_text_errors(brief: Document) -> Iterator[Hit]:
-    """Yield the texts that YAML silently ends early. We do not keep the brief, so the rest would be lost."""
+    """Yield the texts that YAML silently ends early. The rest would never reach the recipe."""
     for node in brief.root.walk():
         if node.style or node.type not in ("string", "number"):
             continue

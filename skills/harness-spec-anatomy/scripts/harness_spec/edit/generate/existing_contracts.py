@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from ...project.remembered import remembered
 from ...project.source_facts import contracts_file
 from ...project.workspaces import Project
 from ...rule_api.context import CheckContext
@@ -15,6 +16,7 @@ from ...rule_api.context import CheckContext
 _CONTRACT_ENTRY = r"""\b(\w+)["']?\s*:\s*\{\s*["']?address["']?\s*:"""
 
 
+@remembered("listed-contracts")
 def listed_contracts(project: Project) -> list[str]:
     """Return the names of the contracts in the app's `deployedContracts.ts`."""
     path = contracts_file(project.files, project.app)
