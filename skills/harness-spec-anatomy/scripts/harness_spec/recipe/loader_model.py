@@ -230,7 +230,7 @@ class Settings:
         ):
             key = "baseline" if self.shape.at(("baseline",)) else "extend.baseline"
             found.append(
-                LoadError("baseline", self.root, f"`{key}` is missing", "add it, with a command has_install `install`")
+                LoadError("baseline", self.root, f"`{key}` is missing", "add it, with a command named `install`")
             )
         return found
 
