@@ -1,12 +1,17 @@
-"""`set`: change one key of the recipe file."""
+"""`set`: change one key of the recipe file, the smoke file or the command validator."""
 
 from __future__ import annotations
+
+from contextlib import nullcontext
 
 from ..parsing.escaping import format_code
 from ..parsing.nodes import DocumentError, KeyPath, Node, Text, format_key_path
 from ..parsing.yaml_reader import read_yaml
 from ..recipe.schema import Field
-from .shared_steps.recipe_keys import parse_key, require_known_key, require_valid_values
+from .shared_steps.commented_keys import including_disabled_files
+from .shared_steps.recipe_keys import require_known_key, require_valid_side_file, require_valid_values
+from .shared_steps.setting_files import find_setting, is_smoke_key, setting_name, sync_time_limits
+from .write import list_edits
 from .write.change import Change
 from .write.editor import edits_to_reach
 from .write.errors import EditError
@@ -38,17 +43,28 @@ def _parse_value(written: str, field: Field | None) -> object:
     return document.root.plain()
 
 
-def set_key(change: Change, key: str, written: str) -> None:
-    """Set one key of the recipe file to the YAML value `written`."""
+def _set(change: Change, key: str, written: str) -> None:
     before = change.context()
-    key_path, spec = parse_key(before, key), change.spec
-    require_known_key(before, key_path)
-    value = _parse_value(written, before.settings.shape.at(key_path))
-    _require_parents_fit(spec.root, key_path)
-    if key_path[0] == "chainValidation" and key_path[1:2] not in ((), ("enabled",)) and not spec.root[key_path[0]]:
+    setting = find_setting(before, key)
+    document, key_path = setting.document, setting.key_path
+    require_known_key(setting)
+    value = _parse_value(written, setting.shape.at(key_path))
+    _require_parents_fit(document.root, key_path)
+    if key_path[0] == "chainValidation" and key_path[1:2] not in ((), ("enabled",)) and not document.root[key_path[0]]:
         raise EditError("the recipe has no `chainValidation` yet; run `harness-spec enable chain` first")
-    for step in edits_to_reach(spec.path, spec.root.follow(key_path), key_path, value):
-        change.edit(change.spec, step)
-    if change.pending:
-        change.done.append(f"set {format_code(format_key_path(key_path))}")
-    require_valid_values(before, change.context(), key_path)
+    steps = list(edits_to_reach(document.path, setting.node, key_path, value))
+    for step in steps:
+        change.edit(list_edits.current(change, document), step)
+    if steps:
+        change.done.append(f"set {setting_name(change, setting)}")
+    if document.path == change.location.spec:
+        require_valid_values(before, change.context(), key_path)
+    else:
+        require_valid_side_file(before, change.context(), setting)
+    sync_time_limits(change, before, setting)
+
+
+def set_key(change: Change, key: str, written: str) -> None:
+    """Set one key to the YAML value `written`."""
+    with including_disabled_files(change) if is_smoke_key(key) else nullcontext():
+        _set(change, key, written)

@@ -20,6 +20,7 @@ TOPICS = {
     "commands": "Commands",
     "weak_gates": "Gates that prove too little",
     "prd_text": "PRDs and prompts",
+    "already_built": "Copies of earlier PRDs",
     "assertions": "Assertions",
     "journey_coverage": "Journeys",
     "routes": "Routes",
