@@ -8,6 +8,7 @@ from ..project import git
 from ..project.commands.command_effects import Resolution, created_by_install, resolve
 from ..project.commands.known_programs import is_password_wrapper, script_file
 from ..project.doctor import Doctor, Verdict
+from ..project.gate_commands import HARDHAT_CONFIGS
 from ..project.secret_scanner import SecretScanner
 from ..project.solution_search import find_solutions
 from ..project.source_facts import has_burner_wallet
@@ -103,6 +104,11 @@ def _look_up_paths(recipe: Recipe, commands: list[tuple[Command, Resolution]]) -
         files.kind(path)
 
 
+def _acceptance_has_hardhat(recipe: Recipe) -> bool:
+    folder = recipe.acceptance.settings.root["contracts"]["folder"].string or "."
+    return recipe.acceptance.on and any(recipe.files.kind(f"{folder}/{name}") for name in HARDHAT_CONFIGS)
+
+
 def collect_facts(
     recipe: Recipe, project: Project, versions: Versions, doctor: Doctor, scanner: SecretScanner
 ) -> Facts:
@@ -130,4 +136,6 @@ def collect_facts(
         scan_result=scanner.result(),
         doctor=_doctor_verdict(doctor, recipe, versions),
         windows=os.name == "nt",
+        acceptance_server=resolve(project, recipe.acceptance.settings.root["server"]["command"].string),
+        acceptance_has_hardhat=_acceptance_has_hardhat(recipe),
     )

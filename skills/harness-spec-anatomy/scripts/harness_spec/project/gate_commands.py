@@ -12,6 +12,7 @@ from .commands.known_programs import ENDLESS_PURPOSES, filters_forge_tests, purp
 from .installed_harness import Harness
 from .workspaces import Package, Project
 
+HARDHAT_CONFIGS = ("hardhat.config.ts", "hardhat.config.cts", "hardhat.config.js", "hardhat.config.cjs")
 _RUN_SCRIPT = {"yarn": "yarn", "npm": "npm run", "pnpm": "pnpm run"}
 _RUN_BINARY = {"yarn": "yarn", "npm": "npx", "pnpm": "pnpm exec"}
 
@@ -34,10 +35,7 @@ def release_to_write(harness: Harness, schema: int | None = None) -> Release:
 
 def contract_workspaces(project: Project) -> dict[str, Package]:
     """Return the first package that uses Hardhat and the first that uses Foundry, by the tool's name."""
-    config_files = {
-        "hardhat": ("hardhat.config.ts", "hardhat.config.js", "hardhat.config.cjs"),
-        "foundry": ("foundry.toml",),
-    }
+    config_files = {"hardhat": HARDHAT_CONFIGS, "foundry": ("foundry.toml",)}
     programs = {"hardhat": "hardhat ", "foundry": "forge "}
     found: dict[str, Package] = {}
     for package in [*project.workspaces, project.root]:
@@ -48,7 +46,7 @@ def contract_workspaces(project: Project) -> dict[str, Package]:
     return found
 
 
-def _in_package(project: Project, package: Package, words: str, *, script: bool) -> str:
+def command_in_package(project: Project, package: Package, words: str, *, script: bool) -> str:
     """Return the command that runs a script, or else a binary, in `package` from the project's root."""
     manager, name = project.manager, shlex.quote(package.name or f"./{package.folder}")
     run = _RUN_SCRIPT[manager] if script else _RUN_BINARY[manager]
@@ -64,9 +62,9 @@ def _in_package(project: Project, package: Package, words: str, *, script: bool)
 
 def _script_command(project: Project, package: Package, name: str) -> str:
     """Return the command for a script. It uses `run` if Yarn has a command of the same name, such as `check`."""
-    command = _in_package(project, package, shlex.quote(name), script=True)
+    command = command_in_package(project, package, shlex.quote(name), script=True)
     if project.manager == "yarn" and name not in resolve(project, command).scripts:
-        return _in_package(project, package, f"run {shlex.quote(name)}", script=True)
+        return command_in_package(project, package, f"run {shlex.quote(name)}", script=True)
     return command
 
 
@@ -174,4 +172,4 @@ def hardhat_deploy(project: Project, tags: list[str]) -> Deploy | None:
     reset = "" if has_deploy_records(project) else " --reset"
     only = f" --tags {shlex.quote(','.join(tags))}" if tags else ""
     words = f"hardhat deploy --network {network}{reset}{only}"
-    return Deploy(_in_package(project, package, words, script=False), names[0])
+    return Deploy(command_in_package(project, package, words, script=False), names[0])

@@ -10,6 +10,7 @@ from ..parsing.files import Files
 from ..parsing.markdown import Markdown
 from ..parsing.nodes import ABSENT, Document, DocumentError, Node, Text
 from ..releases.known_releases import Release
+from .acceptance import Acceptance
 from .checklist import Checklist
 from .gates import Command, Gate, SecretPattern, commands_of, gates_of, patterns_of
 from .journey_links import JourneyIndex, JourneyLink, Tracing, journeys_of, trace_checklist
@@ -64,6 +65,7 @@ class Recipe:
     def read_all(self) -> None:
         """Read every side file now, so that later calls read no file."""
         _ = self.parts, self.prompt_overrides, self.ignore_file
+        self.acceptance.read_all()
 
     def _validator(self, name: str) -> Document:
         reference = self.settings.validator_file(name)
@@ -171,6 +173,10 @@ class Recipe:
     @cached_property
     def commands(self) -> list[Command]:
         return commands_of(self.settings, self.command_validator.root, self.smoke.root)
+
+    @cached_property
+    def acceptance(self) -> Acceptance:
+        return Acceptance(self.files, self.commands)
 
     @cached_property
     def smoke_visits(self) -> list[tuple[Node, Route]]:

@@ -39,6 +39,8 @@ class Facts(NamedTuple):
     scan_result: ScanResult
     doctor: Verdict
     windows: bool
+    acceptance_server: Resolution  # what the server command of the acceptance tests runs
+    acceptance_has_hardhat: bool  # whether the folder of the contract tests has a Hardhat config
 
 
 class CheckContext:

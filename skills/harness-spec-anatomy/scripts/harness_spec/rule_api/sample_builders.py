@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Optional
 
+from ..recipe.acceptance import FOLDER, SETTINGS, WEB
 from ..recipe.spec_keys import CHECKLIST, COMMANDS, PRD, SMOKE, SPEC, STATIC
 from ..releases.known_releases import SUCCESSOR_FILE
 
@@ -20,6 +21,12 @@ CHAIN_BLOCK = (
 )
 TWO_PRDS = f"prd:\n  - {PRD}\n  - .harness/next.md\n"
 JOURNEY = "## Journeys\n\n1. **See tips.** On `/tips` a visitor sees the latest tips.\n"
+ACCEPTANCE_TEST = (
+    'test("See tips", async ({ page }) => {\n'
+    '  await page.goto("/tips");\n'
+    '  await expect(page.getByText("latest tips")).toBeVisible();\n'
+    "});"
+)
 
 
 def spec(text: str) -> SampleFiles:
@@ -81,6 +88,19 @@ def checklist(*assertions: str) -> SampleFiles:
 def chain(more: str = "") -> SampleFiles:
     """Return a sample with CHAIN on. `more` is added to the `chainValidation` block."""
     return checklist(assertion(executableWithTestSigner=True)) | spec(EVALUATE_ON + CHAIN_BLOCK + more)
+
+
+def acceptance(test: str = ACCEPTANCE_TEST, prd_path: str = PRD, server: str = "yarn dev") -> SampleFiles:
+    """Return a sample with the acceptance gate and one test file. The kit's files are only stand-ins."""
+    gates = f'{{"name": "build", "command": "yarn build"}},\n  {{"name": "acceptance", "command": "{WEB.command}"}}'
+    increment = f'{{"prd": "{prd_path}", "test": "01-tips.spec.cjs"}}'
+    return {
+        COMMANDS: f'{{"commands": [\n  {gates}\n]}}',
+        SETTINGS: f'{{"server": {{"command": "{server}"}},\n "increments": [{increment}]}}',
+        f"{FOLDER}/01-tips.spec.cjs": test,
+        f"{FOLDER}/{WEB.runner}": "// the kit",
+        f"{FOLDER}/{WEB.library}": "// the kit",
+    }
 
 
 def package(members: str) -> SampleFiles:

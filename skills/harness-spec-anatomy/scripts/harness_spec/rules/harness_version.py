@@ -15,7 +15,8 @@ from .remedy_commands import migrate_command
 
 def _format_pin_command(context: CheckContext, release: Release) -> str:
     """Return the command that pins `release` and its peers, formatted for a message."""
-    return f"`{pin_command(context.project, release, _wanted_stages(context))}`"
+    stages = [*_wanted_stages(context), *context.recipe.acceptance.stages_with_same_needs]
+    return f"`{pin_command(context.project, release, dict.fromkeys(stages))}`"
 
 
 def _wanted_stages(context: CheckContext) -> list[str]:

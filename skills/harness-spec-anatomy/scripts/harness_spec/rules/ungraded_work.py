@@ -32,7 +32,7 @@ _TEST_COMMAND = re.compile(
 def _passes_without_changes(context: CheckContext) -> bool:
     """Tell whether, as far as the files show, an agent that changes nothing would pass."""
     recipe, settings = context.recipe, context.settings
-    asked_to_grade = settings.validator_on or settings.checklists or settings.deploys
+    asked_to_grade = settings.validator_on or settings.checklists or settings.deploys or recipe.acceptance.on
     unreadable = any(file.violations for file in recipe.validated_files) or not recipe.static.root.entries
     new_route = any(not context.app_has(route) for _, route in recipe.smoke_visits)
     awaits_a_script_or_file = any(found.missing for command, found in context.commands if command.role == "validator")
@@ -60,7 +60,8 @@ def _all_assertions(context: CheckContext) -> list[Assertion]:
 def _ungraded_routes(context: CheckContext, increment: Increment) -> list[Route]:
     """Return the increment's new routes that nothing grades.
 
-    With a checklist, only an assertion grades a route. Without one, a SMOKE visit or a gate on the page's file does.
+    An acceptance test that names a route grades it. So does an assertion, or, if there is no checklist, a SMOKE visit
+    or a gate on the page's file.
     """
     recipe = context.recipe
     if increment.checklist:
@@ -72,6 +73,9 @@ def _ungraded_routes(context: CheckContext, increment: Increment) -> list[Route]
         graded += [route for _, route in recipe.smoke_visits]
         if recipe.smoke_visits:  # another rule reports a journey's page that SMOKE does not visit
             graded += [journey.page for journey in increment.journeys if journey.page]
+    if any(test.increment == increment.number for test in recipe.acceptance.tests):
+        graded += [route for journey in increment.journeys for route in journey.routes]  # a test may reach it by a link
+    graded += recipe.acceptance.routes
     seen, own = RouteSet(graded), increment.prd.own_routes
     new = (route for route in own if context.first_with_route(route) == increment.number and not context.app_has(route))
     return [route for route in new if not seen.matches(route)]
@@ -134,10 +138,11 @@ _TWO_INCREMENTS = spec(TWO_PRDS) | {".harness/next.md": "Show totals on `/tips`.
 
 
 def _increments_with_own_checks(context: CheckContext) -> set[int]:
-    """Return the numbers of the increments that deliver a route or file which a gate or an assertion needs."""
+    """Return the numbers of the increments that have acceptance tests, or deliver what a gate or assertion needs."""
     routes = [route for assertion in _all_assertions(context) for _, route in assertion.routes]
     routes += [route for _, route in context.recipe.smoke_visits]
     numbers = {context.first_with_route(route) for route in routes if not context.app_has(route)}
+    numbers |= {test.increment for test in context.recipe.acceptance.tests}
     return numbers | {
         context.first_to_deliver(gate.path) for gate in context.recipe.gates if not context.kind(gate.path)
     }
@@ -145,7 +150,7 @@ def _increments_with_own_checks(context: CheckContext) -> set[int]:
 
 @rule("increment-ungraded", NOTE, "PRD checklist?", bad=_TWO_INCREMENTS | _GATED_PAGE, good=_GATED_PAGE, guess=True)
 def increment_ungraded(context: CheckContext) -> Hits:
-    """No gate or assertion checks a later increment.
+    """No gate, acceptance test or assertion checks a later increment.
 
     When the first increment has passed, every gate already passes. So does a checklist with no new assertion. You pay
     for the later increment, and it passes whatever the agent does.

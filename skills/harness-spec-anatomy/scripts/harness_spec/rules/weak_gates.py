@@ -127,6 +127,7 @@ def gate_script_missing(context: CheckContext) -> Hits:
     earlier command may create the file.
     """
     expected = {gate.path for gate in needed_gates(context)} | set(context.facts.created_by_install)
+    expected.update(context.recipe.acceptance.missing_kit_files)  # `acceptance-kit-missing` reports these
     expected |= files_created_by([program for _, resolution in context.commands for program in resolution.programs])
     for gate, resolution in _gate_commands(context):
         for position, program in enumerate(resolution.programs):

@@ -10,6 +10,7 @@ from ...project.gate_commands import contract_workspaces, gate_commands
 from ...project.workspaces import Project
 from ...recipe.routes import RouteSet, parse_route, routes_of_files
 from ...rule_api.context import CheckContext
+from .acceptance_gates import gate_entries, suites_of
 from .recipe_files import Data
 from .time_limits import MeasuredSeconds, command_entry
 
@@ -70,4 +71,6 @@ def project_settings(brief: Data, project: Project, measured: MeasuredSeconds) -
     }
     if ".env" in created:
         values.update(forbiddenFiles=forbidden, secretScan={"failOnFiles": forbidden})
-    return values, _static_validator(project, brief["increments"][0], forbidden), {"commands": commands}
+    # The acceptance tests fail until the feature is built, so they are not in the baseline.
+    validator = {"commands": [*commands, *gate_entries(suites_of(brief), measured)]}
+    return values, _static_validator(project, brief["increments"][0], forbidden), validator

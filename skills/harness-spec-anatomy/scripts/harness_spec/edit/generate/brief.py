@@ -60,6 +60,7 @@ _JOURNEY = mapping(
         "example": _text("A real path for a route that is a pattern."),
         "outcome": _text("What the user sees at the end.", required=True),
         "wallet": _flag("Whether it needs a wallet."),
+        "names": _texts("The labels, button names and test ids that its acceptance tests use. The PRD prints them."),
         "states": mapping(
             "What the page shows on the way.",
             _REFUSED,
@@ -86,6 +87,7 @@ INCREMENT_SHAPE = mapping(
         "services": _texts("The Hedera services that it uses."),
         "non_goals": _texts("What must be left out."),
         "given": _texts("Known data, such as an account or a topic. It goes into the PRD."),
+        "interface": _text("In Solidity: the contracts, functions, events and errors that its contract test uses."),
         "files": _FILES,
         "contains": _CONTAINS,
         "journeys": Field(
@@ -122,6 +124,7 @@ _KEYS = {
     "contracts": _text(
         "The workspace that the gates also cover.", choices=("none", "hardhat", "foundry"), default="none"
     ),
+    "acceptance": _flag("Whether tests against a fake mirror node grade each increment. Not on 3.x."),
     "server": _text("The dev server's command, where the project has no script that starts one."),
     "fail_on_console_error": Field(
         "boolean", "False where pages log errors for hosts that the run cannot reach.", _REFUSED, default=True

@@ -44,7 +44,8 @@ def list_steps_before_run(change: Change) -> None:
         change.done.append(f"left the {kind} tests out of the gates, since they fork a live network")
     _list_variables_to_export(change, context)
     if not harness.source:
-        change.left.append(f"pin the harness: `{pin_command(project, release, context.settings.stages)}`")
+        stages = [*context.settings.stages, *context.recipe.acceptance.stages_with_same_needs]
+        change.left.append(f"pin the harness: `{pin_command(project, release, stages)}`")
     if hooks := commit_hooks(project):
         change.left.append(
             f"run `{project.manager} install` and commit what it rewrites. It activates {hooks[0]}, which crashes a "

@@ -53,6 +53,12 @@ def code_span(text: str) -> str:
     return f"{ticks}{space}{_escape_controls(text)}{space}{ticks}"
 
 
+def code_block(text: str, language: str) -> str:
+    """Return a fenced block that holds exactly `text`."""
+    fence, lines = _longer_backticks(f"`` {text}"), _escape_controls(text).strip("\n").rstrip(" \t\n")
+    return f"{fence}{language}\n{lines}\n{fence}"
+
+
 def code_spans_in(line: str) -> list[str]:
     """Return the text of each code span in a line."""
     found = (match[2] for match in re.finditer(r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)", line))
@@ -71,6 +77,5 @@ def _leaves_journeys_alone(text: str) -> bool:
 def passage(text: str) -> str:
     """Return Markdown as it is, or as a code block if it would hide or add to the journeys that follow it."""
     text = _escape_controls(text).strip("\n").rstrip(" \t\n")
-    fence = _longer_backticks(f"`` {text}")
-    forms = (text, f"{fence}markdown\n{text}\n{fence}")
+    forms = (text, code_block(text, "markdown"))
     return next(filter(_leaves_journeys_alone, forms), re.sub(r"(?m)^(?=.)", "    ", text))

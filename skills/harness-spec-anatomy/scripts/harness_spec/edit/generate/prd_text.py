@@ -10,6 +10,7 @@ from ...recipe.prd import Prd
 from ...recipe.routes import Route, RouteSet, parse_route
 from ...rule_api.context import CheckContext
 from . import already_built
+from .acceptance_text import CHECK_LINES, INTERFACE_HEADING, interface_lines, name_lines
 from .brief import STATES
 from .chain_text import CHAIN_HEADING, chain_lines
 from .evaluation_rules import connects_burner_wallet
@@ -44,8 +45,10 @@ def journey_summary(journey: Data) -> str:
 
 
 def state_lines(journey: Data) -> list[str]:
+    """Return the bullets under a journey: its states, then the names that its tests use."""
     states = journey.get("states") or {}
-    return [f"- {words}: {prose(states[name])}" for name, words in STATES.items() if states.get(name)]
+    lines = [f"- {words}: {prose(states[name])}" for name, words in STATES.items() if states.get(name)]
+    return [*lines, *name_lines(journey)]
 
 
 def journey_item(marker: str, journey: Data) -> list[str]:
@@ -150,8 +153,10 @@ class PrdWriter:
         """Return the Checks section, which tells the generator what the gates demand."""
         context, recipe = self._context, self._context.recipe
         lines = []
-        if commands := [code_span(command.node.string) for command in recipe.commands if command.role == "validator"]:
+        validators = [command.node.string for command in recipe.commands if command.role == "validator"]
+        if commands := [code_span(line) for line in validators if line not in [suite.command for suite in CHECK_LINES]]:
             lines.append(f"- These commands succeed, in this order: {', '.join(commands)}.")
+        lines += [CHECK_LINES[suite] for suite in recipe.acceptance.gates]
         existing = [route.text for _, route in recipe.smoke_visits if context.app_has(route)]
         if kept := dict.fromkeys([*existing, *keep]):
             lines.append(f"- {KEPT_PAGES_PREFIX}{', '.join(map(code_span, kept))}.")
@@ -170,6 +175,7 @@ class PrdWriter:
             "Journeys": [
                 line for number, journey in enumerate(journeys, 1) for line in journey_item(f"{number}. ", journey)
             ],
+            INTERFACE_HEADING: interface_lines(increment),
             KNOWN_DATA: _bullets(increment.get("given")),
             "Hedera services": _bullets(increment.get("services"), "None beyond what the journeys need."),
             CHAIN_HEADING: chain_lines(self._context),

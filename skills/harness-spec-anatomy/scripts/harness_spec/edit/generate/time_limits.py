@@ -12,6 +12,7 @@ MeasuredSeconds = Mapping[str, float]  # seconds that earlier runs took, by comm
 
 # Scaffold HBAR on two busy cores: a cold install, a build, the first answer from `/`, and a new page's first load.
 _USUAL_SECONDS = {"install": 900, "build": 256, "server": 100, "route": 19}
+_USUAL_SECONDS |= {"acceptance": 120, "acceptance-contracts": 120}  # a failing test waits before it fails
 _MARGIN = {"install": 2}
 _USUAL_MARGIN = 5  # the same build has taken 672 s beside other work
 
