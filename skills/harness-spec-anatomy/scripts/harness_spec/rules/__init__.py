@@ -19,6 +19,8 @@ TOPICS = {
     "package_scripts": "Scripts and package managers",
     "commands": "Commands",
     "weak_gates": "Gates that prove too little",
+    "acceptance": "Acceptance gates",
+    "acceptance_tests": "Acceptance tests",
     "prd_text": "PRDs and prompts",
     "already_built": "Copies of earlier PRDs",
     "assertions": "Assertions",
