@@ -30,7 +30,7 @@ def test_four_stages_and_three_increments(empty):
         (1, "/tips/[id]", "visited", ["E2"]),
         (2, "/leaders", "not gated", ["E3"]),
     ]
-    assert plan["next"] == "yarn hedera-harness run .harness/spec.yaml"
+    assert " yarn hedera-harness run .harness/spec.yaml " in plan["next"]
     picture = run("plan", empty.root, "--format", "markdown").out.partition("```mermaid")[2].partition("```")[0]
     assert picture.count("subgraph") == 3
     order = ["GENERATE", "ASSERT", "CHAIN", "SMOKE", "EVALUATE"]
@@ -128,8 +128,8 @@ def test_what_cannot_be_read_is_unknown_and_no_start_command_is_given(project):
         "unknown",
         None,
     )
-    assert text.splitlines()[3].startswith(".harness/spec.yaml:1:1: error[missing-file]")
-    assert "The run cannot start: a file of the recipe is missing" in text and "journey-without-assertion" in text
+    assert text.splitlines()[2].startswith(".harness/spec.yaml:1:1: error[missing-file]")
+    assert "Do not start a run yet. First fix `missing-file`" in text and "journey-without-assertion" in text
 
 
 def test_each_tie_says_how_it_was_made(project):
@@ -166,10 +166,10 @@ def test_engines_node_is_held_against_this_machine(project, allowed, present):
     assert (need.need, need.present) == (f"node {allowed}", present)
 
 
-def test_the_verdict_and_the_start_command_come_first(project):
+def test_the_verdict_comes_first_and_the_start_command_at_the_end(project):
     lines = run("plan", project.root, "--no-doctor").out.splitlines()
-    assert lines[:2] == ["check-spec: OK", f"To start the run: {project.plan().next}"]
-    assert lines[-1] == "check-spec: OK"
+    assert lines[0] == lines[-1] == "check-spec: OK"
+    assert lines[-5:-3] == ["To start the run:", f"  {project.plan().next}"]
 
     project.lay(sample_builders.spec("colour: red"))
     assert run("plan", project.root, "--no-doctor", "--short").out.startswith("check-spec: 1 finding(s)\n")

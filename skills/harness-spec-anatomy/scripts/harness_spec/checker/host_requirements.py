@@ -10,12 +10,13 @@ from typing import NamedTuple
 from ..parsing.escaping import command_outline, format_code
 from ..process.child import Child, which
 from ..project.commands.known_programs import HOST_TOOLS
+from ..project.watch_limit import count_paths, raise_limit_command, watch_limit
 from ..recipe.spec_keys import AGENT_PROGRAMS
 from ..releases.version_ranges import range_excludes
 from ..rule_api.context import CheckContext
 from ..rule_api.name_checks import is_variable_name
 
-_ACCOUNT_ID = re.compile(r"\d+\.\d+\.\d+")
+ACCOUNT_ID = re.compile(r"\d+\.\d+\.\d+", re.ASCII)
 _ECDSA_KEY = re.compile(
     r"""
     (?:0x)?
@@ -28,7 +29,7 @@ _ECDSA_KEY = re.compile(
 )
 # For each key of `chainValidation.operator`: what its variable is for, its valid form, and what to say of another.
 _OPERATOR_VARIABLES = {
-    "accountIdEnv": ("CHAIN's operator account", _ACCOUNT_ID, "it must look like 0.0.123, with nothing after it"),
+    "accountIdEnv": ("CHAIN's operator account", ACCOUNT_ID, "it must look like 0.0.123, with nothing after it"),
     "privateKeyEnv": ("CHAIN's operator key", _ECDSA_KEY, "it must be an ECDSA key in hex, with nothing after it"),
 }
 
@@ -38,6 +39,34 @@ class HostNeed(NamedTuple):
     why: str
     present: bool | None  # None if it was not tested
     fault: str = ""  # what is wrong, if it is there but cannot be used
+
+
+class Watches(NamedTuple):
+    """The paths that the harness would watch, and how many Linux allows."""
+
+    paths: int
+    limit: int
+    installed: bool  # else the baseline's install will add many paths
+    raise_command: str  # "" if today's paths fit
+
+
+def count_watches(context: CheckContext) -> Watches | None:
+    """Compare the project's size with the watch limit. Return None if the run has no such limit."""
+    limit, files = watch_limit(), context.project.files
+    if not limit:
+        return None
+    paths = count_paths(files.root)
+    installed = bool(files.kind("node_modules") or files.kind(".pnp.cjs"))
+    return Watches(paths, limit, installed, raise_limit_command(paths) if paths > limit else "")
+
+
+def _watch_need(watches: Watches) -> HostNeed:
+    name, why = "file watches", f"the project has {watches.paths:,} paths, and this host can watch {watches.limit:,}"
+    if watches.raise_command:
+        return HostNeed(name, why, False, f"run `{watches.raise_command}`")
+    if not watches.installed:
+        return HostNeed(name, f"{why}; an install adds many paths, so plan again after it", None)
+    return HostNeed(name, why, True)
 
 
 def _start_node(root: str) -> Child | None:
@@ -90,7 +119,7 @@ def _operator_needs(context: CheckContext) -> Iterator[HostNeed]:
             yield HostNeed(name, f"{why}, exported in the shell", valid, fault if value and not valid else "")
 
 
-def host_needs(context: CheckContext) -> list[HostNeed]:
+def host_needs(context: CheckContext, watches: Watches | None = None) -> list[HostNeed]:
     """Return the programs and variables that a run needs, and whether this machine has them."""
     files = context.project.files
     node = _start_node(files.root)
@@ -100,6 +129,8 @@ def host_needs(context: CheckContext) -> list[HostNeed]:
         programs.append(HostNeed(name, why, bool(found)))
     version = node.finish().out.strip().lstrip("v") if node else ""
     needs = [*_node_needs(context, version if re.fullmatch(r"\d+\.\d+\.\d+", version) else ""), *programs]
+    if watches:
+        needs.append(_watch_need(watches))
     if not context.release.has_recipes:
         for name in ("Chromium", "a sandbox"):
             needs.append(HostNeed(name, "the judge; the run's own DOCTOR tests the browser", None))

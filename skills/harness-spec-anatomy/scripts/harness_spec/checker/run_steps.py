@@ -11,6 +11,9 @@ from ..project.source_facts import commit_hooks
 from ..recipe.routes import routes_of_files
 from ..recipe.spec_keys import STAGES
 from ..rule_api.context import CheckContext
+from .build_context import RecipeLocation
+from .own_commands import own_command
+from .start_command import IDLE_VARIABLE, harness_verb, idle_limit_ms
 
 STAGES_OF_VALIDATE_COMMANDS = {"validate": ("ASSERT", "SMOKE"), "validate-semantic": ("EVALUATE", "CHAIN")}
 
@@ -25,11 +28,6 @@ class PlanStep(NamedTuple):
     stage: str
     name: str
     command: str  # as an outline; "" for what the harness does itself
-
-
-def run_command(context: CheckContext) -> str:
-    """Return the name of the harness command that starts a run of this recipe."""
-    return "run" if context.settings.runs_in_clone else context.release.run_in_place
 
 
 def _why_off(context: CheckContext) -> dict[str, str]:
@@ -76,7 +74,7 @@ def harness_commands(context: CheckContext) -> list[HarnessCommand]:
     If the version is wrong or a file is missing, these are the stages that will run after that is fixed.
     """
     return [
-        _harness_command(context, run_command(context), STAGES, context.settings.obstacle),
+        _harness_command(context, harness_verb(context), STAGES, context.settings.obstacle),
         *(_harness_command(context, command, stages) for command, stages in STAGES_OF_VALIDATE_COMMANDS.items()),
     ]
 
@@ -133,12 +131,12 @@ def fork_cautions(context: CheckContext) -> Iterator[str]:
             yield f"{line} runs on a fork of a live network ({sign}), so it can time out even with correct code."
 
 
-def cautions(context: CheckContext) -> Iterator[str]:
+def cautions(context: CheckContext, location: RecipeLocation) -> Iterator[str]:
     """Yield what the user should know before the run. None of it is a finding."""
     settings = context.settings
     yield from fork_cautions(context)
     for number in _finished_increments(context):
-        advice = f"If it is done, run `harness-spec remove-increment {number}`"
+        advice = f"If it is done, run `{own_command(location, 'remove-increment', str(number), root_option=True)}`"
         yield f"Increment {number}'s files and routes already exist, so you would pay for it again. {advice}."
     if settings.chain_on and not settings.deploy_runs:
         why = "its deploy commands never run" if settings.deploys else "it has no deploy command"
@@ -147,6 +145,9 @@ def cautions(context: CheckContext) -> Iterator[str]:
         names = format_list(deploy["name"].string for deploy in settings.deploys)
         yield f"`validate-semantic` skips the deploy ({names}). It does not return its test signer's HBAR."
     if hooks := commit_hooks(context.project):
-        yield f"The run crashes if {hooks[0]} refuses one of its commits. Start the run with `HUSKY=0`."
+        yield f"The run crashes if {hooks[0]} refuses one of its commits. So the start command has `HUSKY=0`."
     seconds = context.release.idle_seconds
-    yield f"An agent is stopped after {seconds} s of silence. Raise HARNESS_AGENT_IDLE_TIMEOUT_MS for a long build."
+    if needed := idle_limit_ms(context):
+        yield f"An agent is stopped after {seconds} s of silence. The start command raises that to {needed // 1000} s."
+    else:
+        yield f"An agent is stopped after {seconds} s of silence. Raise {IDLE_VARIABLE} for a longer build."

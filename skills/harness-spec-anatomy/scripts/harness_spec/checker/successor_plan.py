@@ -9,6 +9,7 @@ from ..recipe.successor_claims import claims_of
 from ..recipe.successor_recipe import SUCCESSOR_ATTEMPTS
 from ..rule_api.context import CheckContext
 from .run_steps import PlanStep, command_steps
+from .start_command import complete_command
 
 CAUTIONS = (
     "A second run starts from your branch and builds everything again, unless you pass `--continue`.",
@@ -39,5 +40,7 @@ def successor_start(context: CheckContext, given: str) -> str:
         return ""
     spec = next((path for path in paths if given.endswith(path)), paths[0])
     if harness.in_project and harness.release is context.release:
-        return harness_command(context.project, harness, context.release, "run --spec", spec)
-    return f"harness run --spec {shlex.quote(spec)}"
+        line = harness_command(context.project, harness, context.release, "run --spec", spec)
+    else:
+        line = f"harness run --spec {shlex.quote(spec)}"
+    return complete_command(context, line)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..checker.build_context import RecipeLocation, build_context
+from ..checker.start_command import complete_command, start_command
 from ..checker.successor_plan import successor_start
 from ..parsing.escaping import command_outline, redact_json
 from ..parsing.files import Files
@@ -63,11 +64,12 @@ def _recipe(context: CheckContext) -> dict[str, Any] | None:
 def _harness(context: CheckContext) -> dict[str, Any]:
     project, harness = context.project, context.versions.harness
     to_write = release_to_write(harness)
-    running = context.release if context.recipe.usable and context.release.has_presets else to_write
-    if context.release.has_recipes:
-        run = harness_command(project, harness, running, "run", context.recipe.spec.path)
-    else:
+    if not context.release.has_recipes:
         run = successor_start(context, "") or "harness run --spec SPEC"
+    elif context.recipe.usable:
+        run = start_command(context)
+    else:  # for the recipe that `new` would write
+        run = complete_command(context, harness_command(project, harness, to_write, "run", context.recipe.spec.path))
     return {
         "version": harness.version or None,
         "source": harness.source or None,

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from itertools import dropwhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..checker.host_requirements import HostNeed
 from ..checker.journey_coverage import Coverage
+from ..checker.own_commands import own_command
 from ..checker.plan import Plan
 from ..checker.run_steps import STAGES_OF_VALIDATE_COMMANDS
 from ..parsing.escaping import escape_markdown, escape_mermaid, safe_line
 from ..recipe.journey_links import TITLE
+from ..recipe.known_ids import KNOWN_DATA
 from ..recipe.spec_keys import STAGES
-from ..rule_api.hits import ERROR
+from ..rule_api.mirror_evidence import TINYBARS_PER_HBAR
 from .check_output import finding_lines, stages_line, verdict_line
 from .sections import Section, findings_section, section_markdown, section_text
 
@@ -120,10 +122,25 @@ def _lost_run_sections(plan: Plan) -> list[Section]:
         return []
     opening = (
         f"Today's recipe still has the cause of the last lost run, {plan.lost_run['run']}. "
-        "For details, run `harness-spec diagnose`."
+        f"For details, run `{own_command(plan.location, 'diagnose')}`."
     )
     causes = [f"{cause['message']}; {cause['remedy']}" for cause in plan.lost_run["causes"]]
     return [Section("Last run", (), [], [opening, *causes])]
+
+
+def _mirror_sections(plan: Plan) -> list[Section]:
+    """Return the section that says what `--online` looked up."""
+    if not plan.mirror:
+        return []
+    rows: list[tuple[str, ...]] = [
+        (answer.name, answer.state, answer.kind, answer.trouble or answer.where) for answer in plan.mirror.ids
+    ]
+    remarks = [] if rows else [f'No PRD has an id under a "{KNOWN_DATA}" heading, so none was looked up.']
+    if operator := plan.mirror.operator:
+        balance = "" if operator.tinybars is None else f"{operator.tinybars // TINYBARS_PER_HBAR:,} whole HBAR"
+        detail = ", ".join(filter(None, [operator.trouble, operator.key_type, balance]))
+        rows.append(("CHAIN's operator", operator.state, "account", detail))
+    return [Section("Mirror node", ("id", "state", "kind", "detail"), rows, remarks)]
 
 
 def _settings_section(plan: Plan) -> Section:
@@ -141,7 +158,7 @@ def _sections(plan: Plan) -> list[Section]:
     sections.append(Section("Host", ("need", "state", "for"), list(map(_host_row, plan.host)), [_tree_remark(plan)]))
     if plan.commands:
         sections += [_gates_section(plan), _coverage_section(plan)]
-    return sections
+    return [*sections, *_mirror_sections(plan)]
 
 
 def _verbose_sections(plan: Plan) -> list[Section]:
@@ -167,27 +184,31 @@ def _short_sections(plan: Plan) -> list[Section]:
         if need.present is False:
             name, state, why = _host_row(need)
             remarks.append(f"{name}: {state} ({why})")
-    return [*_lost_run_sections(plan), Section("Plan", (), [], [*remarks, _tree_remark(plan)])]
+    return [*_lost_run_sections(plan), *_mirror_sections(plan), Section("Plan", (), [], [*remarks, _tree_remark(plan)])]
 
 
-def _start_advice(plan: Plan) -> str:
-    """Return the command that starts the run, or the reason not to start it."""
-    if plan.next and any(finding.severity == ERROR for finding in plan.result.findings):
-        return "Do not start a run yet: fix the errors below first."
-    if plan.next:
-        return f"To start the run: `{plan.next}`"
-    if not plan.settings:
-        return ""
-    return f"The run cannot start: {plan.result.obstacle or 'see the findings'}."
+class _Advice(NamedTuple):
+    sentence: str
+    command: str = ""
+
+
+def _closing_advice(plan: Plan) -> list[_Advice]:
+    """Return what to do next: the first fix, or else the start command after what it still needs."""
+    if fix := plan.first_fix:
+        opening = f"Do not start a run yet. First fix `{fix.rule}` at {fix.path}:{fix.line}"
+        return [_Advice(f"{opening}:", plan.fix_command) if plan.fix_command else _Advice(f"{opening}: {fix.remedy}")]
+    if not plan.next:
+        return [_Advice(f"The run cannot start: {plan.result.obstacle or 'see the findings'}.")]
+    advice = []
+    if plan.watches and plan.watches.raise_command:
+        advice.append(_Advice("First raise the watch limit, or the run crashes:", plan.watches.raise_command))
+    return [*advice, _Advice("To start the run:", plan.next)]
 
 
 def plan_text(plan: Plan, *, colour: bool = False, short: bool = False, verbose: bool = False) -> list[str]:
-    """Return the plan as text. The verdict comes first. It is also the last line, as in `check`."""
+    """Return the plan as text. It starts with the verdict. It ends with what to do next, and the verdict again."""
     verdict = verdict_line([plan.result], colour)
-    lines = [verdict]
-    if start := _start_advice(plan):
-        lines.append(safe_line(start.replace("`", "") if plan.next else start))
-    lines.append("")
+    lines = [verdict, ""]
     if plan.result.findings:
         lines += [*finding_lines(plan.result.findings, colour), ""]
     sections = _short_sections(plan) if short else _sections(plan)
@@ -195,6 +216,8 @@ def plan_text(plan: Plan, *, colour: bool = False, short: bool = False, verbose:
         sections += _verbose_sections(plan)
     for section in sections:
         lines += section_text(section)
+    for sentence, command in _closing_advice(plan):
+        lines += [safe_line(sentence), safe_line(f"  {command}"), ""] if command else [safe_line(sentence), ""]
     return [*lines, stages_line(plan.result), verdict]
 
 
@@ -215,8 +238,6 @@ def _mermaid_chart(plan: Plan) -> list[str]:
 
 def plan_markdown(plan: Plan, *, verbose: bool = False) -> list[str]:
     lines = ["# Harness plan", "", f"**{escape_markdown(verdict_line([plan.result]))}**", ""]
-    if start := _start_advice(plan):
-        lines += [escape_markdown(start), ""]
     lines += section_markdown(findings_section(plan.result))
     if plan.commands and plan.commands[0].stages:
         lines += _mermaid_chart(plan)
@@ -225,4 +246,9 @@ def plan_markdown(plan: Plan, *, verbose: bool = False) -> list[str]:
         sections += _verbose_sections(plan)
     for section in sections:
         lines += section_markdown(section)
+    lines += ["## Next", ""]
+    for sentence, command in _closing_advice(plan):
+        lines += [escape_markdown(sentence), ""]
+        if command:
+            lines += [safe_line(f"    {command}"), ""]  # an indented block, which no text in it can close
     return lines

@@ -9,7 +9,7 @@ COMMANDS = {
         arguments=[
             ROOT,
             value("--run", "ID", "the name of a folder in .harness/runs (default: the newest)"),
-            value("--console", "FILE", "the run's saved terminal output; a crash's message is only there"),
+            value("--console", "FILE", "the run's terminal output (default: what plan's start command saved)"),
             flag("--fix", "apply the remedies that are safe"),
             flag("--diff", "show what --fix would change, and write nothing"),
             output_format("markdown", "json"),

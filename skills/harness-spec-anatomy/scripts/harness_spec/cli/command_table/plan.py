@@ -1,6 +1,6 @@
 """The arguments and help of `plan` and `inspect`."""
 
-from .common import CHECK_SCHEMA, FAIL_ON, NO_DOCTOR, ROOT, Command, flag, output_format
+from .common import CHECK_SCHEMA, FAIL_ON, NO_DOCTOR, ROOT, Command, flag, output_format, value
 
 COMMANDS = {
     "plan": Command(
@@ -14,6 +14,8 @@ COMMANDS = {
             FAIL_ON,
             flag("--short", "show only what you must act on (text format only)"),
             flag("--verbose", "also show the settings and the skipped rules (JSON always has them)"),
+            flag("--online", "ask the mirror node about the ids in the known data, and about CHAIN's operator"),
+            value("--mirror", "URL", "with --online, the only mirror node to ask (default: Hedera's public ones)"),
         ],
         handler="plan:run_plan",
     ),
