@@ -125,7 +125,7 @@ def test_plan_shows_the_commands_in_order_and_how_to_start(app):
         ("TEST", "yarn next:build"),
         ("EVALUATE", "yarn next:dev"),
     ]
-    assert plan["next"] == "yarn hedera-harness run --spec specs/tip-jar.md"
+    assert "yarn hedera-harness run --spec specs/tip-jar.md" in plan["next"]
     assert all("--continue" in run("plan", app.root, *flags).out for flags in ([], ["--short"], ["--format=markdown"]))
     assert json.loads(run("inspect", app.root).out)["specs"] == ["specs/tip-jar.md"]
 

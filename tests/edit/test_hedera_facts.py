@@ -7,7 +7,7 @@ import pytest
 
 import apps
 from briefs import STAGE_SETS, brief, pin
-from harness_spec.edit.generate.known_ids import confirmation_urls
+from harness_spec.recipe.known_ids import confirmation_urls
 from harness_spec.recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, PRD
 from projects import run
 

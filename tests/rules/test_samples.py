@@ -18,8 +18,8 @@ from projects import UNGRADED, graded, no_input_or_output
 
 LINES = [line for file in Path(__file__).with_name("places").iterdir() for line in file.read_text("utf-8").splitlines()]
 PLACES = {line.split()[0]: line for line in LINES}
-# Those of `prove` are found by running a project, and have tests of their own.
-RULES_WITHOUT_PROVE = [name for name in RULES if not RULES[name].check.__module__.endswith(".proof")]
+# Those of `prove` need a running project, and those of `plan --online` a mirror node. They have tests of their own.
+RULES_WITHOUT_PROVE = [name for name in RULES if not RULES[name].check.__module__.endswith((".proof", ".mirror_node"))]
 
 
 def needs_scan(name, sample):

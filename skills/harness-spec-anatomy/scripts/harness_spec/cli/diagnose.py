@@ -8,9 +8,11 @@ import sys
 from argparse import Namespace
 
 from ..checker.build_context import locate_recipe
+from ..checker.own_commands import own_command
 from ..diagnose.artifacts.console import Console
 from ..diagnose.artifacts.events import base_name
 from ..diagnose.artifacts.run_index import RUNS, RunIndex
+from ..diagnose.artifacts.saved_console import saved_console
 from ..diagnose.causes import Diagnosis, Verdict
 from ..diagnose.diagnosis import diagnose
 from ..diagnose.lessons import lessons_of
@@ -35,7 +37,7 @@ def _choose_run(run_index: RunIndex, wanted: str | None) -> str:
         ]
         if tree.changed:
             reasons.append(f"today {tree.reason}: {format_list(tree.changed)}")
-        raise EditError(*reasons, "`harness-spec plan` shows what would stop it")
+        raise EditError(*reasons, f"`{own_command(run_index.location, 'plan')}` shows what would stop it")
     found = run_index.folders[:1] if wanted is None else run_index.matching(decode_system_name(wanted))
     if len(found) != 1:
         names = format_list(map(base_name, found or run_index.folders))
@@ -43,9 +45,9 @@ def _choose_run(run_index: RunIndex, wanted: str | None) -> str:
     return found[0]
 
 
-def _read_console(path: str | None, folder: str) -> Console:
+def _read_console(run_index: RunIndex, path: str | None, folder: str) -> Console:
     if path is None:
-        return Console()
+        return saved_console(run_index, folder)
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
             return Console.read(file, "console" if path == "-" else decode_system_name(path), base_name(folder))
@@ -79,7 +81,7 @@ def run(arguments: Namespace) -> int:
     extra: dict[str, object] = {}
     try:
         folder = _choose_run(run_index, arguments.run)
-        console = _read_console(arguments.console, folder)
+        console = _read_console(run_index, arguments.console, folder)
         diagnosis = diagnose(run_index, folder, console)
         if arguments.fix or arguments.diff:
             lines, extra = _fix(run_index, folder, diagnosis, only_show=arguments.diff)

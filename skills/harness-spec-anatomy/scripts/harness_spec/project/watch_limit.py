@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 
 WATCH_LIMIT_FILE = "/proc/sys/fs/inotify/max_user_watches"
@@ -18,7 +19,14 @@ def watch_limit() -> int:
 
 def count_paths(root: str) -> int:
     """Count the paths that Node.js watches on Linux: all files and folders, with `node_modules` and `.git`."""
-    return 1 + sum(len(folders) + len(files) for _, folders, files in os.walk(root))
+    count, folders = 1, [root]
+    while folders:  # `os.walk` takes several times as long, since it looks up each folder and link again
+        with contextlib.suppress(OSError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                count += 1
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+    return count
 
 
 def raise_limit_command(paths: int) -> str:

@@ -17,6 +17,7 @@ from ..recipe.model import Recipe
 from ..recipe.prd import Prd
 from ..recipe.routes import Route, RouteSet, parse_route, routes_of_files
 from ..releases.known_releases import SUCCESSOR
+from .mirror_evidence import MirrorEvidence
 from .schema_versions import Versions
 
 _MIN_SEARCH_LENGTH = 4  # A shorter text would be found in any PRD.
@@ -41,6 +42,7 @@ class Facts(NamedTuple):
     windows: bool
     acceptance_server: Resolution  # what the server command of the acceptance tests runs
     acceptance_has_hardhat: bool  # whether the folder of the contract tests has a Hardhat config
+    mirror: MirrorEvidence | None = None  # only `plan --online` asks the mirror node
 
 
 class CheckContext:

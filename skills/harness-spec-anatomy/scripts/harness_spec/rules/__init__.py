@@ -28,6 +28,7 @@ TOPICS = {
     "routes": "Routes",
     "ungraded_work": "What nothing grades",
     "repeated_assertions": "Repeated assertions",
+    "mirror_node": "Found by `plan --online`",
     "proof": "Found by `prove`",
     "successor": "hedera-harness 3.x",
     "ignores": "Ignores",

@@ -21,6 +21,7 @@ class Console:
     def __init__(self) -> None:
         self.lines: list[Evidence] = []
         self.foreign = False  # it shows runs, and none is this one
+        self.names_run = False  # it shows the start of this run
 
     @classmethod
     def read(cls, file: IO[bytes], path: str, run: str) -> Console:
@@ -30,7 +31,7 @@ class Console:
             if b"[hedera-harness] " in line and _OPENING.search(text := line.decode("utf-8", "replace")):
                 ours = run in text
                 found = found or ours
-                console.foreign = not found
+                console.foreign, console.names_run = not found, found
                 if ours:
                     kept.clear()
             if ours:

@@ -8,10 +8,10 @@ from difflib import SequenceMatcher
 
 from ...parsing.markdown import Block
 from ...recipe.journeys import sections
+from ...recipe.known_ids import ENTITY_ID, KNOWN_DATA
 from ...recipe.prd import Prd
-from .known_ids import ENTITY_ID
 from .markdown_text import one_line
-from .prd_format import ALREADY_BUILT, APP_SENTENCE, CONTEXT, DELIVERABLES, GOAL, KNOWN_DATA, ROUTE_PREFIX
+from .prd_format import ALREADY_BUILT, APP_SENTENCE, CONTEXT, DELIVERABLES, GOAL, ROUTE_PREFIX
 
 _REPEATED_SECTIONS = (GOAL, CONTEXT, KNOWN_DATA, DELIVERABLES)
 _NOT_REPEATED_PREFIXES = (APP_SENTENCE, f"{ROUTE_PREFIX}`")

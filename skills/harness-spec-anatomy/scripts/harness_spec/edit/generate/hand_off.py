@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import posixpath
 
+from ...checker.own_commands import own_command
 from ...parsing.escaping import format_list
 from ...project.gate_commands import contract_tests_use_fork
 from ...project.installed_harness import pin_command
 from ...project.source_facts import commit_hooks, variables_read
+from ...recipe.known_ids import confirmation_urls
 from ...rule_api.context import CheckContext
 from ..write.change import Change
 from .chain_text import gated_contract_kinds
-from .known_ids import confirmation_urls
 from .recipe_files import Data
 
 
@@ -47,7 +48,9 @@ def list_steps_before_run(change: Change) -> None:
         stages = [*context.settings.stages, *context.recipe.acceptance.stages_with_same_needs]
         change.left.append(f"pin the harness: `{pin_command(project, release, stages)}`")
     if hooks := commit_hooks(project):
+        plan = own_command(change.location, "plan")
         change.left.append(
             f"run `{project.manager} install` and commit what it rewrites. It activates {hooks[0]}, which crashes a "
-            f"run by refusing its commit, so put `HUSKY=0` before the command that starts the run"
+            f"run by refusing its commit. "
+            f"So start the run with the command that `{plan}` prints, which has `HUSKY=0`"
         )

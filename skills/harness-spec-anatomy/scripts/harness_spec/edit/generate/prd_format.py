@@ -6,7 +6,6 @@ They are a stored format. Users have PRDs with these exact texts, so do not rewo
 GOAL = "Goal"
 CONTEXT = "Context"
 ALREADY_BUILT = "Already built"
-KNOWN_DATA = "Known data"
 DELIVERABLES = "Deliverables"
 CHECKS = "Checks"
 

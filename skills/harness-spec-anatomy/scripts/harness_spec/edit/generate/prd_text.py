@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 
 from ...project.source_facts import contributor_guide, menu_file
+from ...recipe.known_ids import KNOWN_DATA
 from ...recipe.prd import Prd
 from ...recipe.routes import Route, RouteSet, parse_route
 from ...rule_api.context import CheckContext
@@ -25,7 +26,6 @@ from .prd_format import (
     EXAMPLE_PREFIX,
     GOAL,
     KEPT_PAGES_PREFIX,
-    KNOWN_DATA,
     NEEDLES_PREFIX,
     ROUTE_PREFIX,
 )
