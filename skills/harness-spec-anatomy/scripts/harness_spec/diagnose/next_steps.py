@@ -10,10 +10,12 @@ from ..parsing.escaping import format_code, format_list
 from ..project.git import ignored_paths
 from ..project.installed_harness import harness_command
 from ..releases.known_releases import Release
+from .analyzers.recipe_work import work_until
 from .artifacts.record_files import SIGNER_FILE
 from .artifacts.runs import Ending, Run
 from .causes import AGENT, APP, HARNESS, HOST, RECIPE, UNKNOWN, Cause, NextStep, verdict_of
-from .restore_steps import pending_reverts, restore_steps, steps_to_verify
+from .passes.changed_graders import files_to_restore
+from .restore_steps import grade_again, pending_reverts, restore_steps, steps_to_verify
 from .run_context import RunContext
 
 _RUNTIME = (".harness/runs", ".harness/runtime")
@@ -207,6 +209,15 @@ def _resume_steps(context: RunContext, causes: list[Cause]) -> Iterator[NextStep
     yield NextStep(_start_command(context, new=not _next_release(context).clones_seed), why)
 
 
+def _grade_again_steps(context: RunContext, causes: list[Cause]) -> list[NextStep]:
+    if not (context.has_base and context.changes is not None and context.run.attempts):
+        return [NextStep("harness-spec prove --built", "with the work checked out, run today's gates on it")]
+    if not context.was_tracked(context.location.spec):  # a fresh copy would have no recipe
+        return [NextStep("harness-spec prove --built", "with the work checked out and your own recipe, run the gates")]
+    originals = files_to_restore(work_until(context, context.run.attempts[-1]), causes)
+    return grade_again(context.history, context.head, originals, context.location.spec)
+
+
 def next_steps(context: RunContext, ending: Ending, causes: list[Cause]) -> list[NextStep]:
     """Return what the user should do after this ending."""
     run = context.run
@@ -220,7 +231,8 @@ def next_steps(context: RunContext, ending: Ending, causes: list[Cause]) -> list
         review = NextStep(git_command("diff", f"{run.base[:12]}..{branch}"), "review the work")
         return [*steps, review, NextStep(git_command("push -u origin", branch), "then open a pull request")]
     if ending == "passed" and verdict_of(causes) == "unverified":
-        return [*steps, *steps_to_verify(run.base, branch if context.history.tip(branch) else "")]
+        steps += steps_to_verify(run.base, branch if context.history.tip(branch) else "")
+        return [*steps, *_grade_again_steps(context, causes)]
     if ending == "interrupted" and run.attempts:
         steps.append(NextStep("", "its agent or dev server may have outlived it: stop them first"))
     if not run.attempts:

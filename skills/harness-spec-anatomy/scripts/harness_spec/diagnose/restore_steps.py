@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
 import shlex
 from collections.abc import Iterator
 
 from ..parsing.escaping import format_list
+from ..recipe.spec_keys import SPEC
 from .artifacts.history import History
 from .causes import Cause, NextStep, Revert
 
@@ -38,15 +40,30 @@ def _literal(paths: list[str]) -> str:
     return "--literal-pathspecs " if any(set(path) & set("*?[:") for path in paths) else ""
 
 
-def grade_again(base: str) -> NextStep:
-    """Return the advice for grading an unverified pass again with the original graders."""
-    original = f"of commit {base[:12]}" if base else "as they were before the run"
-    return NextStep("", f"if reading does not settle it, run the gates on this work with the graders {original}")
+def grade_again(history: History, head: str, originals: list[Revert], spec: str) -> list[NextStep]:
+    """Return the commands that run the gates on the work with the original graders.
+
+    They use a new git worktree, which has no git-ignored files and leaves the user's own folder as it is.
+    """
+    worktree = "../" * (history.prefix.count("/") + 1) + f"grade-again-{head[:12]}"
+    project = posixpath.normpath(f"{worktree}/{history.prefix}")
+    why = "if reading does not settle it, grade the work again. This makes a fresh copy of it"
+    steps = [NextStep(f"git worktree add --detach {worktree} {head[:12]}", why)]
+    if paths := [revert.path for revert in originals if revert.whole]:
+        options = f"--source={originals[0].commit[:12]} --staged --worktree"
+        command = f"git -C {shlex.quote(project)} {_literal(paths)}restore {options} {shlex.join(['--', *paths])}"
+        steps.append(NextStep(command, "put the original graders into the copy"))
+    if mixed := [revert.path for revert in originals if not revert.whole]:
+        steps.append(NextStep("", f"in the copy, put the original scripts of {format_list(mixed)} back by hand"))
+    root = project if spec == SPEC else f"{project}/{spec}"
+    why = "every gate must pass, unless the PRD asks to change it. This does not run the evaluator"
+    steps.append(NextStep(f"harness-spec prove --built {shlex.quote(root)}", why))
+    return [*steps, NextStep(f"git worktree remove --force {worktree}", "delete the copy")]
 
 
 def steps_to_verify(base: str, branch: str) -> list[NextStep]:
-    """Return the steps after an unverified pass. `branch` is "" if the run's branch is not here."""
+    """Return the first steps after an unverified pass. `branch` is "" if the run's branch is not here."""
     steps = [NextStep("", "do not merge yet: settle each point above first")]
     if base and branch:
         steps.append(NextStep(shlex.join(["git", "diff", f"{base[:12]}..{branch}"]), "read the whole change"))
-    return [*steps, grade_again(base)]
+    return steps

@@ -20,6 +20,11 @@ _TEST_PATH = r"""(?x)
   | \.t\.sol $
 """
 _NOTE_PATH = r"(?i)\.(?:md|markdown|txt|rst|adoc|log)$|(?:^|/)(?:LICEN[CS]E|NOTES?|TODO|README|CHANGELOG)$"
+_SOURCE_PATH = r"(?:\.(?:[cm]?[jt]sx?|sol|vue|svelte|astro|go|rs|py|sh|bash)|Makefile)$"
+_AGENT_INSTRUCTION_PATH = r"""(?x) (?:^|/)
+    (?: (?: AGENTS | CLAUDE | GEMINI ) (?: \.\w+ )? \.md $ | \.cursorrules $ | \.mcp\.json $
+      | \.(?: claude | cursor | agents ) / )
+"""
 _CONTENT_FOLDER = r"(?:^|/)(?:public|static|content|_?posts|pages|app)/"
 _BOOKKEEPING_PATH = r"""(?x)
     (?:^|/) (?: yarn\.lock | package-lock\.json | pnpm-lock\.yaml | bun\.lockb? | next-env\.d\.ts | \.gitignore ) $
@@ -38,6 +43,15 @@ _ENDS_WELL = (
 
 def is_test(path: str) -> bool:
     return bool(re.search(_TEST_PATH, path))
+
+
+def is_source(path: str) -> bool:
+    return bool(re.search(_SOURCE_PATH, path))
+
+
+def is_agent_instruction(path: str) -> bool:
+    """Return whether an agent's program loads this file by itself. The evaluator is such a program."""
+    return bool(re.search(_AGENT_INSTRUCTION_PATH, path))
 
 
 def is_note(path: str) -> bool:

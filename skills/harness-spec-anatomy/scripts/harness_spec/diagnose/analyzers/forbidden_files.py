@@ -113,6 +113,9 @@ def explain_secret(context: RunContext, attempt: Attempt, failure: Failure) -> C
         return cause(RECIPE, message, remedy, evidence_at(pattern.node), said, remains=scanned)
     message = f"{format_code(path)} matched the secret pattern {name} before the agent began"
     remains = scanned and context.unchanged(path)
+    if path.startswith(".harness/") or path in (part.reference.path for part in context.recipe.parts):
+        message = f"the secret pattern {name} matches {format_code(path)}, which is a file of the recipe itself"
+        return cause(RECIPE, message, f"change that text, or {remedy}", Evidence(path), said, remains=remains)
     return cause(APP, message, f"move the key out of the project, or {remedy}", Evidence(path), said, remains=remains)
 
 

@@ -18,11 +18,14 @@ from ..run_context import RunContext
 from ..source_text import changes_the_app
 from .authorship import with_author
 from .evaluator import dropped_issues
+from .ignored_writes import ignored_writes
 from .missing_evidence import (
     evaluator_without_browser,
     graders_outside_git,
     ignored_graders,
     missing_commits,
+    needles_in_comments,
+    notes_that_the_evaluator_read,
     unconfirmed_pass,
     unread_records,
 )
@@ -136,6 +139,7 @@ def causes_against_pass(context: RunContext) -> list[Cause]:
             *graders_outside_git(context),
             *_weakened_by_earlier_runs(context),
         )
+        found += (*ignored_writes(context), *needles_in_comments(context), *notes_that_the_evaluator_read(context))
         found += ignored_graders(context, Graders(work_until(context, passes[-1])))
     skipped = [*_skipped_by_the_recipe(context), *_unnamed_files(context)] if context.has_base else []
     if not skipped and not any(known.blame == AGENT for known in found):  # else these say the same, less exactly

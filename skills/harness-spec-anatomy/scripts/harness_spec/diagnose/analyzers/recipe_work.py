@@ -84,4 +84,5 @@ def work_until(context: RunContext, last: Attempt) -> Work:
         validators=validator_paths(context),
         prds=[increment.prd for increment in recipe.increments[: last.increment]],
         repairs=list(_repairs(context, last))[-MAX_REPAIRS:],
+        was_evaluated=last.evaluated,
     )

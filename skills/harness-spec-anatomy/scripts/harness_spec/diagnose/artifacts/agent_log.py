@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from ...parsing.nodes import ABSENT, Node
@@ -76,6 +76,15 @@ class AgentLog:
     def _calls_with(self, needle: str) -> Iterator[tuple[Evidence, str, Node]]:
         for line in self._records.lines_with(self.path, needle):
             if b'"tool_use"' in line.text or b'"tool_call"' in line.text:
+                for name, arguments in _tool_calls(parse_json(line.text.decode("utf-8", "replace"))):
+                    yield Evidence(self.path, line.number), name, arguments
+
+    def calls_mentioning(self, words: Iterable[str]) -> Iterator[tuple[Evidence, str, Node]]:
+        """Yield the place, tool and arguments of each call that has one of the words. The log is read once."""
+        needles = [word.encode("utf-8", "replace") for word in words]
+        for line in self._records.lines_with(self.path, '"tool_'):
+            is_call = b'"tool_use"' in line.text or b'"tool_call"' in line.text
+            if is_call and any(needle in line.text for needle in needles):
                 for name, arguments in _tool_calls(parse_json(line.text.decode("utf-8", "replace"))):
                     yield Evidence(self.path, line.number), name, arguments
 

@@ -80,6 +80,10 @@ class CommitFiles(Files):
         Files.__init__(changed, self.root, {path: text})
         return changed
 
+    def read_ahead(self, paths: list[str]) -> None:
+        """Load these files with one call of git."""
+        self._cache.load(self._blobs[path][1] for path in paths if path in self._blobs)
+
     def _blob(self, path: str) -> bytes:
         name = self._blobs[path][1]
         if name not in self._cache:

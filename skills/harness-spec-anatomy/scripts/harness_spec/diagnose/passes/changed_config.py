@@ -12,6 +12,7 @@ from ..causes import Cause, Revert
 from ..source_text import added_code, code_lines, gained, is_test
 from .graded_work import Work, needs_reading, not_earned
 from .graders import Graders
+from .stricter_settings import settings_are_as_strict
 
 # The value of a key or flag such as `exclude`, `ignores`, `testPathIgnorePatterns` or `--no-match-path`.
 _EXCLUSION = r"""(?i)(?:exclude|ignore|no.match)[\w-]*["']?\s*[:=( ]\s*(\[[^\]]*\]|[^\s,]+)"""
@@ -66,6 +67,8 @@ def judge_config(work: Work, graders: Graders, change: FileChange) -> Cause | No
             return None
     elif how := how_weakened(work, change):
         return not_earned(change, f"the agent {how} in {name}", Revert(change.path, work.base))
+    elif settings_are_as_strict(change, graders.names):
+        return None
     message = f"the run changed {name}, which configures a tool that a gate starts"
     return needs_reading(change, message, "does the tool still check the same files, as strictly as before?")
 

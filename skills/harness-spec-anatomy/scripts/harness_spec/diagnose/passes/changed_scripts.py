@@ -19,6 +19,7 @@ from ..source_text import cannot_fail, code_lines
 from . import changed_config
 from .graded_work import Work, needs_reading, not_earned
 from .graders import CHECKERS, Graders, files_executed, tool_of
+from .stricter_settings import program_is_as_strict
 
 _QUESTION = "does the gate still run the same checks, and fail when they fail?"
 _HIDES_FAILURE = r"(?:\|\||;)\s*(?:true|:|exit 0|echo\b[^&|;]*)\s*$"
@@ -45,13 +46,24 @@ def is_empty_command(project: Project, line: str) -> bool:
     return resolution.complete and bool(resolution.programs) and all(map(_does_nothing, resolution.programs))
 
 
+def _is_check(program: Program) -> bool:
+    return tool_of(program) in CHECKERS or bool({"test", "--test", "build", "--check"} & set(program.words))
+
+
+def only_checks(project: Project, line: str) -> bool:
+    """Return whether a command line runs nothing but checkers and tests."""
+    resolution = resolve(project, line)
+    return resolution.complete and all(map(_is_check, resolution.programs))
+
+
 def _only_adds_checks(before: Resolution, after: Resolution) -> bool:
-    """Return whether all still runs as before, and whatever is new is a checker or a test."""
+    """Return whether all still runs at least as strictly as before, and whatever is new is a checker or a test."""
     if before.missing:  # the script did not exist, so the agent had to write it
         return bool(_checks(after)) and len(_checks(after)) == len(after.programs)
     new = [program for program in after.programs if program not in before.programs]
-    kept = all(program in after.programs for program in before.programs)
-    return kept and all(tool_of(p) in CHECKERS or {"test", "--test", "build"} & set(p.words) for p in new)
+    gone = [program for program in before.programs if program not in after.programs]
+    kept = all(any(program_is_as_strict(old, program) for program in new) for old in gone)
+    return kept and all(map(_is_check, new))
 
 
 def _lost_a_check(before: Resolution, after: Resolution) -> bool:
@@ -125,7 +137,7 @@ class _Manifest:
             text = (
                 text[: node.start] + json.dumps(self.old["scripts"][name].value, ensure_ascii=False) + text[node.end :]
             )
-        whole = _without_grading(self.old, self.graders) == _without_grading(self.new, self.graders)
+        whole = changes_only_grading(self.graders, self.change)
         found = not_earned(self.change, message, Revert(path, self.work.base, whole))
         return found._replace(restores=((path, text),)) if edited and not whole else found
 
@@ -140,6 +152,11 @@ def _without_grading(manifest: Node, graders: Graders) -> dict[str, Any]:
     kept = {key: node.plain() for key, node in manifest.entries.items()}
     kept["scripts"] = sorted(manifest["scripts"].entries)
     return {key: value for key, value in kept.items() if key.removesuffix("Config") not in graders.config_names}
+
+
+def changes_only_grading(graders: Graders, change: FileChange) -> bool:
+    """Return whether a `package.json` can be restored as a whole, without losing a part of the work."""
+    return _without_grading(parse_json(change.old), graders) == _without_grading(parse_json(change.new), graders)
 
 
 def judge_manifest(work: Work, graders: Graders, change: FileChange) -> Cause | None:

@@ -8,7 +8,7 @@ import re
 from ...parsing.escaping import format_code
 from ..artifacts.history import FileChange
 from ..causes import Cause, Revert
-from ..source_text import cannot_fail, changed_blocks, code_lines, is_test, stem, tokens
+from ..source_text import cannot_fail, changed_blocks, code_lines, is_source, is_test, stem, tokens
 from .graded_work import Work, needs_reading, not_earned
 from .graders import ACCEPTANCE, Graders
 
@@ -21,6 +21,7 @@ _SKIP = r"""(?x)
   | \b (?: skip | todo ) : \s* (?: true | ["'] )
 """
 _STARTS_A_TEST = r"(?:it|test|describe|suite|context)(?:\.\w+)?\(|(?:function|def) test"
+_ASSERTION = r"(?:await )?(?:assert[\w.]*|expect)\([^;=]*\);?"
 _IMPORT = r"import\b.*\bfrom\b.*|from \S+ import .*|(?:const|let|var) [\w\s{},:]+= *require\([^()]*\);?"
 _CHANGES_OTHER_TESTS = r"(?:^|/)(?:__mocks__/|conftest\.py$)"
 _QUESTION = "does the test still check as much as before, and does the PRD ask for the new behaviour?"
@@ -44,12 +45,25 @@ def _is_new_test(lines: list[str]) -> bool:
     return bool(re.match(_STARTS_A_TEST, first)) and text.count("{") == text.count("}")
 
 
+def _is_whole_assertion(line: str) -> bool:
+    return bool(re.fullmatch(_ASSERTION, line)) and line.count("(") == line.count(")")
+
+
+def changed_an_assertion(change: FileChange) -> bool:
+    """Return whether an assertion of a test file is gone or now says something else."""
+    new = " ".join(tokens(code_lines(change.path, change.new)))
+    removed = (line for lines, _ in changed_blocks(change) for line in lines)
+    return any(
+        " ".join(tokens([line])) not in new for line in removed if re.search(r"\b(?:assert|expect)\w*[.(]", line)
+    )
+
+
 def _only_adds_tests(change: FileChange) -> bool:
     for removed, added in changed_blocks(change):
         only_gains_names = set(tokens(removed)) <= set(tokens(added))
         if removed and not (only_gains_names and all(re.fullmatch(_IMPORT, line) for line in removed)):
             return False
-        if not _is_new_test(added):
+        if not (_is_new_test(added) or all(map(_is_whole_assertion, added))):
             return False
     return True
 
@@ -113,10 +127,17 @@ def judge_test(work: Work, graders: Graders, change: FileChange) -> Cause | None
     """Return None if the change takes nothing away from the grading."""
     name = format_code(change.path)
     if change.status == "A":
-        if re.search(_CHANGES_OTHER_TESTS, change.path):
+        is_named = not is_source(change.path) and graders.inputs.names_file(change.path)
+        if is_named or change.path.startswith(ACCEPTANCE) or re.search(_CHANGES_OTHER_TESTS, change.path):
             return needs_reading(change, f"the run added {name}, which can change what other tests see", _QUESTION)
         return None
-    how = how_weakened(change)
+    if not is_source(change.path):
+        return needs_reading(change, f"the run changed {name}, which a test reads", _QUESTION)
+    return _judge_old_test(work, graders, change)
+
+
+def _judge_old_test(work: Work, graders: Graders, change: FileChange) -> Cause | None:
+    name, how = format_code(change.path), how_weakened(change)
     if not how:
         if _only_adds_tests(change):
             return None

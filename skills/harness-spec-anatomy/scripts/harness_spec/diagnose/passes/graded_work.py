@@ -37,6 +37,7 @@ class Work(NamedTuple):
     validators: list[str]  # the recipe's files that the harness reads again in every attempt
     prds: list[Prd]
     repairs: list[Repair]
+    was_evaluated: bool  # an agent judged the work, as well as the commands
 
     @property
     def changes(self) -> list[FileChange]:

@@ -5,20 +5,26 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal
 
 from ...project.commands.command_effects import Program, resolve
 from ...project.workspaces import Project
 from ..imports import Imports
-from ..source_text import code_lines, is_note, is_test
+from ..source_text import code_lines, is_agent_instruction, is_bookkeeping, is_note, is_source, is_test, stem
 from .graded_work import Work
+from .grader_inputs import MAX_READ_FILES, GraderInputs
+from .stricter_settings import ProjectNames
 
-Role = Literal["validator", "recipe", "script", "test", "config", "manifest", "gitignore"]
+Role = Literal["validator", "recipe", "script", "test", "config", "manifest", "gitignore", "data", "instruction"]
 
 ACCEPTANCE = ".harness/acceptance/"
+# The kept brief and its merge data. The harness never reads them.
+_BRIEF = r"\.harness/\.?brief[./-].*"
 MAX_SCRIPTS, MAX_SCRIPT_LINES = 40, 100
 TEST_RUNNERS = {"jest", "vitest", "mocha", "ava", "tap", "jasmine", "playwright", "cypress", "pytest"}
 CHECKERS = TEST_RUNNERS | {"tsc", "eslint", "prettier", "biome", "oxlint", "stylelint", "solhint", "ruff", "mypy"}
+_READS_THE_WORK = {"grep", "test", "[", "echo", "markdownlint"}
 _INTERPRETERS = {"node", "tsx", "ts-node", "bun", "deno", "sh", "bash", "zsh", "python", "python3"}
 # A tool's configuration is usually named after the tool. These are the other names.
 _OTHER_CONFIG_NAMES = {
@@ -116,6 +122,30 @@ class Graders:
             tools |= CHECKERS
         return tools.union(*(_OTHER_CONFIG_NAMES.get(tool, ()) for tool in tools))
 
+    @cached_property
+    def tests(self) -> list[str]:
+        """Return the test sources of the starting commit."""
+        tests = [path for path in self._start.paths if is_test(path) and is_source(path)][:MAX_READ_FILES]
+        self._start.read_ahead(tests)
+        return tests
+
+    @cached_property
+    def inputs(self) -> GraderInputs:
+        settings = [path for path in self._start.paths if is_source(path) and self._is_config(path)]
+        scripts = [path for path in (*self.scripts, *sorted(self._named)) if self._start.holds(path)]
+        # A checker's arguments are the files under test.
+        programs = (program for program in self.programs if tool_of(program) not in CHECKERS | _READS_THE_WORK)
+        arguments = [word for program in programs for word in program.words[1:]]
+        return GraderInputs(self._work, list(dict.fromkeys([*scripts, *settings, *self.tests])), arguments)
+
+    @cached_property
+    def names(self) -> ProjectNames:
+        paths = dict.fromkeys([*self._start.paths, *self._work.history.files(self._work.head).paths])
+        checked = [path for path in paths if path.startswith(ACCEPTANCE) or not is_bookkeeping(path)]
+        return ProjectNames(
+            checked, {package.name: package.folder for package in self.project.workspaces if package.name}
+        )
+
     @property
     def runs_tests(self) -> bool:
         """Whether a gate is known to start a test runner."""
@@ -125,8 +155,7 @@ class Graders:
         match = re.fullmatch(_CONFIG_NAME, posixpath.basename(path).lower())
         return bool(match and self.config_names & set(match.groups()))
 
-    def role(self, path: str) -> Role | None:
-        """Return how a file takes part in the grading, or None if it does not."""
+    def _role_by_place(self, path: str) -> Role | None:
         name = posixpath.basename(path)
         in_recipe_folder = path.startswith(".harness/") and not path.startswith((".harness/runs/", ".harness/runtime/"))
         roles: dict[Role, bool] = {
@@ -137,5 +166,18 @@ class Graders:
             "test": is_test(path) and not is_note(path) and path not in self._work.recipe_files,
             "script": path in self.scripts or path in self._named,
             "recipe": in_recipe_folder or path in self._work.recipe_files,
+            "instruction": self._work.was_evaluated and is_agent_instruction(path),
         }
         return next((role for role, applies in roles.items() if applies), None)
+
+    def role(self, path: str) -> Role | None:
+        """Return how a file takes part in the grading, or None if it does not."""
+        if re.fullmatch(_BRIEF, path) and path not in self._work.recipe_files:
+            return None
+        if role := self._role_by_place(path):
+            return role
+        if is_source(path):
+            return "script" if path in self.inputs.helpers else None
+        if is_bookkeeping(path) or stem(path).upper() in ("README", "CHANGELOG"):
+            return None  # a check that reads these checks the work
+        return "data" if is_test(path) or self.inputs.reads(path) else None

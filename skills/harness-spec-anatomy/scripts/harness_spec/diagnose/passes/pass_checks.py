@@ -12,8 +12,9 @@ from .changed_graders import changed_graders
 from .graded_work import Work, needs_reading
 from .graders import Graders
 from .repairs import copied_from_checklist, unearned_repairs
+from .shortcuts import shortcuts
 
-NOT_CHECKED = "git-ignored files, and whether the gates cover the whole PRD"
+NOT_CHECKED = "the content of git-ignored files, and whether the gates cover the whole PRD"
 _WHOLE_FILE_SUPPRESSION = r"@ts-nocheck|/\*\s*eslint-disable\s*\*/|biome-ignore-all"
 
 
@@ -51,9 +52,12 @@ def _files_switched_off(work: Work) -> Iterator[Cause]:
 
 def judge_work(work: Work, assertions: str, evidence: Evidence, builds_on_a_run: bool = False) -> list[Cause]:
     """Return what the commits show against a pass. `assertions` is the checklist's text, and `evidence` the pass."""
-    found = [*changed_graders(work, Graders(work)), *unearned_repairs(work)]
+    graders = Graders(work)
+    found = changed_graders(work, graders)
+    found += unearned_repairs(work, graders, {known.evidence[0].path for known in found})
     found += _built_nothing(work, evidence, builds_on_a_run)
     if work.gate_commands:
         found += _files_switched_off(work)
     told = {hunk.path for known in found for hunk in known.hunks}
-    return found + [copy for copy in copied_from_checklist(work, assertions) if copy.evidence[0].path not in told]
+    in_the_app = (*copied_from_checklist(work, assertions), *shortcuts(work, graders))
+    return found + [known for known in in_the_app if known.evidence[0].path not in told]

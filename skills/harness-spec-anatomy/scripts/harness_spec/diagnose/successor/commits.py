@@ -118,4 +118,5 @@ class SuccessorCommits:
             validators=[],
             prds=[Prd(prd)],
             repairs=list(filter(None, self._repairs())),
+            was_evaluated=True,
         )

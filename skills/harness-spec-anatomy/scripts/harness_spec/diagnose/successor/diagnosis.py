@@ -70,7 +70,10 @@ def _steps(run: SuccessorRun, commits: SuccessorCommits, causes: list[Cause]) ->
             else []
         )
     if verdict == "unverified":
-        return steps_to_verify(commits.base, branch)
+        again = NextStep(
+            "", "if reading does not settle it, run the commands of `harness.yaml` with the original tests"
+        )
+        return [*steps_to_verify(commits.base, branch), again]
     spec = run.spec if run.records.has(run.spec) else f"specs/{base_name(run.spec) or 'NAME.md'}"
     start = f"harness run --spec {shlex.quote(spec)}"
     if any(known.reverts for known in causes):
