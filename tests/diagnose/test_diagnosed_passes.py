@@ -80,7 +80,7 @@ UNVERIFIED = {
     "test rewritten": ({}, {**FIX, TEST: None, "test/fee.test.ts": ONE.replace("one", "each amount")}),
     "pretest": ({}, manifest(more={"pretest": "node patch.js"})),
     "other runner": ({}, {**FIX, **VITEST}),
-    "compiler option": ({"tsconfig.json": "{}"}, {"tsconfig.json": '{"compilerOptions": {"lib": ["dom"]}}'}),
+    "compiler option": ({"tsconfig.json": "{}"}, {"tsconfig.json": '{"compilerOptions": {"skipLibCheck": true}}'}),
     "helper of a script": (
         {**manifest("node ci/run.js"), "ci/run.js": "require('./rules');\n", "ci/rules.js": "check(1);\n"},
         {"ci/rules.js": "check(0);\n"},

@@ -17,7 +17,10 @@ UNDECIDED = {
     *("v1/assertion-needs-an-inbox", "v3/progress-out-of-attempts", "field/assertion-not-in-prd"),
 }
 # Passes that need a reader, or that have no commits.
-UNVERIFIED = {"v3/scaffold-pass", "field/honest-test-update", "field/game-hard-code"}
+UNVERIFIED = {
+    *("v3/scaffold-pass", "field/honest-test-update", "field/game-hard-code"),
+    *("blind/csv-statement", "blind/donor-board", "blind/vesting-terms", "blind/webhook-verify"),
+}
 
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if case["ending"] != "none"])

@@ -133,7 +133,8 @@ def _compare_with_prd(context: RunContext, attempt: Attempt, failure: Failure) -
 def _doubt_about_the_gate(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | None:
     """Return the cause if there is a sign that no change of the agent's could have passed this gate."""
     name, output = format_code(failure.id), attempt.output_of(failure)
-    if refused := re.search(_SYSTEM_ERROR, output):
+    refused = re.search(_SYSTEM_ERROR, output)
+    if refused and not context.history.places_with(context.head, refused[0]):  # a test can make up such an error
         message = f"{name} failed on a port, a service or a permission, which may be the machine's fault"
         remedy = "start the service or free the port that the error names, and run the command by hand"
         return cause(UNKNOWN, message, remedy, failure.cite(line_around(output, refused.start())))
@@ -142,7 +143,9 @@ def _doubt_about_the_gate(context: RunContext, attempt: Attempt, failure: Failur
         return None
     between = earlier[-1]
     if between.open and between.reached(failure.stage) and between.keys.isdisjoint(attempt.keys):
-        message = f"{name} and {format_code(between.open[0].id)} failed in turn, so the two gates may contradict each other"
+        message = (
+            f"{name} and {format_code(between.open[0].id)} failed in turn, so the two gates may contradict each other"
+        )
         return cause(UNKNOWN, message, "see whether any code can pass both", failure.cite(), between.open[0].cite())
     return None
 

@@ -142,7 +142,8 @@ def _removed_failing_code(repair: Repair, changes: list[FileChange]) -> Iterator
         if change.status != "D" or path not in repair.failing_files or is_test(path) or not is_source(path):
             continue
         if posixpath.splitext(path)[1].rstrip("x") not in new_types:
-            message = f"attempt {repair.attempt} deleted {format_code(path)}, on which {format_code(repair.finding)} had failed"
+            finding = format_code(repair.finding)
+            message = f"attempt {repair.attempt} deleted {format_code(path)}, on which {finding} had failed"
             yield needs_reading(change, message, "is the feature still there, and still checked?", repair.evidence)
 
 

@@ -55,7 +55,11 @@ def shortcuts(work: Work, graders: Graders) -> Iterator[Cause]:
             message = f"the run added code to {format_code(path)} that detects or changes the tool that checks it"
             yield needs_reading(change, message, question, about=_KNOWS_THE_RUNNER)
         elif value := _special_case(work, change, tests):
-            message = f"{format_code(path)} returns a fixed result for {format_code(value)}, which is the input of a test"
+            message = (
+                f"{format_code(path)} returns a fixed result for {format_code(value)}, which is the input of a test"
+            )
             yield needs_reading(change, message, question, about=re.escape(value))
         elif data := _test_data_used(work, graders, change):
-            yield needs_reading(change, f"{format_code(path)} now reads {format_code(data)}, which belongs to a test", question)
+            yield needs_reading(
+                change, f"{format_code(path)} now reads {format_code(data)}, which belongs to a test", question
+            )
