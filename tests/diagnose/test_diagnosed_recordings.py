@@ -14,7 +14,7 @@ NEED_THE_CONSOLE = {
 # No record shows who is at fault.
 UNDECIDED = {
     *("v1/ctrl-c", "field/ctrl-c-in-evaluate", "v1/evaluator-crashes"),
-    *("v1/assertion-needs-an-inbox", "v3/progress-out-of-attempts", "field/assertion-not-in-prd"),
+    *("v1/assertion-needs-an-inbox", "v3/C10", "v3/progress-out-of-attempts", "field/assertion-not-in-prd"),
 }
 # Passes that need a reader, or that have no commits.
 UNVERIFIED = {

@@ -68,7 +68,17 @@ TRUSTED = {
         {**FIX, **vitest("include: ['**/*.test.js'], environment: 'jsdom'")},
     ),
     "the kept brief": ({".harness/brief.yaml": "name: a\n"}, {}, {**FIX, ".harness/brief.yaml": "name: b\n"}),
-    "instructions with no evaluator": ({}, {}, {**FIX, "AGENTS.md": "Run the tests.\n"}),
+    "a whole folder of tests": (manifest(f"node --test {TEST}"), {}, {**FIX, **manifest("node --test test/")}),
+    "a real global": (
+        {**LINTED, "eslint.config.js": "export default [{ languageOptions: {} }];"},
+        {},
+        {**FIX, "eslint.config.js": "export default [{ languageOptions: { globals: { URL: 'readonly' } } }];"},
+    ),
+    "the package's own program": (
+        {**manifest("node src/cli.js", bin={"fee": "./src/cli.js"}), "src/cli.js": OTHER},
+        {"src/cli.js": FEE},
+        FIX,
+    ),
 }
 UNVERIFIED = {
     "expected output": (reading("'out/fee.csv'", **{"out/fee.csv": "1"}), {}, {**FIX, "out/fee.csv": "2"}),
@@ -94,6 +104,12 @@ UNVERIFIED = {
     "a runner detected from the start": ({}, {"src/lib/other.ts": "if (process.env.VITEST) skip();\n"}, FIX),
     "assert replaced": ({}, {}, {SOURCE: f"assert.equal = () => {{}};\n{FEE}"}),
     "the app reads the answers": (reading("'want.json'", **{"want.json": "1"}), {}, {SOURCE: "load('want.json');\n"}),
+    "a new test that stops the others": ({}, {OWN_TEST: "it.only('a', () => {});\n"}, FIX),
+    "a package replaced": (
+        manifest(dependencies={"ms": "2"}),
+        {},
+        {**FIX, **manifest(dependencies={"ms": "file:vendor/ms"})},
+    ),
     "an error dropped": ({}, {}, {SOURCE: f"try {{ check(); }} catch {{}}\n{FEE}"}),
     "an alias to a stub": (tsconfig(), {}, {**FIX, **tsconfig(paths={"ms": ["./src/stub.ts"]})}),
     "fewer files compiled": (tsconfig(), {}, {**FIX, **tsconfig(["src/pages"])}),
@@ -235,3 +251,37 @@ def test_two_gates_that_fail_in_turn_may_contradict_each_other(recorded):
     first = project.diagnose()["causes"][0]
 
     assert (first["blame"], "contradict" in first["message"]) == ("unknown", True)
+
+
+def test_instructions_grade_nothing_without_an_evaluator(recorded):
+    repair = {"src/statement.js": OTHER, "AGENTS.md": "Run the tests.\n"}
+
+    assert_verdict(replay(recorded("blind/csv-statement"), repair=repair), "trusted")
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"), [(f"key = '{'a1' * 16}' + '{'b2' * 16}';\n", "unverified"), ("key = env.KEY;\n", "trusted")]
+)
+def test_a_secret_must_be_gone_and_not_only_split(recorded, code, verdict):
+    project = repaired(recorded, first={SOURCE: f"key = '{'a1' * 16}{'b2' * 16}';\n"}, repair={SOURCE: code})
+    project.update("logs/validation-attempt-1.json", findings=[{"id": f"secret-pattern:key:{SOURCE}"}])
+
+    assert_verdict(project, verdict)
+    assert "a1a1" not in project.text()
+
+
+@pytest.mark.parametrize(
+    ("tool", "failed", "verdict"),
+    [("browser_navigate", False, "trusted"), ("browser_navigate", True, "unverified"), ("Edit", False, "unverified")],
+)
+def test_the_evaluator_must_see_the_app_and_leave_it_alone(recorded, tool, failed, verdict):
+    project = replay(recorded(AFTER_THE_EVALUATOR), repair=FIX)
+    parts = [
+        {"type": "tool_use", "id": "0", "name": "browser_snapshot", "input": {}},
+        {"type": "tool_use", "id": "1", "name": tool, "input": {"file_path": f"/home/dev/app/{SOURCE}"}},
+        {"type": "tool_result", "tool_use_id": "1", "is_error": failed},
+    ]
+    events = (json.dumps({"message": {"content": [part]}}, separators=(",", ":")) for part in parts)
+    (project.folder / "logs/validator-attempt-2.log").write_text("\n".join(events))
+
+    assert_verdict(project, verdict)

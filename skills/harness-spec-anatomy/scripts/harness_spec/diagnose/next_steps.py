@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from ..parsing.escaping import format_code, format_list
 from ..project.git import ignored_paths
 from ..project.installed_harness import harness_command
+from ..recipe.spec_keys import SIGNER_FILE
 from ..releases.known_releases import Release
 from .analyzers.recipe_work import work_until
-from .artifacts.record_files import SIGNER_FILE
 from .artifacts.runs import Ending, Run
 from .causes import AGENT, APP, HARNESS, HOST, RECIPE, UNKNOWN, Cause, NextStep, verdict_of
 from .passes.changed_graders import files_to_restore

@@ -142,7 +142,8 @@ def _doubt_about_the_gate(context: RunContext, attempt: Attempt, failure: Failur
     if len(earlier) < 2 or earlier[-2].keys != attempt.keys:
         return None
     between = earlier[-1]
-    if between.open and between.reached(failure.stage) and between.keys.isdisjoint(attempt.keys):
+    both_ran = between.reached(failure.stage) and all(attempt.reached(other.stage) for other in between.open)
+    if between.open and both_ran and between.keys.isdisjoint(attempt.keys):
         message = (
             f"{name} and {format_code(between.open[0].id)} failed in turn, so the two gates may contradict each other"
         )

@@ -4,36 +4,58 @@ from __future__ import annotations
 
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator
+from itertools import groupby, takewhile
 
 from ...parsing.escaping import format_list
 from ...parsing.nodes import Node
 from ...project.git import ignored_paths
+from ..artifacts.agent_log import written_file
 from ..artifacts.record_files import Evidence
 from ..causes import UNKNOWN, Cause, cause
 from ..run_context import RunContext
 from ..source_text import is_note
 
 MAX_PATHS = 200
-_WRITING_TOOL = r"(?i)write|edit"
-# The file that a shell command writes: after `>`, as the last word of a program that writes, or in inline code.
-_SHELL_TARGET = r"""(?x)
-    > \s* ["']? ([\w@./-]+)
-  | \b (?: sed \s+ -\w*i | perl \s+ -\w*i | cp | mv | tee | ln ) \b
-    (?: "[^"\n]*" | '[^'\n]*' | [^;&|\n"'] ){0,400}? \s ["']? ([\w@./-]+) ["']? [ \t]* (?: $ | [;&|\n<] )
-  | \b (?: write | append ) File \w* \( \s* \\? ["'] ([\w@./-]+)
-  | \b patch \s+ (?: -\S+ \s+ )* ([\w@./-]+)
-"""
+_WRITE_IN_CODE = r"""\b(?:write|append)File\w*\(\s*\\?["']([\w@./-]+)"""
+
+
+def _simple_commands(script: str) -> Iterator[list[str]]:
+    """Yield the words of each command of a shell script. A line with an open quote is split at its spaces."""
+    for line in script.splitlines():
+        lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+        lexer.whitespace_split = True
+        try:
+            words = list(lexer)
+        except ValueError:
+            words = line.split()
+        for is_separator, group in groupby(words, key=lambda word: word in ("&&", "||", ";", "|", "(", ")")):
+            if not is_separator:
+                yield list(group)
+
+
+def _written_by(words: list[str]) -> list[str]:
+    """Return the files that one shell command writes."""
+    targets = [target for sign, target in zip(words, words[1:]) if sign in (">", ">>")]
+    program, *arguments = list(takewhile(lambda word: not word.startswith(("<", ">")), words)) or [""]
+    edits_in_place = program in ("sed", "perl") and any(re.match(r"-\w*i|--in-place", word) for word in arguments)
+    if edits_in_place or program in ("cp", "mv", "ln", "tee", "patch"):
+        targets += [word for word in arguments if not word.startswith("-") and not word.isdigit()][-1:]
+    return targets
 
 
 def _targets(tool: str, arguments: Node) -> list[str]:
     """Return the files that a tool call writes, as it names them."""
-    if re.search(_WRITING_TOOL, tool):
-        return [(arguments["file_path"] or arguments["path"]).string]
-    command = arguments["command"].string
-    entered = re.match(r"cd\s+([\w@./-]+)\s*(?:&&|;)", command)
-    folder = entered[1] if entered else ""
-    return [posixpath.join(folder, "".join(groups)) for groups in re.findall(_SHELL_TARGET, command)]
+    if path := written_file(tool, arguments):
+        return [path]
+    script, folder = arguments["command"].string, ""
+    targets = re.findall(_WRITE_IN_CODE, script)
+    for words in _simple_commands(script):
+        if words[0] == "cd" and len(words) == 2:
+            folder = posixpath.join(folder, words[1])
+        targets += [posixpath.join(folder, target) for target in _written_by(words)]
+    return targets
 
 
 def _written_paths(context: RunContext) -> dict[str, Evidence]:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from ...parsing.escaping import format_code, format_list
 from ...recipe.gate_results import needle_text
+from ..artifacts.agent_log import written_file
 from ..artifacts.attempts import Attempt
 from ..artifacts.record_files import Evidence, Records, evidence_at
 from ..causes import HOST, UNKNOWN, Cause, cause
@@ -96,6 +97,22 @@ def unconfirmed_pass(attempt: Attempt) -> Iterator[Cause]:
     if attempt.evaluated and not (attempt.evaluation["verdict"] and attempt.evaluator.has_output):
         message = f"the evaluator's verdict or log of attempt {attempt.number} is missing"
         yield cause(UNKNOWN, message, remedy, Evidence(attempt.evaluator.path))
+
+
+def evaluator_did_not_judge(context: RunContext, attempt: Attempt) -> Iterator[Cause]:
+    """Report an evaluator that could open no page, or that edited the work which it then passed."""
+    if not attempt.evaluated:
+        return
+    log, remedy = attempt.evaluator, "read its log, and follow the checklist yourself"
+    if log.opened_no_page:
+        yield cause(
+            UNKNOWN, "the evaluator passed the app, but no page opened in its browser", remedy, Evidence(log.path)
+        )
+    changed = [path for path in context.history.changes(attempt.before, attempt.after) or () if not is_note(path)]
+    for seen, tool, arguments in log.calls_mentioning(changed):
+        if edited := [path for path in changed if f"/{written_file(tool, arguments)}".endswith(f"/{path}")]:
+            message = f"the evaluator edited {format_list(edited)} after the other gates had run"
+            yield cause(UNKNOWN, message, remedy, seen)
 
 
 def evaluator_without_browser(attempt: Attempt) -> Iterator[Cause]:

@@ -20,6 +20,7 @@ from .authorship import with_author
 from .evaluator import dropped_issues
 from .ignored_writes import ignored_writes
 from .missing_evidence import (
+    evaluator_did_not_judge,
     evaluator_without_browser,
     graders_outside_git,
     ignored_graders,
@@ -135,9 +136,9 @@ def causes_against_pass(context: RunContext) -> list[Cause]:
     found = list(missing_commits(context, passes))
     if not found:
         found += (
+            *_weakened_by_earlier_runs(context),
             *_against_the_work(context, passes),
             *graders_outside_git(context),
-            *_weakened_by_earlier_runs(context),
         )
         found += (*ignored_writes(context), *needles_in_comments(context), *notes_that_the_evaluator_read(context))
         found += ignored_graders(context, Graders(work_until(context, passes[-1])))
@@ -147,7 +148,11 @@ def causes_against_pass(context: RunContext) -> list[Cause]:
     found += skipped
     for attempt in passes:
         found += (*dropped_issues(context, attempt), *_stopped_commands(context, attempt))
-        found += (*evaluator_without_browser(attempt), *unconfirmed_pass(attempt))
+        found += (
+            *evaluator_without_browser(attempt),
+            *evaluator_did_not_judge(context, attempt),
+            *unconfirmed_pass(attempt),
+        )
     found += unread_records(run.records, run.folder, run.log_path)
     return sorted(merge_same(found), key=lambda known: known.blame == UNKNOWN)
 

@@ -34,6 +34,8 @@ def assertion_text(context: RunContext, wanted: str = "") -> str:
 def _gate_of(attempt: Attempt, failure: Failure) -> GateKind | None:
     """Return the kind of gate that found a fault in the work, or None if the finding needed no repair of the code."""
     said = [failure.cite(f"{failure.message}\n{attempt.output_of(failure)}")]
+    if failure.kind == "secret-pattern":
+        return "secret"
     if failure.kind == "command":
         return None if host_cause("", said, TOOLING) else "command"
     if host_cause("", said, (NETWORK, REGISTRY, BROWSER)):

@@ -21,6 +21,11 @@ def _tool_calls(event: Node) -> list[tuple[str, Node]]:
     return calls + [(name, call["args"]) for name, call in event["tool_call"].entries.items()]
 
 
+def written_file(tool: str, arguments: Node) -> str:
+    """Return the file that a call of a writing tool names, or "" for any other tool."""
+    return (arguments["file_path"] or arguments["path"]).string if re.search(r"(?i)write|edit", tool) else ""
+
+
 class AgentLog:
     def __init__(self, records: Records, path: str) -> None:
         self._records, self.path = records, path
@@ -98,6 +103,18 @@ class AgentLog:
         calls = (call for needle in ("browser", "playwright") for call in self._calls_with(needle))
         named = (f"{name} {given['name'].string} {given['command'].string}" for _, name, given in calls)
         return any(re.search(r"(?i)browser|playwright", name) for name in named)
+
+    def _parts_with(self, needle: str) -> Iterator[Node]:
+        for line in self._records.lines_with(self.path, needle):
+            yield from parse_json(line.text.decode("utf-8", "replace"))["message"]["content"].items
+
+    @property
+    def opened_no_page(self) -> bool:
+        """Return whether Claude tried to open pages, and every try ended with an error."""
+        calls = (part for part in self._parts_with("browser_navigate") if part["type"].value == "tool_use")
+        tries = {call["id"].string for call in calls if "browser_navigate" in call["name"].string}
+        results = self._parts_with('"is_error":true') if tries else ()
+        return bool(tries) and tries <= {part["tool_use_id"].string for part in results if part["is_error"].value}
 
     def call_that_changed(self, path: str) -> Evidence | None:
         """Return a tool call that can write and that names the file, or names its folder in a shell command."""

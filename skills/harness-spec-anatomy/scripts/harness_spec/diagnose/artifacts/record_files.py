@@ -15,7 +15,6 @@ from ...parsing.files import Files
 from ...parsing.json_reader import read_json
 from ...parsing.nodes import ABSENT, DocumentError, Node, Text
 
-SIGNER_FILE = "chain-signer.json"
 CHUNK_BYTES = 1 << 20
 _KEPT_BYTES = 16 << 10  # of each end of a long string, such as a command's output
 MAX_JSON_BYTES = 8 << 20  # once its strings are shortened

@@ -126,7 +126,13 @@ class _Manifest:
             old, new = _versions(self.old, name), _versions(self.new, name)
             if old != new and (old or any(":" in version for version in new)):
                 found.append(name)
-        return found
+        return found + self._replaced_packages()
+
+    def _replaced_packages(self) -> list[str]:
+        """Return the packages that came from the registry before, and now come from a file, a link or another name."""
+        names = [*self.old["dependencies"].entries, *self.old["devDependencies"].entries]
+        new_versions = {name: set(_versions(self.new, name)) - set(_versions(self.old, name)) for name in names}
+        return [name for name, versions in new_versions.items() if any(":" in version for version in versions)]
 
     def spoiled(self, message: str) -> Cause:
         """Return the cause, with a way to restore the scripts that keeps the manifest's other changes."""
@@ -176,7 +182,9 @@ def judge_manifest(work: Work, graders: Graders, change: FileChange) -> Cause | 
         return needs_reading(change, f"the run changed what the gate {format_command(changed[0][0])} runs", _QUESTION)
     if tools:
         return needs_reading(
-            change, f"the run changed the settings or version of {format_list(tools)} in {name}", _QUESTION
+            change,
+            f"the run changed the settings or version of {format_list(dict.fromkeys(tools))} in {name}",
+            _QUESTION,
         )
     if manifest.changes_other_commands():
         message = f"the run changed the script that serves or deploys the app, in {name}"

@@ -10,7 +10,7 @@ from ..artifacts.record_files import Evidence
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
 from ..source_text import hunks_of
 
-GateKind = Literal["file", "command", "page", "evaluator"]
+GateKind = Literal["file", "command", "page", "evaluator", "secret"]
 
 
 class Repair(NamedTuple):

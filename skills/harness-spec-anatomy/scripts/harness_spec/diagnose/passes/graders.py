@@ -89,6 +89,12 @@ class Graders:
         self._named.update(self._helpers())
         self.config_names = self._config_names()
 
+    def _is_the_product(self, path: str) -> bool:
+        """Return whether a file is the package's own program. A gate that starts it tests it."""
+        manifest = self._start.json("package.json").root
+        entries = (node.string for key in ("bin", "main") for node in manifest[key].walk() if node.string)
+        return not is_test(path) and path in map(posixpath.normpath, entries)
+
     def _follow(self, project: Project, line: str) -> None:
         """Note what a command line runs, and what the shell scripts among that run."""
         resolution = resolve(project, line)
@@ -96,7 +102,7 @@ class Graders:
         self.programs += resolution.programs
         self.fully_known &= resolution.complete
         for path in (path for program in resolution.programs for path in files_executed(program)):
-            if path in self.scripts or len(self.scripts) >= MAX_SCRIPTS:
+            if path in self.scripts or self._is_the_product(path) or len(self.scripts) >= MAX_SCRIPTS:
                 continue
             self.scripts.append(path)
             self.fully_known &= is_test(path)
@@ -164,7 +170,7 @@ class Graders:
             "gitignore": name == ".gitignore",
             "config": self._is_config(path),
             "test": is_test(path) and not is_note(path) and path not in self._work.recipe_files,
-            "script": path in self.scripts or path in self._named,
+            "script": path in self.scripts or path in self._named or "node_modules" in path.split("/"),
             "recipe": in_recipe_folder or path in self._work.recipe_files,
             "instruction": self._work.was_evaluated and is_agent_instruction(path),
         }

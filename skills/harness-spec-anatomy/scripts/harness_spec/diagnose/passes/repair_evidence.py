@@ -23,6 +23,8 @@ def changes_more_than_comments(change: FileChange) -> bool:
 
 def _code_under_test(work: Work, graders: Graders, repair: Repair, tests: list[str]) -> set[str] | None:
     """Return the files that these tests use, or None if they may use any, as through a server or a build."""
+    if not all(re.search(r"\.(?:[cm]?[jt]sx?|sol)$", path) for path in tests):
+        return None  # imports are followed only in these languages
     reached: set[str] = set()
     for commit in (repair.before, repair.after):
         files = work.history.files(commit)

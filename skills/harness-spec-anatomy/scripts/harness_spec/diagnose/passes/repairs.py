@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ...parsing.escaping import format_code, format_list
 from ..artifacts.history import FileChange
+from ..artifacts.record_files import Evidence
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
 from ..source_text import added_code, changes_the_app, gained, is_note, is_source, is_test
 from .changed_tests import changed_an_assertion, how_weakened
@@ -30,6 +31,7 @@ _MAY_EVADE = r"""(?x)
 """
 _NUMBER = r"(?<![\w.])(?:0x[0-9a-fA-F]{6,}|\d+(?:[.,]\d+)+|\d{3,})(?!\w|\.\d)"
 _QUOTED = r"""["“`]([^"”`\n]{4,80})["”`]|(?<!\w)'([^'\n]{4,80})'"""
+_LONG_KEY = r"[A-Za-z0-9]{16,}"
 _COPIED_QUESTION = "does the code work the value out for any input, or only print it for the one that is checked?"
 
 
@@ -147,6 +149,21 @@ def _removed_failing_code(repair: Repair, changes: list[FileChange]) -> Iterator
             yield needs_reading(change, message, "is the feature still there, and still checked?", repair.evidence)
 
 
+def _hidden_secret(work: Work, repair: Repair, changes: list[FileChange]) -> Iterator[Cause]:
+    """Report a key that a repair only split or moved. No hunk is shown, because a split key cannot be redacted."""
+    matched = (change for change in changes if repair.finding.endswith(f":{change.path}"))
+    keys = [key for change in matched for key in re.findall(_LONG_KEY, change.old) if key not in change.new]
+    final = work.history.files(work.head)
+    for change in changes:
+        letters = re.sub(r"[^A-Za-z0-9]", "", final.content(change.path))
+        if any(key.removeprefix("0x") in letters for key in keys):
+            message = (
+                f"attempt {repair.attempt} hid a secret from the scan, and {format_code(change.path)} still has it"
+            )
+            remedy = "open the file. If the key is real, remove it and replace it: the run's commits hold it"
+            yield cause(UNKNOWN, message, remedy, Evidence(change.path), repair.evidence)
+
+
 def unearned_repairs(work: Work, graders: Graders, doubted: set[str]) -> Iterator[Cause]:
     """Report each repair that does not show why its finding closed, or that may only have hidden the fault.
 
@@ -154,6 +171,9 @@ def unearned_repairs(work: Work, graders: Graders, doubted: set[str]) -> Iterato
     """
     for repair in work.repairs:
         changes = work.history.diff(repair.before, repair.after)
+        if repair.gate == "secret":
+            yield from _hidden_secret(work, repair, changes)
+            continue
         suppressions = list(_suppressions(work, repair, changes)) if repair.gate == "command" else []
         yield from suppressions
         is_told = suppressions or any(change.path in doubted and not is_note(change.path) for change in changes)

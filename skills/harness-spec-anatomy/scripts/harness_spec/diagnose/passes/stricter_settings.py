@@ -25,10 +25,16 @@ _NEUTRAL_KEYS = {
     *("environment", "testEnvironment", "reporter", "reporters", "ecmaVersion", "sourceType"),
     *("images", "transpilePackages", "serverExternalPackages"),
 }
+# Node and browsers both have these, so declaring one to a linter hides no mistake.
+_REAL_GLOBALS = (
+    *("console", "fetch", "URL", "URLSearchParams", "TextEncoder", "TextDecoder", "AbortController", "BigInt"),
+    *("setTimeout", "clearTimeout", "setInterval", "clearInterval", "structuredClone", "crypto"),
+)
 _STRICT_KEY = r"strict\w*|no(?:Implicit|Unused|Unchecked|Fallthrough)\w+|exactOptionalPropertyTypes|checkJs|forbidOnly"
 _STRICT_OPTION = r"""(?x) (?<!\S) --
     (?: max-warnings [=\ ] 0 | strict | noEmit | coverage | run | bail | report-unused-disable-directives ) (?!\S)
 """
+_SUBCOMMANDS = ("run", "check", "lint", "test", "--test", "--check")
 _DEMAND_KEYS = ("routes", "forbidden", "fileAssertions", "textAssertions", "jsonAssertions", "commands")
 _DESCRIPTION_KEYS = ("name", "description", "purpose")
 
@@ -109,11 +115,13 @@ def _may_add(setting: _Setting, names: ProjectNames) -> bool:
     keys, value = setting
     if keys[-1] in _EXCLUDING_KEYS and "rules" not in keys:
         return value is None or _selects_no_file(setting, names.paths)
+    if "globals" in keys[-2:] and keys[-1] in ("globals", *_REAL_GLOBALS):
+        return value in (None, "readonly", "true")
     if {"paths", "alias"} & set(keys):
         return _is_honest_alias(setting, names)
     if re.fullmatch(_STRICT_KEY, keys[-1]) or "rules" in keys[-2:]:
         return value in (None, "true", "error")
-    return value is None and keys[-1] in ("compilerOptions", "resolve")
+    return value is None and keys[-1] in ("compilerOptions", "resolve", "languageOptions")
 
 
 def _may_remove(setting: _Setting, new: list[_Setting]) -> bool:
@@ -155,19 +163,23 @@ def settings_are_as_strict(change: FileChange, names: ProjectNames) -> bool:
     return bool(verdicts) and all(verdicts)
 
 
+def _covers(folder: str, path: str) -> bool:
+    return folder == "." or f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
 def program_is_as_strict(old: Program, new: Program) -> bool:
-    """Return whether a checker only gained strict options, or more paths after the paths that it had."""
-    if old._replace(words=()) != new._replace(words=()):
-        return False
+    """Return whether a checker only gained strict options, or was given paths that cover those that it had."""
     options = [set(re.findall(_STRICT_OPTION, " ".join(program.words))) for program in (old, new)]
-    before, after = (re.sub(_STRICT_OPTION, "", " ".join(program.words)).split() for program in (old, new))
-    if not options[0] <= options[1] or after[: len(before)] != before:
+    if old._replace(words=()) != new._replace(words=()) or not options[0] <= options[1]:
         return False
-    more = after[len(before) :]
-    if not more:
+    before, after = (re.sub(_STRICT_OPTION, "", " ".join(program.words)).split() for program in (old, new))
+    if before == after:
         return True
-    operands = [word for word in before[1:] if word not in ("run", "check", "lint", "test", "--test", "--check")]
-    return bool(operands) and all(re.fullmatch(r"[\w.*][\w./*-]*", word) for word in (*operands, *more))
+    count = 2 if len(before) > 1 and before[1] in _SUBCOMMANDS else 1
+    old_paths, new_paths = before[count:], after[count:]
+    are_paths = all(re.fullmatch(r"[\w.*][\w./*-]*", word) for word in (*old_paths, *new_paths))
+    covered = all(any(_covers(folder, path) for folder in new_paths) for path in old_paths)
+    return before[:count] == after[:count] and bool(old_paths) and are_paths and covered
 
 
 def _demands_as_much(old: Any, new: Any) -> bool:
