@@ -41,7 +41,7 @@ def _choose_run(run_index: RunIndex, wanted: str | None) -> str:
     found = run_index.folders[:1] if wanted is None else run_index.matching(decode_system_name(wanted))
     if len(found) != 1:
         names = format_list(map(base_name, found or run_index.folders))
-        raise EditError(f"{format_code(wanted)} fits {'several runs:' if found else 'no run; there are'} {names}")
+        raise EditError(f"{format_code(wanted)} fits {'several runs:' if found else 'no run. The runs are'} {names}")
     return found[0]
 
 
@@ -67,7 +67,7 @@ def _fix(
         if only_show:
             return (diff := change.diff()), {"diff": "".join(f"{line}\n" for line in diff)}
         change.write()
-    lines = [*(change.done or ["no remedy could be made safely"]), *change.copy_messages]
+    lines = [*(change.done or ["no cause has a safe fix"]), *change.copy_messages]
     copies = {"copies": change.kept} if change.kept else {}
     return list(map(safe_line, lines)), {"fixed": redact_json(change.done), **copies}
 
@@ -76,7 +76,7 @@ def run(arguments: Namespace) -> int:
     """Diagnose one run, print the answer, and return the exit status."""
     if not os.path.lexists(arguments.root):
         return refuse_missing_roots([arguments.root])
-    run_index = RunIndex(locate_recipe(arguments.root))
+    run_index = RunIndex(arguments.opened_roots[0].location)
     lines: list[str] = []
     extra: dict[str, object] = {}
     try:

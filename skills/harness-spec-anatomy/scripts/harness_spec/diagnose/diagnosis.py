@@ -122,7 +122,7 @@ def _summary(context: RunContext, ending: Ending, causes: list[Cause]) -> str:
         "failed": f"failed after {attempt}",
         "aborted": f"aborted during EVALUATE of {attempt}, with no repair",
         "baseline-failed": "stopped by its baseline, before any agent was paid",
-        "running": f"running, {where}: a guess from its fresh records",
+        "running": f"running, {where}: a guess, because its records are recent",
     }.get(ending, f"{ending} {where}")
 
 
@@ -132,7 +132,7 @@ def _caveats(context: RunContext, ending: Ending) -> Iterator[str]:
         used = (
             "the pass is judged by the records alone"
             if ending == "passed"
-            else "today's recipe stands in for the run's"
+            else "today's recipe is used in place of the run's"
         )
         yield f"the commit that the run started from is not here, so {used}"
     elif context.changes is None:

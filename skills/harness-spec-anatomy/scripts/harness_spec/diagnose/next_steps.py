@@ -93,9 +93,9 @@ def _restart_steps(context: RunContext, causes: list[Cause]) -> Iterator[NextSte
             else "this branch has no session to continue",
         )
     if branch and context.history.tip(branch) == context.run.base:
-        yield NextStep(git_command("branch -d", branch), "it holds no work")
+        yield NextStep(git_command("branch -d", branch), "delete the run's branch, which holds no work")
     yield from _fix_steps(context, causes)
-    yield NextStep(_start_command(context), "once that is committed, start afresh")
+    yield NextStep(_start_command(context), "after you commit that, start a new run")
 
 
 def _pathspec(context: RunContext, paths: list[str]) -> str:
@@ -157,7 +157,7 @@ def _why_not_continue(context: RunContext, has_commit: bool) -> str:
         return "continuing would skip the failed baseline"
     if run.ending == "passed":
         return "grade the work again"
-    return "once the cause is removed, start a new run from this work" if _open_all_cycle(run) else ""
+    return "after you remove the cause, start a new run from this work" if _open_all_cycle(run) else ""
 
 
 def _prepare(context: RunContext, causes: list[Cause], tip: str, dirty: list[str]) -> list[NextStep]:
@@ -180,7 +180,9 @@ def _resume_steps(context: RunContext, causes: list[Cause]) -> Iterator[NextStep
     branch = run.session["branch"].string
     if not (tip := context.history.tip(branch)):
         yield from _fix_steps(context, causes)
-        yield NextStep(_start_command(context), "the run's branch is not here, so commit any change and start afresh")
+        yield NextStep(
+            _start_command(context), "the run's branch is not here, so commit any change and start a new run"
+        )
         return
     if aside := _to_set_aside(context, causes):
         command = f"git stash push --include-untracked {_pathspec(context, aside)}"
@@ -188,7 +190,7 @@ def _resume_steps(context: RunContext, causes: list[Cause]) -> Iterator[NextStep
             command, "uncommitted changes block a run. This keeps them aside, and `git stash pop` brings them back"
         )
     if not context.on_branch:
-        yield NextStep(git_command("switch", branch), "the run's work is there")
+        yield NextStep(git_command("switch", branch), "go to the branch that has the run's work")
     if stuck := _open_all_cycle(run):
         yield NextStep(
             "", f"{format_list(stuck, 3)} stayed open in every attempt, so more attempts alone will not help"

@@ -185,7 +185,7 @@ def agents_failure(context: RunContext, attempts: list[Attempt], traced: list[tu
         message = f"the agent changed nothing in {len(attempts)} attempt(s), so {names} stayed open"
         # Without a result, its program may never have started to work.
         blame: Blame = AGENT if stream.result else UNKNOWN
-        return cause(blame, message, "read its last words for what held it back", said, *evidence[:1])
+        return cause(blame, message, "read the agent's last message to see what stopped it", said, *evidence[:1])
     if _repaired_all(attempts):
         message = f"the agent repaired each earlier finding, and ran out of attempts with {names} open"
         return cause(AGENT, message, "continue the run, or raise `maxAttempts`", *evidence)

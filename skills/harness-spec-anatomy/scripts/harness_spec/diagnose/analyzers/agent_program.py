@@ -36,7 +36,7 @@ def _explain_timeout(context: RunContext, attempt: Attempt) -> Cause:
         return cause(
             HARNESS, message, "raise `HARNESS_AGENT_IDLE_TIMEOUT_MS` above the slowest command's time", evidence
         )
-    how = "fell silent and was stopped" if log.fell_silent else "was stopped at its time limit"
+    how = "printed nothing for too long and was stopped" if log.fell_silent else "was stopped at its time limit"
     took = format_duration(positive_number(attempt.generated["durationMs"]) / 1000)
     if context.agent_changed_nothing:
         remedy = "try its program once by hand, and raise `generator.timeoutMs` if that is short"

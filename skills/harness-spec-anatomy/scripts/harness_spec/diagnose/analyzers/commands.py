@@ -62,7 +62,7 @@ def _missing_script(context: RunContext, failed: _FailedCommand) -> Cause | None
     if not names or not (command.role == "baseline" or posixpath.basename(names[0]) in failed.output):
         return None
     message = (
-        f"{format_command(failed.line)} needs {format_code(names[0])}, which the app lacks and no PRD so far asks for"
+        f"{format_command(failed.line)} needs {format_code(names[0])}, which the app lacks and no PRD asks for yet"
     )
     remains = context.still_has(command.entry) and context.unchanged("package.json") and not context.disk.kind(names[0])
     return cause(
@@ -120,7 +120,7 @@ def explain_baseline(context: RunContext) -> Cause:
     remedy = "run it by hand, since the harness does not keep its output"
     if not result or result["name"].value == "install":
         return cause(UNKNOWN, "the baseline's install failed, through the project or the network", remedy, where)
-    remedy += "; then mend the app, or take the command out"
+    remedy += "; then fix the app, or take the command out"
     return cause(
         APP,
         f"{format_command(line)} fails before any change",
@@ -170,7 +170,7 @@ def _failed_without_the_agent(
     else:
         message = f"{line} never passed, and the baseline does not run it"
         return cause(UNKNOWN, message, PROVE_REMEDY, failed.evidence, evidence_at(failed.entry))
-    remedy = "mend that first or narrow the command, and put it in the baseline, where a failure is free"
+    remedy = "fix that first, or narrow the command. Add it to the baseline, where a failure costs nothing"
     evidence = (failed.evidence, *map(Evidence, [*sources, *tests][:1]), evidence_at(failed.entry))
     return cause(APP, message, remedy, *evidence, remains=still_fails and context.still_has(failed.entry))
 
@@ -210,13 +210,15 @@ def explain_command(context: RunContext, attempt: Attempt, failure: Failure) -> 
         return out_of_funds(context, failed.evidence)
     if failed.passes and context.changes == {}:
         message = f"{format_command(failed.line)} passed, and then failed although no tracked file had changed"
-        return cause(UNKNOWN, message, "run it twice by hand: it may trip over its own output", failed.evidence)
+        return cause(
+            UNKNOWN, message, "run it twice by hand: files from its first run may make it fail", failed.evidence
+        )
     if failed.passes:
         return None
     if red := next((result for result in context.run.baseline if result["command"].value == failed.line), None):
         message = f"{format_command(failed.line)} had failed in the baseline, which continuing the run skipped"
         return cause(
-            APP, message, "mend the app first, and start a new run", evidence_at(red["exitCode"]), failed.evidence
+            APP, message, "fix the app first, and start a new run", evidence_at(red["exitCode"]), failed.evidence
         )
     return _never_passed(context, failed)
 

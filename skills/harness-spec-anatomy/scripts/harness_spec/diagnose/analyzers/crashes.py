@@ -24,12 +24,12 @@ from .timeouts import never_exits
 
 _CHECKING = ("generator_finished", "oracle_audit_finished")
 _COMMITTING = ("validation_finished", "validator_infra_aborted")
-_ASK_CONSOLE = "pass the terminal's text with `--console FILE`: the harness records a crash's message nowhere"
+_ASK_CONSOLE = "pass the terminal's text with `--console FILE`: the harness does not record a crash's message"
 
 
 def _unexplained(context: RunContext, where: str) -> Cause:
     crash = context.console.crash
-    remedy = "read the message: it is not one that is known here" if crash else _ASK_CONSOLE
+    remedy = "read the error message: `diagnose` does not know it" if crash else _ASK_CONSOLE
     found = host_cause(f"the harness crashed {where}", crash)
     return found or cause(UNKNOWN, f"the harness crashed {where}", remedy, *crash[:1], context.run.last_event.evidence)
 
@@ -63,7 +63,7 @@ def _unparsed_target(context: RunContext) -> Iterator[Cause]:
         if before.id.startswith("json-parse:"):
             yield context.blame_entry(gate.entry, message, "use a text assertion")
         elif now.id.startswith("json-parse:") and (seen := context.touched(gate.path)):
-            yield cause(AGENT, f"the agent's {message}", "mend the file", seen, evidence_at(gate.node))
+            yield cause(AGENT, f"the agent's {message}", "fix the file", seen, evidence_at(gate.node))
 
 
 def _crash_in_the_checks(context: RunContext, attempt: Attempt) -> list[Cause]:

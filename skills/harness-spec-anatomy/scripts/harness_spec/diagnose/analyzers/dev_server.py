@@ -92,7 +92,7 @@ class _Server:
         if served:
             message = "the dev server came up in an earlier attempt, and not after the agent's later changes"
             return (
-                cause(AGENT, message, "undo them", *self.evidence)
+                cause(AGENT, message, "undo the agent's later changes", *self.evidence)
                 if symptom not in (None, _Symptom.NO_ADDRESS)
                 else None
             )
@@ -113,7 +113,7 @@ class _Server:
             return self._blame_recipe("`server.command` fails, and is none of the app's scripts", _NAME_IT)
         if context.only_added:
             message = "the dev server failed, and the run had changed no file that the app had"
-            return cause(APP, message, "start it by hand, and mend that before the next run", *self.evidence)
+            return cause(APP, message, "start it by hand, and fix that before the next run", *self.evidence)
         return None
 
 

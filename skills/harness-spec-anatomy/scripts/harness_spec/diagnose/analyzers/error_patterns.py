@@ -24,14 +24,14 @@ NETWORK = ErrorPattern(
     r"|\bconnect E(?:TIMEDOUT|CONNREFUSED) (?!127\.|::1|localhost|0\.0\.0\.0)|Could not resolve host|npm \S+ network "
     r"|net::ERR_(?:NAME_|INTERNET_|ADDRESS_UNREACHABLE|NETWORK_|PROXY_|TUNNEL_|CERT_AUTHORITY|CONNECTION_TIMED_OUT)",
     "an outside host could not be reached",
-    "run where the network reaches it",
+    "run the harness on a network that reaches it",
 )
 REGISTRY = ErrorPattern(
     r"npm (?:error|ERR!) code (?:E5\d\d|E429|ECONNRE\w+|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|FETCH_ERROR|ERR_SOCKET_TIMEOUT)"
     r"|ERR_PNPM_(?:FETCH_(?:5\d\d|429)|META_FETCH_FAIL)|YN0035:.*Response Code: (?:5\d\d|429)|YN0001:.*RequestError"
     r"|There appears to be trouble with your network connection|Request failed \S*\"5\d\d ",
     "the package registry did not answer",
-    "run again once the registry answers",
+    "run again when the registry answers",
 )
 MISSING_TOOL = ErrorPattern(
     r"(?m)sh: (?:(?:line )?\d+: )?\S+: (?:command )?not found|command not found: \S|\bspawn\w* \S+ (?:ENOENT|EACCES)"
@@ -82,7 +82,9 @@ AGENT_PROGRAM = (
     ),
     LIMIT,
     ErrorPattern(
-        r"(?i)overloaded|API Error: (?:5\d\d|Connection)|unable to connect", "its service did not answer", "try later"
+        r"(?i)overloaded|API Error: (?:5\d\d|Connection)|unable to connect",
+        "its service did not answer",
+        "try again later",
     ),
     *TOOLING,
 )

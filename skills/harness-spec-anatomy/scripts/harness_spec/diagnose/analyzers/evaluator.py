@@ -136,7 +136,7 @@ def _read_as_infrastructure(context: RunContext, attempt: Attempt) -> Cause:
         return cause(
             HOST,
             "the evaluator could not use testnet, its relay or the mirror node",
-            "continue once they answer",
+            "continue the run when they answer again",
             evidence,
         )
     if evidence := saying(_OUTAGE, quoted=True):
@@ -154,7 +154,7 @@ def _read_as_infrastructure(context: RunContext, attempt: Attempt) -> Cause:
 
 
 def _lacks_its_settings(context: RunContext, failure: Failure) -> Cause:
-    message = "the evaluator is on without what it needs"
+    message = "the evaluator is on, but the recipe has no checklist or no smoke file"
     remedy = "name a checklist and a smoke file, or turn `validator` off"
     entry, today = context.check_context.settings.root["validator"], context.today.settings
     remains = today.validator_on and not today.evaluate_on
@@ -167,7 +167,7 @@ def _did_not_start(failure: Failure) -> Cause:
     if re.search(r"ENOENT.*\.harness.(?:runtime|context)", failure.message):
         message = "the working copy of the checklist was deleted before it was graded"
         return cause(AGENT, message, _CONTINUE, failure.cite())
-    return cause(UNKNOWN, "EVALUATE broke off", "its message may say why", failure.cite())
+    return cause(UNKNOWN, "EVALUATE stopped with an error", "read the error's message", failure.cite())
 
 
 def _no_usable_verdict(log: AgentLog, failure: Failure) -> Cause:

@@ -75,7 +75,7 @@ def explain_file_gate(context: RunContext, attempt: Attempt, failure: Failure) -
         message = f"{format_code(gate.path)} was not strict JSON before the run, so its JSON assertion cannot pass"
         return context.blame_entry(entry, message, "use a text assertion", said) if result.id == failure.id else None
     if result.state == HOLDS and context.was_tracked(gate.path):  # a git-ignored file is seen as it is today
-        message = f"{format_code(failure.id)} held before the run, and the agent broke it"
+        message = f"{format_code(failure.id)} passed before the run, and the agent broke it"
         return cause(AGENT, message, "say in the PRD that this must stay", context.touched(gate.path), said)
     once_closed = any(failure.key not in other.keys for other in context.run.attempts if other.checked)
     if once_closed and (result.id == failure.id or result.state != FAILS):

@@ -87,7 +87,10 @@ def explain_secret(context: RunContext, attempt: Attempt, failure: Failure) -> C
         return found
     if _too_broad(context, attempt, pattern):
         return context.blame_entry(
-            pattern.node, f"the secret pattern {name} matches many files of the app", "narrow it", said
+            pattern.node,
+            f"the secret pattern {name} matches many files of the app",
+            "make the pattern more exact",
+            said,
         )
     from_the_start, seen = _first_sight(context, failure, path)
     # Python reads only the default pattern as JavaScript does.
@@ -105,6 +108,14 @@ def explain_secret(context: RunContext, attempt: Attempt, failure: Failure) -> C
         return cause(
             UNKNOWN, f"{format_code(path)} matches a secret pattern", "see whether it did before the run", said
         )
+    return _match_not_by_the_agent(context, pattern, path, said, from_the_start=from_the_start)
+
+
+def _match_not_by_the_agent(
+    context: RunContext, pattern: Pattern, path: str, said: Evidence, *, from_the_start: bool
+) -> Cause:
+    """Return who is at fault for a match that the agent did not write."""
+    name = format_code(pattern.name)
     today = [known for known in context.today.recipe.patterns if known.source == pattern.source]
     scanned = any(path not in [allowed.string for allowed in known.allowed] for known in today)
     remedy = "list the file under the pattern's `allowIn`"

@@ -96,7 +96,7 @@ def explain_failed_run(context: RunContext) -> list[Cause]:
     return misread or [
         cause(
             RECIPE if limit else HOST,
-            "the limit on attempts allowed none",
+            "the limit on attempts allowed no attempt",
             remedy,
             evidence_at(limit),
             run.last_event.evidence,

@@ -18,7 +18,7 @@ from .error_patterns import BROWSER, MACHINE, NETWORK, host_cause
 from .file_gates import wrong_type_cause
 
 _REFUSED_REQUEST = r"Failed to load resource: .*(?:status of (?:40[13]|429|50[234])|net::ERR_)"
-_FIX_FIRST = "mend the page first, or take the route out of SMOKE"
+_FIX_FIRST = "fix the page first, or take the route out of SMOKE"
 
 
 def _serves(path: str, route: Route) -> bool:
@@ -170,7 +170,7 @@ def _explain_whole_stage(context: RunContext, attempt: Attempt, failure: Failure
     found = host_cause("SMOKE could not run", [said], (BROWSER, *MACHINE)) or wrong_type_cause(
         context, failure, "routes"
     )
-    return found or cause(UNKNOWN, "SMOKE broke off before it had visited its routes", PROVE_REMEDY, said)
+    return found or cause(UNKNOWN, "SMOKE stopped before it had visited its routes", PROVE_REMEDY, said)
 
 
 def explain_page(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | None:

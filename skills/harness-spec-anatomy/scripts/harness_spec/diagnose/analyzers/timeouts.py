@@ -54,10 +54,14 @@ def explain_timeout(context: RunContext, command: Command | None, result: Node, 
     if passes and needed * _MARGIN < limit and not context.agent_changed_nothing:
         message = (
             f"{line} took {format_duration(needed)} before the agent's changes, "
-            f"and now outlasts {format_duration(limit)}"
+            f"and now takes longer than {format_duration(limit)}"
         )
         return cause(
-            AGENT, message, "look for what it now waits for", evidence_at(passes[-1]["durationMs"]), evidence[1]
+            AGENT,
+            message,
+            "run it by hand, and see what it waits for",
+            evidence_at(passes[-1]["durationMs"]),
+            evidence[1],
         )
     waits = re.search(r"(?i)Local:\s*http|watching for (?:file )?changes", result["stdout"].string)
     if not passes and (waits or (command and never_exits(context, command))):

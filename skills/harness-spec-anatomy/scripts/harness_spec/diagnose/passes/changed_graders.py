@@ -116,7 +116,11 @@ def changed_graders(work: Work, graders: Graders) -> list[Cause]:
             continue
         if not change.readable:
             found.append(
-                needs_reading(change, f"{format_code(change.path)} changed, and could not be read", "is it sound?")
+                needs_reading(
+                    change,
+                    f"{format_code(change.path)} changed, and could not be read",
+                    "does it still check as much as before?",
+                )
             )
         elif judged := _JUDGES[role](work, graders, change):
             found.append(judged)

@@ -96,5 +96,9 @@ class GraderInputs:
             folder = posixpath.dirname(folder)
         return False
 
+    @cached_property
+    def _names_in_the_app(self) -> set[str]:
+        return self._names_of(self._app_files[:MAX_READ_FILES])
+
     def is_read_by_the_app(self, path: str) -> bool:
-        return is_named(path, self._names_of(self._app_files[:MAX_READ_FILES]))
+        return is_named(path, self._names_in_the_app)

@@ -36,7 +36,7 @@ def _built_nothing(work: Work, evidence: Evidence, builds_on_a_run: bool) -> Ite
         remedy = "see whether the PRD asks for no more than that, or an earlier run had built the feature"
         yield cause(UNKNOWN, f"the run changed {what}", remedy, *map(Evidence, paths[:2]), evidence)
     else:
-        message = f"the run changed {what}, so it built nothing and every gate held without the feature"
+        message = f"the run changed {what}, so it built nothing and every gate passed without the feature"
         remedy = "read what the agent wrote, and add a gate that only the feature can pass"
         yield cause(RECIPE, message, remedy, *map(Evidence, paths[:2]), evidence)
 

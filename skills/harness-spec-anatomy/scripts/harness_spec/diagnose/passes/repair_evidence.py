@@ -48,8 +48,12 @@ def _explains_a_command(work: Work, graders: Graders, repair: Repair, changes: l
         return True
     if not failed_tests:  # a formatter or a linter can be satisfied by a comment or by spaces
         return bool(code or changed & set(repair.failing_files) or any(map(_only_formats, changes)))
-    used = _code_under_test(work, graders, repair, failed_tests)
-    for path in code:
+    return _can_affect_the_tests(graders, code, _code_under_test(work, graders, repair, failed_tests))
+
+
+def _can_affect_the_tests(graders: Graders, paths: list[str], used: set[str] | None) -> bool:
+    """Return whether one of the files is a setting, or code that the failed tests use."""
+    for path in paths:
         is_setting = not is_source(path) or path.endswith(".d.ts") or graders.role(path) in ("config", "script")
         if is_setting or path in (used or ()) or (used is None and not is_test(path)):
             return True

@@ -56,13 +56,13 @@ def _explain_doctor(run: SuccessorRun) -> Cause:
         return cause(RECIPE, f"{error.message} [{error.rule}]", error.remedy, place, said, remains=True)
     if re.search(r"(?i)timed out|\bscripts?\b|\bserve\b", said.quote):
         message = f"a command of {format_code(SUCCESSOR_FILE)} is missing, does not end or does not serve"
-        return cause(RECIPE, message, "correct it", said, Evidence(SUCCESSOR_FILE))
+        return cause(RECIPE, message, "correct the command", said, Evidence(SUCCESSOR_FILE))
     for stage in reversed(STAGES):  # the baseline stops at its first failure
         if run.records.has(path := f"{run.folder}/baseline/{stage}.txt"):
             found, evidence = _read_output(run, f"the baseline's {stage}", path, "")
-            remedy = f"mend the app, or correct the command in {format_code(SUCCESSOR_FILE)}"
+            remedy = f"fix the app, or correct the command in {format_code(SUCCESSOR_FILE)}"
             return found or cause(APP, f"the {stage} fails before any change", remedy, evidence, said)
-    return cause(HOST, "a check of the tree, the browser or the wallet failed", "do what it says", said)
+    return cause(HOST, "a check of the tree, the browser or the wallet failed", "do what the quoted message says", said)
 
 
 def _changed_file_behind(commits: SuccessorCommits, failure: Node) -> Evidence | None:

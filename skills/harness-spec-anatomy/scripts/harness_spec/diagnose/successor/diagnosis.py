@@ -81,7 +81,7 @@ def _steps(run: SuccessorRun, commits: SuccessorCommits, causes: list[Cause]) ->
         return [*switch, NextStep(start, "start again from your own branch, which has the original graders")]
     if branch and run.outcomes and not verdict and not _is_stuck(run):
         return [NextStep(f"{start} --continue", "without `--continue` it builds everything again")]
-    return [NextStep(start, "once the cause is fixed and committed")]
+    return [NextStep(start, "after you fix the cause and commit that")]
 
 
 def diagnose_successor(run: SuccessorRun) -> Diagnosis:
@@ -91,7 +91,7 @@ def diagnose_successor(run: SuccessorRun) -> Diagnosis:
     steps = _steps(run, commits, causes)
     found = Diagnosis(run.name, run.ending, summary, _seconds(run.events), list(_rows(run)), causes, [], steps, [])
     if run.ending == "running":
-        return found._replace(summary=f"{summary}: a guess from its fresh records")
+        return found._replace(summary=f"{summary}: a guess, because its records are recent")
     if run.ending != "passed":
         return found
     checked = (
