@@ -146,7 +146,9 @@ def test_the_names_of_1_2_are_read(recorded):
         text = path.read_text().replace('"eval:', '"semantic:').replace('"evaluation"', '"semanticValidation"')
         path.write_text(text.replace('"assertion"', '"contractAssertion"').replace("evalPath", "contractPath"))
 
-    assert project.blames() == ["recipe"]
+    assert [cause["message"] for cause in project.diagnose()["causes"]] == [
+        "the evaluator failed `E2` because it could not check it"
+    ]
 
 
 def test_an_isolated_run_of_1_1_is_found_through_its_own_log(recorded):

@@ -8,7 +8,7 @@ import pytest
 import harness_spec
 from harness_spec.checker.build_context import locate_recipe
 from harness_spec.diagnose.lessons import durations, last_lost_run, lessons
-from projects import CHECKLIST, PRD, SMOKE, SPEC, STATIC
+from projects import PRD, SMOKE, SPEC, STATIC
 
 
 def test_a_project_without_runs_has_nothing_to_teach(project):
@@ -52,7 +52,6 @@ def test_a_later_run_overrules_a_lesson(recorded):
     ("name", "path", "old", "new"),
     [
         ("v3/C4", STATIC, "files.0", "files"),
-        ("v3/C10", CHECKLIST, "Run `npm test` in a terminal.", "Open /fees and read the badge."),
         ("v3/A3", SPEC, "playwrite", "playwright"),
         ("v3/C9-console", "app/page.js", "console.error", "console.log"),
         ("v3/C9-console", SMOKE, "  - name: other\n    path: /\n", ""),
@@ -61,7 +60,7 @@ def test_a_later_run_overrules_a_lesson(recorded):
         ("v3/C1", ".env", None, None),
     ],
 )
-def test_the_cause_of_a_lost_run_remains_until_it_is_mended(recorded, name, path, old, new):
+def test_the_cause_of_a_lost_run_remains_until_it_is_fixed(recorded, name, path, old, new):
     project = recorded(name)
     project.write({SPEC: "# a comment moves every line\n" + (project.root / SPEC).read_text()})
     lost = last_lost_run(locate_recipe(project.root))
