@@ -7,7 +7,6 @@ import os
 import sys
 from argparse import Namespace
 
-from ..checker.build_context import locate_recipe
 from ..checker.own_commands import own_command
 from ..diagnose.artifacts.console import Console
 from ..diagnose.artifacts.events import base_name

@@ -112,7 +112,7 @@ def explain_secret(context: RunContext, attempt: Attempt, failure: Failure) -> C
 
 
 def _match_not_by_the_agent(
-    context: RunContext, pattern: Pattern, path: str, said: Evidence, *, from_the_start: bool
+    context: RunContext, pattern: SecretPattern, path: str, said: Evidence, *, from_the_start: bool
 ) -> Cause:
     """Return who is at fault for a match that the agent did not write."""
     name = format_code(pattern.name)
