@@ -11,7 +11,6 @@ from ..edit import (
     carry_assertion,
     disable,
     enable,
-    migrate,
     remove_increment,
     remove_journey,
     rename_route,
@@ -21,6 +20,10 @@ from ..edit import (
 from ..edit.generate.time_limits import MeasuredSeconds
 from ..edit.migrate.to_successor import migrate_to_successor
 from ..edit.new import new as write_recipe
+from ..edit.update.command import update
+from ..edit.update.conflicts import Side
+from ..edit.update.migration import migrate_with_merge_data
+from ..edit.update.options import Options
 from ..edit.write.change import Change
 from ..edit.write.errors import EditError, located_message
 from ..parsing import limits
@@ -58,6 +61,13 @@ def run_new(arguments: Namespace) -> int:
         write_recipe(
             change, _read_brief(arguments.brief), arguments.force, arguments.schema, _measured_durations(change)
         )
+
+    return apply_change(arguments, make, any_harness=True)
+
+
+def run_update(arguments: Namespace) -> int:
+    def make(change: Change) -> None:
+        update(change, Options(prefer=Side(arguments.prefer) if arguments.prefer else None))
 
     return apply_change(arguments, make, any_harness=True)
 
@@ -118,4 +128,4 @@ def run_disable(arguments: Namespace) -> int:
 def run_migrate(arguments: Namespace) -> int:
     if arguments.to == SUCCESSOR.version:
         return apply_change(arguments, migrate_to_successor, hidden=Trait.ABOUT_PIN, any_harness=True)
-    return apply_change(arguments, migrate.migrate, hidden=Trait.ABOUT_PIN)
+    return apply_change(arguments, migrate_with_merge_data, hidden=Trait.ABOUT_PIN)

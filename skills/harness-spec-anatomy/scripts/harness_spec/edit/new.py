@@ -1,129 +1,35 @@
-"""`new`: write a whole recipe from a brief and the project."""
+"""`new`: write a whole recipe from a brief and the project, and keep the brief."""
 
 from __future__ import annotations
 
-import posixpath
-import re
-from collections.abc import Iterator
-from pathlib import Path
-
 from ..checker.build_context import build_context
 from ..parsing.escaping import format_list
-from ..parsing.nodes import Document, Node
-from ..project.gate_commands import contract_workspaces, dev_server, hardhat_deploy, release_to_write
-from ..project.installed_harness import pin_command
+from ..parsing.nodes import Document
+from ..project.gate_commands import release_to_write
 from ..recipe.init_skeleton import began_as_skeleton, is_untouched_skeleton
+from ..recipe.kept_brief import brief_path, kept_briefs, merge_data_path, successor_brief_path
 from ..recipe.model import Recipe
-from ..recipe.prd import Prd
-from ..recipe.routes import parse_route
-from ..recipe.spec_keys import COMMANDS, PRD, SMOKE, SPEC, STAGES, STATIC, spec_schema
-from ..releases.known_releases import CURRENT, SUCCESSOR_FILE, Release
+from ..recipe.spec_keys import COMMANDS, PRD, SPEC, STATIC
+from ..releases.known_releases import CURRENT, SUCCESSOR, SUCCESSOR_FILE
 from ..rule_api.context import CheckContext
-from ..rule_api.hits import Hit
-from .generate import chain_settings, hand_off, recipe_files
-from .generate.assert_gates import project_settings, with_page_files
-from .generate.brief import BRIEF_SHAPE, default_of
-from .generate.brief_errors import (
-    errors_in_output,
-    increment_errors,
-    path_errors,
-    raise_if_any,
-    requested_files,
-    schema_errors,
-)
-from .generate.brief_pages import with_pages_in_app
-from .generate.checklists import ChecklistWriter
-from .generate.markdown_text import trimmed
-from .generate.merge_increments import merge_increments
-from .generate.prd_text import PrdWriter
-from .generate.recipe_files import Data
-from .generate.successor.new import new_for_successor
+from .generate import chain_settings, hand_off
+from .generate.brief import BRIEF_SHAPE
+from .generate.brief_errors import errors_in_output, raise_if_any, schema_errors
+from .generate.checklists import AssertionNumbers
+from .generate.recipe_files import slug
+from .generate.successor.files import put_specs
 from .generate.time_limits import MeasuredSeconds
+from .update.brief_mistakes import brief_mistakes, stages_of
+from .update.merge_data import plain_text, write_merge_data
+from .update.pairing import BriefVersion, assertion_places
+from .update.render import Renderer
+from .update.values import with_values
 from .write.change import Change
-from .write.editor.render_values import dump_yaml, quoted, yaml_writer
+from .write.editor.render_values import DEFAULT_INDENTS, block_lines
 from .write.errors import EditError
+from .write.generated_file import GeneratedFile, Policy, format_paths
 
-
-def _stages(brief: Node) -> tuple[str, ...]:
-    """Return the stages that the brief names, and all stages before them."""
-    return STAGES[: 1 + max((STAGES.index(stage.string.upper()) for stage in brief["stages"].items), default=0)]
-
-
-def _chain_errors(brief: Node, stages: tuple[str, ...]) -> Iterator[Hit]:
-    if brief["chain"].entries and "CHAIN" not in stages:
-        yield Hit(
-            brief["chain"].key_or_self, "`chain` has no effect without the CHAIN stage", "add `chain` to `stages`"
-        )
-    if brief["chain"]["tags"].items and (brief["chain"]["deploy"] or brief["contracts"].string != "hardhat"):
-        remedy = "use it with `contracts: hardhat` and without `deploy`"
-        yield Hit(brief["chain"]["tags"].key_or_self, "`tags` belongs to the deploy command that `new` writes", remedy)
-    if "CHAIN" in stages and not any(node["signer"].value is True for node in brief["increments"].walk()):
-        message = "CHAIN would fund a test signer that no assertion uses"
-        yield Hit(brief["stages"], message, "set `signer: true` on the assertion that makes a transaction")
-
-
-def _brief_errors(brief: Node, context: CheckContext) -> Iterator[Hit]:
-    """Yield the mistakes in a brief that its schema cannot show."""
-    stages, increments, project = _stages(brief), brief["increments"].items, context.project
-    yield from increment_errors(increments, context, built=[], graded="EVALUATE" in stages, chain="CHAIN" in stages)
-    yield from path_errors(brief["forbidden_workspaces"].strings)
-    if brief["max_attempts"].type == "number" and brief["max_attempts"].value % 1:
-        yield Hit(brief["max_attempts"], "this is not a whole number", "write a whole number that is 1 or more")
-    yield from _chain_errors(brief, stages)
-    if "SMOKE" in stages and not brief["server"].string and not dev_server(project)[0]:
-        yield Hit(brief["stages"], "SMOKE needs a dev server, and no script starts one", "set `server` to its command")
-    if brief["contracts"].string not in ("", "none", *contract_workspaces(project)):
-        yield Hit(brief["contracts"], f"the project has no {brief['contracts'].string} workspace", "write `none`")
-    forbidden_folders = tuple(
-        f"{posixpath.normpath(folder.string)}/" for folder in brief["forbidden_workspaces"].strings
-    )
-    for file in (file for increment in increments for file in requested_files(increment)):
-        if posixpath.normpath(file.string).startswith(forbidden_folders):
-            yield Hit(file, "this file is in a forbidden workspace", "remove one of the two")
-
-
-def _recipe_file_text(values: Data, release: Release) -> str:
-    """Return the template's paragraphs that have a value. A stage that has no value is shown as a comment."""
-    template = Path(__file__).with_name("template.yaml").read_text(encoding="utf-8")
-    checklist_line = "{0.checklist_key}: {0.usual_checklist}"
-    paragraphs = []
-    for paragraph in template.replace(checklist_line.format(CURRENT), checklist_line.format(release)).split("\n\n"):
-        yaml = yaml_writer()
-        section = yaml.load(paragraph)
-        first = next(iter(section))
-        if first in values:
-            for key in section:
-                section[key] = quoted(values[key])
-            paragraphs.append(dump_yaml(yaml, section).rstrip("\n"))
-        elif first in ("validators", release.checklist_key, "chainValidation"):
-            paragraphs.append(re.sub(r"(?m)^(?!#)", "#   ", paragraph.rstrip()))
-    return "\n\n".join(paragraphs) + "\n"
-
-
-def _chosen_settings(brief: Data, release: Release) -> Data:
-    """Return the recipe keys that the brief sets. A default is left out, unless this release has another default."""
-    values = {"schemaVersion": release.schema, **{key: trimmed(brief[key]) for key in ("name", "description")}}
-    for key, brief_key in (("agent", "agent"), ("maxAttempts", "max_attempts")):
-        default = default_of(BRIEF_SHAPE, brief_key)
-        if (value := brief.get(brief_key) or default) != default or default != default_of(spec_schema(release), key):
-            values[key] = value
-    return values
-
-
-def _increments_for_release(
-    change: Change, context: CheckContext, brief: Data, stages: tuple[str, ...], release: Release
-) -> list[Data]:
-    """Return the increments in a form that this release can grade, with a gate that fails before the work is done."""
-    increments = [with_pages_in_app(change, context.project, step, step["journeys"]) for step in brief["increments"]]
-    if len(increments) > 1 and "EVALUATE" in stages and not release.lists_checklists:
-        change.done.append(
-            f"merged the {len(increments)} increments into one, because on {release.version} one checklist grades "
-            "them all. Assertions with `repeat: false` in the earlier ones were left out. To keep them apart, run "
-            f"`{pin_command(context.project, CURRENT)}` and then run this command again with --force"
-        )
-        increments = [merge_increments(increments)]
-    first, *later = increments
-    return [first if "SMOKE" in stages else with_page_files(context, first, first["journeys"]), *later]
+_FORCE = "pass --force to replace it (uncommitted text is kept in a copy)"
 
 
 def _overwrite_error(recipe: Recipe, paths: list[str]) -> EditError:
@@ -131,12 +37,11 @@ def _overwrite_error(recipe: Recipe, paths: list[str]) -> EditError:
         remedy = "it came from `init`, but you may have edited it, so"
     elif recipe.usable and not recipe.spec.root["schemaVersion"]:
         remedy = "if this old recipe came with the template,"
+    elif kept_briefs(recipe.files, recipe.spec.path):
+        remedy = f"edit {brief_path(recipe.spec.path)} and run `harness-spec update`, or"
     else:
         remedy = "extend the recipe with `add-journey`, `add-increment`, `enable` or `set`, or"
-    return EditError(
-        f"{format_list(paths)} would be overwritten; {remedy} pass --force to replace it "
-        "(uncommitted text is kept in a copy)"
-    )
+    return EditError(f"{format_list(paths)} would be overwritten; {remedy} {_FORCE}")
 
 
 def _prepare_to_replace(change: Change, context: CheckContext, paths: list[str], force: bool) -> None:
@@ -164,109 +69,78 @@ def _require_app(context: CheckContext) -> None:
         raise EditError(f"a recipe needs an app, but there is no usable package.json here ({why}); {init}")
 
 
-def _chain_block(change: Change, context: CheckContext, brief: Data) -> Data:
-    """Return the value of `chainValidation`."""
-    wanted, deploy = brief.get("chain") or {}, None
-    if brief.get("contracts") == "hardhat":
-        files = [increment.get("files") or [] for increment in brief["increments"]]
-        tags: list[str] = []
-        if "deploy" not in wanted:
-            tags = wanted.get("tags") or chain_settings.deploy_tags(change, brief["name"], files)
-        deploy = hardhat_deploy(context.project, tags)
-    return chain_settings.chain_block(wanted, deploy)
+def _text_to_keep(brief: Document) -> str:
+    """Return the brief as the user wrote it. JSON becomes YAML, which is easier to edit and can have comments."""
+    if brief.root.style == "flow" and not brief.comments:
+        return "\n".join([*block_lines(brief.root.plain(), DEFAULT_INDENTS), ""])
+    return brief.text.bom + brief.text.content
 
 
-def _smoke_text(context: CheckContext, brief: Data, measured: MeasuredSeconds) -> str:
-    """Return a smoke file that visits the first increment's pages, and the kept pages that exist by then."""
-    first = brief["increments"][0]
-    pages = recipe_files.pages_of(first["journeys"])
-    for increment in brief["increments"]:
-        pages += [
-            path for path in increment.get("keep") or () if increment is first or context.app_has(parse_route(path))
-        ]
-    command, address = dev_server(context.project)
-    server = (brief.get("server") or command, address)
-    return recipe_files.smoke_file(pages, server, measured, strict=brief.get("fail_on_console_error", True))
+def _brief_to_write(change: Change, path: str, brief: Document) -> list[GeneratedFile]:
+    """Return the file that keeps the brief, or none if the brief is at that path already."""
+    text = _text_to_keep(brief)
+    if plain_text(change.files.content(path)) in (plain_text(text), plain_text(brief.text.content)):
+        return []
+    return [GeneratedFile(path, text)]
 
 
-def _write_prds_and_checklists(change: Change, increments: list[Data], prds: list[str], checklists: list[str]) -> None:
-    """Write the PRDs and checklists. Call this after the gates are written, because a PRD lists them."""
-    context = change.context()
-    prd_writer, checklist_writer = PrdWriter(context), ChecklistWriter(context.recipe, fresh=True)
-    earlier: list[Prd] = []
-    for path, increment in zip(prds, increments):
-        change.put(path, prd_writer.text(increment, earlier))
-        earlier.append(Prd(change.files.markdown(path)))
-    for number, (path, increment) in enumerate(zip(checklists, increments), 1):
-        change.put(path, checklist_writer.text(context, number, increment["journeys"]))
+def _put_recipe(change: Change, context: CheckContext, files: list[GeneratedFile], force: bool) -> None:
+    kept = [file.path for file in files if file.policy is Policy.WRITE_ONCE and change.files.kind(file.path)]
+    _prepare_to_replace(change, context, [file.path for file in files if file.path not in kept], force)
+    for file in files:
+        if file.path in kept:
+            change.done.append(f"kept {file.path}")
+        elif file.policy is Policy.REFRESH:
+            change.put(file.path, file.text)
+        else:
+            change.create(file.path, file.text)
+    if refreshed := [file.path for file in files if file.policy is Policy.REFRESH]:
+        change.done.append(f"wrote {format_paths(refreshed)}")
 
 
-def _write_files(
-    change: Change,
-    context: CheckContext,
-    brief: Data,
-    stages: tuple[str, ...],
-    release: Release,
-    measured: MeasuredSeconds,
-) -> None:
-    """Write the recipe file and all files that it names."""
-    increments = brief["increments"]
-    prds, checklists = _prd_and_checklist_paths(increments, stages, release)
-    values, static, commands = project_settings(brief, context.project, measured)
-    values.update(_chosen_settings(brief, release))
-    if len(prds) > 1:
-        values["prd"] = prds
-    files = {STATIC: recipe_files.json_file(static), COMMANDS: recipe_files.json_file(commands)}
-    if "SMOKE" in stages:
-        values["validators"] = {"playwright": SMOKE}
-        files[SMOKE] = _smoke_text(context, brief, measured)
-    if checklists:
-        values[release.checklist_key] = checklists if len(prds) > 1 else checklists[0]
-        values["validator"] = {"enabled": True}
-    elif any(journey.get("assertions") for increment in increments for journey in increment["journeys"]):
-        change.left.append("the brief's assertions were not written, because EVALUATE is off")
-    if "CHAIN" in stages:
-        values["chainValidation"] = _chain_block(change, context, brief)
-    for path, text in {change.location.spec: _recipe_file_text(values, release), **files}.items():
-        change.put(path, text)
-    _write_prds_and_checklists(change, increments, prds, checklists)
+def _put_successor_files(change: Change, files: list[GeneratedFile], force: bool) -> None:
+    """Write `harness.yaml` unless it exists, since all features share it, and the files in `specs/`."""
+    texts = {file.path: file.text for file in files}
+    commands = texts.pop(SUCCESSOR_FILE, "")
+    if change.files.kind(SUCCESSOR_FILE):
+        change.done.append(f"kept {SUCCESSOR_FILE}")
+    else:
+        change.create(SUCCESSOR_FILE, commands)
+    put_specs(change, texts, force, f"choose another `name`, or {_FORCE}")
 
 
-def _prd_and_checklist_paths(
-    increments: list[Data], stages: tuple[str, ...], release: Release
-) -> tuple[list[str], list[str]]:
-    """Return the paths of the PRDs, and those of the checklists."""
-    prds = (
-        [recipe_files.prd_path(number, increment["title"]) for number, increment in enumerate(increments, 1)]
-        if increments[1:]
-        else [PRD]
-    )
-    return prds, [recipe_files.checklist_path(prd, release) for prd in prds if "EVALUATE" in stages]
-
-
-def new(change: Change, brief: Document, force: bool, schema: int | None, measured: MeasuredSeconds) -> None:
-    """Write a recipe from `brief`. With `force`, replace the files that exist."""
+def new(change: Change, written: Document, force: bool, schema: int | None, measured: MeasuredSeconds) -> None:
+    """Write a recipe from a brief. With `force`, replace the files that exist."""
     if schema and change.location.spec == SUCCESSOR_FILE:
         change.switch_recipe_file(SPEC)
     context = build_context(change.location)
     _require_app(context)
-    raise_if_any(schema_errors(brief, BRIEF_SHAPE))
-    if context.on_successor and not schema:
-        return new_for_successor(change, context, brief, force)
-    if context.recipe.foreign:
+    filled = with_values(written)
+    raise_if_any(schema_errors(filled, BRIEF_SHAPE))
+    release = SUCCESSOR if context.on_successor and not schema else release_to_write(context.versions.harness, schema)
+    if release.has_recipes and context.recipe.foreign:
         raise EditError(f"{context.recipe.spec.path} is another tool's file; name another recipe file with --root")
-    raise_if_any(_brief_errors(brief.root, context))
+    raise_if_any(brief_mistakes(filled.root, context, release, first_time=True))
 
-    data, stages, release = brief.root.plain(), _stages(brief.root), release_to_write(context.versions.harness, schema)
-    data["increments"] = _increments_for_release(change, context, data, stages, release)
-    prds, checklists = _prd_and_checklist_paths(data["increments"], stages, release)
-    paths = [change.location.spec, *prds, STATIC, COMMANDS, *([SMOKE] if "SMOKE" in stages else []), *checklists]
-    _prepare_to_replace(change, context, paths, force)
-    change.done += [f"wrote {path}" for path in paths]
-    _write_files(change, context, data, stages, release, measured)
-    if "CHAIN" in stages:
-        chain_settings.fund_signer(change, (data.get("chain") or {}).get("funding_hbar"))
-        chain_settings.prepare_project(change)
-    hand_off.ask_to_confirm_ids(change, data["increments"])
-    hand_off.list_steps_before_run(change)
-    raise_if_any(errors_in_output(change, brief))
+    brief, path = BriefVersion(written.root.plain(), filled.root.plain()), brief_path(change.location.spec)
+    if not release.has_recipes:
+        change.switch_recipe_file(SUCCESSOR_FILE)
+        path = successor_brief_path(slug(brief.filled["name"], "feature"))
+    renderer = Renderer(change.location, release, measured, facts={})
+    files, data = renderer.render(brief, AssertionNumbers([None] * len(assertion_places(brief.written)), last=0))
+    files += _brief_to_write(change, path, written)
+    if release.has_recipes:
+        _put_recipe(change, context, files, force)
+    else:
+        _put_successor_files(change, files, force)
+    write_merge_data(change, path, data)
+    change.done.append(
+        f"wrote {merge_data_path(path)}; to change the recipe, edit {path} and run `harness-spec update`"
+    )
+    change.done += renderer.draft.done
+    change.left += renderer.draft.left
+    if release.has_recipes:
+        if "CHAIN" in stages_of(brief.filled):
+            chain_settings.prepare_project(change)
+        hand_off.list_steps_before_run(change)
+    raise_if_any(errors_in_output(change, filled))

@@ -25,8 +25,8 @@ def remembered(name: str) -> Callable[[_Function], _Function]:
             if facts is None:
                 return function(source, *arguments)
             key = f"{name} {json.dumps(arguments, default=lambda package: package.folder)}"
-            if key not in facts:
-                facts[key] = function(source, *arguments)
+            # A known answer is stored again, so that a ChainMap collects the answers that are still in use.
+            facts[key] = facts[key] if key in facts else function(source, *arguments)
             return deepcopy(facts[key])
 
         return cast(_Function, answer)

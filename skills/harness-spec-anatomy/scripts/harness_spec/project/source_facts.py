@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 
 from ..parsing.files import Files
+from .remembered import remembered
 from .workspaces import Package, Project
 
 _MAX_ENTRIES = 5000
@@ -36,11 +37,13 @@ def _sources(project: Project, package: Package) -> Iterator[str]:
             paths += [f"{path}/{inner}" for inner in project.files.names(path)]
 
 
+@remembered("contributor-guide")
 def contributor_guide(project: Project) -> str:
     """Return the file in which the app tells a contributor how to work in it, or ""."""
     return next(filter(project.files.kind, _GUIDES), "")
 
 
+@remembered("menu-file")
 def menu_file(project: Project, app: Package) -> str:
     """Return the source file that has the most links to the app's pages, or ""."""
     found = []
@@ -63,6 +66,7 @@ def variables_read(project: Project, package: Package) -> list[str]:
     return sorted(name for name in names if not re.fullmatch(_SET_BY_THE_SYSTEM, name))
 
 
+@remembered("burner-wallet")
 def has_burner_wallet(project: Project, app: Package) -> bool:
     """Return whether a wallet in the page signs with a key from localStorage, as the test signer needs."""
     texts = [project.files.content(path) for path in _sources(project, app)]
@@ -71,6 +75,7 @@ def has_burner_wallet(project: Project, app: Package) -> bool:
     return "burner-connector" in app.dependencies or any("burnerWallet.pk" in text for text in texts)
 
 
+@remembered("contracts-file")
 def contracts_file(files: Files, app: Package) -> str:
     """Return the path of Scaffold HBAR's list of deployed contracts, which gives their types, or ""."""
     return next(filter(files.kind, [app.path("contracts/deployedContracts.ts")]), "")

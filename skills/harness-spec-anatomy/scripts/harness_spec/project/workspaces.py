@@ -13,6 +13,7 @@ from ..parsing.nodes import Document, DocumentError, Node
 from ..releases.known_releases import PLAYWRIGHT, SDK
 from .app_pages import Pages
 from .git import repository_top
+from .remembered import remembered
 
 _LOCKFILES = {"yarn.lock": "yarn", "pnpm-lock.yaml": "pnpm", "package-lock.json": "npm"}
 _MAX_LEVELS_UP = 6
@@ -159,6 +160,7 @@ class Project:
         return not self.files.kind(path) and not self.why_unknown(path)
 
     @property
+    @remembered("declared-manager")
     def declared_manager(self) -> str:
         return (
             self.top.root.manifest.root["packageManager"] or self.root.manifest.root["packageManager"]
@@ -172,6 +174,7 @@ class Project:
         return declared or locked or (["pnpm"] if self.top.files.kind("pnpm-workspace.yaml") else [])
 
     @property
+    @remembered("package-manager")
     def manager(self) -> str:
         return self.managers[0] if self.managers else "npm"
 

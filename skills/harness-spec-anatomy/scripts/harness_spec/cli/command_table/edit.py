@@ -27,6 +27,16 @@ COMMANDS = {
         ],
         handler="edit:run_new",
     ),
+    "update": Command(
+        summary="apply the changes of the kept brief to the recipe, and keep hand edits",
+        example="--diff",
+        arguments=[
+            ROOT,
+            DIFF,
+            choice("--prefer", ("brief", "edits"), "the side that wins if both changed one place (default: refuse)"),
+        ],
+        handler="edit:run_update",
+    ),
     "set": Command(
         summary="set one key of the recipe file, and keep the comments",
         example="maxAttempts 5",

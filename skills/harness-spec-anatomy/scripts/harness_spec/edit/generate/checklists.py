@@ -14,6 +14,20 @@ from .recipe_files import Data, json_file, page_of
 
 # Keys of our own, which keep what a brief said. To the evaluator they are only text.
 REPEAT, SPENDS = "repeatInLaterChecklists", "spendsHbar"
+POSITION = "position"  # added to an assertion of a brief: its index among all assertions of that brief
+
+
+class AssertionNumbers:
+    """The id numbers of a brief's assertions, by position. One that has no number gets one that was never used."""
+
+    def __init__(self, known: list[int | None], last: int) -> None:
+        self.known, self.last = known, last
+
+    def number_at(self, position: int) -> int:
+        number = self.known[position]
+        if number is None:
+            number = self.known[position] = self.last = self.last + 1
+        return number
 
 
 def is_repeated(assertion: Data) -> bool:
@@ -30,10 +44,11 @@ def routes_of(assertions: list[Data]) -> list[str]:
 class ChecklistWriter:
     """Writes checklists, in the order of their increments. New ids continue after those in `recipe`."""
 
-    def __init__(self, recipe: Recipe, fresh: bool = False) -> None:
-        """With `fresh`, ignore the checklists that exist and start at the first id."""
+    def __init__(self, recipe: Recipe, numbers: AssertionNumbers | None = None) -> None:
+        """With `numbers`, ignore the checklists that exist, and take the ids from there."""
+        self._numbers, self._letter = numbers, recipe.settings.id_letter
         self._name = recipe.spec.root["name"].string
-        self._copies = [] if fresh else assertion_copies(recipe)
+        self._copies = [] if numbers else assertion_copies(recipe)
         ids = (re.search(r"\d{1,9}$", group[0].assertion.id) for group in self._copies)
         first = 1 + max((int(found[0]) for found in ids if found), default=0)
         self._ids = (f"{recipe.settings.id_letter}{number}" for number in count(first))
@@ -42,7 +57,8 @@ class ChecklistWriter:
     def _assertion(self, journey: Data, claim: Data) -> Data:
         """Return the checklist entry for `claim`, an assertion as the brief gives it."""
         severity = trimmed(claim.get("severity") or "major")
-        entry: Data = {"id": next(self._ids), "journey": one_line(journey["title"])}
+        name = f"{self._letter}{self._numbers.number_at(claim[POSITION])}" if self._numbers else next(self._ids)
+        entry: Data = {"id": name, "journey": one_line(journey["title"])}
         if route := page_of(journey, claim):
             entry["route"] = route
         entry["statement"] = trimmed(claim["statement"])

@@ -47,6 +47,7 @@ def merge_increments(increments: list[Data]) -> Data:
         "title": "; ".join(increment["title"] for increment in increments),
         "goal": "\n\n".join(passage(increment["goal"]) for increment in increments),
         "context": "\n\n".join(context),
+        "interface": "\n\n".join(step["interface"].strip("\n") for step in increments if step.get("interface")),
         "non_goals": [
             *last,
             *(f"Unless a journey asks for it: {text}" for text in dict.fromkeys(postponed) if text not in last),

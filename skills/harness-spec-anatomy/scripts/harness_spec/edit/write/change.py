@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, MutableMapping
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import count
+from typing import Any
 
 from ...checker.build_context import RecipeLocation, build_context
 from ...checker.check import run_checks
@@ -35,13 +36,15 @@ _MAX_REPLACED_BYTES = 64 << 20
 class Change:
     """The edits of one command. As a context manager it holds the project's lock, so no other command can write."""
 
-    def __init__(self, location: RecipeLocation) -> None:
+    def __init__(self, location: RecipeLocation, facts: MutableMapping[str, Any] | None = None) -> None:
+        """With `facts`, questions about the project get their earlier answers: see `project/remembered.py`."""
         self.location = location
         self.pending: dict[str, str | None] = {}
         self.done: list[str] = []  # what it does, for the user
         self.left: list[str] = []  # what the user must still do, or should know
         self.kept: dict[str, str] = {}  # for each file whose old text is kept, the path of the copy
-        self._on_disk = self.files = Files(location.project)
+        self.needs_no_copy: set[str] = set()  # files that lose only generated words
+        self._on_disk = self.files = Files(location.project, facts=facts)
         self._moved_from: dict[str, str] = {}
         self._checked: Result | None = None  # until the next `put`
         self._copies: dict[str, bytes] = {}
@@ -133,7 +136,11 @@ class Change:
             )
         self.pending[path], self._checked = text, None
         self._target(path)
-        self.files = Files(self.location.project, dict(self.pending))
+        self.files = self.files_with({})
+
+    def files_with(self, more: Mapping[str, str | None]) -> Files:
+        """Return the project's files as they would be with this change and these further texts."""
+        return Files(self.location.project, {**self.pending, **more}, self._on_disk.facts)
 
     def create(self, path: str, text: str) -> None:
         """Set a file's new text, and tell the user that it was written."""
@@ -144,6 +151,10 @@ class Change:
         """Rename a file and give it `text`. It keeps its mode and owner."""
         self.put(new, text)
         self.put(old, None)
+        self.inherit_mode(new, old)
+
+    def inherit_mode(self, new: str, old: str) -> None:
+        """Give the file at `new` the mode and owner of the file that it was renamed from."""
         self._moved_from[new] = old
 
     def edit(self, document: Document, *edits: Edit, dropped: tuple[Comment, ...] = ()) -> None:
@@ -163,7 +174,7 @@ class Change:
         except DocumentError as problem:
             raise EditError(located_message(problem.place, problem.message, problem.remedy)) from None
 
-    def _keep_copies(self, paths: Iterable[str]) -> None:
+    def keep_copies(self, paths: Iterable[str], even_if_committed: bool = False) -> None:
         """Keep the old text of these files, if this change alters them and git could not restore it."""
         for path in paths:
             old = self._read(path)
@@ -171,7 +182,7 @@ class Change:
                 continue
             if len(old) > _MAX_REPLACED_BYTES:
                 raise EditError(f"{format_code(path)} is too large to keep a copy of; move it away")
-            if not is_committed(self._real_root, self._on_disk.locate(path), _decoded(old)):
+            if even_if_committed or not is_committed(self._real_root, self._on_disk.locate(path), _decoded(old)):
                 self._add_copy(path, old)
         # The harness overlooks this folder only at the top of a repository, and a copy is nothing to commit.
         hiding = f"{RUNS_FOLDER}/.gitignore"
@@ -203,7 +214,7 @@ class Change:
 
     def keep_lost_words(self) -> None:
         """Keep a copy of every file from which this change drops words that git could not bring back."""
-        self._keep_copies([path for path in self.pending if self._loses_words(path)])
+        self.keep_copies([path for path in self.pending if path not in self.needs_no_copy and self._loses_words(path)])
 
     @property
     def copy_messages(self) -> list[str]:

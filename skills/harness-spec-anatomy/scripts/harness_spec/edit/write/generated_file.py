@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from enum import Enum
 from typing import NamedTuple
 
@@ -20,3 +21,13 @@ class GeneratedFile(NamedTuple):
     policy: Policy = Policy.MERGE
     role: str = ""
     increment: int | None = None  # counted from 0
+    unused: bool = False  # its stage is off, and it was left in the project
+
+    @property
+    def identity(self) -> tuple[str, int | None]:
+        return (self.role, self.increment) if self.role else (self.path, None)
+
+
+def format_paths(paths: list[str]) -> str:
+    """Name one file, or say how many there are and in which folder."""
+    return paths[0] if len(paths) == 1 else f"{len(paths)} files in {posixpath.commonpath(paths)}/"

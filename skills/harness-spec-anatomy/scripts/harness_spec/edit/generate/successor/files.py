@@ -11,17 +11,26 @@ from ...write.errors import EditError
 _OPENING = "# The commands of hedera-harness 3.x. `install`, `build` and `test` run before and after each attempt."
 
 
-def put_commands(change: Change, commands: dict[str, str]) -> None:
-    """Write `harness.yaml`, unless it exists already."""
-    if change.files.kind(SUCCESSOR_FILE):
-        change.done.append(f"kept {SUCCESSOR_FILE}")
-        return
-    if missing := [name for name in ("build", "serve") if not commands.get(name)]:
+def missing_commands(commands: dict[str, str]) -> list[str]:
+    return [name for name in ("build", "serve") if not commands.get(name)]
+
+
+def commands_text(commands: dict[str, str]) -> str:
+    """Return the text of `harness.yaml`. Raise EditError if it would lack a command that 3.x needs."""
+    if missing := missing_commands(commands):
         raise EditError(
             f"3.x needs {format_list(missing)}, and no script does that; add one, or write {SUCCESSOR_FILE} first"
         )
     lines = block_lines({name: line for name, line in commands.items() if line}, DEFAULT_INDENTS)
-    change.create(SUCCESSOR_FILE, "\n".join([_OPENING, *lines, ""]))
+    return "\n".join([_OPENING, *lines, ""])
+
+
+def put_commands(change: Change, commands: dict[str, str]) -> None:
+    """Write `harness.yaml`, unless it exists already."""
+    if change.files.kind(SUCCESSOR_FILE):
+        change.done.append(f"kept {SUCCESSOR_FILE}")
+    else:
+        change.create(SUCCESSOR_FILE, commands_text(commands))
 
 
 def put_specs(change: Change, specs: dict[str, str], force: bool, remedy: str) -> None:
@@ -31,5 +40,5 @@ def put_specs(change: Change, specs: dict[str, str], force: bool, remedy: str) -
         raise EditError(f"{format_list(existing)} would be overwritten; {remedy}")
     for path, text in changed.items():
         change.create(path, text)
-    if len(specs) > 1:
+    if sum(path.endswith(".md") for path in specs) > 1:
         change.left.append("run the specs one at a time, in order, and merge each run's branch before the next")

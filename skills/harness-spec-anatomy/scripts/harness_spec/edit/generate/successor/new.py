@@ -1,21 +1,19 @@
-"""`new` for hedera-harness 3.x."""
+"""Turn a brief into the files of hedera-harness 3.x."""
 
 from __future__ import annotations
 
-from ....parsing.nodes import Document
 from ....project.gate_commands import command_for, dev_server, gate_commands
 from ....project.workspaces import Project
 from ....releases.known_releases import SPECS_FOLDER, SUCCESSOR_FILE
-from ....rule_api.context import CheckContext
 from ...write.change import Change
-from .. import hand_off
+from ...write.generated_file import GeneratedFile
+from ..acceptance_text import interface_lines, name_lines
 from ..brief import STATES
-from ..brief_errors import errors_in_output, increment_errors, raise_if_any
 from ..brief_pages import with_pages_in_app
 from ..markdown_text import code_span, passage, prose
 from ..prd_text import file_lines
 from ..recipe_files import Data, page_of, slug
-from .files import put_commands, put_specs
+from .files import commands_text, missing_commands
 from .spec_text import builder_notes, claim_lines, default_state_lines, sections_text
 
 
@@ -67,7 +65,10 @@ def _increment_notes(increment: Data, earlier: list[Data]) -> list[str]:
             title, outcome = prose(journey["title"]), prose(journey["outcome"])
             notes.append(f"- Built already, and to stay: {title} on `{journey['route']}`. {outcome}")
     notes += [f"- Hedera services: {prose(text)}" for text in increment.get("services") or ()]
-    return notes + file_lines(increment)
+    for journey in increment["journeys"]:
+        notes += name_lines(journey)
+    notes += file_lines(increment)
+    return [*notes, "", *interface, ""] if (interface := interface_lines(increment)) else notes
 
 
 def _out_of_scope(brief: Data, increment: Data) -> list[str]:
@@ -102,28 +103,22 @@ def _list_unsupported_keys(change: Change, brief: Data) -> None:
         )
     if (brief.get("agent") or "claude") != "claude":
         change.left.append("`agent` was not written: 3.x runs Claude only")
+    if brief.get("acceptance"):
+        change.left.append("`acceptance` was not written: 3.x has no command gates, and hides `.harness/` from git")
     if brief.get("stages") or brief.get("chain"):
         change.left.append("`stages` and `chain` were not written: 3.x always tests and judges, and deploys nothing")
 
 
-def new_for_successor(change: Change, context: CheckContext, brief: Document, force: bool) -> None:
-    """Write `harness.yaml` and one spec for each increment of the brief."""
-    raise_if_any(increment_errors(brief.root["increments"].items, context, built=[], graded=False, chain=True))
-    data = brief.root.plain()
-    increments = [with_pages_in_app(change, context.project, step, step["journeys"]) for step in data["increments"]]
-    name = slug(data["name"], "feature")
-    specs = {}
+def render_for_successor(draft: Change, project: Project, brief: Data) -> list[GeneratedFile]:
+    """Return `harness.yaml` and one spec for each increment of the brief."""
+    increments = [with_pages_in_app(draft, project, step, step["journeys"]) for step in brief["increments"]]
+    name, commands = slug(brief["name"], "feature"), _project_commands(project, brief)
+    files = []
+    if not missing_commands(commands) or not project.files.kind(SUCCESSOR_FILE):
+        files.append(GeneratedFile(SUCCESSOR_FILE, commands_text(commands)))
     for index, increment in enumerate(increments):
         suffix = f"-{index + 1:02}-{slug(increment['title'], 'increment')}" if len(increments) > 1 else ""
-        specs[f"{SPECS_FOLDER}/{name}{suffix}.md"] = _spec_text(context.project, data, increment, increments[:index])
-    change.switch_recipe_file(SUCCESSOR_FILE)
-    put_commands(change, _project_commands(context.project, data))
-    put_specs(
-        change,
-        specs,
-        force,
-        "choose another `name`, or pass --force to replace it (uncommitted text is kept in a copy)",
-    )
-    _list_unsupported_keys(change, data)
-    hand_off.ask_to_confirm_ids(change, increments)
-    raise_if_any(errors_in_output(change, brief))
+        text = _spec_text(project, brief, increment, increments[:index])
+        files.append(GeneratedFile(f"{SPECS_FOLDER}/{name}{suffix}.md", text, role="spec", increment=index))
+    _list_unsupported_keys(draft, brief)
+    return files
