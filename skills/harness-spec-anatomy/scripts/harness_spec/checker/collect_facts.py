@@ -15,6 +15,7 @@ from ..project.source_facts import has_burner_wallet
 from ..project.workspaces import Project
 from ..recipe.gate_results import FAILS, GateResult, gate_results, needle_text
 from ..recipe.gates import Command
+from ..recipe.kept_brief import brief_state, is_brief_path, kept_briefs
 from ..recipe.loader_model import is_recipe
 from ..recipe.model import Recipe
 from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SIGNER_FILE, SMOKE, SPEC
@@ -65,7 +66,7 @@ def _other_recipes(recipe: Recipe, project: Project) -> list[str]:
     return [
         path
         for path in others[:MAX_OTHER_RECIPES]
-        if files.yaml(path).root["name"] and is_recipe(files.yaml(path).root)
+        if not is_brief_path(path) and files.yaml(path).root["name"] and is_recipe(files.yaml(path).root)
     ]
 
 
@@ -133,6 +134,7 @@ def collect_facts(
         gitignore_is_link=os.path.islink(files.locate(".gitignore")),
         wrapper_sources=_wrapper_sources(project, commands),
         other_recipes=_other_recipes(recipe, project) if recipe.settings.release.has_recipes else [],
+        briefs=[brief_state(files, path) for path in kept_briefs(files, recipe.spec.path)],
         scan_result=scanner.result(),
         doctor=_doctor_verdict(doctor, recipe, versions),
         windows=os.name == "nt",

@@ -10,6 +10,7 @@ from ..releases.known_releases import CURRENT, Release, newest_release_for_schem
 from .commands.command_effects import Program, resolve, resolve_script
 from .commands.known_programs import ENDLESS_PURPOSES, filters_forge_tests, purpose
 from .installed_harness import Harness
+from .remembered import remembered
 from .workspaces import Package, Project
 
 HARDHAT_CONFIGS = ("hardhat.config.ts", "hardhat.config.cts", "hardhat.config.js", "hardhat.config.cjs")
@@ -74,6 +75,7 @@ def _is_unfit(program: Program, wanted: str) -> bool:
     return purpose(program) in {*ENDLESS_PURPOSES, "rewrite"} - {wanted} or filters_forge_tests(program) or live
 
 
+@remembered("command")
 def command_for(project: Project, package: Package, wanted: str, name: str = "") -> str:
     """Return the command of the simplest script that does `wanted` in `package` alone.
 
@@ -100,6 +102,7 @@ def _hardhat_config(project: Project, package: Package) -> str:
     return re.sub(r"(?m)^\s*//.*", "", config)
 
 
+@remembered("tests-use-fork")
 def contract_tests_use_fork(project: Project, contracts: str) -> bool:
     """Return whether the contracts' tests run on a fork of a live network, which makes them slow and unreliable."""
     package = contract_workspaces(project).get(contracts)
@@ -131,6 +134,7 @@ def gate_commands(project: Project, contracts: str) -> dict[str, str]:
     return {name: command for name, command in commands.items() if command}
 
 
+@remembered("dev-server")
 def dev_server(project: Project) -> tuple[str, str]:
     """Return the dev server's command and address. The command is "" if the project has none."""
     app = project.app
@@ -148,6 +152,7 @@ def _hardhat_testnet(project: Project, package: Package) -> str:
     return found[1] if found else ""
 
 
+@remembered("deploy-records")
 def has_deploy_records(project: Project) -> bool:
     """Return whether hardhat-deploy has records of testnet contracts here. Git usually ignores them."""
     package = contract_workspaces(project).get("hardhat")

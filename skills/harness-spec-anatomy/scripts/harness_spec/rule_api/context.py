@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from ..project.commands.command_effects import Resolution
 from ..project.doctor import Verdict
+from ..project.remembered import remembered
 from ..project.secret_scanner import ScanResult
 from ..project.solution_search import Solution
 from ..project.workspaces import Package, Project
 from ..recipe.gate_results import GateResult
 from ..recipe.gates import Command
+from ..recipe.kept_brief import BriefState
 from ..recipe.model import Recipe
 from ..recipe.prd import Prd
 from ..recipe.routes import Route, RouteSet, parse_route, routes_of_files
@@ -36,6 +38,7 @@ class Facts(NamedTuple):
     gitignore_is_link: bool
     wrapper_sources: Mapping[str, str]  # the source code of a deploy's password wrapper, by working folder
     other_recipes: list[str]  # recipe files beside this one
+    briefs: list[BriefState]  # the kept briefs
     solutions: list[Solution]
     scan_result: ScanResult
     doctor: Verdict
@@ -50,6 +53,7 @@ class CheckContext:
 
     def __init__(self, recipe: Recipe, project: Project, versions: Versions, facts: Facts) -> None:
         self.recipe = recipe
+        self.files = recipe.files
         self.settings = recipe.settings
         self.release = recipe.settings.release
         self.project = project
@@ -59,6 +63,7 @@ class CheckContext:
         self.scan_result = facts.scan_result
         self.doctor = facts.doctor
 
+    @remembered("path-kind")
     def kind(self, path: str) -> str:
         """Return what is at `path`, as `Files.kind` does. The path must have been looked at before the rules ran."""
         return self.recipe.files.kind(path)
@@ -88,6 +93,7 @@ class CheckContext:
         """Return the routes that the app has today."""
         return RouteSet(map(parse_route, ["/", *self.project.pages.routes]))
 
+    @remembered("app-has")
     def app_has(self, route: Route) -> bool:
         """Tell whether the app serves this route today, or may do so."""
         return self.app_routes.matches(route) or self.project.pages.may_serve("/".join(route.segments))

@@ -29,6 +29,7 @@ TOPICS = {
     "ungraded_work": "What nothing grades",
     "repeated_assertions": "Repeated assertions",
     "mirror_node": "Found by `plan --online`",
+    "kept_brief": "The kept brief",
     "proof": "Found by `prove`",
     "successor": "hedera-harness 3.x",
     "ignores": "Ignores",
