@@ -16,7 +16,7 @@ from harness_spec.releases.known_releases import CURRENT
 ANATOMY = REPO / "skills" / "harness-spec-anatomy"
 SKILL = (ANATOMY / "SKILL.md").read_text(encoding="utf-8")
 PAGES = ("spec-files", "prd-and-journeys", "eval-checklist-guide", "stage-strategy")
-RECIPE_KEYS = {format_key_path(key_path): field for key_path, field in spec_keys.spec_schema().outline()}
+RECIPE_KEYS = {format_key_path(key_path): field for key_path, field in spec_keys.spec_schema().declared_keys()}
 
 
 def read_blocks():
