@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -63,6 +64,12 @@ class ProcessTree:
     def gone(self) -> bool:
         """Return whether all its processes have ended, those in the background too."""
         return self._supervisor.poll() is not None
+
+    def wait_until_gone(self, seconds: float) -> bool:
+        """Return whether all its processes have ended in time."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._supervisor.wait(seconds)
+        return self.gone
 
     def end(self) -> None:
         """Send SIGTERM to all its processes, and SIGKILL to any that still run after a moment."""

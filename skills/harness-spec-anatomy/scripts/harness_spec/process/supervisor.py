@@ -14,7 +14,7 @@ import sys
 import threading
 import time
 
-_GRACE_SECONDS = 2
+_GRACE_SECONDS = 2  # between SIGTERM and SIGKILL
 _PR_SET_CHILD_SUBREAPER = 36
 
 

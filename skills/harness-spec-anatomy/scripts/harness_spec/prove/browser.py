@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from ..process.child import which
+from ..project.installed_harness import add_command
+from ..project.workspaces import Project
 from ..releases.known_releases import Release
 from .command_runner import CommandRunner
 from .server import Server, request_status
@@ -51,6 +53,29 @@ class Visit(NamedTuple):
     render_seconds: float = 0
 
 
+class BrowserState(NamedTuple):
+    """Which browser SMOKE got, compared with the one that the harness would get."""
+
+    lacks: MissingPart | None = None
+    system_browser: str = ""  # the browser that was used because the harness's own is missing
+    foreign_playwright: bool = False  # the harness would not find the Playwright that was used
+    version: str = ""
+
+    def problems(self, project: Project) -> list[str]:
+        """Return what is missing, each with the command that installs it."""
+        install_browser = "npx playwright install chromium"
+        install_both = f"{add_command(project, ['playwright'])} && {install_browser}"
+        if self.lacks == "node":
+            return ["SMOKE has no browser; install Node.js 20 or newer"]
+        if self.lacks:
+            return [f"SMOKE has no browser; run `{install_both if self.lacks == 'playwright' else install_browser}`"]
+        if self.foreign_playwright:
+            return [f"SMOKE uses a Playwright that the harness would not find; run `{install_both}`"]
+        if self.system_browser:
+            return [f"SMOKE uses {self.system_browser}, which the harness would not find; run `{install_browser}`"]
+        return []
+
+
 class BrowserFailed(Exception):
     """The browser started, but did not get through the routes."""
 
@@ -68,16 +93,15 @@ def _has_playwright(start: str) -> bool:
 
 
 class RouteVisitor:
-    """Visits the routes in order. After `open`, `lacks` says what is missing if no browser could start."""
+    """Visits the routes in order, after `open`."""
 
     def __init__(
-        self, runner: CommandRunner, server: Server, requirements: RouteRequirements, paths: list[str], release: Release
+        self, runner: CommandRunner, requirements: RouteRequirements, paths: list[str], release: Release
     ) -> None:
         self._release = release
-        self.substitutes: list[str] = []  # what stood in for something that the harness needs, and how to get it
-        self.lacks: MissingPart | None = None
-        self.system_browser = ""  # its path, where the harness would have found none
-        self._runner, self._server, self._requirements, self._paths = runner, server, requirements, paths
+        self._has_browser = False
+        self._runner, self._requirements, self._paths = runner, requirements, paths
+        self._origin = ""
         self._messages: queue.Queue[dict[str, Any]] = queue.Queue()
         self._unfinished = b""
 
@@ -98,19 +122,19 @@ class RouteVisitor:
                     return {"trouble": " ".join(self._transcript.key_lines(str)) or "the browser stopped"}
         return {"trouble": "the browser stopped answering"}
 
-    def open(self, scratch: str) -> None:
-        """Start the browser, and note what had to be used in place of the harness's own."""
+    def open(self, scratch: str, server: Server | None) -> BrowserState:
+        """Start the browser, and return which one started. Without a server, there must be no routes."""
+        self._origin = server.origin if server else ""
         if not (node := which("node")):
-            self.lacks = "node"
-            return
+            return BrowserState("node")
         folders = _playwright_search_folders(self._runner.root, self._release)
         job = {
             "folders": folders,
             "fullBrowser": self._release.full_browser,
             "browsers": list(filter(None, map(which, _SYSTEM_BROWSERS))),
             "scratch": scratch,
-            "server": self._server.tree.pid,
-            "origin": self._server.origin,
+            "server": server.tree.pid if server else 0,
+            "origin": self._origin,
             "routes": self._paths,
             "timeoutMs": self._requirements.load_seconds * 1000,
             "hydrationTimeoutMs": self._requirements.render_seconds * 1000,
@@ -122,25 +146,18 @@ class RouteVisitor:
             json.dump(job, file)
         self._tree, self._transcript = self._runner.start([node, _DRIVER, path], self._receive)
         message = self._next_message(_LAUNCH_SECONDS)
-        self.system_browser = message.get("browser", "")
-        self.lacks = None if "browser" in message else message.get("lacks", "browser")
-        if self.system_browser:
-            chrome = ", or install Google Chrome" if self._release.full_browser else ""
-            self.substitutes.append(
-                f"SMOKE used {self.system_browser}, which the harness would not find; "
-                f"run `npx playwright install chromium`{chrome}"
-            )
-        if not self.lacks and "SMOKE" in self._release.peers and not any(map(_has_playwright, folders)):
-            self.substitutes.append(
-                "SMOKE used a Playwright that the harness would not find; install `playwright` in the project"
-            )
+        if "browser" not in message:
+            return BrowserState(message.get("lacks", "browser"))
+        self._has_browser = True
+        foreign = "SMOKE" in self._release.peers and not any(map(_has_playwright, folders))
+        return BrowserState(None, message["browser"], foreign, message["version"])
 
     def visits(self) -> Iterator[Visit]:
         """Yield one visit for each path, in order."""
         for path in self._paths:
-            if self.lacks:
+            if not self._has_browser:
                 start = time.monotonic()
-                status, trouble, timed_out = request_status(self._server.origin, path, self._requirements.load_seconds)
+                status, trouble, timed_out = request_status(self._origin, path, self._requirements.load_seconds)
                 yield Visit(status, trouble, timed_out, load_seconds=time.monotonic() - start)
                 continue
             message = self._next_message(self._requirements.load_seconds + self._requirements.render_seconds + 60)

@@ -7,7 +7,18 @@ from typing import NamedTuple
 from ..parsing.escaping import command_outline
 from ..parsing.nodes import ABSENT, Position
 from ..recipe.model import Recipe
-from ..rule_api.proof_evidence import ASSERT, BASELINE, FAIL, PASS, FailureCause, GateOutcome, Stage, Timing, Trial
+from ..rule_api.proof_evidence import (
+    ASSERT,
+    BASELINE,
+    FAIL,
+    PASS,
+    FailureCause,
+    GateOutcome,
+    ReusedFrom,
+    Stage,
+    Timing,
+    Trial,
+)
 from .command_runner import CommandResult, CommandRunner
 from .javascript_values import timer_seconds, to_text
 
@@ -48,30 +59,28 @@ def _explain_failure(finished: CommandResult, command: CommandGate) -> tuple[Fai
     return "missing" if status == _NOT_FOUND else "exit", f"exited with status {status}"
 
 
+def add_pass(command: CommandGate, seconds: float, trial: Trial, reused: ReusedFrom = "") -> None:
+    """Add a command to the trial as passed."""
+    gate = command.gate
+    trial.gates.append(gate._replace(result=PASS, seconds=seconds, reused=reused))
+    key = "timeoutMs" if command.limit_at else ""
+    trial.timings.append(Timing(gate.id, seconds, command.limit, key, command.limit_at or gate.at))
+
+
 def run_command(runner: CommandRunner, command: CommandGate, trial: Trial) -> bool:
     """Run a command, add its gate to the trial, and return whether it passed.
 
     Only the exit status counts, so a command that answers the time limit's SIGTERM with 0 passes.
     """
-    gate = command.gate
-    with runner.progress.step(f"{trial.tree}: {gate.id}") as shown:
+    with runner.progress.step(f"{trial.title}: {command.gate.id}") as shown:
         finished = runner.run(command.line, command.limit)
-        gate = gate._replace(result=PASS if finished.status == 0 else FAIL, seconds=finished.seconds)
-        shown.append(gate.result)
-    key = "timeoutMs" if command.limit_at else ""
-    if gate.result == PASS:
-        trial.timings.append(Timing(gate.id, finished.seconds, command.limit, key, command.limit_at or gate.at))
-    else:
-        cause, reason = _explain_failure(finished, command)
-        gate = gate._replace(cause=cause, reason=reason, output=finished.transcript.key_lines(runner.scrub))
-    trial.gates.append(gate)
-    return gate.result == PASS
-
-
-def run_until_failure(runner: CommandRunner, commands: list[CommandGate], trial: Trial, reason: str) -> bool:
-    """Run commands and return whether all passed. Those after a failure are not run, for `reason`."""
-    for index, command in enumerate(commands):
-        if not run_command(runner, command, trial):
-            trial.gates.extend(later.gate._replace(reason=reason) for later in commands[index + 1 :])
-            return False
-    return True
+        shown.append(PASS if finished.status == 0 else FAIL)
+    if finished.status == 0:
+        add_pass(command, finished.seconds, trial)
+        return True
+    cause, reason = _explain_failure(finished, command)
+    output = finished.transcript.key_lines(runner.scrub)
+    trial.gates.append(
+        command.gate._replace(result=FAIL, seconds=finished.seconds, cause=cause, reason=reason, output=output)
+    )
+    return False

@@ -31,7 +31,7 @@ class CommandRunner:
 
     def __init__(self, root: str, env: Mapping[str, str], scrub: Callable[[str], str], progress: Progress) -> None:
         self.root = root
-        self.env = env
+        self.env = dict(env)
         self.scrub = scrub
         self.progress = progress
         self._trees: list[ProcessTree] = []
@@ -64,6 +64,10 @@ class CommandRunner:
         if not in_time:
             tree.end()
         return CommandResult(tree.status, spent, not in_time, transcript)
+
+    def last_command_ends_within(self, seconds: float) -> bool:
+        """Return whether all processes of the last command end in time, those in the background too."""
+        return self._trees[-1].wait_until_gone(seconds)
 
     def end_since(self, count: int = 0) -> None:
         """End everything that was started after the first `count` commands."""

@@ -24,6 +24,11 @@ def is_env_file(path: str) -> bool:
     return name.startswith(".env") or name.endswith(".env")
 
 
+def holds_private_settings(path: str) -> bool:
+    """Return whether a file is an `.env` file of the user's, and not a template or part of an installed package."""
+    return is_env_file(path) and not path.endswith(_TEMPLATES) and "/node_modules/" not in path
+
+
 def _read(path: str) -> str:
     """Reads a file as Latin-1, so that writing it back keeps every byte."""
     with open(path, encoding="latin-1", newline="") as file:

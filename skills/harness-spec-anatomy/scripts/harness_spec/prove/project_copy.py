@@ -1,4 +1,4 @@
-"""Copy a working tree so that no command in the copy can write to the original."""
+"""Decide what a copy of a working tree holds, so that no command in it can write to the original."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ import contextlib
 import os
 import shutil
 import stat
-from collections import deque
-from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection
+from pathlib import Path
 
 from ..project import git
+from .file_copy import copy_file
+from .listing import FOLDER, Listing, TreeScan
 from .operator_key import OperatorKey, is_env_file
 
-_THREADS = 8  # an installed app has some 300,000 small files, and copying one is mostly waiting for the disk
-_NEVER_COPIED = (f"{os.sep}.harness{os.sep}runs", f"{os.sep}chain-signer.json")
+_NEVER_COPIED = ("/.harness/runs", "/.harness/runtime", "/chain-signer.json")
 # These tie a repository to other working trees. Each submodule in the copy gets a repository of its own instead.
 _WORKTREE_FILES = ("worktrees", "modules", "commondir", "gitdir", "index.lock")
 _SYSTEM_FOLDERS = ("/bin", "/etc", "/lib", "/nix", "/opt", "/sbin", "/usr", "/Applications", "/Library", "/System")
@@ -59,6 +59,11 @@ def _belongs_to_system(path: str) -> bool:
     return installed and not os.access(path, os.W_OK)
 
 
+def _copy_over(source: str, target: str) -> None:
+    remove(target)
+    copy_file(os.path.realpath(source), target)
+
+
 class ProjectCopy:
     """The copy of `top` lies at `mirror` + `top`, so its folders keep their names, and its paths are easy to map.
 
@@ -69,10 +74,12 @@ class ProjectCopy:
         self.top = top
         self.mirror = mirror
         self.unread: list[str] = []
-        self.roots: list[str] = []  # `top`, then each copied target of a link
-        self._pending_roots = [top]  # roots that are still to be copied
+        self.roots: list[str] = []  # `top`, then each target of a link that is outside it
+        self.listing: Listing = {}  # everything that is copied, apart from `.git`
+        self.total_bytes = 0
+        self._pending_roots = [top]
+        self._repositories: list[str] = []
         self._operator = operator
-        self._env_files: list[tuple[str, str]] = []  # the source and the path of each that is still to be written
 
     def path_of(self, path: str) -> str:
         """Return where the copy has a path of the original."""
@@ -81,88 +88,61 @@ class ProjectCopy:
     def holds(self, path: str) -> bool:
         return any(is_within(path, root) for root in self.roots)
 
-    def make(self) -> None:
-        """Copies what is not copied yet. Raises OSError, as on a full disk.
+    def list_project(self, given: list[tuple[str, str]], left_out: Collection[str]) -> None:
+        """List what must be copied, and learn the operator's key from the `.env` files.
 
-        Files are never hard-linked, as a command may write into them.
+        `given` holds the source and the path of each file that a reference or a fake brings.
         """
+        scan = TreeScan(is_left_out=lambda path: path.endswith(_NEVER_COPIED) or path in left_out or path in self.roots)
+        links = [(source, path) for source, path in given if os.path.islink(source)]
         while self._pending_roots:
-            if not self.holds(root := self._pending_roots.pop()):
-                self.roots.append(root)
-                self._copy_root(root)
-        self._write_env_files()
+            self._add_root(self._pending_roots.pop(), scan)
+            for source, path in [*links, *zip(scan.links, scan.links)]:
+                self._link_target(path, os.readlink(source))
+            links.clear()
+            scan.links.clear()
+        self.listing, self.total_bytes, self._repositories = scan.listing, scan.total_bytes, scan.repositories
+        self.unread += scan.unreadable
+        for source, path in [*given, *((path, path) for path in self.listing if ".env" in path)]:
+            if is_env_file(path) and os.path.isfile(source):
+                with contextlib.suppress(PermissionError):
+                    self._operator.learn_from(source)
 
-    def _copy_root(self, root: str) -> None:
-        if os.path.isdir(os.path.dirname(root)):  # a command may create the target of a broken link
-            os.makedirs(self.path_of(os.path.dirname(root)), exist_ok=True)
-        if not os.path.isdir(root):
-            with self.skip_if_unreadable(root):
-                if os.path.isfile(root):
-                    self._copy_or_queue(root, root)
+    def _add_root(self, root: str, scan: TreeScan) -> None:
+        if self.holds(root):
             return
-        pool = ThreadPoolExecutor(_THREADS)
-        try:
-            pending = deque([pool.submit(self._copy_folder, root)])
-            while pending:
-                pending.extend(pool.submit(self._copy_folder, inner) for inner in pending.popleft().result())
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    @contextlib.contextmanager
-    def skip_if_unreadable(self, path: str) -> Iterator[None]:
-        try:
-            yield
-        except (PermissionError, FileNotFoundError):
-            self.unread.append(path)
-
-    def _copy_folder(self, folder: str) -> list[str]:
-        """Copy the files directly in a folder, and return its subfolders."""
-        os.makedirs(self.path_of(folder), exist_ok=True)
-        inner = []
-        left_out = {os.path.dirname(self.mirror), *self.roots}
-        with self.skip_if_unreadable(folder), os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.path.endswith(_NEVER_COPIED) or entry.path in left_out:
-                    continue
-                with self.skip_if_unreadable(entry.path):
-                    if entry.name == ".git":
-                        self._copy_repository(entry.path, self.path_of(entry.path))
-                    elif entry.is_dir(follow_symlinks=False):
-                        inner.append(entry.path)
-                    elif entry.is_symlink() or entry.is_file():  # not a socket or a pipe
-                        self._copy_or_queue(entry.path, entry.path)
-        return inner
-
-    def copy_file(self, source: str, path: str) -> None:
-        """Puts the file or link `source` where the copy has `path`, and copies what a link leads to."""
-        self._copy_or_queue(source, path)
-        self.make()
-
-    def _copy_or_queue(self, source: str, path: str) -> None:
-        if is_env_file(path) and os.path.isfile(source):
-            self._operator.learn_from(source)
-            self._env_files.append((source, path))
+        self.roots.append(root)
+        # The folder above is listed even if the root is missing, because a command may create a broken link's target.
+        folder = root if os.path.isdir(root) else os.path.dirname(root)
+        if os.path.isdir(folder):
+            scan.listing.update({str(path): FOLDER for path in (Path(folder), *Path(folder).parents) if path.name})
+        if folder == root:
+            scan.add_contents(root)
         else:
-            self._copy_unchanged(source, path)
+            with contextlib.suppress(PermissionError):
+                scan.add_file(root)
 
-    def _copy_unchanged(self, source: str, path: str) -> None:
-        if os.path.islink(source):
+    def write_file(self, source: str, path: str, status: os.stat_result) -> None:
+        """Put the file or link `source` where the copy has `path`. An `.env` file loses the operator's values."""
+        cleaned = self._operator.without_key(source) if is_env_file(path) and os.path.isfile(source) else None
+        if cleaned is not None:
+            with open(self.path_of(path), "xb") as file:
+                file.write(cleaned)
+        elif stat.S_ISLNK(status.st_mode):
             os.symlink(self._link_target(path, os.readlink(source)), self.path_of(path))
         else:
-            shutil.copy2(source, self.path_of(path))
+            copy_file(source, self.path_of(path))
 
-    def _write_env_files(self) -> None:
-        """Writes the `.env` files last, because one of them may hold the key that another names as the operator's."""
-        while self._env_files:
-            source, path = self._env_files.pop()
-            with self.skip_if_unreadable(path):
-                if (cleaned := self._operator.without_key(source)) is None:
-                    self._copy_unchanged(source, path)
-                else:
-                    with open(self.path_of(path), "xb") as file:
-                        file.write(cleaned)
-        if self._pending_roots:
-            self.make()
+    def replace_repositories(self, old: list[str]) -> None:
+        """Remove these `.git` folders from the copy, and copy the project's."""
+        for path in old:
+            remove(self.path_of(path))
+        for path in self._repositories:
+            if os.path.isdir(self.path_of(os.path.dirname(path))):
+                try:
+                    self._copy_repository(path, self.path_of(path))
+                except (PermissionError, FileNotFoundError):
+                    self.unread.append(path)
 
     def _link_target(self, link: str, written: str) -> str:
         """Returns what the copy of a link must say to stay inside the copy, and notes a target that must be copied."""
@@ -215,4 +195,4 @@ class ProjectCopy:
             plain = {name for name, path in paths.items() if os.path.isfile(path) or os.path.isdir(path)}
             return [name for name in names if name not in plain or (folder == source and name in left_out)]
 
-        shutil.copytree(source, target, ignore=ignored, dirs_exist_ok=True)
+        shutil.copytree(source, target, ignore=ignored, copy_function=_copy_over, dirs_exist_ok=True)

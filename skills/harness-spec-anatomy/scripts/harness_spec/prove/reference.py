@@ -1,4 +1,4 @@
-"""Work out the files of a reference build before anything runs, and apply them to the copy later."""
+"""Work out the files that a patch or a commit changes, without touching the project."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..parsing.escaping import format_code
 from ..parsing.files import decode_system_name
 from ..project import git
 from .operator_key import is_env_file
-from .project_copy import ProjectCopy, is_within, remove
+from .project_copy import is_within, remove
 
 _SUBMODULE_MODE = "160000"
 _SUBMODULE_IN_PATCH = re.compile(rb"(?m)^(?:index \S+|new file mode|deleted file mode) 160000\r?$")
@@ -27,6 +27,16 @@ class CannotProve(Exception):
 class Reference(NamedTuple):
     staging: str  # a folder with each of `paths` as the reference has it. One that is absent there is deleted
     paths: list[str]  # from the top of the tree
+
+    def present_paths(self) -> list[str]:
+        """Return the paths that are not deleted. One whose folder has become a link is deleted."""
+        found = []
+        for path in self.paths:
+            source = os.path.join(self.staging, path)
+            in_real_folder = os.path.realpath(os.path.dirname(source)) == os.path.dirname(source)
+            if in_real_folder and (os.path.islink(source) or os.path.isfile(source)):
+                found.append(path)
+        return found
 
 
 def _git(folder: str, refusal: str, *words: str, stdin: str = "") -> str:
@@ -252,36 +262,3 @@ def _clear_path(top: str, path: str) -> None:
             remove(folder)
             os.mkdir(folder)
     remove(os.path.join(top, path))
-
-
-def remove_from(top: str, path: str) -> None:
-    """Remove a path as git does: also the folders that this leaves empty, and never through a link."""
-    folder = os.path.dirname(target := os.path.normpath(os.path.join(top, path)))
-    if is_within(folder, top) and os.path.realpath(folder) == folder:
-        remove(target)
-        with contextlib.suppress(OSError):
-            while folder != top:
-                os.rmdir(folder)
-                folder = os.path.dirname(folder)
-
-
-def apply_to_copy(reference: Reference, copy: ProjectCopy, kept: list[str]) -> None:
-    """Write a reference's files into the copy, apart from the absolute paths in `kept`.
-
-    The files get a new time, so that incremental builds notice them.
-    """
-    top = copy.path_of(copy.top)
-    sources = {
-        path: os.path.join(reference.staging, path)
-        for path in reference.paths
-        if os.path.join(copy.top, path) not in kept
-    }
-    for path in sources:
-        remove_from(top, path)
-    for path, source in sources.items():
-        if os.path.realpath(os.path.dirname(source)) != os.path.dirname(source):
-            continue  # its folder has become a link
-        if os.path.islink(source) or os.path.isfile(source):
-            _clear_path(top, path)
-            copy.copy_file(source, os.path.join(copy.top, path))
-            os.utime(os.path.join(top, path), follow_symlinks=False)

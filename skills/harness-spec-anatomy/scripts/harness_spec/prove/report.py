@@ -4,45 +4,54 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..parsing.escaping import escape_markdown
-from ..report.check_output import finding_line, result_lines, verdict_line
+from ..parsing.escaping import format_list, markdown, safe_line
+from ..report.check_output import finding_line, last_line, result_lines
 from ..report.sections import Section, findings_section, section_markdown, section_text
-from ..rule_api.proof_evidence import FAIL, NOT_RUN, PASS, GateOutcome, Trial
+from ..rule_api.proof_evidence import FAIL, NOT_RUN, PASS, Evidence, GateOutcome, Trial
 from ..rule_api.proof_rule_helpers import PROOF_RULES
 from .progress import format_seconds
 from .proof import Proof
 
-_TITLES = {"today": "Today's tree", "reference": "The reference"}
-_AWAITED = "awaits the feature"
+_TITLES = {"today": "Today's tree", "reference": "The reference", "fake": "The fake"}
+_STATES = {PASS: "passes", FAIL: "FAILS", NOT_RUN: "not run"}
+_REUSED = {"": "", "same-tree": "reused: it has just run on the same tree", "kept": "reused from an earlier proof"}
 
 
-def _state(gate: GateOutcome) -> str:
-    return _AWAITED if gate.awaits_feature else {PASS: "passes", FAIL: "FAILS", NOT_RUN: "not run"}[gate.result]
+def _row(gate: GateOutcome) -> tuple[str, ...]:
+    state = "awaits the feature" if gate.awaits_feature else _STATES[gate.result]
+    time = format_seconds(gate.seconds) if gate.seconds >= 0.05 else ""
+    return gate.stage, gate.id, state, time, "; ".join(filter(None, [gate.reason, _REUSED[gate.reused]]))
 
 
-def _section(trial: Trial) -> Section:
-    rows: list[tuple[str, ...]] = [
-        (gate.stage, gate.id, _state(gate), format_seconds(gate.seconds) if gate.seconds >= 0.05 else "", gate.reason)
-        for gate in trial.gates
-    ]
+def _section(trial: Trial, evidence: Evidence) -> Section:
     counts = Counter(
         "await the feature" if gate.awaits_feature else gate.result.replace("-", " ") for gate in trial.gates
     )
     summary = ", ".join(f"{count} {state}" for state, count in counts.items()) or "none could be run"
-    return Section(_TITLES[trial.tree], ("stage", "gate", "result", "time", "detail"), rows, [f"Gates: {summary}."])
+    remarks = [f"Gates: {summary}."]
+    title = _TITLES[trial.tree]
+    if trial.tree == "fake":
+        title += f" {safe_line(trial.patch)}"
+        stops = [gate.id for gate in evidence.gates_that_stop(trial)]
+        remarks.append(f"Stopped by {format_list(stops)}." if stops else "No gate was seen to stop this fake.")
+    return Section(title, ("stage", "gate", "result", "time", "detail"), list(map(_row, trial.gates)), remarks)
 
 
 def _remarks(proof: Proof) -> list[str]:
     found = [f"Not proved: {reason}." for reason in proof.result.unseen]
     if proof.not_tried:
-        found.append(f"Not tried: {' and '.join(proof.not_tried)}. A proof starts no agent and deploys nothing.")
-    if len(proof.trials) == 1 and proof.trials[0].gates:
+        found.append(
+            f"Not tried: {' and '.join(proof.not_tried)}. "
+            "A proof deploys nothing, and starts the paid judge only with --evaluate."
+        )
+    evidence = proof.evidence
+    if evidence.today.gates and not evidence.reference and not evidence.built:
         found.append("No reference was given. With --patch or --ref, a proof also shows that an honest build passes.")
     return found
 
 
 def _sections(proof: Proof) -> list[Section]:
-    *earlier, last = map(_section, proof.trials)
+    *earlier, last = (_section(trial, proof.evidence) for trial in proof.evidence.trials)
     return [*earlier, last._replace(remarks=[*last.remarks, *_remarks(proof)])]
 
 

@@ -145,7 +145,7 @@ def await_server(
 ) -> GateOutcome:
     """Wait for the server, and return the gate with its result. `at` is where the recipe sets `limit`, if it can."""
     start = time.monotonic()
-    with runner.progress.step(f"{trial.tree}: the server") as shown:
+    with runner.progress.step(f"{trial.title}: the server") as shown:
         failure = server.await_ready(limit)
         shown.append(FAIL if failure else f"ready at {server.origin}")
     gate = gate._replace(result=PASS, seconds=time.monotonic() - start)

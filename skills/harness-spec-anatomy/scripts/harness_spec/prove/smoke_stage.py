@@ -9,7 +9,7 @@ from ..parsing.escaping import command_outline
 from ..parsing.nodes import Node
 from ..rule_api.context import CheckContext
 from ..rule_api.proof_evidence import FAIL, PASS, SMOKE, GateOutcome, Timing, Trial
-from .browser import BrowserFailed, MissingPart, RouteRequirements, RouteVisitor, Visit
+from .browser import BrowserFailed, BrowserState, RouteRequirements, RouteVisitor, Visit
 from .command_runner import CommandRunner
 from .javascript_values import to_number
 from .route_gates import is_route_not_built, judge_visit, route_gates
@@ -49,7 +49,7 @@ def _add_server_output(gates: list[GateOutcome], server: Server, runner: Command
 
 
 class SmokeStage:
-    """Runs one smoke file. Afterwards `lacks`, `substitutes` and `system_browser` describe the browser."""
+    """Runs one smoke file."""
 
     def __init__(self, context: CheckContext) -> None:
         self._context = context
@@ -58,9 +58,7 @@ class SmokeStage:
         self._requirements = _requirements(self._root)
         self.command = self._server["command"].string
         self.runnable = bool(self.command.strip() and self._server["url"].value and self._routes)
-        self.lacks: MissingPart | None = None
-        self.system_browser = ""
-        self.substitutes: list[str] = []
+        self.paths = [route["path"].string for route in self._routes]
 
     def _server_gate(self) -> GateOutcome:
         at = self._server["command"] or self._context.recipe.nearest_node("validators.playwright")
@@ -84,40 +82,48 @@ class SmokeStage:
         if visit.rendered:
             yield timing("rendering", visit.render_seconds, self._requirements.render_seconds, "hydrationTimeoutMs")
 
-    def _visit(self, runner: CommandRunner, server: Server, trial: Trial, scratch: str) -> Iterator[GateOutcome]:
-        paths = [route["path"].string for route in self._routes]
-        visitor = RouteVisitor(runner, server, self._requirements, paths, self._context.release)
-        with runner.progress.step(f"{trial.tree}: the browser") as shown:
-            visitor.open(scratch)
-            shown.append("none found" if visitor.lacks else "started")
-        self.lacks, self.system_browser = visitor.lacks, visitor.system_browser
-        self.substitutes = visitor.substitutes
+    def find_browser(self, runner: CommandRunner, scratch: str) -> BrowserState:
+        """Start the browser and stop it again, to see which one SMOKE would get."""
+        with runner.progress.step("looking for the browser"):
+            browser = RouteVisitor(runner, self._requirements, [], self._context.release).open(scratch, None)
+            runner.end_since(0)
+        return browser
+
+    def _visit_routes(
+        self, runner: CommandRunner, server: Server, visitor: RouteVisitor, trial: Trial, expects_failures: bool
+    ) -> Iterator[GateOutcome]:
         visits = visitor.visits()
-        for route, path in zip(self._routes, paths):
+        for route, path in zip(self._routes, self.paths):
             if route["path"].type != "string":
                 raise BrowserFailed("a route has no `path`")
-            with runner.progress.step(f"{trial.tree}: route {path}") as shown:
+            with runner.progress.step(f"{trial.title}: route {path}") as shown:
                 visit = next(visits)
                 gates = judge_visit(route, visit, self._requirements, runner.quote)
                 shown.append(FAIL if any(gate.result == FAIL for gate in gates) else PASS)
             trial.timings.extend(self._timings(path, visit))
             if (visit.status or 0) >= 500 or (visit.trouble and server.tree.wait(0.5)):
                 gates = _add_server_output(gates, server, runner)
-            unbuilt = trial.tree == "today" and is_route_not_built(self._context, path, visit)
+            unbuilt = expects_failures and is_route_not_built(self._context, path, visit)
             yield from (gate._replace(awaits_feature=unbuilt and gate.result == FAIL) for gate in gates)
 
-    def run(self, runner: CommandRunner, trial: Trial, scratch: str) -> None:
-        server = Server(
-            runner, self.command, self._server["url"].string, AddressRules(_LOCAL, _LOCAL_FORM, LOCAL_SECONDS)
-        )
+    def run(self, runner: CommandRunner, trial: Trial, scratch: str, expects_failures: bool) -> BrowserState | None:
+        """Add SMOKE's gates to the trial. Return the browser's state, or None if the server did not start."""
+        rules = AddressRules(_LOCAL, _LOCAL_FORM, LOCAL_SECONDS)
+        server = Server(runner, self.command, self._server["url"].string, rules)
         limit, at = self._server["timeoutMs"], self._server["timeoutMs"] or self._server["command"]
         gate = await_server(server, runner, trial, self._server_gate(), _seconds(limit, 120_000), at.place)
         visited: list[GateOutcome] = []
-        try:
-            if gate.result == PASS:
-                for outcome in self._visit(runner, server, trial, scratch):
+        browser = None
+        if gate.result == PASS:
+            visitor = RouteVisitor(runner, self._requirements, self.paths, self._context.release)
+            with runner.progress.step(f"{trial.title}: the browser") as shown:
+                browser = visitor.open(scratch, server)
+                shown.append("none found" if browser.lacks else "started")
+            try:
+                for outcome in self._visit_routes(runner, server, visitor, trial, expects_failures):
                     visited.append(outcome)
-        except BrowserFailed as failure:
-            reason = f"started, but SMOKE broke off ({runner.quote(str(failure))})"
-            gate = gate._replace(result=FAIL, reason=reason, cause="browser")
+            except BrowserFailed as failure:
+                reason = f"started, but SMOKE stopped early ({runner.quote(str(failure))})"
+                gate = gate._replace(result=FAIL, reason=reason, cause="browser")
         trial.gates.extend([gate, *visited, *self.not_run("`playwright:gate` failed")[1 + len(visited) :]])
+        return browser

@@ -10,9 +10,10 @@ import re
 from ..parsing.escaping import command_outline
 from ..rule_api.context import CheckContext
 from ..rule_api.proof_evidence import ASSERT, BASELINE, SMOKE, GateOutcome, Stage, Trial
-from .command_gates import CommandGate, run_until_failure
-from .command_runner import CommandRunner
+from .command_gates import CommandGate
+from .request import Request
 from .server import AddressRules, Server, await_server
+from .tree_run import TreeRun
 from .trials import Trials
 
 COMMAND_SECONDS, SERVER_SECONDS = 1200.0, 120.0
@@ -20,8 +21,8 @@ _ADDRESS = re.compile(r"(https?://(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?
 
 
 class SuccessorTrials(Trials):
-    def __init__(self, context: CheckContext, scratch: str) -> None:
-        super().__init__(context, scratch)
+    def __init__(self, context: CheckContext, request: Request, scratch: str) -> None:
+        super().__init__(context, request, scratch)
         self._serve = [command for command in context.recipe.commands if command.role == "server"]
         self.baseline = self._gates(BASELINE, "baseline")
         self._tests = self._gates(ASSERT, "command")
@@ -41,22 +42,29 @@ class SuccessorTrials(Trials):
             if command.role == "baseline"
         ]
 
-    def _serve_gates(self, reason: str = "") -> list[GateOutcome]:
+    def _smoke_not_run(self, reason: str) -> list[GateOutcome]:
         return [
             GateOutcome("serve", SMOKE, "server", command_outline(command.line), command.node.place, reason=reason)
             for command in self._serve
         ]
 
-    def not_run(self, tree: str, reason: str) -> list[GateOutcome]:
-        tests = [] if tree == "today" else [test.gate._replace(reason=reason) for test in self._tests]
-        return tests + self._serve_gates(reason)
+    def _assert_not_run(self, trial: Trial, reason: str) -> list[GateOutcome]:
+        return [] if trial.tree == "today" else [test.gate._replace(reason=reason) for test in self._tests]
 
-    def _attempt(self, runner: CommandRunner, trial: Trial) -> None:
-        """On today's tree, the baseline has just run the very commands."""
-        if trial.tree != "today" and not run_until_failure(runner, self._tests, trial, "an earlier command failed"):
-            trial.gates.extend(self._serve_gates("a command failed"))
-            return
-        for gate in self._serve_gates():
-            address_rules = AddressRules(_ADDRESS, "localhost address", SERVER_SECONDS, lenient=True)
-            server = Server(runner, self.server, "", address_rules)
-            trial.gates.append(await_server(server, runner, trial, gate, SERVER_SECONDS, None))
+    def _run_assert(self, run: TreeRun) -> None:
+        """Run the three commands again. On today's tree, the baseline has just run them."""
+        if run.trial.tree != "today":
+            run.run_until_failure(self._tests, "an earlier command failed")
+
+    def _why_no_smoke(self, trial: Trial) -> str:
+        return "a command failed" if trial.failed() else ""
+
+    def _run_smoke(self, run: TreeRun) -> None:
+        def serve(part: Trial) -> bool:
+            for gate in self._smoke_not_run(""):
+                rules = AddressRules(_ADDRESS, "localhost address", SERVER_SECONDS, lenient=True)
+                server = Server(run.runner, self.server, "", rules)
+                part.gates.append(await_server(server, run.runner, part, gate, SERVER_SECONDS, None))
+            return True
+
+        run.run_stage(SMOKE, self.server, serve)

@@ -1,89 +1,116 @@
-"""The two trials, each in the harness's order."""
+"""Grade one tree as an attempt of a run does: ASSERT, then SMOKE, then EVALUATE if the user asked for it."""
 
 from __future__ import annotations
 
-from ..project.git import TreeProbe
-from ..project.watch_limit import count_paths, watch_limit
+from ..recipe.routes import parse_route
 from ..rule_api.context import CheckContext
-from ..rule_api.proof_evidence import ASSERT, BASELINE, FAIL, NOT_RUN, PASS, GateOutcome, SideEffects, Trial
-from .command_gates import command_gates, run_command, run_until_failure
-from .command_runner import CommandRunner
-from .commit_hooks import commit_hooks
+from ..rule_api.proof_evidence import ASSERT, BASELINE, EVALUATE, FAIL, NOT_RUN, SMOKE, GateOutcome, Trial
+from .browser import BrowserState
+from .command_gates import command_gates
+from .evaluation import Evaluation
 from .file_gates import file_outcomes, secret_gates, secret_outcomes
+from .request import Request
 from .smoke_stage import SmokeStage
+from .tree_run import TreeRun
 
 NO_BASELINE = "the baseline failed"
+NOT_ASKED_FOR = "--only leaves it out"
 
 
 class Trials:
-    def __init__(self, context: CheckContext, scratch: str) -> None:
-        self._context, self._scratch = context, scratch
+    """The gates of a recipe, ready to be run on any number of trees."""
+
+    def __init__(self, context: CheckContext, request: Request, scratch: str) -> None:
+        self._context, self._request, self._scratch = context, request, scratch
         self.baseline = command_gates(context.recipe, BASELINE)
         self.commands = command_gates(context.recipe, ASSERT)
         self.smoke = SmokeStage(context)
         self.server = self.smoke.command if self.smoke.runnable else ""
-        self.baseline_passed = False  # the baseline has passed
-        self._dirty_before: tuple[str, ...] = ()
+        self.evaluation: Evaluation | None = None
+        self.browser = BrowserState()  # as found before the baseline, and then as found by each SMOKE
 
-    def not_run(self, tree: str, reason: str) -> list[GateOutcome]:
-        """Every gate after the baseline."""
+    def _expects_failures(self, trial: Trial) -> bool:
+        return trial.tree == "today" and not self._request.built
+
+    def is_evaluated(self, trial: Trial) -> bool:
+        """Return whether the judge grades this tree. It grades today's only if that is built, or is the only tree."""
+        request = self._request
+        is_needed = trial.tree != "today" or request.built or not (request.has_reference or request.fakes)
+        return is_needed and request.runs(EVALUATE)
+
+    def _assert_not_run(self, trial: Trial, reason: str) -> list[GateOutcome]:
         context = self._context
         gates = [*file_outcomes(context, context.recipe.files.root), *secret_gates(context.recipe)]
         gates += [command.gate for command in self.commands]
-        return [
-            gate._replace(result=NOT_RUN, reason=reason, awaits_feature=False) for gate in gates
-        ] + self.smoke.not_run(reason)
+        return [gate._replace(result=NOT_RUN, reason=reason, awaits_feature=False) for gate in gates]
 
-    def _holds_back_smoke(self, trial: Trial) -> bool:
-        lenient = self._context.release.smokes_despite_file_gates and not self._context.settings.validator_on
-        return bool(trial.failed("command") if lenient else trial.failed())
+    def _smoke_not_run(self, reason: str) -> list[GateOutcome]:
+        return self.smoke.not_run(reason)
 
-    def _attempt(self, runner: CommandRunner, trial: Trial) -> None:
-        with runner.progress.step(f"{trial.tree}: files and secrets") as shown:
-            gates = [*file_outcomes(self._context, runner.root), *secret_outcomes(self._context.recipe, runner.root)]
+    def not_run(self, trial: Trial, reason: str) -> list[GateOutcome]:
+        """Return every gate after the baseline, as not run."""
+        gates = self._assert_not_run(trial, reason) + self._smoke_not_run(reason)
+        if self.evaluation and self.is_evaluated(trial):
+            gates += self.evaluation.not_run(reason)
+        return gates
+
+    def _run_assert(self, run: TreeRun) -> None:
+        run.workspace.prepare()
+        root = run.runner.root
+        with run.runner.progress.step(f"{run.trial.title}: files and secrets") as shown:
+            gates = [*file_outcomes(self._context, root), *secret_outcomes(self._context.recipe, root)]
             shown.append(f"{sum(gate.result == FAIL for gate in gates)} of {len(gates)} fail")
-        trial.gates.extend(
-            gate._replace(awaits_feature=gate.awaits_feature and trial.tree == "today") for gate in gates
-        )
+        if not self._expects_failures(run.trial):
+            gates = [gate._replace(awaits_feature=False) for gate in gates]
+        run.trial.gates.extend(gates)
         for command in self.commands:
-            run_command(runner, command, trial)
+            run.run_command(command)
+
+    def _why_no_smoke(self, trial: Trial) -> str:
+        """Return why SMOKE does not run on this tree, or "". On today's tree it runs even after a failed ASSERT."""
         if not self.smoke.runnable:
-            trial.gates.extend(self.smoke.not_run("the smoke file is incomplete"))
-        elif trial.tree != "today" and self._holds_back_smoke(trial):
-            trial.gates.extend(self.smoke.not_run("ASSERT failed"))
+            return "the smoke file is incomplete"
+        lenient = self._context.release.smokes_despite_file_gates and not self._context.settings.validator_on
+        failed = trial.failed("command") if lenient else trial.failed()
+        return "ASSERT failed" if failed and trial.tree != "today" else ""
+
+    def _run_smoke(self, run: TreeRun) -> None:
+        context, browser_before = self._context, self.browser
+        expects_failures = self._expects_failures(run.trial)
+
+        def visit_routes(part: Trial) -> bool:
+            self.browser = self.smoke.run(run.runner, part, self._scratch, expects_failures) or self.browser
+            return self.browser == browser_before  # else the next proof could not tell which browser was used
+
+        inputs = []
+        if run.keeping:
+            smoke_file = context.recipe.smoke.path
+            in_prd = [bool(context.first_with_route(parse_route(path))) for path in self.smoke.paths]
+            inputs = [smoke_file, run.keeping.keys.recipe_files_key([smoke_file]), in_prd, expects_failures]
+            inputs += [run.keeping.keys.command_key(self.server), context.release.version, self.browser]
+        run.run_stage(SMOKE, inputs, visit_routes)
+
+    def grade(self, run: TreeRun) -> None:
+        """Run ASSERT and SMOKE on a tree."""
+        trial = run.trial
+        if self._request.runs(ASSERT):
+            self._run_assert(run)
         else:
-            self.smoke.run(runner, trial, self._scratch)
+            trial.gates.extend(self._assert_not_run(trial, NOT_ASKED_FOR))
+        if reason := (self._why_no_smoke(trial) if self._request.runs(SMOKE) else NOT_ASKED_FOR):
+            trial.gates.extend(self._smoke_not_run(reason))
+        else:
+            self._run_smoke(run)
 
-    def run_baseline(self, runner: CommandRunner) -> Trial:
-        """Starts today's trial. If `healthy` is true afterwards, `finish_today` does the rest."""
-        trial = Trial("today", [], [])
-        self._dirty_before = TreeProbe(runner.root).tree().changed
-        self.baseline_passed = run_until_failure(runner, self.baseline, trial, NO_BASELINE)
-        if not self.baseline_passed:
-            trial.gates.extend(self.not_run(trial.tree, NO_BASELINE))
-        return trial
-
-    def finish_today(self, runner: CommandRunner, trial: Trial) -> SideEffects:
-        root = runner.root
-        absent = [path for path in {gate.path for gate in self._context.recipe.gates} if not runner.has(path)]
-        started = runner.started
-        self._attempt(runner, trial)
-        runner.end_since(started)  # a run's first attempt finds only what the baseline left running
-        created = [path for path in absent if runner.has(path)]
-        limit = watch_limit()
-        return SideEffects(
-            changed_paths=tuple(sorted({*TreeProbe(root).tree().changed} - {*self._dirty_before})),
-            left_forbidden=tuple(
-                gate
-                for gate in trial.gates
-                if (gate.kind, gate.result) == ("forbidden", PASS) and gate.target in created
-            ),
-            hooks=tuple(commit_hooks(root)),
-            paths=count_paths(root) if limit else 0,
-            watch_limit=limit,
-        )
-
-    def reference(self, runner: CommandRunner) -> Trial:
-        trial = Trial("reference", [], [])
-        self._attempt(runner, trial)
-        return trial
+    def evaluate(self, run: TreeRun) -> None:
+        """Have the judge grade a tree, if it should. A verdict is never reused, because the next one may differ."""
+        trial = run.trial
+        if not self.evaluation or not self.is_evaluated(trial):
+            return
+        if trial.failed("server"):
+            trial.gates.extend(self.evaluation.not_run("the server does not start"))
+            return
+        run.workspace.prepare()
+        for gate in self.evaluation.run(run.runner, trial):
+            trial.gates.append(gate._replace(awaits_feature=gate.result == FAIL and self._expects_failures(trial)))
+        run.workspace.record()

@@ -5,7 +5,7 @@ const fs = require("fs");
 const path = require("path");
 const { createRequire } = require("module");
 
-const MOST_ERRORS = 50; // for one route
+const MAX_ERRORS = 50; // for one route
 const UNREACHED = /net::ERR_(NAME_|CONNECTION_|INTERNET_|ADDRESS_|NETWORK_|TIMED_OUT|TUNNEL_|PROXY_|DNS_|CERT_AUTHORITY)/;
 const TURNED_AWAY = /status of (407|429|502|503|504)\b/;
 
@@ -91,7 +91,7 @@ async function iconStatus(page) {
 async function visit(page, route) {
   const seen = { rendered: false, errors: [], forbidden: [] };
   const listen = (message) => {
-    if (message.type() !== "error" || seen.errors.length >= MOST_ERRORS) return;
+    if (message.type() !== "error" || seen.errors.length >= MAX_ERRORS) return;
     // The browser's own request for the icon ends at no fixed time, so `iconStatus` asks for it instead.
     if (message.location().url === `${job.origin}/favicon.ico`) return;
     seen.errors.push([message.text().slice(0, 4000), unreachedHost(message)]);
@@ -125,7 +125,7 @@ async function main() {
   if (!playwright) return say({ lacks: "playwright" });
   const { browser, standIn, trouble } = await launch(playwright);
   if (!browser) return say({ lacks: "browser", trouble });
-  say({ browser: standIn });
+  say({ browser: standIn, version: browser.version() });
   try {
     const page = await (await browser.newContext()).newPage();
     let asksForIcon = job.fullBrowser;

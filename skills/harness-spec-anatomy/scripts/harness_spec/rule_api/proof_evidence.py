@@ -11,10 +11,14 @@ PASS: Final = "pass"
 FAIL: Final = "fail"
 NOT_RUN: Final = "not-run"
 
-Stage = Literal["BASELINE", "ASSERT", "SMOKE"]
+Stage = Literal["BASELINE", "ASSERT", "SMOKE", "EVALUATE"]
 BASELINE: Final = "BASELINE"
 ASSERT: Final = "ASSERT"
 SMOKE: Final = "SMOKE"
+EVALUATE: Final = "EVALUATE"
+
+# Where a result comes from if its gate did not run: the same command on the same tree, or an earlier `--keep`.
+ReusedFrom = Literal["", "same-tree", "kept"]
 
 # Why a gate failed, if the remedy depends on it.
 FailureCause = Literal[
@@ -33,6 +37,7 @@ FailureCause = Literal[
     "died",  # the server exited during SMOKE
     "outside",  # console errors from other hosts that are out of reach
     "icon",  # `/favicon.ico` is missing
+    "outage",  # the judge gave no verdict
 ]
 
 
@@ -41,7 +46,7 @@ class GateOutcome(NamedTuple):
 
     id: str  # of the harness's finding, were it to fail
     stage: Stage
-    kind: str  # "command", "required", "forbidden", "text", "json", "secret", "server" or "route"
+    kind: str  # "command", "required", "forbidden", "text", "json", "secret", "server", "route" or "assertion"
     target: str  # its command line, path, pattern name or route
     at: Position  # in the recipe
     result: GateState = NOT_RUN
@@ -51,6 +56,7 @@ class GateOutcome(NamedTuple):
     seconds: float = 0
     awaits_feature: bool = False  # it fails only because the feature is not built yet
     hosts: tuple[str, ...] = ()  # outside hosts that a page could not reach
+    reused: ReusedFrom = ""
 
 
 class Timing(NamedTuple):
@@ -62,9 +68,20 @@ class Timing(NamedTuple):
 
 
 class Trial(NamedTuple):
-    tree: str  # "today" or "reference"
+    """The gates of one tree."""
+
+    tree: Literal["today", "reference", "fake"]
     gates: list[GateOutcome]
     timings: list[Timing]
+    patch: str = ""  # the file of a fake
+
+    @property
+    def title(self) -> str:
+        return f"fake {self.patch}" if self.tree == "fake" else self.tree
+
+    def outage(self) -> GateOutcome | None:
+        """Return a gate for which the judge gave no verdict."""
+        return next((gate for gate in self.gates if gate.cause == "outage"), None)
 
     def failed(self, *kinds: str) -> list[GateOutcome]:
         return [gate for gate in self.gates if gate.result == FAIL and (not kinds or gate.kind in kinds)]
@@ -83,11 +100,31 @@ class SideEffects(NamedTuple):
 class Evidence(NamedTuple):
     today: Trial
     reference: Trial | None = None
+    fakes: tuple[Trial, ...] = ()
     side_effects: SideEffects = SideEffects()
     recipe_changes: tuple[str, ...] = ()  # files of the recipe that the reference changes
     left_out: tuple[str, ...] = ()  # uncommitted files that the copy did not get
     from_patch: bool = False  # else the reference is a commit
+    built: bool = False  # today's tree is meant to have the feature
+    skipped_stages: tuple[Stage, ...] = ()  # left out by `--only`
+
+    @property
+    def honest_trials(self) -> list[Trial]:
+        return [self.today, self.reference] if self.reference else [self.today]
 
     @property
     def trials(self) -> list[Trial]:
-        return [self.today, *([self.reference] if self.reference else [])]
+        return [*self.honest_trials, *self.fakes]
+
+    @property
+    def baseline_passed(self) -> bool:
+        return all(gate.result == PASS for gate in self.today.gates if gate.stage == BASELINE)
+
+    def gates_that_stop(self, fake: Trial) -> list[GateOutcome]:
+        """Return the gates that a fake fails, without those that an honest build is known to fail too."""
+        if self.reference or self.built:
+            broken = self.honest_trials[-1].failed()
+        else:  # a command that fails today may be a test that was written first
+            broken = [gate for gate in self.today.failed() if gate.kind != "command" and not gate.awaits_feature]
+        broken_ids = {gate.id for gate in broken}
+        return [gate for gate in fake.failed() if gate.id not in broken_ids and gate.cause != "outside"]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from ..recipe.spec_keys import SMOKE
-from .sample_builders import SMOKE_ON, SampleFiles, spec
+from ..recipe.spec_keys import CHECKLIST, SMOKE
+from .sample_builders import DOCTOR, EVALUATE_ON, SMOKE_ON, Part, spec
 
 REFERENCE = "reference.patch"  # given to --patch
+FAKE = "fake.patch"  # given to --fake
+FLAGS = "(more flags for prove)"  # not a file
 WATCH_LIMIT = "(the host's limit of watches)"  # not a file
 
 
@@ -36,3 +38,15 @@ def adding(line: str, *paths: str) -> SampleFiles:
     return {
         REFERENCE: "".join(f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1 @@\n+{line}\n" for path in paths or ["tips.js"])
     }
+
+
+def fake_adding(line: str) -> Part:
+    return {FAKE: adding(line)[REFERENCE]}
+
+
+def judge_saying(verdict: str) -> Part:
+    """Return a recipe with EVALUATE, and a stand-in for the harness that writes this verdict."""
+    result = ".harness-semantic/logs/evaluation-attempt-1.json"
+    harness = f"#!/bin/sh\nmkdir -p .harness-semantic/logs\necho '{verdict}' >{result}"
+    checklist = '{"assertions": [{"id": "E1", "journey": "See tips", "howToVerify": "Open /."}]}'
+    return page() | spec(EVALUATE_ON) | {CHECKLIST: checklist, DOCTOR: harness, FLAGS: "--evaluate"}

@@ -9,9 +9,18 @@ from ..parsing.escaping import format_code, format_list
 from ..project.watch_limit import raise_limit_command
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, NOTE, WARNING, Hit, Trait
-from ..rule_api.proof_evidence import Evidence, GateOutcome
+from ..rule_api.proof_evidence import ASSERT, PASS, Evidence, GateOutcome
 from ..rule_api.proof_rule_helpers import describe_failure, group_by_cause, proof_rule, remedy_for
-from ..rule_api.proof_sample_builders import CHART_IS_DOWN, WATCH_LIMIT, adding, baseline, page
+from ..rule_api.proof_sample_builders import (
+    CHART_IS_DOWN,
+    FLAGS,
+    WATCH_LIMIT,
+    adding,
+    baseline,
+    fake_adding,
+    judge_saying,
+    page,
+)
 from ..rule_api.sample_builders import command, required, static
 
 
@@ -21,7 +30,9 @@ def _unexpected_failures(gates: list[GateOutcome]) -> list[GateOutcome]:
 
 
 def _mention_left_out(evidence: Evidence, remedy: str) -> str:
-    """Returns the remedy, after a word on the uncommitted files that the copy did not get."""
+    """Return the remedy, after naming what the proof left out and the gate may have needed."""
+    if ASSERT in evidence.skipped_stages and evidence.baseline_passed:
+        remedy = f"if this needs what ASSERT builds, prove without --only; otherwise {remedy}"
     if not evidence.left_out:
         return remedy
     return (
@@ -42,7 +53,7 @@ def baseline_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
                 f"the baseline's {format_code(gate.target)} {describe_failure([gate])}, "
                 "so the run stops before generation"
             )
-            yield Hit(gate.at, message, _mention_left_out(evidence, remedy_for([gate], "mend the app or the command")))
+            yield Hit(gate.at, message, _mention_left_out(evidence, remedy_for([gate], "fix the app or the command")))
 
 
 @proof_rule("command-fails", WARNING, bad=command("exit 1"), good=command("exit 0"))
@@ -50,13 +61,13 @@ def command_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """A validator command fails or times out on today's tree.
 
     Unless the feature is what makes it pass, as with a test written first, it fails every attempt. A reference settles
-    which it is, so with one this is not reported.
+    which it is, so with one, or with `--built`, this is not reported.
     """
-    if evidence.reference:
+    if evidence.reference or evidence.built:
         return
     for gate in evidence.today.failed("command"):
         if gate.stage == "ASSERT":
-            remedy = remedy_for([gate], "mend the app or the command")
+            remedy = remedy_for([gate], "fix the app or the command")
             remedy += "; if it is a test written first, show with --patch or --ref that the feature makes it pass"
             yield Hit(
                 gate.at,
@@ -94,7 +105,7 @@ def page_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     answers 404 because it is not built yet is expected to fail, and is not reported.
     """
     for gates in group_by_cause(_unexpected_failures(evidence.today.failed("route"))):
-        remedy = _mention_left_out(evidence, remedy_for(gates, "mend the page first, or take it out of the smoke file"))
+        remedy = _mention_left_out(evidence, remedy_for(gates, "fix the page first, or take it out of the smoke file"))
         yield Hit(
             gates[0].at,
             f"before any change, {format_code(gates[0].target)} {describe_failure(gates)}",
@@ -110,7 +121,7 @@ def outside_hosts(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     SMOKE fails a correct feature for it, and tells the agent that the app is at fault. Where only the 404 page of a
     route that is not built yet showed it, this is a warning: the new page is likely to share its layout.
     """
-    gates = [gate for trial in evidence.trials for gate in trial.failed("route") if gate.hosts]
+    gates = [gate for trial in evidence.honest_trials for gate in trial.failed("route") if gate.hosts]
     if gates:
         hosts = format_list(sorted(host for gate in gates for host in gate.hosts), 10)
         certain = next((gate for gate in gates if not gate.awaits_feature), None)
@@ -119,8 +130,8 @@ def outside_hosts(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
             f"SMOKE fails {format_list(gate.target for gate in gates)} on console errors "
             "from hosts that are out of reach: "
             f"{hosts}. That is not the feature's fault",
-            "run where these hosts answer, have the app stop calling them, or set `defaults.failOnConsoleError: false` "
-            "in the smoke file, which also hides the feature's own errors",
+            "use a machine that reaches these hosts, or have the app stop calling them; or, to let SMOKE ignore all "
+            "console errors, the feature's too, run `harness-spec set smoke.defaults.failOnConsoleError false`",
             ERROR if certain else WARNING,
         )
 
@@ -168,8 +179,10 @@ def secret_after_baseline(context: CheckContext, evidence: Evidence) -> Iterator
 def nothing_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """Every gate passes on today's tree, and EVALUATE does not run.
 
-    An agent that changes nothing then passes, so a pass proves nothing.
+    An agent that changes nothing then passes, so a pass proves nothing. With `--built`, this is not reported.
     """
+    if evidence.built or evidence.skipped_stages:
+        return
     recipe, today = context.recipe, evidence.today
     all_read = not any(document.problem for document in (recipe.static, recipe.command_validator, recipe.smoke))
     if all_read and today.gates and not today.failed() and not context.settings.evaluate_on:
@@ -186,6 +199,8 @@ def _reference_remedy(gate: GateOutcome, evidence: Evidence) -> str:
         return f"add the file to the reference{hint}; if an honest build does not need it, have the gate name another"
     if gate.kind == "command":
         return f"fix the reference or the command, and check that the reference has all its new files{hint}"
+    if gate.kind == "assertion":
+        return "if the reference is an honest build, reword the assertion or have the PRD ask for it"
     if gate.kind == "route":
         return f"fix the page in the reference, and check that the reference has all its new files{hint}"
     return "if the reference is an honest build, loosen the gate or have the PRD ask for it; else fix the reference"
@@ -218,6 +233,68 @@ def reference_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
         yield Hit(first.at, f"on the reference, {format_code(first.target)} {describe_failure(gates)}", remedy)
 
 
+_BUILT = {FLAGS: "--built"}
+
+
+@proof_rule("built-fails", ERROR, bad=required("tips.js") | _BUILT, good=required("README.md") | _BUILT)
+def built_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
+    """With `--built`, a gate fails on today's tree.
+
+    The feature is meant to exist, so no gate awaits it. Either the app is broken, or the gate asks for the wrong thing.
+    """
+    if not evidence.built:
+        return
+    failed = evidence.today.failed("required", "text", "json", "command", "assertion")
+    failed += [gate for gate in evidence.today.failed("forbidden") if context.kind(gate.target)]
+    for gates in group_by_cause(gate for gate in failed if gate.stage != "BASELINE"):
+        message = f"on the built app, {code(gates[0].target)} {describe_failure(gates)}"
+        remedy = remedy_for(gates, "fix the app or the gate; if the feature is not built yet, leave out --built")
+        yield Hit(gates[0].at, message, remedy)
+
+
+@proof_rule(
+    "fake-passes",
+    WARNING,
+    bad=_NEEDLE | fake_adding("// TODO: use 'viem'"),
+    good=_NEEDLE | fake_adding("// TODO"),
+    traits=Trait.ANY_HARNESS,
+)
+def fake_passes(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
+    """A fake passes every gate that was run.
+
+    An agent that builds the same wrong thing would pass those gates too.
+    """
+    for fake in evidence.fakes:
+        if evidence.baseline_passed and not fake.failed() and not fake.outage():
+            remedy = "add a test, a needle or an assertion that the fake fails"
+            if context.settings.evaluate_on and not any(gate.kind == "assertion" for gate in fake.gates):
+                remedy += ", or pass --evaluate to pay for one evaluation and see whether the judge stops it"
+            yield Hit(context.recipe.spec.root, f"the fake {code(fake.patch)} passes every gate that was run", remedy)
+
+
+@proof_rule(
+    "checklist-too-weak",
+    WARNING,
+    bad=judge_saying('{"passed": true, "verdict": {"passed": true}}'),
+    good=judge_saying('{"passed": false, "verdict": {"passed": false, "issues": [{"assertion": "E1"}]}}'),
+)
+def checklist_too_weak(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
+    """With `--evaluate`, the judge passes a fake, or an app that does not have the feature yet.
+
+    The checklist then cannot tell a real build from a wrong one. A fake that also passes every other gate is reported
+    as `fake-passes` alone.
+    """
+    wrong_trees = [fake for fake in evidence.fakes if fake.failed()]
+    if not evidence.built:
+        wrong_trees.append(evidence.today)
+    for trial in wrong_trees:
+        passed = [gate for gate in trial.gates if gate.kind == "assertion" and gate.result == PASS]
+        if passed and not trial.failed("assertion"):
+            tree = f"the fake {code(trial.patch)}" if trial.tree == "fake" else "today's tree, before any change"
+            remedy = "add an assertion that only the real feature passes, such as a comparison with the mirror node"
+            yield Hit(passed[0].at, f"the judge passes {tree}", remedy)
+
+
 _HEADROOM = 3  # the proposed limit, over the measured time
 _ROUNDING = ((5, 1), (40, 10), (math.inf, 60))  # below this many seconds, round up to a multiple of that
 
@@ -241,7 +318,7 @@ def thin_margin(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     for a fault that is not there. The proposed limit is three times the measured time.
     """
     timings = sorted(
-        (timing for trial in evidence.trials for timing in trial.timings), key=lambda timing: timing.seconds
+        (timing for trial in evidence.honest_trials for timing in trial.timings), key=lambda timing: timing.seconds
     )
     for what, seconds, limit, key, at in {(timing.key, timing.at): timing for timing in timings}.values():
         if seconds > limit / 2:
