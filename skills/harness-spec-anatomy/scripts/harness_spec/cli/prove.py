@@ -7,15 +7,15 @@ import os
 import sys
 from argparse import Namespace
 
-from ..parsing.files import from_system
+from ..parsing.files import decode_system_name
 from ..prove.interrupts import Stopped
 from ..prove.kept_folder import remove_kept
 from ..prove.proof import prove
 from ..prove.reference import CannotProve
 from ..prove.report import proof_markdown, proof_text
 from ..prove.request import Request
-from .check import refuse_absent
-from .terminal import colour, refuse, show
+from .check import refuse_missing_roots
+from .terminal import refuse, show, use_colour
 
 
 def _request(arguments: Namespace) -> Request:
@@ -37,7 +37,7 @@ def _request(arguments: Namespace) -> Request:
 def _clean(arguments: Namespace) -> int:
     removed = remove_kept(arguments.opened_roots[0].location.project)
     if arguments.format == "json":
-        show([json.dumps({"root": from_system(arguments.root), "removed": removed})])
+        show([json.dumps({"root": decode_system_name(arguments.root), "removed": removed})])
     else:
         show(["removed the kept copy and its results" if removed else "nothing is kept for this project"])
     return 0
@@ -45,7 +45,7 @@ def _clean(arguments: Namespace) -> int:
 
 def _prove(arguments: Namespace) -> int:
     if not os.path.lexists(arguments.root):
-        return refuse_absent([arguments.root])
+        return refuse_missing_roots([arguments.root])
     proof = prove(_request(arguments), sys.stderr)
     proof = proof._replace(result=proof.result.having(fail_on=arguments.fail_on))
     if arguments.format == "json":

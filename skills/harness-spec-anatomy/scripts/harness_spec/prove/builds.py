@@ -6,7 +6,7 @@ import os
 import shutil
 from typing import NamedTuple
 
-from ..parsing.files import from_system
+from ..parsing.files import decode_system_name
 from ..rule_api.context import CheckContext
 from ..rule_api.proof_evidence import Trial
 from .reference import Reference, from_commit, from_patch, recipe_changes, undo_uncommitted
@@ -33,7 +33,7 @@ class Builds:
         self.fakes = []
         for index, patch in enumerate(dict.fromkeys(request.fakes)):
             files = from_patch(top, root, patch, os.path.join(scratch, f"fake-{index}"))
-            self.fakes.append(self._build(Trial("fake", [], [], from_system(patch)), files))
+            self.fakes.append(self._build(Trial("fake", [], [], decode_system_name(patch)), files))
         self.all = [self.reference, *self.fakes] if self.reference else self.fakes
         self.current_prd = self._stage_prd(context, request.increment_number(context), os.path.join(scratch, "prd"))
         self.undo: Reference | None = None  # takes out the uncommitted work that a run would not find
@@ -45,7 +45,7 @@ class Builds:
             self.left_out = self._shown([path for path in self.undo.paths if os.path.join(top, path) not in patches])
 
     def _shown(self, paths: list[str]) -> tuple[str, ...]:
-        return tuple(from_system(os.path.relpath(os.path.join(self._top, path), self._root)) for path in paths)
+        return tuple(decode_system_name(os.path.relpath(os.path.join(self._top, path), self._root)) for path in paths)
 
     def _build(self, trial: Trial, files: Reference) -> Build:
         changes = recipe_changes(files, self._top, self._recipe)

@@ -10,7 +10,7 @@ import shlex
 from ..parsing.files import Files
 from ..parsing.nodes import Node
 from ..process.child import which
-from ..project.installed_harness import NAME, find_harness, pin_command
+from ..project.installed_harness import HARNESS_PACKAGE, find_harness, pin_command
 from ..recipe.checklist import Assertion
 from ..rule_api.context import CheckContext
 from ..rule_api.proof_evidence import EVALUATE, FAIL, PASS, GateOutcome, Trial
@@ -30,10 +30,10 @@ def _find_program(root: str, top: str) -> str | None:
     """Return the harness that is installed in the project, or else the one on PATH."""
     folder = root
     while is_within(folder, top):
-        if program := which(NAME, os.path.join(folder, "node_modules", ".bin")):
+        if program := which(HARNESS_PACKAGE, os.path.join(folder, "node_modules", ".bin")):
             return program
         folder = os.path.dirname(folder)
-    return which(NAME)
+    return which(HARNESS_PACKAGE)
 
 
 def _write_json(path: str, data: object) -> None:
@@ -68,7 +68,7 @@ class Evaluation:
             raise CannotProve(f"increment {increment} has no assertion that the judge can grade without a test signer")
         if not _find_program(root, top) and not find_harness(context.project).in_project:
             command = pin_command(context.project, context.release, context.settings.stages)
-            raise CannotProve(f"--evaluate needs the project's own {NAME}; run `{command}`")
+            raise CannotProve(f"--evaluate needs the project's own {HARNESS_PACKAGE}; run `{command}`")
 
     def _gate(self, assertion: Assertion) -> GateOutcome:
         reason = "not tried, as it needs the test signer" if assertion.signer else ""
@@ -122,7 +122,7 @@ class Evaluation:
         root = runner.root
         program = _find_program(root, os.path.normpath(os.path.join(root, self._levels_to_top)))
         if not program:
-            return self.not_run(f"the baseline did not install {NAME}", outage=True)
+            return self.not_run(f"the baseline did not install {HARNESS_PACKAGE}", outage=True)
         for folder in _OUTPUT_FOLDERS:
             remove(os.path.join(root, folder))
         line = shlex.join([program, "validate-semantic", self._write_recipe(root), "--workspace", root])

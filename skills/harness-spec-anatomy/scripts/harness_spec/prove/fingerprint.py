@@ -1,4 +1,4 @@
-"""Compute the keys that say whether a kept result still holds. Whatever could change a result must be part of its key."""
+"""Compute the keys that say whether a kept result still holds. A key covers whatever could change its result."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from collections.abc import Iterable, Mapping
 from .. import __version__
 from ..process.child import Child
 from ..project import git
-from ..recipe.side_file_keys import IGNORES
-from ..recipe.spec_keys import PROMPTS
+from ..recipe.side_file_keys import IGNORES_FILE
+from ..recipe.spec_keys import PROMPTS_FOLDER
 from ..rule_api.context import CheckContext
 from .listing import FOLDER, signature
 from .project_copy import ProjectCopy, is_within
@@ -88,14 +88,14 @@ class Fingerprints:
         self._context, self._root, self._copy, self._undo = context, root, copy, undo
         self._folder = os.path.join(root, ".harness")
         recipe = context.recipe
-        named = [recipe.spec.path, IGNORES, ".harness/brief.yaml", *(part.reference.path for part in recipe.parts)]
+        named = [recipe.spec.path, IGNORES_FILE, ".harness/brief.yaml", *(part.reference.path for part in recipe.parts)]
         paths = [os.path.normpath(os.path.join(root, path)) for path in named]
-        paths += [path for path in copy.listing if path.startswith(f"{root}/{PROMPTS}/")]
+        paths += [path for path in copy.listing if path.startswith(f"{root}/{PROMPTS_FOLDER}/")]
         # A file outside `.harness` may be part of the app, whatever else it is used for.
         self._recipe_files = {path for path in paths if is_within(path, self._folder)}
 
     def _files_key(self) -> str:
-        """Return a key for every copied file but the recipe's own. Git's files count by content, others by signature."""
+        """Return a key for every copied file but the recipe's own. Files in git count by content."""
         top = self._copy.top
         files: dict[str, object] = dict(self._copy.listing)
         for name in git.run_git(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard").out.split("\0"):
@@ -116,7 +116,7 @@ class Fingerprints:
         return [_content(os.path.realpath(os.path.join(self._root, path))) for path in sorted(paths)]
 
     def command_key(self, line: str) -> str:
-        """Return a key for a command. It has the recipe's files or git's state if the command or its script uses them."""
+        """Return a key for a command. It covers the recipe's files and git's state if the command names them."""
         scripts = self._context.project.root.scripts
         text = " ".join([line, *(scripts[word] for word in re.findall(r"[\w:.-]+", line) if word in scripts)])
         recipe = self.recipe_files_key(self._recipe_files) if _NAMES_RECIPE_FILE.search(text) else []

@@ -6,8 +6,8 @@ import os
 import shutil
 
 from ..checker.result import Result
-from ..parsing.escaping import format_list, outline
-from ..parsing.files import from_system
+from ..parsing.escaping import command_outline, format_list
+from ..parsing.files import decode_system_name
 from ..project.watch_limit import raise_limit_command
 from ..report.check_output import finding_lines
 from ..rule_api.proof_evidence import ASSERT, SMOKE, SideEffects, Trial
@@ -29,7 +29,7 @@ def announce_commands(request: Request, trials: Trials, trees: list[Trial], prog
         gate = command.gate
         progress.say(f"  {gate.stage:8}  {gate.target}  ({gate.at.path}:{gate.at.line}, limit {command.limit:g} s)")
     if trials.server and request.runs(SMOKE):
-        progress.say(f"  {SMOKE:8}  {outline(trials.server)}")
+        progress.say(f"  {SMOKE:8}  {command_outline(trials.server)}")
     if others := [trial.title for trial in trees if trial.tree != "today"]:
         progress.say(f"and then the checks again, in a copy, for: {', '.join(others)}")
     if evaluated := [trial.title for trial in trees if trials.is_evaluated(trial)]:
@@ -55,6 +55,6 @@ def announce_disk_space(folder: str, needed_bytes: int, variable: str, progress:
     if free < needed_bytes:
         progress.say(
             f"warning: the copy may need {needed_bytes / 1e6:,.0f} MB of disk space, and "
-            f"{from_system(os.path.dirname(folder))} has {free / 1e6:,.0f} MB free; "
+            f"{decode_system_name(os.path.dirname(folder))} has {free / 1e6:,.0f} MB free; "
             f"free some space, or set {variable} to a folder on another disk"
         )

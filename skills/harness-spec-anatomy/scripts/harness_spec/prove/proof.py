@@ -8,7 +8,7 @@ from ..checker.build_context import RecipeLocation, build_context
 from ..checker.check import build_result
 from ..checker.result import Result
 from ..checker.rule_runner import RuleOutput, run_rules
-from ..parsing.escaping import code, redacted, safe_line
+from ..parsing.escaping import format_code, redact_json, safe_line
 from ..parsing.files import Files
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import ERROR, Hit
@@ -46,7 +46,7 @@ class Proof(NamedTuple):
     def to_dict(self) -> dict[str, Any]:
         return {
             **self.result.to_dict(),
-            "trials": redacted(list(map(self._trial_dict, self.evidence.trials))),
+            "trials": redact_json(list(map(self._trial_dict, self.evidence.trials))),
             "system_browser": self.system_browser or None,
             "not_tried": self.not_tried,
         }
@@ -72,7 +72,9 @@ def _merge_findings(
 
     def is_reported(hit: Hit) -> bool:
         same_place = hit.place != context.recipe.spec.root.place and any(error.place == hit.place for error in errors)
-        return hit.cause is not None and (same_place or any(code(hit.cause) in error.message for error in errors))
+        return hit.cause is not None and (
+            same_place or any(format_code(hit.cause) in error.message for error in errors)
+        )
 
     rules = [RULES[name] for name in PROOF_RULES if RULES[name].applies_to(context.release)]
     hits = [(rule, hit) for rule in rules for hit in PROOF_RULES[rule.id](context, evidence) if not is_reported(hit)]
@@ -108,7 +110,7 @@ def prove(request: Request, log: TextIO) -> Proof:
         context = build_context(location, doctor=request.doctor)
         output = run_rules(context)
         checked = build_result(location, context, output).result
-        if not context.recipe.usable or context.settings.seeded:
+        if not context.recipe.usable or context.settings.runs_in_clone:
             reference = Trial("reference", [], []) if request.has_reference else None
             return Proof(checked, Evidence(Trial("today", [], []), reference))
         require_fitting_recipe(request, context)

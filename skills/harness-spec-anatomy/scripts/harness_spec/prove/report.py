@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..parsing.escaping import format_list, markdown, safe_line
-from ..report.check_output import finding_line, last_line, result_lines
+from ..parsing.escaping import escape_markdown, format_list, safe_line
+from ..report.check_output import finding_line, result_lines, verdict_line
 from ..report.sections import Section, findings_section, section_markdown, section_text
 from ..rule_api.proof_evidence import FAIL, NOT_RUN, PASS, Evidence, GateOutcome, Trial
 from ..rule_api.proof_rule_helpers import PROOF_RULES

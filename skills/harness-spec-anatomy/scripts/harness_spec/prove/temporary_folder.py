@@ -71,7 +71,7 @@ def require_executable(folder: str, variable: str) -> None:
         os.chmod(probe.name, 0o700)
         if not os.access(probe.name, os.X_OK):
             raise CannotProve(
-                f"programs cannot run in {from_system(os.path.dirname(folder))}, as it is mounted `noexec`; "
+                f"programs cannot run in {decode_system_name(os.path.dirname(folder))}, as it is mounted `noexec`; "
                 f"set {variable} to a folder on another disk"
             )
 
@@ -84,6 +84,6 @@ def require_room(folder: str, trial: Trial, variable: str) -> None:
     out_of_files = disk.f_files > 0 and disk.f_favail == 0
     if failed and (out_of_files or shutil.disk_usage(folder).free < (_LOW_BYTES if reported else _FULL_BYTES)):
         raise CannotProve(
-            f"the disk of {from_system(os.path.dirname(folder))} ran out of room during {failed[0].id}; "
+            f"the disk of {decode_system_name(os.path.dirname(folder))} ran out of room during {failed[0].id}; "
             f"free some space, or set {variable} to a folder with room for the project and its build"
         )

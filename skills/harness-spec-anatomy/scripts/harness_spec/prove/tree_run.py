@@ -43,8 +43,8 @@ def _timing_from_json(values: list[Any]) -> Timing:
 class TreeRun:
     """One tree on its way through the gates.
 
-    `state` is a key for all that has happened to the tree. A kept result is reused only in the same state, and the files
-    that its command wrote are then put back. So a later gate finds the build that it needs.
+    `state` is a key for all that has happened to the tree. A kept result is reused only in the same state, and the
+    files that its command wrote are then put back. So a later gate finds the build that it needs.
     """
 
     def __init__(self, trial: Trial, workspace: Workspace, keeping: Keeping | None, state: str = "") -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..recipe.spec_keys import CHECKLIST, SMOKE
-from .sample_builders import DOCTOR, EVALUATE_ON, SMOKE_ON, Part, spec
+from .sample_builders import DOCTOR, EVALUATE_ON, SMOKE_ON, SampleFiles, spec
 
 REFERENCE = "reference.patch"  # given to --patch
 FAKE = "fake.patch"  # given to --fake
@@ -40,11 +40,11 @@ def adding(line: str, *paths: str) -> SampleFiles:
     }
 
 
-def fake_adding(line: str) -> Part:
+def fake_adding(line: str) -> SampleFiles:
     return {FAKE: adding(line)[REFERENCE]}
 
 
-def judge_saying(verdict: str) -> Part:
+def judge_saying(verdict: str) -> SampleFiles:
     """Return a recipe with EVALUATE, and a stand-in for the harness that writes this verdict."""
     result = ".harness-semantic/logs/evaluation-attempt-1.json"
     harness = f"#!/bin/sh\nmkdir -p .harness-semantic/logs\necho '{verdict}' >{result}"

@@ -247,7 +247,7 @@ def built_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     failed = evidence.today.failed("required", "text", "json", "command", "assertion")
     failed += [gate for gate in evidence.today.failed("forbidden") if context.kind(gate.target)]
     for gates in group_by_cause(gate for gate in failed if gate.stage != "BASELINE"):
-        message = f"on the built app, {code(gates[0].target)} {describe_failure(gates)}"
+        message = f"on the built app, {format_code(gates[0].target)} {describe_failure(gates)}"
         remedy = remedy_for(gates, "fix the app or the gate; if the feature is not built yet, leave out --built")
         yield Hit(gates[0].at, message, remedy)
 
@@ -269,7 +269,9 @@ def fake_passes(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
             remedy = "add a test, a needle or an assertion that the fake fails"
             if context.settings.evaluate_on and not any(gate.kind == "assertion" for gate in fake.gates):
                 remedy += ", or pass --evaluate to pay for one evaluation and see whether the judge stops it"
-            yield Hit(context.recipe.spec.root, f"the fake {code(fake.patch)} passes every gate that was run", remedy)
+            yield Hit(
+                context.recipe.spec.root, f"the fake {format_code(fake.patch)} passes every gate that was run", remedy
+            )
 
 
 @proof_rule(
@@ -290,7 +292,7 @@ def checklist_too_weak(context: CheckContext, evidence: Evidence) -> Iterator[Hi
     for trial in wrong_trees:
         passed = [gate for gate in trial.gates if gate.kind == "assertion" and gate.result == PASS]
         if passed and not trial.failed("assertion"):
-            tree = f"the fake {code(trial.patch)}" if trial.tree == "fake" else "today's tree, before any change"
+            tree = f"the fake {format_code(trial.patch)}" if trial.tree == "fake" else "today's tree, before any change"
             remedy = "add an assertion that only the real feature passes, such as a comparison with the mirror node"
             yield Hit(passed[0].at, f"the judge passes {tree}", remedy)
 
