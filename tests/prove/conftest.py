@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 
 import pytest
-from tiny import App
+from tiny import App, RunLog
 
 from apps import REPO
 
@@ -17,11 +17,23 @@ def scratch(tmp_path_factory):
     return str(tmp_path_factory.mktemp("temporary-" * 8))
 
 
+@pytest.fixture
+def cache(tmp_path_factory):
+    """The user's cache folder."""
+    return str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def runs(tmp_path):
+    return RunLog(tmp_path / "runs.log")
+
+
 @pytest.fixture(autouse=True)
-def isolated(request, monkeypatch, scratch):
+def isolated(request, monkeypatch, scratch, cache):
     """No test sees this machine's git settings, nor, unless it asks for `browser`, its Playwright."""
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("TMPDIR", scratch)
+    monkeypatch.setenv("XDG_CACHE_HOME", cache)
     monkeypatch.setattr(tempfile, "tempdir", scratch)
     if "browser" not in request.fixturenames:
         monkeypatch.delenv("NODE_PATH", raising=False)

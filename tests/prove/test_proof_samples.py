@@ -7,7 +7,7 @@ from harness_spec.project import watch_limit
 from harness_spec.recipe.spec_keys import SMOKE
 from harness_spec.rule_api import sample_builders
 from harness_spec.rule_api.proof_rule_helpers import PROOF_RULES
-from harness_spec.rule_api.proof_sample_builders import REFERENCE, WATCH_LIMIT, baseline
+from harness_spec.rule_api.proof_sample_builders import FAKE, FLAGS, REFERENCE, WATCH_LIMIT, baseline
 from harness_spec.rules import RULES
 from projects import git, run
 
@@ -33,7 +33,13 @@ def proof_findings(request, empty, tmp_path, monkeypatch):
         )
         for words in (["init"], ["add", "--all"], ["commit", "--message=app"]):
             git(empty.root, *words)
-        proved = prove(empty.root, *(["--patch", empty.root / REFERENCE] if REFERENCE in sample else []))
+        flags = sample.get(FLAGS, "").split()
+        for flag, patch in (("--patch", REFERENCE), ("--fake", FAKE)):
+            if patch in sample:
+                flags += [flag, empty.root / patch]
+        if sample_builders.DOCTOR in sample:
+            (empty.root / sample_builders.DOCTOR).chmod(0o755)
+        proved = prove(empty.root, *flags)
         return [
             f"{finding['severity']} {finding['rule']}"
             for finding in proved.data["findings"]

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import tempfile
 import pytest
 from tiny import FEATURE, PROVE, App, is_running, prove, until
 
+from harness_spec.prove import project_copy
 from harness_spec.rule_api import sample_builders
 from projects import Project, git, run
 
@@ -125,7 +125,7 @@ def test_a_full_disk_is_a_refusal_that_leaves_nothing(app, scratch, monkeypatch)
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(shutil, "copy2", full)
+    monkeypatch.setattr(project_copy, "copy_file", full)
 
     status, _, err = run("prove", app.root)
 

@@ -74,6 +74,23 @@ def is_running(pid):
     return True
 
 
+class RunLog:
+    """Records which commands really ran, in a file outside the project."""
+
+    def __init__(self, path):
+        self._path = path
+
+    def of(self, name, command="true"):
+        """Return a command line that records `name` and then runs `command`."""
+        return f"echo {name} >>{self._path}; {command}"
+
+    def take(self):
+        """Return the names that were recorded since the last call."""
+        names = self._path.read_text().split() if self._path.exists() else []
+        self._path.write_text("")
+        return names
+
+
 class App(Project):
     """Its one failing gate awaits FEATURE."""
 
@@ -146,6 +163,14 @@ class App(Project):
         path = self.root.parent / "feature.patch"
         git(self.root, "diff", "--binary", f"--output={path}", "main", "built")
         return "--patch", path
+
+    def diff(self, name, files):
+        """Write a patch that adds these one-line files, outside the project. Return its path."""
+        path = self.root.parent / name
+        path.write_text(
+            "".join(f"--- /dev/null\n+++ b/{file}\n@@ -0,0 +1 @@\n+{files[file].strip()}\n" for file in files)
+        )
+        return path
 
     def prove(self, *flags):
         return prove(self.root, *flags)

@@ -131,7 +131,7 @@ def outside_hosts(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
             "from hosts that are out of reach: "
             f"{hosts}. That is not the feature's fault",
             "use a machine that reaches these hosts, or have the app stop calling them; or, to let SMOKE ignore all "
-            "console errors, the feature's too, run `harness-spec set smoke.defaults.failOnConsoleError false`",
+            "console errors, the feature's too, run `harness-spec set defaults.failOnConsoleError false`",
             ERROR if certain else WARNING,
         )
 
