@@ -33,6 +33,13 @@ def test_what_todays_checks_changed_or_deleted_is_back_as_the_baseline_left_it(a
     assert app.prove(*app.branch(FEATURE)).having("fail", "reference") == []
 
 
+def test_what_a_background_program_of_todays_checks_wrote_is_gone(app):
+    late = "test -f site/tips.html || { (trap 'mkdir built; exit' TERM; sleep 60 & wait) >/dev/null 2>&1 & }"
+    app.commands(look="test ! -e built", late=late)
+
+    assert app.prove(*app.branch(FEATURE)).having("fail", "reference") == []
+
+
 @BOTH_WAYS
 @BOTH_PLACES
 def test_an_untracked_file_does_not_help_and_is_named(app, given, place):

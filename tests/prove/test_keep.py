@@ -6,7 +6,6 @@ import os
 import signal
 import stat
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -21,7 +20,7 @@ EVERYTHING = ["install", "build", "test", "build", "test"]
 
 
 @pytest.fixture
-def prove_again(app, runs):
+def prove_again(app, runs, monkeypatch):
     """Prove an app with a reference once, and return a function that proves it again."""
     build = runs.of("build", "rm -rf built; cp -r site built")
     app.baseline(runs.of("install"), build).commands(build=build, test=runs.of("test", "test -d built"))
@@ -30,10 +29,15 @@ def prove_again(app, runs):
     patch = app.diff("feature.patch", FEATURE)
 
     def prove(*flags):
+        monkeypatch.setenv("PYTEST_CURRENT_TEST", "")  # pytest changes it between set-up and test
         return app.prove("--keep", "--patch", patch, *flags)
 
     assert (prove().status, runs.take()) == (0, EVERYTHING)
     return prove
+
+
+def same_variables():
+    return {**os.environ, "PYTEST_CURRENT_TEST": ""}
 
 
 def kept_folders(cache):
@@ -168,7 +172,7 @@ def running(app, tmp_path, runs):
     began = tmp_path / "began"
     wait = f"test -e {began} || {{ rm server.js; touch {began}; sleep 60; }}"
     app.write({".env.local": "A=1"}).baseline(runs.of("install"), wait).commands(test="test -f server.js")
-    with subprocess.Popen([*PROVE, app.root, "--keep"], stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen([*PROVE, app.root, "--keep"], stderr=subprocess.DEVNULL, env=same_variables()) as process:
         until(began.exists)
         yield process
         process.kill()
@@ -178,9 +182,8 @@ def running(app, tmp_path, runs):
 def test_an_interrupted_proof_leaves_the_copy_usable_or_gone(app, running, runs, cache, number, installs):
     running.send_signal(number)
     running.wait()
-    time.sleep(0.2)
 
-    again = subprocess.run([*PROVE, app.root, "--keep"], capture_output=True)
+    again = subprocess.run([*PROVE, app.root, "--keep"], capture_output=True, env=same_variables())
 
     assert (again.returncode, runs.take()) == (0, ["install"] * installs)
     assert not list(Path(cache).rglob(".env*"))

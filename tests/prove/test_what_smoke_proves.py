@@ -56,7 +56,7 @@ def test_a_dead_server_is_noticed_where_orphans_are_not_adopted(app, tmp_path, m
     as_on_macos = tmp_path / "keeper.py"
     as_on_macos.write_text(
         "import runpy, subprocess, sys\nsys.platform = 'darwin'\nsys.modules['ctypes'] = None\n"
-        f"runpy.run_path({process_tree._KEEPER!r}, run_name='__main__')\n"
+        f"runpy.run_path({process_tree._SUPERVISOR!r}, run_name='__main__')\n"
     )
     monkeypatch.setattr(process_tree, "_SUPERVISOR", str(as_on_macos))
     app.smoke(server="  timeoutMs: 20000\n").write({"site/index.html": "crash"})

@@ -12,7 +12,7 @@ from ..rule_api.proof_evidence import Trial
 from .reference import Reference, from_commit, from_patch, recipe_changes, undo_uncommitted
 from .request import Request
 
-_CURRENT_PRD = ".harness/runtime/context/prd.md"  # where the harness puts it during a run
+CURRENT_PRD = ".harness/runtime/context/prd.md"  # where the harness puts it during a run
 
 
 class Build(NamedTuple):
@@ -67,7 +67,7 @@ class Builds:
         source = os.path.join(self._root, prds[increment - 1].path) if prds else ""
         if not os.path.isfile(source):
             return Reference(staging, [])
-        path = os.path.relpath(os.path.join(self._root, _CURRENT_PRD), self._top)
+        path = os.path.relpath(os.path.join(self._root, CURRENT_PRD), self._top)
         os.makedirs(os.path.dirname(os.path.join(staging, path)))
         shutil.copyfile(source, os.path.join(staging, path))
         return Reference(staging, [path])

@@ -69,6 +69,10 @@ class CommandRunner:
         """Return whether all processes of the last command end in time, those in the background too."""
         return self._trees[-1].wait_until_gone(seconds)
 
+    def is_idle(self) -> bool:
+        """Return whether every process that was started has ended. One that is just exiting gets a moment."""
+        return all(tree.wait_until_gone(0.05) for tree in self._trees)
+
     def end_since(self, count: int = 0) -> None:
         """End everything that was started after the first `count` commands."""
         for tree in self._trees[count:]:

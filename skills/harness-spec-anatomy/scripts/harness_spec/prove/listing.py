@@ -43,36 +43,38 @@ class TreeScan:
         while pending:
             folder = pending.pop()
             try:
-                with os.scandir(self._prefix + folder) as entries:
-                    pending.extend(self._add_entries(folder, list(entries)))
+                pending.extend(self._add_folder(folder))
             except PermissionError:
                 self.unreadable.append(folder)
             except (FileNotFoundError, NotADirectoryError):
                 continue  # a running program has just removed it
         return self
 
-    def _add_entries(self, folder: str, entries: list[os.DirEntry[str]]) -> list[str]:
+    def _add_folder(self, folder: str) -> list[str]:
         """Add the entries of one folder, and return its subfolders."""
         subfolders = []
-        for entry in entries:
-            path = sys.intern(f"{folder}/{entry.name}")  # several listings hold the same 300,000 paths
-            if entry.name == ".git":
-                self.repositories.append(path)
-            elif self._is_left_out(path):
-                continue
-            elif entry.is_dir(follow_symlinks=False):
-                self.listing[path] = FOLDER
-                subfolders.append(path)
-            else:
-                self.add_file(path)
+        descriptor = os.open(self._prefix + folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            for entry in list(os.scandir(descriptor)):  # with a descriptor, `stat` does not look up the whole path
+                path = sys.intern(f"{folder}/{entry.name}")  # several listings hold the same 300,000 paths
+                if entry.name == ".git":
+                    self.repositories.append(path)
+                elif self._is_left_out(path):
+                    continue
+                elif entry.is_dir(follow_symlinks=False):
+                    self.listing[path] = FOLDER
+                    subfolders.append(path)
+                else:
+                    try:
+                        self.add_file(path, entry.stat(follow_symlinks=False))
+                    except FileNotFoundError:
+                        continue
+        finally:
+            os.close(descriptor)
         return subfolders
 
-    def add_file(self, path: str) -> None:
+    def add_file(self, path: str, status: os.stat_result) -> None:
         """Add a file or a link. Sockets, pipes and devices are left out."""
-        try:
-            status = os.lstat(self._prefix + path)
-        except (FileNotFoundError, NotADirectoryError):
-            return
         if stat.S_ISLNK(status.st_mode):
             self.links.append(path)
         elif not stat.S_ISREG(status.st_mode):

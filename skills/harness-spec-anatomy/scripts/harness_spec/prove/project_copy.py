@@ -119,8 +119,8 @@ class ProjectCopy:
         if folder == root:
             scan.add_contents(root)
         else:
-            with contextlib.suppress(PermissionError):
-                scan.add_file(root)
+            with contextlib.suppress(OSError):
+                scan.add_file(root, os.lstat(root))
 
     def write_file(self, source: str, path: str, status: os.stat_result) -> None:
         """Put the file or link `source` where the copy has `path`. An `.env` file loses the operator's values."""

@@ -7,6 +7,7 @@ import os
 from ..project.git import TreeProbe
 from ..project.watch_limit import count_paths, watch_limit
 from ..rule_api.proof_evidence import PASS, SideEffects
+from .builds import CURRENT_PRD
 from .commit_hooks import commit_hooks
 from .tree_run import TreeRun
 
@@ -24,7 +25,8 @@ def find_side_effects(run: TreeRun, project: str, changed_before: set[str], befo
     run.workspace.prepare()
     runner = run.runner
     now = host_state(runner.root)
-    changed = {*TreeProbe(runner.root).tree().changed} - changed_before
+    changed = {path for path in TreeProbe(runner.root).tree().changed if not path.endswith(CURRENT_PRD)}
+    changed -= changed_before
     new_hooks, paths = {*now.hooks} - {*before.hooks}, now.paths
     if run.keeping:
         # A reused step does not repeat what it did to `.git`, and a reused SMOKE does not write its files again.

@@ -53,14 +53,15 @@ class CopyWorkspace(Workspace):
         self._copy = copy
         self._sources, self._seen = index
         self._applied: list[Layer] | None = None
-        self._commands_at_scan = -1  # how many commands had been started when `_seen` was last brought up to date
+        # How many commands had run before the last scan. None if one was still running, and may have written since.
+        self._commands_at_scan: int | None = None
         self._repositories: list[str] = []
         self.project_changed = False  # a file of the project changed while the proof was running
 
     def _scan(self) -> Listing:
+        self._commands_at_scan = self.runner.started if self.runner.is_idle() else None
         scan = TreeScan(self._copy.mirror).add_contents("")
         self._repositories = scan.repositories
-        self._commands_at_scan = self.runner.started
         return scan.listing
 
     def _forget_changed_files(self) -> None:
@@ -78,7 +79,8 @@ class CopyWorkspace(Workspace):
         is_first = self._applied is None
         with self.runner.progress.step("copying the project" if is_first else "updating the copy"):
             os.makedirs(self._copy.mirror, exist_ok=True)
-            self._forget_changed_files()
+            if self._applied is None or self.layers[: len(self._applied)] != self._applied:
+                self._forget_changed_files()  # this is another tree, so nothing of the last one may stay
             self._write_differences(with_layers(self._copy.listing, self.layers))
             if is_first:
                 self._copy.replace_repositories(self._repositories)
