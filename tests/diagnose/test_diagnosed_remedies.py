@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 
 import pytest
@@ -8,7 +9,9 @@ from projects import COMMANDS, SMOKE, SPEC, STATIC, git
 
 
 def commands(project):
-    return [step.partition("  # ")[0] for step in project.diagnose()["next"] if not step.startswith("#")]
+    """Return the commands of `next`. The one that starts a run is given without the shell around it."""
+    steps = [step.partition("  # ")[0] for step in project.diagnose()["next"] if not step.startswith("#")]
+    return [re.sub(r"^bash .*(npx hedera-harness.*) 2>&1 \| tee .*", r"\1", step) for step in steps]
 
 
 def follow_git_steps(project):
@@ -135,3 +138,7 @@ def test_funds_left_on_a_signer_come_first(recorded):
 
 def test_a_file_of_the_users_that_the_agent_deleted_is_named(recorded):
     assert "the agent deleted `.env`" in recorded("v1/agent-deletes-users-env").text()
+
+
+def test_the_next_run_saves_its_console(recorded):
+    assert "| tee -ai .harness/runs/console-" in recorded("v3/C4").diagnose()["next"][-1]

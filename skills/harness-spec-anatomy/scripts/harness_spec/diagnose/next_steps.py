@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from ..checker.start_command import complete_command
 from ..parsing.escaping import format_code, format_list
 from ..project.git import ignored_paths
 from ..project.installed_harness import harness_command
@@ -56,13 +57,13 @@ def _next_release(context: RunContext) -> Release:
 
 
 def _start_command(context: RunContext, *, new: bool = False) -> str:
-    """Return the command that starts the harness."""
+    """Return the command that starts the harness, with its variables and the saving of its console."""
     today, release = context.today, _next_release(context)
     command = harness_command(
         today.project, today.versions.harness, release, release.run_in_place, context.location.spec
     )
     dashes = " --" if command.startswith("npm run") else ""
-    return f"{command}{dashes} --new" if new else command
+    return complete_command(today, f"{command}{dashes} --new" if new else command)
 
 
 def _needs_an_edit(cause: Cause) -> bool:
