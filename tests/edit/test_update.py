@@ -230,7 +230,7 @@ def test_a_later_template_is_merged_like_a_change_of_the_brief(sale, monkeypatch
     ("path", "old", "new", "message"),
     [
         (BRIEF, "stages: [assert,", "stages: [[assert,", r"brief.yaml:\d+:\d+: "),
-        (BRIEF, "route: /buy", "rout: /buy", r"brief.yaml:28:9: a brief has no"),
+        (BRIEF, "route: /buy", "rout: /buy", r"brief.yaml:28:9: .*did you mean `route`"),
         (BRIEF, "route: /buy", "route: buy", r"brief.yaml:28:16: `buy` is not a route"),
         (BRIEF, "8 HBAR", "[8]", r"brief.yaml:5:3: a value must be"),
         (BRIEF, "8 HBAR", "${price}", r"brief.yaml:5:10: a value can use only"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable, Iterable, Mapping, MutableMapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from typing import Any, Literal
 
@@ -58,7 +58,7 @@ class Files:
     """
 
     def __init__(
-        self, root: str, pending: Mapping[str, str | None] | None = None, facts: MutableMapping[str, Any] | None = None
+        self, root: str, pending: Mapping[str, str | None] | None = None, facts: dict[str, Any] | None = None
     ) -> None:
         self.facts = facts
         self.root = root

@@ -25,10 +25,15 @@ def remembered(name: str) -> Callable[[_Function], _Function]:
             if facts is None:
                 return function(source, *arguments)
             key = f"{name} {json.dumps(arguments, default=lambda package: package.folder)}"
-            # A known answer is stored again, so that a ChainMap collects the answers that are still in use.
-            facts[key] = facts[key] if key in facts else function(source, *arguments)
+            if key not in facts:
+                facts[key] = function(source, *arguments)
             return deepcopy(facts[key])
 
         return cast(_Function, answer)
 
     return decorate
+
+
+def without(facts: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Return `facts` without the answers that have these names, so that the project is asked again."""
+    return {key: answer for key, answer in facts.items() if key.partition(" ")[0] not in names}

@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator
 
 from ...parsing.nodes import Document, KeyPath, Node
+from ...project.remembered import without
 from ...recipe.kept_brief import kept_briefs, merge_data_path, possible_briefs
+from ...recipe.model import Recipe
 from ...rule_api.hits import Hit
 from ..generate import chain_settings
 from ..generate.brief import BRIEF_SHAPE
@@ -67,7 +69,11 @@ def _read_brief(change: Change, path: str, last: MergeData) -> tuple[Document, D
 
 def _highest_id_in_checklists(change: Change, last: MergeData) -> int:
     """Return the highest id number in use, which may be that of an assertion that the user added by hand."""
-    paths = [file.path for file in last.files if file.role == CHECKLIST_ROLE]
+    paths = {file.path for file in last.files if file.role == CHECKLIST_ROLE}
+    if last.release.has_recipes:
+        paths.update(
+            checklist.path for checklist in Recipe(change.files, change.location.spec, last.release).checklists
+        )
     assertions = [item for path in paths for item in change.files.json(path).root["assertions"].items]
     return max((_id_number(assertion["id"].string) for assertion in assertions), default=0)
 
@@ -75,7 +81,18 @@ def _highest_id_in_checklists(change: Change, last: MergeData) -> int:
 def _kept_numbers(change: Change, last: MergeData, brief: Data, pairing: Pairing) -> AssertionNumbers:
     old = dict(zip(assertion_places(last.brief), last.ids))
     known = [old.get(pairing.assertions.get(place, ())) for place in assertion_places(brief)]
-    return AssertionNumbers(known, max(last.last_id, _highest_id_in_checklists(change, last)))
+    highest = _highest_id_in_checklists(change, last) if None in known else 0
+    return AssertionNumbers(known, max(last.last_id, highest))
+
+
+def _facts_that_still_hold(last: MergeData, brief: Data, turns_chain_on: bool) -> Data:
+    """Return the stored facts, without those that the brief only now starts to rely on."""
+    facts = last.facts
+    if turns_chain_on:  # a deploy must not drop the contracts or the records that the app has gained since
+        facts = without(facts, "listed-contracts", "deploy-records")
+    if last.filled_brief.get("server") and not brief.get("server"):
+        facts = without(facts, "dev-server")
+    return facts
 
 
 def _findings_in_new_texts(change: Change, brief: Document, last: MergeData) -> Iterator[Hit]:
@@ -92,8 +109,7 @@ def _update_from(change: Change, path: str, options: Options) -> list[Conflict]:
     brief = BriefVersion(written.root.plain(), filled.root.plain())
     pairing = pair_briefs(BriefVersion(last.brief, last.filled_brief), brief, options.same_order)
     turns_chain_on = "CHAIN" in set(stages_of(brief.filled)) - set(stages_of(last.filled_brief))
-    # A first deploy must not drop a contract that the app has gained since.
-    facts = {key: fact for key, fact in last.facts.items() if not (turns_chain_on and key.startswith("listed-"))}
+    facts = _facts_that_still_hold(last, brief.filled, turns_chain_on)
     renderer = Renderer(change.location, last.release, last.measured, facts)
     files, data = renderer.render(brief, _kept_numbers(change, last, brief.written, pairing))
 
@@ -104,7 +120,7 @@ def _update_from(change: Change, path: str, options: Options) -> list[Conflict]:
     change.left += [line for line in renderer.draft.left if line not in last.notices]
     if turns_chain_on and last.release.has_recipes:
         chain_settings.prepare_project(change)
-    write_merge_data(change, path, data._replace(files=merger.stored), last)
+    write_merge_data(change, path, data._replace(files=merger.stored))
     if not change.done and merge_data_path(path) in change.pending:
         change.done.append(f"recorded the brief in {merge_data_path(path)}; no other file needed a change")
     if options.refuse_findings and change.pending:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import base64
 import json
 import zlib
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...parsing.files import Files
@@ -81,11 +82,15 @@ def read_merge_data(files: Files, brief: str) -> MergeData:
         raise EditError(located_message(problem.place, problem.message, problem.remedy)) from None
 
 
-def write_merge_data(change: Change, brief: str, data: MergeData, before: MergeData | None = None) -> None:
+def write_merge_data(change: Change, brief: str, data: MergeData) -> None:
     """Add the merge data to the change, unless the file already holds the same data."""
     text, applied = _to_json(data), digest(data.brief)
-    if before and _to_json(before) == text and read_merge_file(change.files, brief)["brief"] == applied:
-        return
+    with suppress(DocumentError):  # the data is compared, since another zlib may pack it into other bytes
+        if (
+            _to_json(_unpacked(change.files, brief)) == text
+            and read_merge_file(change.files, brief)["brief"] == applied
+        ):
+            return
     packed = base64.b64encode(zlib.compress(text.encode())).decode()
     path = merge_data_path(brief)
     change.put(path, json_file({"about": _ABOUT, "format": MERGE_DATA_FORMAT, "brief": applied, "data": packed}))

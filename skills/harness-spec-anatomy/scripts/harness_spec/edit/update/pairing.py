@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -84,7 +85,7 @@ class _Pairer:
 
         def signature(part: _Part, filled: bool) -> str:
             data = part.filled if filled else part.written
-            return repr([None if moved else part.parent, *(data.get(key) for key in keys)])
+            return json.dumps([None if moved else part.parent, *(data.get(key) for key in keys)], sort_keys=True)
 
         for filled in (False, True):
             waiting: dict[str, list[KeyPath]] = {}

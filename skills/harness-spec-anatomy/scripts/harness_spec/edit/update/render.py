@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
-from collections.abc import MutableMapping
 from copy import deepcopy
-from typing import Any
 
 from ...checker.build_context import RecipeLocation, build_context
 from ...parsing.files import Files
@@ -25,7 +22,7 @@ from .pairing import BriefVersion, assertion_places, at
 from .render_recipe import render_recipe
 
 
-def blank_context(location: RecipeLocation, facts: MutableMapping[str, Any] | None) -> CheckContext:
+def blank_context(location: RecipeLocation, facts: Data | None) -> CheckContext:
     """Return the project as if it had no recipe yet."""
     hidden = {} if location.spec == SUCCESSOR_FILE else {location.spec: None}
     return build_context(location, files=Files(location.project, hidden, facts))
@@ -47,13 +44,13 @@ class Renderer:
 
     def __init__(self, location: RecipeLocation, release: Release, measured: MeasuredSeconds, facts: Data) -> None:
         self._release, self._measured = release, measured
-        self._facts_in_use: Data = {}
-        self.draft = Change(location, ChainMap(self._facts_in_use, facts))
+        self._facts = dict(facts)
+        self.draft = Change(location, self._facts)
 
     def render(self, brief: BriefVersion, numbers: AssertionNumbers) -> tuple[list[GeneratedFile], MergeData]:
         """Return the generated files, and the merge data that goes with them."""
         draft, data = self.draft, deepcopy(brief.filled)
-        context = blank_context(draft.location, draft.files.facts)
+        context = blank_context(draft.location, self._facts)
         for position, place in enumerate(assertion_places(data)):
             at(data, place)[POSITION] = position
         if self._release.has_recipes:
@@ -70,7 +67,7 @@ class Renderer:
             ids=numbers.known,
             last_id=numbers.last,
             increments_merged=len(data["increments"]) < len(brief.filled["increments"]),
-            facts=self._facts_in_use,
+            facts=self._facts,
             measured=dict(self._measured),
             notices=[*draft.done, *draft.left],
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import count
@@ -36,7 +36,7 @@ _MAX_REPLACED_BYTES = 64 << 20
 class Change:
     """The edits of one command. As a context manager it holds the project's lock, so no other command can write."""
 
-    def __init__(self, location: RecipeLocation, facts: MutableMapping[str, Any] | None = None) -> None:
+    def __init__(self, location: RecipeLocation, facts: dict[str, Any] | None = None) -> None:
         """With `facts`, questions about the project get their earlier answers: see `project/remembered.py`."""
         self.location = location
         self.pending: dict[str, str | None] = {}
