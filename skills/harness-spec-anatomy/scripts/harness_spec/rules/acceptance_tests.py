@@ -27,22 +27,30 @@ def _never_passes(script: Script, call: Call) -> bool:
     return is_modifier and script.receiver(call) in (*_TEST_FUNCTIONS, "describe") and not has_condition
 
 
-def _unwritten_hits(test: TestFile) -> Iterator[Hit]:
+def _is_test(script: Script, call: Call) -> bool:
+    return call.name in _TEST_FUNCTIONS and not script.receiver(call)
+
+
+def _marked_test_hits(test: TestFile) -> Iterator[Hit]:
+    """Yield a hit for each test that is unwritten, has an empty body or is skipped."""
     script = test.script
-    marks = [call for call in script.calls if call.name == "unwritten" or _never_passes(script, call)]
-    for call in marks:
+    for call in script.calls:
         place = script.place(script.at(call.start))
         if call.name == "unwritten":
             message = "this test is not written yet, so every attempt fails"
             yield Hit(place, message, f"replace `unwritten()` with its steps; {_HOW_TO_WRITE}", cause=test.path)
-        else:
+        elif _is_test(script, call) and script.source(call.end - 4, 4) == "=>{}":
+            yield Hit(place, "this test is empty, so it checks nothing", f"write its steps; {_HOW_TO_WRITE}")
+        elif _never_passes(script, call):
             yield Hit(place, f"the gate never passes with `.{call.name}`, so every attempt fails", "remove it")
-    if marks:
-        return
+
+
+def _empty_file_hits(test: TestFile) -> Iterator[Hit]:
+    script = test.script
     words = {token.source for token in script.tokens}
     imports_helpers = sum(call.name == "require" for call in script.calls) > 1
     asserts = any(call.name == "expect" or script.receiver(call) == "expect" for call in script.calls)
-    if not any(call.name in _TEST_FUNCTIONS and not script.receiver(call) for call in script.calls):
+    if not any(_is_test(script, call) for call in script.calls):
         message = "the file has no test, so every attempt fails"
         yield Hit(Position(test.path), message, f"write one; {_HOW_TO_WRITE}", guess=imports_helpers)
     elif not asserts and "assert" not in words:
@@ -66,7 +74,7 @@ def acceptance_test_unwritten(context: CheckContext) -> Hits:
     """
     for test in context.recipe.acceptance.tests:
         if not test.problem:
-            yield from _unwritten_hits(test)
+            yield from list(_marked_test_hits(test)) or _empty_file_hits(test)
         elif test.problem.kind == "missing":
             message = f"{format_code(test.path)} does not exist, so every attempt fails"
             yield Hit(test.node, message, "restore it, or run `harness-spec enable acceptance` for an unfilled one")
