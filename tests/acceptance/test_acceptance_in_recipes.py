@@ -69,7 +69,7 @@ def test_new_writes_a_recipe_that_is_clean_once_its_tests_are_filled(app, versio
     assert f"write the tests in {FOLDER}/01-tip-jar.spec.cjs" in ran.out
     assert [finding.rule for finding in app.check().problems] == ["acceptance-test-unwritten"] * 3
     assert gate_names(app)[-4:] == ["build", "types", "acceptance", "acceptance-contracts"]
-    assert "acceptance" not in app.read(SPEC)
+    assert FOLDER + "/" not in app.read(SPEC)
     assert app.json(SETTINGS) == {
         "server": {"command": "yarn next:serve"},
         "contracts": {"folder": "packages/hardhat"},
@@ -157,10 +157,12 @@ def test_enable_restores_the_kit_and_the_settings_and_finds_the_written_tests(ap
 
 
 @pytest.mark.slow
-def test_every_missing_kit_file_is_reported(app):
+def test_every_missing_file_that_the_gates_load_is_reported(app):
     app.brief("new", accepted_brief(contracts="hardhat"))
+    loaded = kit_files(SUITES)
+    del loaded[f"{FOLDER}/web/sketch-server.cjs"]
 
-    for path, text in kit_files(SUITES).items():
+    for path, text in loaded.items():
         app.write({path: None})
         found = [finding.rule for finding in app.findings() if path in finding.message]
         assert found == ["acceptance-kit-missing"], path

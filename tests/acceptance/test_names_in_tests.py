@@ -19,6 +19,8 @@ TOPICS = """# Topics
    - Exact name: the button "Load more", and test id message
    - Exact name: 「読み込む」ボタン
 
+The app uses Next.js, and `yarn next:build` passes.
+
 ## Non-goals
 
 - A "Delete" button
@@ -67,6 +69,7 @@ def web_test(steps):
         'const text = "Hello"; mirror.topic({ messages: [text] }); page.getByText(text)',
         'await expect(page.getByText("NaN")).toHaveCount(0)',
         'await expect(page.getByRole("button", { name: "Undo" })).not.toBeVisible()',
+        'const undo = page.getByRole("button", { name: "Undo" }); await expect(undo).toBeHidden()',
         'await expect(row).not.toContainText("undefined")',
         '// page.getByLabel("Old")\n/* page.getByText("Older") */',
     ],
@@ -87,6 +90,7 @@ def test_a_given_name_or_a_text_that_no_build_must_choose_is_not_reported(empty,
         'page.getByRole("button", { name: "Search" })',
         'page.getByRole("button", { name: /LOAD/ })',
         'page.getByRole("heading", { name: "Refresh" })',
+        'page.getByRole("button", { name: "Next" })',
         'page.getByTestId("mess")',
         'page.getByTestId("Message")',
         'page.getByTestId("row")',
@@ -96,6 +100,7 @@ def test_a_given_name_or_a_text_that_no_build_must_choose_is_not_reported(empty,
         'page.locator("li").filter({ hasText: "Pinned" })',
         "page.locator('[data-testid=\"total\"]')",
         'page.locator("#total")',
+        'const undo = page.getByText("Undo"); await undo.click(); await expect(undo).toBeHidden()',
         'const SEND = "Send"; page.getByRole("button", { name: SEND })',
         'page.goto("http://localhost/x"); const quote = /"/; page.getByLabel("Memo")',
     ],

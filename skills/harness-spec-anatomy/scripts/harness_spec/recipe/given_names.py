@@ -20,7 +20,7 @@ _MARKED = [
     )
 ]
 _REPEATED_TITLE = re.compile(r"^\*\*[^*]+\*\*(?= \(`/)")  # of an earlier journey, under "Already built"
-_PATH = re.compile(r"/\S*|\S*/\S*\.\w+")
+_PATH_OR_COMMAND = re.compile(r"/\S*|\S*/\S*\.\w+|\S*\.(?:md|json|[jt]sx?)|(?:yarn|npm|npx|pnpm|node)[ @].*")
 
 
 class Mention(IntEnum):
@@ -40,7 +40,8 @@ def _without_marked(text: str) -> str:
 def _whole_words(text: str, name: TestedName) -> re.Pattern[str]:
     """Return a pattern for `text` as whole words. Only ASCII continues a word, since Japanese has no spaces."""
     inside = "A-Za-z0-9_-" if name.kind == "test id" else "A-Za-z0-9_"
-    return re.compile(rf"(?<![{inside}]){re.escape(text)}(?![{inside}])", 0 if name.match_case else re.IGNORECASE)
+    pattern = rf"(?<![{inside}]){re.escape(text)}(?![{inside}]|\.js\b)"  # "Next.js" does not give "Next"
+    return re.compile(pattern, 0 if name.match_case else re.IGNORECASE)
 
 
 def _texts(prd: Prd) -> list[str]:
@@ -66,7 +67,8 @@ class GivenNames:
         listed = [text.partition(NAME_PREFIX)[2] for text in texts if NAME_PREFIX in text]
         self.lists_names = bool(listed)
         self._code = "\n".join(marked)
-        self._marked = [span for span in marked if not _PATH.fullmatch(span)]  # in quotes, code marks or bold
+        # Texts in quotes, code marks or bold. `yarn next:build` does not name a button "Next".
+        self._marked = [span for span in marked if not _PATH_OR_COMMAND.fullmatch(span)]
         self._listed = "\n".join(map(_without_marked, listed))
         self._prose = "\n".join(map(_without_marked, texts))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -82,11 +83,23 @@ def _expected_text(script: Script, call: Call) -> Iterator[TestedName]:
             yield name._replace(may_be_computed=True)
 
 
+def _is_absence_check(script: Script, call: Call) -> bool:
+    return call.name == "expect" and bool(_EXPECTS_ABSENCE.match(script.source(call.end + 1, 6)))
+
+
+def _absent_variables(script: Script) -> set[str]:
+    """Return the variables whose only use, after their declaration, is in checks that an element is absent."""
+    checks = Counter(script.at(call.start + 2).source for call in script.calls if _is_absence_check(script, call))
+    uses = Counter(token.source for token in script.tokens)
+    return {name for name, count in checks.items() if uses[name] == count + 1}
+
+
 def _demanded_by_calls(script: Script) -> Iterator[TestedName]:
     """Yield the names in locators and matchers, apart from those of elements that the test expects to be absent."""
-    absent_until = -1
+    absent_until, absent_variables = -1, _absent_variables(script)
     for call in script.calls:
-        if call.name == "expect" and _EXPECTS_ABSENCE.match(script.source(call.end + 1, 6)):
+        is_assigned = script.at(call.start - 3).source == "="  # as in `error = page.getByText(...)`
+        if _is_absence_check(script, call) or (is_assigned and script.at(call.start - 4).source in absent_variables):
             absent_until = call.end
         if call.start > absent_until:
             yield from _names_in_locator(script, call)
