@@ -61,7 +61,9 @@ def _targets(tool: str, arguments: Node) -> list[str]:
 def _written_paths(context: RunContext) -> dict[str, Evidence]:
     """Return the project's paths that the agent wrote in calls which mention something git-ignored."""
     root = context.run.session["workspacePath"].string.replace("\\", "/").rstrip("/") + "/"
-    words = {"node_modules", *(posixpath.basename(path.rstrip("/")) for path in context.history.ignored[:MAX_PATHS])}
+    # The harness's own folders are judged by the evaluator's prompt.
+    others = [path for path in context.history.ignored if not path.startswith(".harness/")][:MAX_PATHS]
+    words = {"node_modules", *(posixpath.basename(path.rstrip("/")) for path in others)}
     written: dict[str, Evidence] = {}
     for attempt in context.run.attempts:
         for evidence, tool, arguments in attempt.generator.calls_mentioning(words):

@@ -78,29 +78,21 @@ class AgentLog:
         usable = [server for server in self.mcp_servers.items if server["status"].value in ("connected", "pending")]
         return self.mcp_servers.type == "list" and not usable
 
-    def _calls_with(self, needle: str) -> Iterator[tuple[Evidence, str, Node]]:
-        for line in self._records.lines_with(self.path, needle):
-            if b'"tool_use"' in line.text or b'"tool_call"' in line.text:
-                for name, arguments in _tool_calls(parse_json(line.text.decode("utf-8", "replace"))):
-                    yield Evidence(self.path, line.number), name, arguments
-
     def calls_mentioning(self, words: Iterable[str]) -> Iterator[tuple[Evidence, str, Node]]:
         """Yield the place, tool and arguments of each call that has one of the words. The log is read once."""
-        needles = [word.encode("utf-8", "replace") for word in words]
-        for line in self._records.lines_with(self.path, '"tool_'):
-            is_call = b'"tool_use"' in line.text or b'"tool_call"' in line.text
-            if is_call and any(needle in line.text for needle in needles):
+        for line in self._records.lines_with(self.path, *words):
+            if b'"tool_use"' in line.text or b'"tool_call"' in line.text:
                 for name, arguments in _tool_calls(parse_json(line.text.decode("utf-8", "replace"))):
                     yield Evidence(self.path, line.number), name, arguments
 
     @cached_property
     def shows_tool_calls(self) -> bool:
         """Return whether the log records tool calls at all. Some agent programs print only their last words."""
-        return any(self._calls_with('"tool_'))
+        return any(self.calls_mentioning(['"tool_']))
 
     @property
     def used_a_browser(self) -> bool:
-        calls = (call for needle in ("browser", "playwright") for call in self._calls_with(needle))
+        calls = self.calls_mentioning(["browser", "playwright"])
         named = (f"{name} {given['name'].string} {given['command'].string}" for _, name, given in calls)
         return any(re.search(r"(?i)browser|playwright", name) for name in named)
 
@@ -120,7 +112,7 @@ class AgentLog:
         """Return a tool call that can write and that names the file, or names its folder in a shell command."""
         folder, _, name = path.rpartition("/")
         for needle, keys in ((name, ("file_path", "path", "command")), (folder, ("command",))):
-            for evidence, tool, arguments in self._calls_with(needle):
+            for evidence, tool, arguments in self.calls_mentioning([needle]):
                 if tool not in _READING_TOOLS and any(needle in arguments[key].string for key in keys):
                     return evidence
         return None

@@ -75,6 +75,14 @@ def short_lines(file: IO[bytes], kept: int = _KEPT_BYTES) -> Iterator[bytes]:
         yield line
 
 
+def _line_spans(chunk: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each line that holds the needle."""
+    end = 0
+    while (found := chunk.find(needle, end)) >= 0:
+        end = chunk.find(b"\n", found) + 1 or len(chunk)
+        yield chunk.rfind(b"\n", 0, found) + 1, end
+
+
 class Records:
     """The record files of a project, by relative path. `unread` says which could not be read, and why."""
 
@@ -127,15 +135,15 @@ class Records:
         with self.opened(path) as file:
             return 1 + sum(chunk.count(b"\n") for chunk in iter(partial(file.read, CHUNK_BYTES), b""))
 
-    def lines_with(self, path: str, needle: str) -> Iterator[Line]:
-        """Yield the lines that hold `needle`, without splitting the rest of the file into lines."""
-        wanted, number, offset = needle.encode("utf-8", "replace"), 1, 0
+    def lines_with(self, path: str, *needles: str) -> Iterator[Line]:
+        """Yield the lines that hold one of the needles, without splitting the rest of the file into lines."""
+        wanted = [needle.encode("utf-8", "replace") for needle in needles if needle]
+        number, offset = 1, 0
         with self.opened(path) as file:
             while wanted and (chunk := file.read(CHUNK_BYTES) + file.readline(CHUNK_BYTES)):
                 done = 0
-                while (found := chunk.find(wanted, done)) >= 0:
-                    start, end = chunk.rfind(b"\n", 0, found) + 1, chunk.find(b"\n", found) + 1 or len(chunk)
+                for start, end in sorted({span for needle in wanted for span in _line_spans(chunk, needle)}):
                     number += chunk.count(b"\n", done, start)
                     yield Line(number, offset + end, chunk[start:end])
-                    number, done = number + chunk.endswith(b"\n", 0, end), end
+                    done = start
                 number, offset = number + chunk.count(b"\n", done), offset + len(chunk)
