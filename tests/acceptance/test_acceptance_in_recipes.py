@@ -19,6 +19,7 @@ from harness_spec.project.workspaces import Project
 from harness_spec.recipe.acceptance import CONTRACTS, FOLDER, SETTINGS, SUITES, WEB
 from harness_spec.recipe.spec_keys import COMMANDS, PRD, SPEC
 from harness_spec.rule_api.sample_builders import ACCEPTANCE_TEST, TWO_PRDS, acceptance
+from projects import run
 
 STEPS = """const topic = mirror.topic({ messages: 25 });
   await page.goto("/tips");
@@ -66,7 +67,7 @@ def test_new_writes_a_recipe_that_is_clean_once_its_tests_are_filled(app, versio
     ran = pin(app, version).brief("new", data)
 
     assert ran.status == 0
-    assert f"write the tests in {FOLDER}/01-tip-jar.spec.cjs" in ran.out
+    assert "left to you: replace each `unwritten()`" in ran.out
     assert [finding.rule for finding in app.check().problems] == ["acceptance-test-unwritten"] * 3
     assert gate_names(app)[-4:] == ["build", "types", "acceptance", "acceptance-contracts"]
     assert FOLDER + "/" not in app.read(SPEC)
@@ -91,6 +92,15 @@ def test_new_with_force_keeps_written_tests(app):
 
     assert app.brief("new", accepted_brief(), "--force").status == 0
     assert STEPS in app.read(f"{FOLDER}/01-tip-jar.spec.cjs")
+
+
+def test_update_changes_nothing_after_the_tests_are_written(app):
+    app.brief("new", accepted_brief())
+    fill_tests(app)
+    before = app.snapshot()
+
+    assert run("update", app.root).status == 0
+    assert app.snapshot() == before
 
 
 def test_the_pin_command_asks_for_playwright(app):
@@ -154,6 +164,7 @@ def test_enable_restores_the_kit_and_the_settings_and_finds_the_written_tests(ap
 
     apply(app, enable_acceptance)
     assert app.rules() == []
+    assert app.json(SETTINGS)["values"] == {"limit": 3}
 
 
 @pytest.mark.slow

@@ -111,9 +111,11 @@ def _own_data(script: Script, names: list[TestedName]) -> str:
     other_uses = {script.argument(call, 0) for call in script.calls if call.name in _NOT_DATA}
     other_uses.update(name.token for name in names)
     given = [script.argument(call, 0) for call in script.calls if call.name == "fill"]
+    read_until = -1
     for call in script.calls:
-        if script.receiver(call) == "mirror":
+        if script.receiver(call) == "mirror" and call.start > read_until:
             given += [script.literal(range(index, index + 1)) for index in range(call.start, call.end)]
+            read_until = call.end
     strings = [*given, *(token for token in script.tokens if token not in other_uses)]
     return "\n".join(token.string for token in strings if token.string).casefold()
 

@@ -10,6 +10,7 @@ from ...project.commands.known_programs import purpose
 from ...project.gate_commands import dev_server, gate_commands
 from ...project.production_server import needs_build
 from ...recipe.acceptance import CONTRACTS, FOLDER, SETTINGS, SUITES, WEB, Suite, suite_run_by
+from ...recipe.kept_brief import kept_briefs
 from ...recipe.model import Increment
 from ...rule_api.context import CheckContext
 from ..write import list_edits
@@ -91,7 +92,8 @@ def _write_missing_tests(change: Change, context: CheckContext, entries: list[Da
                 journeys = [journey.title for journey in increment.journeys] or [_title(increment)]
                 change.create(path, unfilled_tests(suite, journeys if suite is WEB else [CONTRACT_TEST_TITLE]))
                 written.append(path)
-    list_test_steps(change, context.project, written)
+    if written:
+        list_test_steps(change, context.project)
 
 
 def _remove_tests_with_their_prd(change: Change, dropped: list[Data], entries: list[Data]) -> None:
@@ -132,7 +134,9 @@ def sync_acceptance(change: Change) -> None:
 def _complete_settings(change: Change, context: CheckContext, suites: Collection[Suite]) -> None:
     """Write settings.json, or add what it lacks."""
     if not change.files.kind(SETTINGS):
-        change.put(SETTINGS, json_file({"server": {}, "increments": [], "values": {}}))
+        briefs = [change.files.yaml(path).root for path in kept_briefs(change.files, change.location.spec)]
+        values = briefs[0]["values"].plain() if briefs else None
+        change.put(SETTINGS, json_file({"server": {}, "increments": [], "values": values or {}}))
     settings, project = change.files.json(SETTINGS), context.project
     _require_readable(settings)
     if WEB in suites and not settings.root["server"]["command"].string.strip():

@@ -46,13 +46,11 @@ def contract_settings(project: Project) -> Data:
     return {"folder": contract_workspaces(project).get("hardhat", project.root).folder}
 
 
-def list_test_steps(change: Change, project: Project, paths: list[str]) -> None:
-    """Tell the user to write the tests in `paths`, and to keep the app's own test runner away from them."""
-    if not paths:
-        return
-    change.left += [f"write the tests in {path}" for path in paths]
+def list_test_steps(change: Change, project: Project) -> None:
+    """Tell the user to write the tests, and to keep the app's own test runner away from them."""
     change.left.append(
-        "`harness-spec explain acceptance` says how. Then try the tests with `harness-spec prove --sketch`"
+        f"replace each `unwritten()` in {FOLDER}/ with the test's steps (see `harness-spec explain acceptance`). "
+        "Then try the tests with `harness-spec prove --sketch PAGE.html`"
     )
     for runner in _FINDS_SPEC_FILES:
         if runner in project.root.dependencies:
