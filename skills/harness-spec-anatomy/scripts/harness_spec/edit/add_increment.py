@@ -10,7 +10,12 @@ from ..recipe.loader_model import FileReference
 from ..recipe.prd import Prd
 from ..recipe.routes import parse_route
 from ..rule_api.context import CheckContext
+from .brief_edits import journeys as brief_journeys
+from .brief_edits.apply import edit_recipe
+from .brief_edits.editor import BriefEditor
+from .brief_edits.placeholders import add_values, with_kept_values
 from .generate import chain_settings, hand_off, recipe_files
+from .generate.acceptance import sync_acceptance
 from .generate.brief import INCREMENT_SHAPE, INCREMENTS_SHAPE
 from .generate.brief_errors import errors_in_output, increment_errors, raise_if_any, schema_errors
 from .generate.brief_pages import with_pages_in_app
@@ -65,7 +70,7 @@ def _write_increments(change: Change, before: CheckContext, increments: list[Dat
 
 def _list_unused_parts(change: Change, before: CheckContext, brief: Document) -> None:
     """Tell the user which parts of the brief had no effect."""
-    other_keys = [key for key in brief.root.entries if key != "increments"]
+    other_keys = [key for key in brief.root.entries if key not in ("increments", "values")]
     if brief.root["increments"] and other_keys:
         change.left.append(
             f"the brief's {format_list(other_keys)} had no effect; use `harness-spec set` or `harness-spec enable`"
@@ -101,6 +106,16 @@ def _add(change: Change, brief: Document) -> None:
 
 def add_increment(change: Change, brief: Document) -> None:
     """Append the increments of a brief. The brief is one increment, or has several under `increments`."""
-    with including_disabled_files(change):
-        _add(change, brief)
-    raise_if_any(errors_in_output(change, brief))
+    filled = with_kept_values(change, brief)
+
+    def in_place(target: Change) -> None:
+        with including_disabled_files(target):
+            _add(target, filled)
+
+    def in_brief(kept: BriefEditor) -> None:
+        add_values(kept, brief.root["values"])
+        brief_journeys.add_increments(kept, brief.root["increments"].plain() or [brief.root.plain()])
+
+    edit_recipe(change, in_place, in_brief)
+    sync_acceptance(change)
+    raise_if_any(errors_in_output(change, filled))

@@ -9,6 +9,10 @@ from ..recipe.model import Increment, Recipe
 from ..recipe.routes import parse_route
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import Hit
+from .brief_edits import journeys as brief_journeys
+from .brief_edits.apply import edit_recipe, generated_increments
+from .brief_edits.editor import BriefEditor
+from .brief_edits.placeholders import with_kept_values
 from .generate import already_built
 from .generate.assert_gates import with_page_files
 from .generate.brief import ADDED_JOURNEY_SHAPE
@@ -97,7 +101,16 @@ def _add(change: Change, brief: Document, number: int | None, graded: bool) -> N
 
 def add_journey(change: Change, brief: Document, number: int | None) -> None:
     """Add a journey to increment `number`, or to the last increment."""
-    graded = bool(change.context().settings.checklists)
-    with including_disabled_files(change):
-        _add(change, brief, number, graded)
-    raise_if_any(errors_in_output(change, brief))
+    filled = with_kept_values(change, brief)
+
+    def in_place(target: Change) -> None:
+        graded = bool(target.context().settings.checklists)
+        with including_disabled_files(target):
+            _add(target, filled, number, graded)
+
+    def in_brief(kept: BriefEditor) -> None:
+        if indexes := generated_increments(kept, number or len(change.context().recipe.increments)):
+            brief_journeys.add_journey(kept, indexes[-1], brief.root.plain())
+
+    edit_recipe(change, in_place, in_brief)
+    raise_if_any(errors_in_output(change, filled))

@@ -7,8 +7,11 @@ import json
 from ..parsing.escaping import format_code, format_list
 from ..recipe.model import Recipe
 from ..recipe.repeated_assertions import AssertionCopy, assertion_copies
+from .brief_edits.apply import open_brief, update_from_brief
+from .brief_edits.assertions import reword_assertion
+from .shared_steps.change_copy import edited_copy
 from .shared_steps.commented_keys import including_disabled_files
-from .shared_steps.preconditions import editable_context, increment_by_number
+from .shared_steps.preconditions import context_with_disabled_files, editable_context, increment_by_number
 from .shared_steps.sync import sync_other_files
 from .write import list_edits
 from .write.change import Change
@@ -80,8 +83,7 @@ def _list_others_with_same_id(change: Change, recipe: Recipe, group: list[Assert
                 )
 
 
-def carry_assertion(change: Change, assertion_id: str, number: int | None) -> None:
-    """Give every copy of an assertion the wording that it has in increment `number`."""
+def _carry_in_place(change: Change, assertion_id: str, number: int | None) -> None:
     with including_disabled_files(change):
         before = editable_context(change)
         source, group = _source_and_copies(change, before.recipe, assertion_id, number)
@@ -98,3 +100,16 @@ def carry_assertion(change: Change, assertion_id: str, number: int | None) -> No
                 )
         _list_others_with_same_id(change, before.recipe, group)
         sync_other_files(change, before)
+
+
+def carry_assertion(change: Change, assertion_id: str, number: int | None) -> None:
+    """Give every copy of an assertion, and the kept brief, the wording that it has in increment `number`."""
+    brief = open_brief(change)
+    if not brief:
+        _carry_in_place(change, assertion_id, number)
+        return
+    in_place = edited_copy(change, lambda copy: _carry_in_place(copy, assertion_id, number))
+    source, _ = _source_and_copies(change, context_with_disabled_files(change).recipe, assertion_id, number)
+    reword_assertion(brief, source.assertion.id, source.assertion.node)
+    change.done += in_place.done
+    update_from_brief(brief, in_place, same_order=True, prefer_in_place=True)

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from ..parsing.escaping import format_list
 from ..recipe.spec_keys import STAGES
+from .brief_edits import stages as brief_stages
+from .brief_edits.apply import open_brief, update_from_brief
+from .generate.acceptance import disable_acceptance
+from .shared_steps.change_copy import edited_copy
 from .shared_steps.commented_keys import SMOKE_KEY, comment_out
 from .write.change import Change
 from .write.errors import EditError
 
 
-def disable(change: Change, stage: str) -> None:
-    """Turn off `stage` and the stages after it. Their files stay."""
+def _disable_in_place(change: Change, stage: str) -> None:
+    if stage == brief_stages.ACCEPTANCE:
+        disable_acceptance(change)
+        return
     if stage == "ASSERT":
         raise EditError("ASSERT always runs, and cannot be turned off")
     settings, unwanted = change.context().settings, STAGES[STAGES.index(stage) :]
@@ -29,3 +35,15 @@ def disable(change: Change, stage: str) -> None:
     if "SMOKE" in unwanted and (smoke := settings.validator_file("playwright")):
         comment_out(change, SMOKE_KEY)
         change.done.append(f"turned SMOKE off, and kept {format_list([smoke.path])}")
+
+
+def disable(change: Change, stage: str) -> None:
+    """Turn off `stage` and the stages after it, or the acceptance tests. Their files stay."""
+    if brief := open_brief(change):
+        in_place = edited_copy(change, lambda copy: _disable_in_place(copy, stage))
+        if stage == brief_stages.ACCEPTANCE:
+            brief_stages.switch_acceptance(brief, False)
+        else:
+            brief_stages.disable(brief, stage)
+        update_from_brief(brief, in_place)
+    _disable_in_place(change, stage)  # with a brief, this only turns off what a hand edit has turned on

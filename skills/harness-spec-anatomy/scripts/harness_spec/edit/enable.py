@@ -12,12 +12,17 @@ from ..recipe.model import Increment
 from ..recipe.schema import find_violations
 from ..recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, SMOKE, STAGES
 from ..rule_api.context import CheckContext
+from .brief_edits import stages as brief_stages
+from .brief_edits.apply import generated_texts, open_brief, update_from_brief
+from .brief_edits.editor import BriefEditor
 from .generate import chain_settings, recipe_files
+from .generate.acceptance import enable_acceptance
 from .generate.chain_text import CHAIN_HEADING, chain_lines, gated_contract_kinds
 from .generate.checklists import ChecklistWriter
 from .generate.prd_text import kept_pages
 from .generate.recipe_files import UNFILLED, Data
 from .generate.time_limits import MeasuredSeconds
+from .shared_steps.change_copy import edited_copy
 from .shared_steps.commented_keys import SMOKE_KEY, uncomment
 from .shared_steps.preconditions import single_checklist_error
 from .shared_steps.recipe_keys import require_valid_values
@@ -35,9 +40,8 @@ def _draft_journeys(increment: Increment) -> list[Data]:
         )
     pages = dict.fromkeys(route.text for route in increment.prd.route_list if route.is_page)
     found = [(journey.title, journey.page.text if journey.page else "") for journey in increment.journeys]
-    blank = {"statement": f"{UNFILLED}: what must be true", "verify": f"{UNFILLED}: how to see it in a browser"}
     return [
-        {"title": title, "route": route, "assertions": [dict(blank)]}
+        {"title": title, "route": route, "assertions": [brief_stages.blank_assertion()]}
         for title, route in found or [(UNFILLED, page) for page in pages or [""]]
     ]
 
@@ -210,8 +214,10 @@ def _enable_chain(change: Change, context: CheckContext) -> None:
     chain_settings.prepare_project(change, just_turned_on=is_new)
 
 
-def enable(change: Change, stage: str, measured: MeasuredSeconds) -> None:
-    """Turn on `stage` and the stages before it, and write the files that they need."""
+def _enable_in_place(change: Change, stage: str, measured: MeasuredSeconds) -> None:
+    if stage == brief_stages.ACCEPTANCE:
+        enable_acceptance(change)
+        return
     before, wanted = change.context(), STAGES[: STAGES.index(stage) + 1]
     if not before.recipe.increments:
         raise EditError("`prd` names no file; run `harness-spec check` to see what to write")
@@ -222,3 +228,27 @@ def enable(change: Change, stage: str, measured: MeasuredSeconds) -> None:
     if "CHAIN" in wanted:
         _enable_chain(change, before)
     require_valid_values(before, change.context())
+
+
+def _takes_users_own_files(brief: BriefEditor, in_place: Change) -> bool:
+    """Return whether the in-place form starts to use a smoke file or a checklist that the brief did not write."""
+    change = brief.change
+    known = {*generated_texts(brief), *(part.reference.path for part in change.context().recipe.parts)}
+    paths = (part.reference.path for part in in_place.context().recipe.parts)
+    return any(path not in known and change.files.kind(path) for path in paths)
+
+
+def enable(change: Change, stage: str, measured: MeasuredSeconds) -> None:
+    """Turn on `stage` and the stages before it, or the acceptance tests, and write the files that they need."""
+    if brief := open_brief(change):
+        in_place = edited_copy(change, lambda copy: _enable_in_place(copy, stage, measured))
+        if stage == brief_stages.ACCEPTANCE:
+            brief_stages.switch_acceptance(brief, True)
+        elif _takes_users_own_files(brief, in_place):
+            change.left.append(f"{brief.path} was not changed, because this stage uses files that you wrote")
+        else:
+            has_server = dev_server(change.context().project)[0]
+            brief_stages.enable(brief, stage, "" if has_server else f"{UNFILLED}: start the dev server")
+        in_place.left.clear()  # `update` says the same
+        update_from_brief(brief, in_place)
+    _enable_in_place(change, stage, measured)  # with a brief, this only turns on what a hand edit has turned off

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from ..parsing.escaping import format_list
+from .brief_edits import journeys as brief_journeys
+from .brief_edits.apply import generated_increments, open_brief, update_from_brief
+from .generate.acceptance import sync_acceptance
+from .shared_steps.change_copy import edited_copy
 from .shared_steps.commented_keys import including_disabled_files
 from .shared_steps.journey_cleanup import list_leftovers, remove_assertions
-from .shared_steps.preconditions import editable_context, increment_by_number
+from .shared_steps.preconditions import context_with_disabled_files, editable_context, increment_by_number
 from .shared_steps.sync import sync_other_files
 from .write.change import Change
 from .write.errors import EditError
@@ -30,10 +34,26 @@ def _remove(change: Change, number: int) -> None:
     for path in filter(change.files.kind, unused):
         change.put(path, None)
     sync_other_files(change, before)
-    list_leftovers(change, before, increment.journeys, unused)
+
+
+def _remove_in_place(change: Change, number: int) -> None:
+    with including_disabled_files(change):
+        _remove(change, number)
 
 
 def remove_increment(change: Change, number: int) -> None:
     """Remove an increment, with its PRD, its checklist and the copies of its assertions."""
-    with including_disabled_files(change):
-        _remove(change, number)
+    brief = open_brief(change)
+    before = context_with_disabled_files(change)
+    increment = increment_by_number(before.recipe, number)
+    if brief:
+        in_place = edited_copy(change, lambda copy: _remove_in_place(copy, number))
+        indexes = generated_increments(brief, number)
+        if len(indexes) == 1 and brief.written["increments"].items[1:]:
+            brief_journeys.remove_increment(brief, indexes[0])
+        update_from_brief(brief, in_place)
+    else:
+        _remove_in_place(change, number)
+    sync_acceptance(change)
+    paths = [increment.prd.path, *([increment.checklist.path] if increment.checklist else [])]
+    list_leftovers(change, before, increment.journeys, [path for path in paths if not change.files.kind(path)])

@@ -4,16 +4,24 @@ from __future__ import annotations
 
 from ..parsing.data_edits import Edit
 from ..parsing.escaping import format_code, format_list
+from ..parsing.nodes import KeyPath
 from ..recipe.journey_links import LIKENESS, JourneyIndex
 from ..recipe.journeys import Journey
 from ..recipe.model import Increment, Recipe
+from .brief_edits import journeys as brief_journeys
+from .brief_edits import stages as brief_stages
+from .brief_edits.apply import generated_increments, open_brief, update_from_brief
+from .brief_edits.editor import BriefEditor
 from .generate import already_built, prd_format
 from .generate.prd_format import DELIVERABLES
+from .shared_steps.change_copy import edited_copy
 from .shared_steps.commented_keys import including_disabled_files
 from .shared_steps.journey_cleanup import list_leftovers, names_by_number, remove_assertions, remove_deliverables
 from .shared_steps.journey_layout import cut_journey, journey_blocks
-from .shared_steps.preconditions import editable_context, increment_by_number
+from .shared_steps.preconditions import context_with_disabled_files, editable_context, increment_by_number
 from .shared_steps.sync import sync_other_files
+from .update.command import update
+from .update.options import Options
 from .write import list_edits
 from .write.change import Change
 from .write.errors import EditError
@@ -78,8 +86,7 @@ def _line_after_removals(number: int, old: list[str], new: list[str]) -> int:
     return min(same, key=lambda index: abs(index - number), default=number)
 
 
-def remove_journey(change: Change, title: str, number: int | None) -> None:
-    """Remove a journey with its assertions and deliverables, and update the other files."""
+def _remove_in_place(change: Change, title: str, number: int | None) -> None:
     with including_disabled_files(change):
         before = editable_context(change)
         increment, journey = _find_journey(before.recipe, title, number)
@@ -104,4 +111,44 @@ def remove_journey(change: Change, title: str, number: int | None) -> None:
                 "remove it if it was only for that journey"
             )
             editor.leave(_line_after_removals(doubtful, lines, editor.lines), task)
-        list_leftovers(change, before, [journey])
+
+
+def _find_in_brief(brief: BriefEditor, title: str, number: int | None) -> KeyPath | None:
+    """Return the key path of the brief's journey with this title, if there is one and the brief has others."""
+    all_indexes = list(range(len(brief.written["increments"].items)))
+    found = brief_journeys.find_journeys(
+        brief, title, all_indexes if number is None else generated_increments(brief, number)
+    )
+    if len(found) != 1:
+        return None
+    prd_count = len(brief.change.context().recipe.increments)
+    has_sibling = bool(brief.written.follow(found[0][:-1]).items[1:])
+    was_merged = prd_count == 1 and len(all_indexes) > 1
+    return found[0] if has_sibling or was_merged else None
+
+
+def _remove_with_brief(brief: BriefEditor, title: str, number: int | None) -> None:
+    change, key_path = brief.change, _find_in_brief(brief, title, number)
+    in_place = edited_copy(change, lambda copy: _remove_in_place(copy, title, number))
+    if key_path:
+        brief_journeys.remove_journey(brief, key_path)
+        if change.context().settings.chain_on and not in_place.context().settings.chain_on:
+            brief_stages.disable(brief, "CHAIN")
+    update_from_brief(brief, in_place)
+
+
+def remove_journey(change: Change, title: str, number: int | None) -> None:
+    """Remove a journey with its assertions and deliverables, and update the other files."""
+    brief = open_brief(change)
+    before = context_with_disabled_files(change)
+    in_prd = any(JourneyIndex(increment.journeys).with_title(title) for increment in before.recipe.increments)
+    if brief and not in_prd and (key_path := _find_in_brief(brief, title, number)):
+        brief_journeys.remove_journey(brief, key_path)  # the user has removed or reworded it in the PRD
+        update(change, Options(keep_unused=True))
+        return
+    _, journey = _find_journey(before.recipe, title, number)
+    if brief:
+        _remove_with_brief(brief, title, number)
+    else:
+        _remove_in_place(change, title, number)
+    list_leftovers(change, before, [journey])

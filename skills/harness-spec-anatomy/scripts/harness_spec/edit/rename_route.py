@@ -7,18 +7,20 @@ from collections.abc import Callable, Iterator
 
 from ..parsing.data_edits import Edit
 from ..parsing.escaping import format_code, format_list
-from ..parsing.nodes import Document, KeyPath, Node
-from ..recipe.gates import asserted_path
+from ..parsing.nodes import Document, KeyPath
 from ..recipe.model import Recipe
 from ..recipe.prd import Prd
-from ..recipe.routes import Route, is_app_route, parse_route, routes_of_files
+from ..recipe.routes import Route, is_app_route, parse_route
 from ..rule_api.context import CheckContext
+from .brief_edits import routes as brief_routes
+from .brief_edits.apply import open_brief, update_from_brief
 from .generate import already_built, recipe_files
 from .generate.brief_errors import is_route
 from .generate.prd_format import KEPT_PAGES_PREFIX
+from .shared_steps.change_copy import edited_copy
 from .shared_steps.commented_keys import including_disabled_files
-from .shared_steps.page_mentions import PageMentions
-from .shared_steps.preconditions import editable_context
+from .shared_steps.page_mentions import PageMentions, is_existing_page, strings_under
+from .shared_steps.preconditions import context_with_disabled_files
 from .shared_steps.route_replacement import RouteRenamer, count_variable_parts, with_mentions_renamed
 from .shared_steps.sync import list_mentions, pages_in_use, sync_other_files
 from .write import list_edits
@@ -74,20 +76,11 @@ def _parse_routes(context: CheckContext, old_text: str, new_text: str) -> tuple[
     return old, new
 
 
-def _strings_under(node: Node, key_path: KeyPath) -> Iterator[tuple[KeyPath, Node]]:
-    """Yield every string at or below `node`, with its key path."""
-    if node.type == "string":
-        yield key_path, node
-    children: list[tuple[str | int, Node]] = [*enumerate(node.items), *node.entries.items()]
-    for step, child in children:
-        yield from _strings_under(child, (*key_path, step))
-
-
 def _rename_in_document(
     change: Change, document: Document, rename: Callable[[str], str], key_paths: list[KeyPath]
 ) -> None:
     """Apply `rename` to every string at or below these key paths."""
-    strings = (pair for key_path in key_paths for pair in _strings_under(document.root.follow(key_path), key_path))
+    strings = (pair for key_path in key_paths for pair in strings_under(document.root.follow(key_path), key_path))
     renamed = ((key_path, node, rename(node.string)) for key_path, node in strings)
     if edits := [Edit(document.path, "set", key_path, text) for key_path, node, text in renamed if text != node.string]:
         change.edit(list_edits.current(change, document), *edits)
@@ -105,17 +98,13 @@ def _rename_in_checklist(change: Change, document: Document, finder: PageMention
     _rename_in_document(change, document, finder.renamed_step, [(*at, "howToVerify") for at in assertions])
 
 
-def _is_existing_page(change: Change, path: str) -> bool:
-    return bool(routes_of_files(path) and change.files.kind(asserted_path(path)))
-
-
 def _rename_in_prd(change: Change, recipe: Recipe, prd: Prd, finder: PageMentions, app_has_it: bool) -> None:
     """Rename the route in a PRD, apart from "Already built", which is updated afterwards.
 
     A page that the app has must still work, and its file keeps its name.
     """
     text = PrdEditor(change, prd.path).prd.markdown.text
-    pages = [name for name in re.findall(r"`([^`\n]+)`", text.content) if _is_existing_page(change, name)]
+    pages = [name for name in re.findall(r"`([^`\n]+)`", text.content) if is_existing_page(change, name)]
     repeated = already_built.section_lines(recipe.prds[: recipe.prds.index(prd)])
     spared = [re.escape(f"`{name}`") for name in pages] + [rf"^{re.escape(line)}\r?$" for line in repeated]
     if app_has_it:
@@ -144,7 +133,7 @@ def _rename_in_gates(change: Change, context: CheckContext, renaming: RouteRenam
 
     def file_names(document: Document, key_path: KeyPath) -> Iterator[KeyPath]:
         for index, node in enumerate(document.root.follow(key_path).items):
-            if not _is_existing_page(change, (node["file"] or node).string):
+            if not is_existing_page(change, (node["file"] or node).string):
                 yield (*key_path, index, "file") if node.entries else (*key_path, index)
 
     spec, static = context.recipe.spec, context.recipe.static
@@ -153,35 +142,55 @@ def _rename_in_gates(change: Change, context: CheckContext, renaming: RouteRenam
     _rename_in_document(change, static, renaming.in_text, gates)
 
 
-def rename_route(change: Change, old_text: str, new_text: str) -> None:
-    """Rename a route wherever it certainly means the app's page, and list the other mentions."""
+def _page_mentions(context: CheckContext, old: Route, new: Route) -> PageMentions:
+    """Return the finder for this renaming. A page of the app that the recipe does not use stays where it is."""
+    existing = [parse_route(route) for route in context.project.pages.routes]
+    used = {route.segments for increment in context.recipe.increments for route in pages_in_use(increment)}
+    staying = [page for page in existing if page.segments not in used]
+    return PageMentions(RouteRenamer(old, new, [*existing, *_journey_pages(context)], staying), context.recipe)
+
+
+def _rename_in_place(change: Change, finder: PageMentions, app_has_it: bool) -> None:
     with including_disabled_files(change):
-        before = editable_context(change)
-        old, new = _parse_routes(before, old_text, new_text)
-        existing = [parse_route(route) for route in before.project.pages.routes]
-        used = {route.segments for increment in before.recipe.increments for route in pages_in_use(increment)}
-        app_has_it = not old.segments or any(page.segments[: len(old.segments)] == old.segments for page in existing)
-        staying = [page for page in existing if page.segments not in used]
-        renaming = RouteRenamer(old, new, [*existing, *_journey_pages(before)], staying)
-        untouched = dict(change.pending)
-        finder = PageMentions(renaming, before.recipe)
+        before = change.context()
         for prd in before.recipe.prds:
             _rename_in_prd(change, before.recipe, prd, finder, app_has_it)
         for checklist in before.recipe.checklists:
             _rename_in_checklist(change, checklist.document, finder)
-        _rename_in_smoke(change, before, renaming)
-        _rename_in_gates(change, before, renaming)
+        _rename_in_smoke(change, before, finder.renaming)
+        _rename_in_gates(change, before, finder.renaming)
         sync_other_files(change, before)
-        if changed := [path for path, text in change.pending.items() if untouched.get(path) != text]:
-            change.done.insert(
-                0, f"renamed {format_code(old.text)} to {format_code(new.text)} in {format_list(changed, 12)}"
-            )
-        if app_has_it:
-            change.left.append(
-                f"the app's own {format_code(old.text)} was not changed; if that page should move too, "
-                "say so in the PRD"
-            )
-        kept = f"- {KEPT_PAGES_PREFIX}"
-        list_mentions(
-            change, lambda line: renaming.may_be_in(line) and not line.startswith(kept), format_code(old.text)
+
+
+def rename_route(change: Change, old_text: str, new_text: str) -> None:
+    """Rename a route wherever it certainly means the app's page, and list the other mentions."""
+    brief = open_brief(change)
+    before, files_before = context_with_disabled_files(change), change.files
+    old, new = _parse_routes(before, old_text, new_text)
+    finder = _page_mentions(before, old, new)
+    app_has_it = not old.segments or any(
+        _moves_with(parse_route(page).segments, old) for page in before.project.pages.routes
+    )
+    if brief:
+        in_place = edited_copy(change, lambda copy: _rename_in_place(copy, finder, app_has_it))
+        brief_routes.rename_route(brief, finder, app_has_it)
+        update_from_brief(brief, in_place, same_order=True)
+    else:
+        _rename_in_place(change, finder, app_has_it)
+    paths = [
+        *([brief.path] if brief else []),
+        before.recipe.spec.path,
+        *(part.file.path for part in before.recipe.parts),
+    ]
+    if changed := [path for path in paths if change.files.content(path) != files_before.content(path)]:
+        change.done.insert(
+            0, f"renamed {format_code(old.text)} to {format_code(new.text)} in {format_list(changed, 12)}"
         )
+    if app_has_it:
+        change.left.append(
+            f"the app's own {format_code(old.text)} was not changed; if that page should move too, say so in the PRD"
+        )
+    kept = f"- {KEPT_PAGES_PREFIX}"
+    list_mentions(
+        change, lambda line: finder.renaming.may_be_in(line) and not line.startswith(kept), format_code(old.text)
+    )

@@ -8,6 +8,7 @@ from ..parsing.escaping import format_code
 from ..parsing.nodes import DocumentError, KeyPath, Node, Text, format_key_path
 from ..parsing.yaml_reader import read_yaml
 from ..recipe.schema import Field
+from .brief_edits.settings import change_setting
 from .shared_steps.commented_keys import including_disabled_files
 from .shared_steps.recipe_keys import require_known_key, require_valid_side_file, require_valid_values
 from .shared_steps.setting_files import find_setting, is_smoke_key, setting_name, sync_time_limits
@@ -66,5 +67,9 @@ def _set(change: Change, key: str, written: str) -> None:
 
 def set_key(change: Change, key: str, written: str) -> None:
     """Set one key to the YAML value `written`."""
-    with including_disabled_files(change) if is_smoke_key(key) else nullcontext():
-        _set(change, key, written)
+
+    def edit(target: Change) -> None:
+        with including_disabled_files(target) if is_smoke_key(key) else nullcontext():
+            _set(target, key, written)
+
+    change_setting(change, key, edit)

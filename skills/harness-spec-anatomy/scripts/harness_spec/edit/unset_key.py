@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import nullcontext
 
 from ..parsing.escaping import format_code
+from .brief_edits.settings import change_setting
 from .shared_steps.commented_keys import including_disabled_files
 from .shared_steps.recipe_keys import remove_key, require_known_key, require_valid_side_file, require_valid_values
 from .shared_steps.setting_files import find_setting, is_smoke_key, setting_name, sync_time_limits
@@ -33,5 +34,9 @@ def _unset(change: Change, key: str) -> None:
 
 def unset_key(change: Change, key: str) -> None:
     """Remove one key, if it is there."""
-    with including_disabled_files(change) if is_smoke_key(key) else nullcontext():
-        _unset(change, key)
+
+    def edit(target: Change) -> None:
+        with including_disabled_files(target) if is_smoke_key(key) else nullcontext():
+            _unset(target, key)
+
+    change_setting(change, key, edit)

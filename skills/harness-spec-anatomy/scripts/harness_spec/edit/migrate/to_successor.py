@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from ...parsing.escaping import format_code, format_list
 from ...project.commands.known_programs import purpose
 from ...project.gate_commands import dev_server, gate_commands
+from ...recipe.acceptance import suite_run_by
 from ...recipe.model import Increment, Recipe
 from ...recipe.spec_keys import SPEC
 from ...releases.known_releases import SPECS_FOLDER, SUCCESSOR, SUCCESSOR_FILE
@@ -45,6 +46,7 @@ def _successor_commands(context: CheckContext) -> dict[str, str]:
     usual, commands = gate_commands(context.project, "none"), context.commands
     installs = [command.line for command, _ in commands if command.name == "install" and command.role != "deploy"]
     graded = [pair for pair in commands if pair[0].role == "validator" and pair[0].name != "install"]
+    graded = [pair for pair in graded if not suite_run_by(pair[0].line)]  # 3.x hides their folder from git
     builds = [
         n for n, (command, found) in enumerate(graded, 1) if "build" in (command.name, *map(purpose, found.programs))
     ]

@@ -128,11 +128,16 @@ def comment_out(change: Change, key_path: KeyPath) -> None:
         change.put(spec.path, text.bom + text.content + ending + layout.lines([PUT_AWAY_MARK, line], ""))
 
 
+def restore_disabled_files(change: Change) -> list[KeyPath]:
+    """Restore the file paths that `disable` commented out, and return their keys."""
+    key_paths = (SMOKE_KEY, (change.context().settings.checklist_key,))
+    return [key_path for key_path in key_paths if uncomment(change, key_path, lambda _: False)]
+
+
 @contextmanager
 def including_disabled_files(change: Change) -> Iterator[None]:
     """Restore the file paths that `disable` commented out during an edit, so that those files are updated too."""
-    key_paths = (SMOKE_KEY, (change.context().settings.checklist_key,))
-    restored = [key_path for key_path in key_paths if uncomment(change, key_path, lambda _: False)]
+    restored = restore_disabled_files(change)
     yield
     for key_path in restored:
         comment_out(change, key_path)

@@ -20,6 +20,7 @@ from ..write import list_edits
 from ..write.change import Change
 from ..write.prd_lines import PrdEditor
 from .journey_layout import is_nested_in
+from .preconditions import context_with_disabled_files
 from .sync import list_mentions, pages_in_use
 
 _GENERATED_ROUTE_ITEM = r"The route `[^`]*`(?:, with a link in the (?:menu \(`[^`]*`\)|app's menu or home page))?\.?"
@@ -128,7 +129,7 @@ def remove_deliverables(change: Change, number: int, journey: Journey) -> None:
 
 def list_leftovers(change: Change, before: CheckContext, journeys: list[Journey], paths: Sequence[str] = ()) -> None:
     """List the lines that still name a removed title, route or file."""
-    increments = change.context().recipe.increments
+    increments = context_with_disabled_files(change).recipe.increments
     titles = {journey.title for journey in journeys} - {
         journey.title for increment in increments for journey in increment.journeys
     }

@@ -11,13 +11,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...parsing.markdown import Block
-from ...parsing.nodes import Position
+from ...parsing.nodes import KeyPath, Node, Position
+from ...recipe.gates import asserted_path
 from ...recipe.journeys import Journey
 from ...recipe.model import Recipe
 from ...recipe.prd import Prd
-from ...recipe.routes import Route, RouteSet, parse_route
+from ...recipe.routes import Route, RouteSet, parse_route, routes_of_files
 from ..generate import already_built
 from ..generate.prd_format import ALREADY_BUILT, CHECKS, DELIVERABLES, KEPT_PAGES_PREFIX, NEEDLES_PREFIX
+from ..write.change import Change
 from ..write.prd_lines import COMMENT
 from .journey_layout import journey_blocks
 from .route_replacement import Mention, RouteRenamer, with_mentions_renamed
@@ -33,6 +35,20 @@ _AFTER_TITLE = r"\*\* \(`(?:[^`\n]*`, such as `)?\Z"
 _STARTS_ITEM = r"(?m)^[ \t]*(?:[-+*]|\d+[.)]|\|) +(?:The route )?[*`]*\Z"
 _STARTS_CELL = r"\| *`?\Z"
 _MAX_LOOK_BACK = 300
+
+
+def strings_under(node: Node, key_path: KeyPath) -> Iterator[tuple[KeyPath, Node]]:
+    """Yield every string at or below `node`, with its key path."""
+    if node.type == "string":
+        yield key_path, node
+    children: list[tuple[str | int, Node]] = [*enumerate(node.items), *node.entries.items()]
+    for step, child in children:
+        yield from strings_under(child, (*key_path, step))
+
+
+def is_existing_page(change: Change, path: str) -> bool:
+    """Return whether `path` is the file of a page that the app has."""
+    return bool(routes_of_files(path) and change.files.kind(asserted_path(path)))
 
 
 def _blanked(text: str, patterns: list[str]) -> str:
@@ -92,6 +108,13 @@ class PageMentions:
     def _is_own_address(self, text: str, mention: Mention) -> bool:
         """Return whether this is a page's file, or a full address on the app's dev server."""
         return mention.in_file_name or text.startswith(f":{self._port}/", mention.start)
+
+    def renamed_addresses(self, text: str) -> str:
+        """Return any prose with the new path in each page's file name and each full address on the dev server."""
+        mentions = [found for found in self.renaming.mentions(text) if found.in_file_name]
+        prose = _without_code(text)
+        mentions += [found for found in self.renaming.mentions(prose) if self._is_own_address(prose, found)]
+        return with_mentions_renamed(text, mentions)
 
     def renamed_step(self, step: str) -> str:
         """Return a `howToVerify` step with the new path wherever it opens the page or calls the app's own API."""

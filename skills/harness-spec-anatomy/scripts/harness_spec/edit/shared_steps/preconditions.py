@@ -8,6 +8,8 @@ from ...releases.known_releases import CURRENT
 from ...rule_api.context import CheckContext
 from ..write.change import Change
 from ..write.errors import EditError, located_message
+from .change_copy import edited_copy
+from .commented_keys import restore_disabled_files
 
 
 def editable_context(change: Change) -> CheckContext:
@@ -22,6 +24,11 @@ def editable_context(change: Change) -> CheckContext:
         if (problem := part.file.problem) and (problem.kind != "missing" or part.role == "evaluate checklist"):
             raise EditError(located_message(problem.place, problem.message, problem.remedy))
     return context
+
+
+def context_with_disabled_files(change: Change) -> CheckContext:
+    """Return `editable_context` with the files that `disable` commented out. The change stays as it is."""
+    return editable_context(edited_copy(change, restore_disabled_files))
 
 
 def increment_by_number(recipe: Recipe, number: int) -> Increment:

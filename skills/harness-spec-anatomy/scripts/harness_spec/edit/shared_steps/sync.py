@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...parsing.data_edits import Edit
 from ...parsing.nodes import Node
 from ...recipe.gates import asserted_path
+from ...recipe.kept_brief import kept_briefs
 from ...recipe.model import Increment, Recipe
 from ...recipe.routes import Route, RouteSet, parse_route
 from ...rule_api.context import CheckContext
@@ -18,6 +19,7 @@ from ..generate.prd_text import kept_pages, parse_deliverable
 from ..write import list_edits
 from ..write.change import Change
 from ..write.prd_lines import PrdEditor
+from .preconditions import context_with_disabled_files
 
 _MAX_MENTIONS = 20
 
@@ -165,9 +167,11 @@ def sync_other_files(change: Change, before: CheckContext) -> None:
 
 
 def list_mentions(change: Change, mentions: Callable[[str], object], what: str) -> None:
-    """Tell the user about each line of the recipe that still names `what`."""
-    recipe = change.context().recipe
-    for text in (recipe.spec.text, *(part.file.text for part in recipe.parts)):
+    """Tell the user about each line of the brief, the recipe and its tests that still names `what`."""
+    recipe = context_with_disabled_files(change).recipe
+    briefs = [change.files.yaml(path).text for path in kept_briefs(change.files, change.location.spec)]
+    tests = [test.script.text for test in recipe.acceptance.tests]
+    for text in (*briefs, change.spec.text, *(part.file.text for part in recipe.parts), *tests):
         numbers = [str(number) for number, line in enumerate(re.split(r"\r\n?|\n", text.content), 1) if mentions(line)]
         change.left += [f"{text.path}:{number}: this still names {what}" for number in numbers[:_MAX_MENTIONS]]
         if numbers[_MAX_MENTIONS:]:

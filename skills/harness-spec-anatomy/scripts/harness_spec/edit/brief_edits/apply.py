@@ -1,0 +1,145 @@
+"""Make one edit in the kept brief and in the recipe, as one change.
+
+An edit has two forms. One changes the brief, and `update` carries that to the recipe. The other changes the recipe's
+files in place, as for a recipe without a brief. The first form cannot reach what the user wrote by hand. So a file
+takes the in-place form if the edit changes the user's own lines, or if the merge would conflict there.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+
+from ...parsing.nodes import DocumentError
+from ...recipe.kept_brief import is_applied, kept_briefs
+from ..shared_steps.change_copy import edited_copy
+from ..update.command import update
+from ..update.conflicts import Side
+from ..update.merge_data import read_merge_data
+from ..update.options import Options
+from ..write.change import Change
+from .editor import BriefEditor
+
+
+def open_brief(change: Change) -> BriefEditor | None:
+    """Return an editor for the kept brief, or None if there is none. First apply the user's changes to it."""
+    paths = kept_briefs(change.files, change.location.spec)
+    if not paths:
+        return None
+    if not is_applied(change.files, paths[0]):
+        change.done.append(f"first applied your own changes to {paths[0]}")
+        update(change, Options(refuse_findings=False))
+    return BriefEditor(change, paths[0])
+
+
+def generated_increments(brief: BriefEditor, number: int) -> list[int]:
+    """Return the indexes of the brief's increments from which the PRD of increment `number` was written.
+
+    There are none for a PRD that the user added, and several where schema 2 made `new` merge them.
+    """
+    data = read_merge_data(brief.change.files, brief.path)
+    prd = brief.change.context().recipe.increments[number - 1].prd.path
+    indexes = [file.increment or 0 for file in data.files if file.path == prd]
+    return list(range(len(data.brief["increments"]))) if indexes and data.increments_merged else indexes
+
+
+def generated_texts(brief: BriefEditor) -> dict[str, str]:
+    """Return the text that was last generated for each path."""
+    return {file.path: file.text for file in read_merge_data(brief.change.files, brief.path).files}
+
+
+def _text(change: Change, path: str) -> str | None:
+    try:
+        text = change.files.text(path)
+    except DocumentError:
+        return None
+    return text.bom + text.content
+
+
+def _lines(text: str | None) -> Counter[str]:
+    return Counter(line.strip("\ufeff \t,") for line in (text or "").splitlines())
+
+
+def _changes_users_lines(generated: str | None, present: str | None, edited: str | None) -> bool:
+    """Return whether the step from `present` to `edited` drops or changes a line that was not generated."""
+    return bool((_lines(present) - _lines(generated)) & (_lines(present) - _lines(edited)))
+
+
+def _increment_files(change: Change, own_prds: set[str]) -> list[tuple[str, str]]:
+    """Return the PRD and the checklist of each increment, apart from those that the user added."""
+    increments = [step for step in change.context().recipe.increments if step.prd.path not in own_prds]
+    return [(step.prd.path, step.checklist.path if step.checklist else "") for step in increments]
+
+
+def _new_names(in_place: Change, updated: Change, own_prds: set[str]) -> dict[str, str]:
+    """Return the name that `update` gave each increment's files, by the name that the in-place form kept for it."""
+    old, new = _increment_files(in_place, own_prds), _increment_files(updated, own_prds)
+    if len(old) != len(new):
+        return {}
+    pairs = (pair for old_files, new_files in zip(old, new) for pair in zip(old_files, new_files))
+    return {old_name: new_name for old_name, new_name in pairs if old_name and new_name and old_name != new_name}
+
+
+def _with_new_names(text: str, names: Mapping[str, str]) -> str:
+    return re.sub("|".join(map(re.escape, names)), lambda found: names[found[0]], text) if names else text
+
+
+def _replace_merged_file(change: Change, path: str, text: str, names: Mapping[str, str]) -> None:
+    """Write the in-place form of a file over what `update` made of it."""
+    new_path = names.get(path, path)
+    change.put(new_path, _with_new_names(text, names))
+    change.needs_no_copy -= {path, new_path}
+    change.left = [task for task in change.left if f" {path}:" not in task]  # its conflicts are settled now
+
+
+def take_in_place_form(change: Change, in_place: Change) -> None:
+    """Make the edits of the copy `in_place` in the change itself."""
+    for path, text in in_place.pending.items():
+        change.put(path, text)
+    change.done = list(dict.fromkeys([*change.done, *in_place.done]))
+    change.left += in_place.left
+
+
+def update_from_brief(
+    brief: BriefEditor, in_place: Change, same_order: bool = False, prefer_in_place: bool = False
+) -> None:
+    """Carry the edit of the brief to the recipe. `in_place` is a copy of the change with the edit's other form.
+
+    Pass `same_order` if the edit added, removed and moved nothing. With `prefer_in_place`, each file that the
+    in-place form changes takes that form.
+    """
+    change = brief.change
+    if _text(change, brief.path) == _text(in_place, brief.path):
+        take_in_place_form(change, in_place)
+        return
+    generated = generated_texts(brief)
+    parts = {part.reference.path for part in in_place.context().recipe.parts}
+    own_files = {path for path in parts if path not in generated and change.files.kind(path)}
+    edited = {path: text for path, text in in_place.pending.items() if text and text != _text(change, path)}
+    by_hand = own_files | {
+        path
+        for path in edited.keys() & generated
+        if prefer_in_place or _changes_users_lines(generated[path], _text(change, path), edited[path])
+    }
+    conflicts = update(change, Options(same_order, Side.EDITS, keep_unused=True, refuse_findings=False))
+    by_hand.update(conflict.path for conflict in conflicts)
+    names = _new_names(in_place, change, own_files)
+    for path in sorted(edited.keys() & by_hand):
+        _replace_merged_file(change, path, edited[path], names)
+    change.left = list(dict.fromkeys([*change.left, *(_with_new_names(task, names) for task in in_place.left)]))
+
+
+def edit_recipe(
+    change: Change,
+    in_place: Callable[[Change], object],
+    in_brief: Callable[[BriefEditor], object],
+    same_order: bool = False,
+) -> None:
+    """Make an edit through the kept brief, or only in place if the recipe has no brief."""
+    if brief := open_brief(change):
+        copy = edited_copy(change, in_place)
+        in_brief(brief)
+        update_from_brief(brief, copy, same_order)
+    else:
+        in_place(change)
