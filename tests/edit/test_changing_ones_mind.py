@@ -8,6 +8,8 @@ from briefs import STAGE_SETS, brief, full_brief, increment, pin
 from harness_spec.recipe.spec_keys import CHECKLIST, PRD, SMOKE, SPEC, STATIC
 from harness_spec.rule_api import sample_builders
 
+pytestmark = pytest.mark.usefixtures("no_kept_brief")
+
 PAGES = "packages/nextjs/app"
 FIRST, SECOND = ".harness/prds/01-tip-jar.md", ".harness/prds/02-leaderboard.md"
 

@@ -7,6 +7,8 @@ from harness_spec.recipe.spec_keys import CHECKLIST, PRD, SMOKE, SPEC, STATIC
 from harness_spec.rule_api import sample_builders
 from projects import commit_all, git, run
 
+pytestmark = pytest.mark.usefixtures("no_kept_brief")
+
 PRDS = [f".harness/prds/{name}.md" for name in ("01-tokens", "02-stats", "03-fees")]
 EVALS = [f".harness/evals/{name}.json" for name in ("01-tokens", "02-stats", "03-fees")]
 PAGE = "packages/nextjs/app/tokens/page.tsx"

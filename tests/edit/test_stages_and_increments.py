@@ -6,6 +6,8 @@ from harness_spec.recipe.spec_keys import CHECKLIST, OLD_CHECKLIST, PRD, SMOKE, 
 from harness_spec.rule_api import sample_builders
 from projects import BASE_SPEC
 
+pytestmark = pytest.mark.usefixtures("no_kept_brief")
+
 ALL = ["ASSERT", "SMOKE", "EVALUATE", "CHAIN"]
 
 

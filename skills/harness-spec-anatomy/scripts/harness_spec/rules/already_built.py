@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 from ..parsing.escaping import format_code
@@ -62,7 +62,11 @@ def _is_part_of(copy: tuple[str, ...], original: tuple[str, ...]) -> bool:
     return f" {' '.join(copy)} " in f" {' '.join(original)} "
 
 
-def _stale_hit(prd: Prd, block: Block, source: str, uncopied: dict[tuple[str, ...], int]) -> Hit:
+def _numbers(words: Iterable[str]) -> list[str]:
+    return [word for word in words if word[0].isdigit()]
+
+
+def _stale_hit(prd: Prd, block: Block, source: str, uncopied: dict[tuple[str, ...], int], has_brief: bool) -> Hit:
     """Return the hit for a copy that its source does not have. `uncopied` are the source's texts without a copy."""
     place, copy = Position(prd.path, block.line), _words(block.text)
     lines = {words[:_MAX_COMPARED_WORDS]: line for words, line in uncopied.items()}
@@ -73,7 +77,10 @@ def _stale_hit(prd: Prd, block: Block, source: str, uncopied: dict[tuple[str, ..
         return Hit(place, message, "copy the rest, if this increment needs it", guess=True)
     if similar:
         message = f"this copy differs from {source}:{lines[tuple(similar[0])]}, and the generator sees only the copy"
-        return Hit(place, message, "give both places the text that is right")
+        if not has_brief:
+            return Hit(place, message, "give both places the text that is right")
+        same_numbers = _numbers(similar[0]) == _numbers(copy[:_MAX_COMPARED_WORDS])
+        return Hit(place, message, "put the right text in the brief, and run `harness-spec update`", guess=same_numbers)
     message = f"this is listed as coming from {format_code(source)}, which does not say it"
     return Hit(place, message, "correct or remove it, or move it out of that list", guess=True)
 
@@ -100,7 +107,8 @@ def already_built_stale(context: CheckContext) -> Hits:
 
     The generator sees only the current PRD. If you changed a price in the first PRD and not in its copy, the next
     increment is built for the old price. A line that has no similar text in the earlier PRD, or that only leaves
-    something out, is a note, because you may have written it that way on purpose.
+    something out, is a note, because you may have written it that way on purpose. With a kept brief, hand edits are
+    expected, so a difference is a warning only if a number differs.
     """
     prds = {prd.path: prd for prd in context.recipe.prds}
     originals: dict[str, dict[tuple[str, ...], int]] = {}
@@ -112,4 +120,4 @@ def already_built_stale(context: CheckContext) -> Hits:
                 originals[source] = _originals(prds[source])
             if words not in originals[source]:
                 uncopied = {text: line for text, line in originals[source].items() if text not in copied}
-                yield _stale_hit(prd, block, source, uncopied)
+                yield _stale_hit(prd, block, source, uncopied, bool(context.briefs))

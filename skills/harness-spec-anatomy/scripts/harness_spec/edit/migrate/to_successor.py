@@ -135,6 +135,8 @@ def migrate_to_successor(change: Change) -> None:
     put_commands(change, commands)
     put_specs(change, specs, force=False, remedy="move it away first")
     change.left += [f"3.x does not support {feature}" for feature in _unsupported_features(context, commands)]
+    if recipe.acceptance.on:
+        change.left.append("the acceptance tests were left out, because 3.x hides .harness/ from git")
     for path, increment in zip(specs, increments):  # a spec starts with its PRD, so the lines are the same
         for block in increment.prd.markdown.blocks:
             if block.kind == "heading" and block.text == CHECKS:
