@@ -16,8 +16,6 @@ from harness_spec.edit.write.change import Change
 from harness_spec.recipe.spec_keys import SPEC
 from projects import Project
 
-pytestmark = pytest.mark.usefixtures("no_kept_brief")
-
 RANDOM = strategies.randoms(use_true_random=False)  # Hypothesis makes each choice, so it can shrink a failure
 
 

@@ -1,5 +1,5 @@
 """The commands that create and edit recipes, one module for each.
 
-`write/` changes files safely, `generate/` turns a brief into text, and `update/` has the steps that several commands
-share when they edit a recipe that exists.
+`write/` changes files safely, `generate/` turns a brief into text, and `update/` merges an edited brief into its recipe.
+`brief_edits/` has what each command changes in a kept brief, and `shared_steps/` what they share to edit in place.
 """

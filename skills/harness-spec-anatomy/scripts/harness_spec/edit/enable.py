@@ -238,17 +238,23 @@ def _takes_users_own_files(brief: BriefEditor, in_place: Change) -> bool:
     return any(path not in known and change.files.kind(path) for path in paths)
 
 
+def _enable_with_brief(brief: BriefEditor, stage: str, measured: MeasuredSeconds) -> None:
+    change, before = brief.change, brief.written.plain()
+    in_place = edited_copy(change, lambda copy: _enable_in_place(copy, stage, measured))
+    if stage == brief_stages.ACCEPTANCE:
+        brief_stages.switch_acceptance(brief, True)
+    elif _takes_users_own_files(brief, in_place):
+        change.left.append(f"{brief.path} was not changed, because this stage uses files that you wrote")
+    else:
+        has_server = dev_server(change.context().project)[0]
+        brief_stages.enable(brief, stage, "" if has_server else f"{UNFILLED}: start the dev server")
+    if brief.written.plain() != before:
+        in_place.left.clear()  # `update` says the same
+        update_from_brief(brief, in_place)
+
+
 def enable(change: Change, stage: str, measured: MeasuredSeconds) -> None:
     """Turn on `stage` and the stages before it, or the acceptance tests, and write the files that they need."""
     if brief := open_brief(change):
-        in_place = edited_copy(change, lambda copy: _enable_in_place(copy, stage, measured))
-        if stage == brief_stages.ACCEPTANCE:
-            brief_stages.switch_acceptance(brief, True)
-        elif _takes_users_own_files(brief, in_place):
-            change.left.append(f"{brief.path} was not changed, because this stage uses files that you wrote")
-        else:
-            has_server = dev_server(change.context().project)[0]
-            brief_stages.enable(brief, stage, "" if has_server else f"{UNFILLED}: start the dev server")
-        in_place.left.clear()  # `update` says the same
-        update_from_brief(brief, in_place)
-    _enable_in_place(change, stage, measured)  # with a brief, this only turns on what a hand edit has turned off
+        _enable_with_brief(brief, stage, measured)
+    _enable_in_place(change, stage, measured)  # after an update, this only restores what a hand edit took away
