@@ -306,7 +306,10 @@ def test_a_setting_that_the_brief_holds_can_be_changed_there_later(shop, key, va
     replace(shop, BRIEF, in_brief, later)
     update(shop)
 
-    assert value not in shop.read(SPEC) + shop.read(SMOKE) or value in later
+    new_value = later.rpartition(": ")[2]
+    settings = json.dumps([yaml.safe_load(shop.read(path)) for path in (SPEC, SMOKE)])
+    assert f'"{value}"' not in settings
+    assert f'"{new_value}"' in settings or new_value == "claude"  # the default is not written
 
 
 def test_unset_removes_the_setting_from_the_brief(shop):
@@ -323,3 +326,17 @@ def test_a_carried_wording_reaches_the_brief_with_its_values(shop):
     replace(shop, BRIEF, "5 HBAR", "7 HBAR")
     update(shop)
     assert all("first, agree with the mirror node, and cost 7" in shop.read(path) for path in (CHECKS, LATER_CHECKS))
+
+
+def test_a_new_increment_repeats_the_hand_edits_of_the_earlier_ones(shop):
+    add_own_journey(shop)
+    for path in (CHECKS, LATER_CHECKS):
+        replace(shop, path, "Open /tokens and compare.", "Open /tokens twice.")
+
+    edit(shop, "add-increment", {"values": {"fee": "1 HBAR"}, "increments": [{**MORE, "goal": "Pay ${fee}."}]})
+    replace(shop, BRIEF, "5 HBAR", "7 HBAR")
+    update(shop)
+
+    prd, checklist = shop.read(".harness/prds/03-fees.md"), shop.read(".harness/evals/03-fees.json")
+    assert "**Print orders**" in prd and "Pay 1 HBAR." in prd and "a fee of 7 HBAR" in prd
+    assert "twice" in checklist and "cost 7 HBAR" in checklist

@@ -11,8 +11,8 @@ from ..recipe.prd import Prd
 from ..recipe.routes import parse_route
 from ..rule_api.context import CheckContext
 from .brief_edits import journeys as brief_journeys
-from .brief_edits.apply import edit_recipe
-from .brief_edits.editor import BriefEditor
+from .brief_edits.apply import open_brief, update_from_brief
+from .brief_edits.hand_edits import repeat_hand_edits
 from .brief_edits.placeholders import add_values, with_kept_values
 from .generate import chain_settings, hand_off, recipe_files
 from .generate.acceptance import sync_acceptance
@@ -22,6 +22,7 @@ from .generate.brief_pages import with_pages_in_app
 from .generate.checklists import ChecklistWriter
 from .generate.prd_text import PrdWriter
 from .generate.recipe_files import Data
+from .shared_steps.change_copy import edited_copy
 from .shared_steps.commented_keys import including_disabled_files
 from .shared_steps.preconditions import editable_context, single_checklist_error
 from .shared_steps.recipe_keys import require_valid_values
@@ -104,18 +105,23 @@ def _add(change: Change, brief: Document) -> None:
     require_valid_values(before, change.context())
 
 
+def _add_in_place(change: Change, brief: Document) -> None:
+    with including_disabled_files(change):
+        _add(change, brief)
+
+
 def add_increment(change: Change, brief: Document) -> None:
     """Append the increments of a brief. The brief is one increment, or has several under `increments`."""
+    kept = open_brief(change)
     filled = with_kept_values(change, brief)
-
-    def in_place(target: Change) -> None:
-        with including_disabled_files(target):
-            _add(target, filled)
-
-    def in_brief(kept: BriefEditor) -> None:
+    if kept:
+        increments = brief.root["increments"].plain() or [brief.root.plain()]
+        in_place = edited_copy(change, lambda copy: _add_in_place(copy, filled))
         add_values(kept, brief.root["values"])
-        brief_journeys.add_increments(kept, brief.root["increments"].plain() or [brief.root.plain()])
-
-    edit_recipe(change, in_place, in_brief)
+        brief_journeys.add_increments(kept, increments)
+        update_from_brief(kept, in_place)
+        repeat_hand_edits(change, in_place, len(increments))
+    else:
+        _add_in_place(change, filled)
     sync_acceptance(change)
     raise_if_any(errors_in_output(change, filled))

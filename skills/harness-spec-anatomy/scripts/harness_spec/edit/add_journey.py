@@ -10,7 +10,7 @@ from ..recipe.routes import parse_route
 from ..rule_api.context import CheckContext
 from ..rule_api.hits import Hit
 from .brief_edits import journeys as brief_journeys
-from .brief_edits.apply import edit_recipe, generated_increments
+from .brief_edits.apply import generated_increments, open_brief, update_from_brief
 from .brief_edits.editor import BriefEditor
 from .brief_edits.placeholders import with_kept_values
 from .generate import already_built
@@ -22,6 +22,7 @@ from .generate.checklists import ChecklistWriter, is_repeated, routes_of
 from .generate.prd_format import DELIVERABLES
 from .generate.prd_text import PrdWriter, file_lines, parse_deliverable
 from .generate.recipe_files import Data
+from .shared_steps.change_copy import edited_copy
 from .shared_steps.commented_keys import including_disabled_files
 from .shared_steps.journey_layout import append_journey
 from .shared_steps.preconditions import editable_context, increment_by_number, single_checklist_error
@@ -99,18 +100,29 @@ def _add(change: Change, brief: Document, number: int | None, graded: bool) -> N
     sync_other_files(change, before)
 
 
+def _add_in_place(change: Change, brief: Document, number: int | None) -> None:
+    graded = bool(change.context().settings.checklists)
+    with including_disabled_files(change):
+        _add(change, brief, number, graded)
+
+
+def _add_with_brief(kept: BriefEditor, written: Document, filled: Document, number: int | None) -> None:
+    in_place = edited_copy(kept.change, lambda copy: _add_in_place(copy, filled, number))
+    increment = kept.change.context().recipe.increments[number - 1 if number else -1]
+    indexes = generated_increments(kept, increment.number)
+    generated = sum(len(kept.written["increments"][index]["journeys"].items) for index in indexes)
+    if indexes:
+        brief_journeys.add_journey(kept, indexes[-1], written.root.plain())
+    # After a journey that the user added by hand, only the in-place form gives the new one the right number.
+    update_from_brief(kept, in_place, in_place_paths=[increment.prd.path] if increment.journeys[generated:] else [])
+
+
 def add_journey(change: Change, brief: Document, number: int | None) -> None:
     """Add a journey to increment `number`, or to the last increment."""
+    kept = open_brief(change)
     filled = with_kept_values(change, brief)
-
-    def in_place(target: Change) -> None:
-        graded = bool(target.context().settings.checklists)
-        with including_disabled_files(target):
-            _add(target, filled, number, graded)
-
-    def in_brief(kept: BriefEditor) -> None:
-        if indexes := generated_increments(kept, number or len(change.context().recipe.increments)):
-            brief_journeys.add_journey(kept, indexes[-1], brief.root.plain())
-
-    edit_recipe(change, in_place, in_brief)
+    if kept:
+        _add_with_brief(kept, brief, filled, number)
+    else:
+        _add_in_place(change, filled, number)
     raise_if_any(errors_in_output(change, filled))

@@ -112,4 +112,4 @@ def carry_assertion(change: Change, assertion_id: str, number: int | None) -> No
     source, _ = _source_and_copies(change, context_with_disabled_files(change).recipe, assertion_id, number)
     reword_assertion(brief, source.assertion.id, source.assertion.node)
     change.done += in_place.done
-    update_from_brief(brief, in_place, same_order=True, prefer_in_place=True)
+    update_from_brief(brief, in_place, same_order=True, in_place_paths=in_place.pending)

@@ -120,4 +120,4 @@ def already_built_stale(context: CheckContext) -> Hits:
                 originals[source] = _originals(prds[source])
             if words not in originals[source]:
                 uncopied = {text: line for text, line in originals[source].items() if text not in copied}
-                yield _stale_hit(prd, block, source, uncopied, bool(context.briefs))
+                yield _stale_hit(prd, block, source, uncopied, bool(context.facts.briefs))

@@ -9,11 +9,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 
 from ...parsing.nodes import DocumentError
 from ...recipe.kept_brief import is_applied, kept_briefs
-from ..shared_steps.change_copy import edited_copy
 from ..update.command import update
 from ..update.conflicts import Side
 from ..update.merge_data import read_merge_data
@@ -102,12 +101,12 @@ def take_in_place_form(change: Change, in_place: Change) -> None:
 
 
 def update_from_brief(
-    brief: BriefEditor, in_place: Change, same_order: bool = False, prefer_in_place: bool = False
+    brief: BriefEditor, in_place: Change, same_order: bool = False, in_place_paths: Collection[str] = ()
 ) -> None:
     """Carry the edit of the brief to the recipe. `in_place` is a copy of the change with the edit's other form.
 
-    Pass `same_order` if the edit added, removed and moved nothing. With `prefer_in_place`, each file that the
-    in-place form changes takes that form.
+    Pass `same_order` if the edit added, removed and moved nothing. The files at `in_place_paths` always take
+    the in-place form.
     """
     change = brief.change
     if _text(change, brief.path) == _text(in_place, brief.path):
@@ -120,7 +119,7 @@ def update_from_brief(
     by_hand = own_files | {
         path
         for path in edited.keys() & generated
-        if prefer_in_place or _changes_users_lines(generated[path], _text(change, path), edited[path])
+        if path in in_place_paths or _changes_users_lines(generated[path], _text(change, path), edited[path])
     }
     conflicts = update(change, Options(same_order, Side.EDITS, keep_unused=True, refuse_findings=False))
     by_hand.update(conflict.path for conflict in conflicts)
@@ -128,18 +127,3 @@ def update_from_brief(
     for path in sorted(edited.keys() & by_hand):
         _replace_merged_file(change, path, edited[path], names)
     change.left = list(dict.fromkeys([*change.left, *(_with_new_names(task, names) for task in in_place.left)]))
-
-
-def edit_recipe(
-    change: Change,
-    in_place: Callable[[Change], object],
-    in_brief: Callable[[BriefEditor], object],
-    same_order: bool = False,
-) -> None:
-    """Make an edit through the kept brief, or only in place if the recipe has no brief."""
-    if brief := open_brief(change):
-        copy = edited_copy(change, in_place)
-        in_brief(brief)
-        update_from_brief(brief, copy, same_order)
-    else:
-        in_place(change)

@@ -85,4 +85,4 @@ def change_setting(change: Change, key: str, edit: Callable[[Change], None]) -> 
     _copy_settings(brief, settings)
     change.done += [*in_place.done, f"made the same change in {brief.path}"]
     brief_says_all = key_path in (*_IN_RECIPE_FILE.values(), *_IN_SMOKE_FILE.values())
-    update_from_brief(brief, in_place, same_order=True, prefer_in_place=not brief_says_all)
+    update_from_brief(brief, in_place, same_order=True, in_place_paths=() if brief_says_all else in_place.pending)
