@@ -139,8 +139,8 @@ def test_an_edit_keeps_hand_edits_and_a_later_update_works(shop, words):
     assert set(shop.rules()) <= {"acceptance-test-unwritten", "already-built-stale"} or words[0] == "enable"
 
 
-def test_a_json_brief_stays_json(empty):
-    shop = shop_from(empty, json.dumps(yaml.safe_load(SHOP), indent=2))
+def test_a_json_brief_stays_json(shop):
+    shop.write({BRIEF: json.dumps(yaml.safe_load(SHOP), indent=2)})
     for words in (EDITS[0], EDITS[2], EDITS[4], EDITS[6], ("disable", "smoke")):
         edit(shop, *words)
 
