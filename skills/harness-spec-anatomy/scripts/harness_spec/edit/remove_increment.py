@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..parsing.escaping import format_list
 from .brief_edits import journeys as brief_journeys
+from .brief_edits import stages as brief_stages
 from .brief_edits.apply import generated_increments, open_brief, update_from_brief
 from .generate.acceptance import sync_acceptance
 from .shared_steps.change_copy import edited_copy
@@ -51,6 +52,7 @@ def remove_increment(change: Change, number: int) -> None:
         indexes = generated_increments(brief, number)
         if len(indexes) == 1 and brief.written["increments"].items[1:]:
             brief_journeys.remove_increment(brief, indexes[0])
+            brief_stages.disable_unused_chain(brief, in_place)
         update_from_brief(brief, in_place)
     else:
         _remove_in_place(change, number)

@@ -132,8 +132,7 @@ def _remove_with_brief(brief: BriefEditor, title: str, number: int | None) -> No
     in_place = edited_copy(change, lambda copy: _remove_in_place(copy, title, number))
     if key_path:
         brief_journeys.remove_journey(brief, key_path)
-        if change.context().settings.chain_on and not in_place.context().settings.chain_on:
-            brief_stages.disable(brief, "CHAIN")
+        brief_stages.disable_unused_chain(brief, in_place)
     update_from_brief(brief, in_place)
 
 

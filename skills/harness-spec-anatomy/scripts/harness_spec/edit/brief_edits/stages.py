@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...recipe.spec_keys import STAGES
 from ..generate.recipe_files import UNFILLED, Data
 from ..update.brief_mistakes import stages_of
+from ..write.change import Change
 from .editor import BriefEditor
 
 ACCEPTANCE = "ACCEPTANCE"  # switched like a stage, though the harness sees only a command gate
@@ -51,6 +52,12 @@ def disable(brief: BriefEditor, stage: str) -> None:
     if first_off <= last:
         brief.set(("stages",), _NAMES[:first_off])
         brief.change.done += [f"turned {name} off" for name in reversed(STAGES[first_off : last + 1])]
+
+
+def disable_unused_chain(brief: BriefEditor, in_place: Change) -> None:
+    """Turn CHAIN off if the in-place form of a removal did, because nothing uses the test signer now."""
+    if brief.change.context().settings.chain_on and not in_place.context().settings.chain_on:
+        disable(brief, "CHAIN")
 
 
 def switch_acceptance(brief: BriefEditor, on: bool) -> None:
