@@ -5,9 +5,11 @@ from .common import DIFF, ROOT, ROOT_HELP, Command, choice, flag, value
 _ROOT_OPTION = value("--root", "ROOT", ROOT_HELP, default=".")
 _BRIEF = value("brief", "BRIEF", "a YAML or JSON file, or - for standard input")
 _KEY = value(
-    "key", "KEY", "a key of the recipe file, with dots between its parts, such as baseline.commands.0.timeoutMs"
+    "key", "KEY", "a key of the recipe file, the smoke file or the command validator, such as defaults.timeoutMs"
 )
-_STAGE = choice("stage", ("assert", "smoke", "evaluate", "chain"), "the name of the stage", type=str.lower)
+_STAGE = choice(
+    "stage", ("assert", "smoke", "evaluate", "chain", "acceptance"), "a stage, or the acceptance tests", type=str.lower
+)
 
 COMMANDS = {
     "new": Command(
@@ -38,7 +40,7 @@ COMMANDS = {
         handler="edit:run_update",
     ),
     "set": Command(
-        summary="set one key of the recipe file, and keep the comments",
+        summary="set one key of the recipe, and keep the comments",
         example="maxAttempts 5",
         arguments=[
             _KEY,
@@ -49,7 +51,7 @@ COMMANDS = {
         handler="edit:run_set_key",
     ),
     "unset": Command(
-        summary="remove one key of the recipe file, and keep the comments",
+        summary="remove one key of the recipe, and keep the comments",
         example="agent",
         arguments=[_KEY, _ROOT_OPTION, DIFF],
         handler="edit:run_unset_key",
