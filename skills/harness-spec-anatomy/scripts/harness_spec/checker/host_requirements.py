@@ -11,6 +11,7 @@ from ..parsing.escaping import command_outline, format_code
 from ..process.child import Child, which
 from ..project.commands.known_programs import HOST_TOOLS
 from ..project.watch_limit import count_paths, raise_limit_command, watch_limit
+from ..recipe.acceptance import WEB
 from ..recipe.spec_keys import AGENT_PROGRAMS
 from ..releases.version_ranges import range_excludes
 from ..rule_api.context import CheckContext
@@ -138,6 +139,8 @@ def host_needs(context: CheckContext, watches: Watches | None = None) -> list[Ho
         needs.append(
             HostNeed("a Playwright browser", "SMOKE and EVALUATE; `prove` and the full `doctor` test it", None)
         )
+    elif WEB in context.recipe.acceptance.gates:
+        needs.append(HostNeed("a Playwright browser", "the acceptance tests; `prove` tests it", None))
     if context.settings.chain_on:
         needs += _operator_needs(context)
     return needs
