@@ -340,3 +340,38 @@ def test_a_new_increment_repeats_the_hand_edits_of_the_earlier_ones(shop):
     prd, checklist = shop.read(".harness/prds/03-fees.md"), shop.read(".harness/evals/03-fees.json")
     assert "**Print orders**" in prd and "Pay 1 HBAR." in prd and "a fee of 7 HBAR" in prd
     assert "twice" in checklist and "cost 7 HBAR" in checklist
+
+
+def test_merged_increments_stay_merged_through_disable_and_enable(empty):
+    ran = empty.write(APP).brief("new", SHOP.replace('    keep: ["${orders}"]\n', ""), "--schema", 2)
+    assert ran.status == 0, ran.err
+    before = empty.read(SPEC), empty.read(".harness/prd.md")
+
+    edit(empty, "disable", "evaluate")
+    edit(empty, "enable", "evaluate")
+
+    assert (empty.read(SPEC), empty.read(".harness/prd.md")) == before
+
+
+def test_a_journey_with_another_title_in_the_brief_is_listed(shop):
+    replace(shop, FIRST, "**See orders**", "**List orders**")
+    assert f"left to you: {BRIEF}:21: if `See orders`" in edit(shop, "remove-journey", "List orders")
+
+    edit(shop, "remove-journey", "See orders")
+    assert "See orders" not in "".join(recipe_texts(shop).values())
+
+
+def test_an_increment_that_was_added_by_hand_keeps_its_place_and_its_checklist(shop):
+    own = {"id": "E8", "journey": "Pay", "route": "/pay", "statement": "It is paid.", "howToVerify": "Open /pay."}
+    shop.write({".harness/pay.md": "# Pay\n\n## Journeys\n\n1. **Pay** (`/pay`): A visitor pays.\n"})
+    shop.write({".harness/pay.json": json.dumps({"assertions": [{**own, "severity": "major"}]})})
+    replace(shop, SPEC, f"{SECOND}\n", f"{SECOND}\n  - .harness/pay.md\n")
+    replace(shop, SPEC, f"{LATER_CHECKS}\n", f"{LATER_CHECKS}\n  - .harness/pay.json\n")
+
+    edit(shop, "add-increment", MORE)
+    edit(shop, "remove-increment", 1)
+
+    resolved = shop.check().resolved
+    names = [[re.search(r"(\w+)\.\w+$", path)[1] for path in resolved[key]] for key in ("prd", "eval")]
+    assert names == [["stats", "pay", "fees"]] * 2
+    assert shop.check().problems == []

@@ -9,6 +9,7 @@ from .brief_edits.apply import open_brief, update_from_brief
 from .generate.acceptance import disable_acceptance
 from .shared_steps.change_copy import edited_copy
 from .shared_steps.commented_keys import SMOKE_KEY, comment_out
+from .update.merge_data import read_merge_data
 from .write.change import Change
 from .write.errors import EditError
 
@@ -43,6 +44,8 @@ def disable(change: Change, stage: str) -> None:
         in_place = edited_copy(change, lambda copy: _disable_in_place(copy, stage))
         if stage == brief_stages.ACCEPTANCE:
             brief_stages.switch_acceptance(brief, False)
+        elif stage != "CHAIN" and read_merge_data(change.files, brief.path).increments_merged:
+            change.left.append(f"{brief.path} was not changed, because that would split the merged increments again")
         else:
             brief_stages.disable(brief, stage)
         update_from_brief(brief, in_place)

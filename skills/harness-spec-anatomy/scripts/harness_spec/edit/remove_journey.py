@@ -114,17 +114,23 @@ def _remove_in_place(change: Change, title: str, number: int | None) -> None:
 
 
 def _find_in_brief(brief: BriefEditor, title: str, number: int | None) -> KeyPath | None:
-    """Return the key path of the brief's journey with this title, if there is one and the brief has others."""
+    """Return the key path of the brief's journey with this title, if its increment has other journeys too."""
     all_indexes = list(range(len(brief.written["increments"].items)))
     found = brief_journeys.find_journeys(
         brief, title, all_indexes if number is None else generated_increments(brief, number)
     )
-    if len(found) != 1:
-        return None
-    prd_count = len(brief.change.context().recipe.increments)
-    has_sibling = bool(brief.written.follow(found[0][:-1]).items[1:])
-    was_merged = prd_count == 1 and len(all_indexes) > 1
-    return found[0] if has_sibling or was_merged else None
+    return found[0] if len(found) == 1 and brief.written.follow(found[0][:-1]).items[1:] else None
+
+
+def _list_retitled_journeys(brief: BriefEditor, before: Recipe, removed: Journey) -> None:
+    """List the brief's journeys on the removed journey's page that no PRD has. The user may have changed the title."""
+    in_prds = JourneyIndex([journey for increment in before.increments for journey in increment.journeys])
+    for _, journey in brief.journeys():
+        title = journey["title"]
+        if removed.page and journey["route"].string == removed.page.text and not in_prds.with_title(title.string):
+            brief.change.left.append(
+                f"{brief.path}:{title.place.line}: if {format_code(title.string)} is the same journey, remove it too"
+            )
 
 
 def _remove_with_brief(brief: BriefEditor, title: str, number: int | None) -> None:
@@ -148,6 +154,7 @@ def remove_journey(change: Change, title: str, number: int | None) -> None:
     _, journey = _find_journey(before.recipe, title, number)
     if brief:
         _remove_with_brief(brief, title, number)
+        _list_retitled_journeys(brief, before.recipe, journey)
     else:
         _remove_in_place(change, title, number)
     list_leftovers(change, before, [journey])

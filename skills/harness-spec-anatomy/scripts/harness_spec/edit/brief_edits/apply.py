@@ -17,6 +17,7 @@ from ..update.command import update
 from ..update.conflicts import Side
 from ..update.merge_data import read_merge_data
 from ..update.options import Options
+from ..update.render_recipe import CHECKLIST_ROLE
 from ..write.change import Change
 from .editor import BriefEditor
 
@@ -65,19 +66,18 @@ def _changes_users_lines(generated: str | None, present: str | None, edited: str
     return bool((_lines(present) - _lines(generated)) & (_lines(present) - _lines(edited)))
 
 
-def _increment_files(change: Change, own_prds: set[str]) -> list[tuple[str, str]]:
-    """Return the PRD and the checklist of each increment, apart from those that the user added."""
-    increments = [step for step in change.context().recipe.increments if step.prd.path not in own_prds]
-    return [(step.prd.path, step.checklist.path if step.checklist else "") for step in increments]
-
-
-def _new_names(in_place: Change, updated: Change, own_prds: set[str]) -> dict[str, str]:
+def _new_names(brief: BriefEditor, in_place: Change, own_files: set[str]) -> dict[str, str]:
     """Return the name that `update` gave each increment's files, by the name that the in-place form kept for it."""
-    old, new = _increment_files(in_place, own_prds), _increment_files(updated, own_prds)
-    if len(old) != len(new):
+    increments = [step for step in in_place.context().recipe.increments if step.prd.path not in own_files]
+    files = read_merge_data(brief.change.files, brief.path).files
+    prds = [file.path for file in files if file.increment is not None and file.path.endswith(".md")]
+    if len(increments) != len(prds):
         return {}
-    pairs = (pair for old_files, new_files in zip(old, new) for pair in zip(old_files, new_files))
-    return {old_name: new_name for old_name, new_name in pairs if old_name and new_name and old_name != new_name}
+    names = {increment.prd.path: path for increment, path in zip(increments, prds)}
+    for file in files:
+        if file.role == CHECKLIST_ROLE and (checklist := increments[file.increment or 0].checklist):
+            names[checklist.path] = file.path
+    return {old: new for old, new in names.items() if old != new and old not in own_files}
 
 
 def _with_new_names(text: str, names: Mapping[str, str]) -> str:
@@ -123,7 +123,7 @@ def update_from_brief(
     }
     conflicts = update(change, Options(same_order, Side.EDITS, keep_unused=True, refuse_findings=False))
     by_hand.update(conflict.path for conflict in conflicts)
-    names = _new_names(in_place, change, own_files)
+    names = _new_names(brief, in_place, own_files)
     for path in sorted(edited.keys() & by_hand):
         _replace_merged_file(change, path, edited[path], names)
     change.left = list(dict.fromkeys([*change.left, *(_with_new_names(task, names) for task in in_place.left)]))

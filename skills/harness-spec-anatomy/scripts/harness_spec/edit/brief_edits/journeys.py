@@ -74,13 +74,10 @@ def _remove_unbuilt_kept_pages(brief: BriefEditor) -> None:
 
 
 def remove_journey(brief: BriefEditor, key_path: KeyPath) -> None:
-    """Remove a journey with its page files. If it is its increment's only journey, remove that increment."""
+    """Remove a journey with its page files. It must not be its increment's only journey."""
     journey = brief.filled.follow(key_path)
-    if brief.written.follow(key_path[:-1]).items[1:]:
-        brief.remove(key_path)
-        _remove_page_files(brief, key_path[:2], _pages_of(journey))
-    else:
-        brief.remove(key_path[:2])
+    brief.remove(key_path)
+    _remove_page_files(brief, key_path[:2], _pages_of(journey))
     brief.change.done.append(f"removed {format_code(journey['title'].string)} from {brief.path}")
     _remove_unbuilt_kept_pages(brief)
 
