@@ -17,7 +17,7 @@ from benchmark import REPO, TOOL, Figure, medians, peak_mib
 PROVE = [*TOOL, "prove", "--no-doctor"]
 # The recipe's commands, then its server and its one route in the same browser.
 BY_HAND = """set -e; cd "$1"
-npm install; npm run build; npm install; npm run build
+npm install; npm run build
 node -e '
 const server = require("child_process").spawn("npm run dev", { shell: true, detached: true });
 server.stdout.on("data", async (said) => {
