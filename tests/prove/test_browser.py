@@ -87,7 +87,8 @@ def test_outside_hosts_are_named_once_and_the_feature_is_not_blamed(app, unreach
     text = proved.finding("outside-hosts")["text"]
     assert proved.reported == ["error outside-hosts"]
     assert smoke_failures(proved, "reference") == ["home:console", "tips:console"]
-    assert f"`{unreachable}`" in text and "not the feature's fault" in text and "set defaults.failOnConsoleError false`" in text
+    assert f"`{unreachable}`" in text and "not the feature's fault" in text
+    assert "set defaults.failOnConsoleError false`" in text
 
 
 def test_a_pages_own_error_is_not_hidden_behind_an_outside_host(app, unreachable):
