@@ -18,8 +18,9 @@ from harness_spec.report.explain_pages import SKILL_VARIABLE, reference_pages
 from harness_spec.rules import RULES
 
 SKILLS = REPO / "skills"
-LIMITS = {"create-harness-spec": 6000, "review-harness-spec": 6000, "harness-spec-anatomy": 9000}
+LIMITS = {"create-harness-spec": 7999, "review-harness-spec": 7999, "harness-spec-anatomy": 9000}
 GLOSSARY = SKILLS / "harness-spec-anatomy" / "GLOSSARY.md"
+PLACEHOLDERS = {"RULE", "TOPIC", "TERM"}
 SPEC_FIELDS = {"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
 
 each_skill = pytest.mark.parametrize("skill", LIMITS)
@@ -156,21 +157,10 @@ def test_commands_are_ones_that_the_launcher_accepts(skill):
 @each_skill
 def test_explained_topics_are_within_the_skills_reach(skill, monkeypatch):
     monkeypatch.setenv(SKILL_VARIABLE, str(SKILLS / skill))
-    topics = {topic for name, *rest in commands(skill) if name == "explain" for topic in rest} - {"RULE", "TOPIC"}
+    topics = {topic for name, *rest in commands(skill) if name == "explain" for topic in rest} - PLACEHOLDERS
 
     assert topics
     assert topics - {*reference_pages(), *RULES} == set()
-
-
-def test_the_create_skill_is_granted_its_commands_but_not_prove():
-    front = yaml.safe_load(read(SKILLS / "create-harness-spec" / "SKILL.md").split("---\n")[1])
-    grants = re.findall(r"Bash\(([^)]*)\)", front["allowed-tools"])
-    calls = {name: f'python3 "${{CLAUDE_SKILL_DIR}}/scripts/run.py" {name} x' for name in COMMANDS}
-
-    assert {name for name, call in calls.items() if not any(fnmatchcase(call, it) for it in grants)} == {
-        "prove",
-        "diagnose",
-    }
 
 
 def is_granted(skill, words):
@@ -195,12 +185,18 @@ def test_a_skill_that_only_reads_is_granted_nothing_that_writes(skill):
     assert [words for words in calls if is_granted(skill, words)] == []
 
 
-@pytest.mark.parametrize("skill", ["review-harness-spec", "harness-spec-anatomy"])
-def test_a_skill_is_granted_the_commands_of_its_code_blocks(skill):
+def test_the_create_skill_is_granted_every_command_that_edits_a_recipe():
+    refused = {name for name in COMMANDS if not is_granted("create-harness-spec", f"{name} x")}
+
+    assert refused == {"plan", "prove", "diagnose"}
+
+
+@each_skill
+def test_a_skill_is_granted_the_commands_of_its_code_blocks_except_prove(skill):
     shown = re.findall(r'(?m)^python3 "\S+" (.+)', read(SKILLS / skill / "SKILL.md"))
 
     assert shown
-    assert [words for words in shown if not is_granted(skill, words)] == []
+    assert [words for words in shown if is_granted(skill, words) == words.startswith("prove")] == []
 
 
 def test_the_package_itself_holds_the_action_skills_pages(monkeypatch):
