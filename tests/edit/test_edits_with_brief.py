@@ -375,3 +375,14 @@ def test_an_increment_that_was_added_by_hand_keeps_its_place_and_its_checklist(s
     names = [[re.search(r"(\w+)\.\w+$", path)[1] for path in resolved[key]] for key in ("prd", "eval")]
     assert names == [["stats", "pay", "fees"]] * 2
     assert shop.check().problems == []
+
+
+def test_unset_funding_does_not_come_back_with_an_update(empty):
+    text = SHOP.replace("evaluate]", "evaluate, chain]")
+    shop = shop_from(empty, text.replace("{statement: The t", "{signer: true, spends_hbar: 9, statement: The t"))
+    edit(shop, "unset", "chainValidation.fundingHbar")
+
+    replace(shop, BRIEF, "spends_hbar: 9", "spends_hbar: 8")
+    update(shop)
+
+    assert "fundingHbar" not in shop.read(SPEC)

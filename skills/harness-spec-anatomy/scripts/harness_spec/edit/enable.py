@@ -249,6 +249,8 @@ def _enable_with_brief(brief: BriefEditor, stage: str, measured: MeasuredSeconds
         has_server = dev_server(change.context().project)[0]
         brief_stages.enable(brief, stage, "" if has_server else f"{UNFILLED}: start the dev server")
     if brief.written.plain() != before:
+        if stage == "CHAIN" and change.spec.root["chainValidation"]["enabled"].value is False:
+            change.edit_spec("set", ("chainValidation", "enabled"), True)  # a block that `disable` kept
         in_place.left.clear()  # `update` says the same
         update_from_brief(brief, in_place)
 

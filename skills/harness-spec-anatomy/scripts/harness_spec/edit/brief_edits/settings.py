@@ -15,6 +15,7 @@ from ..write.change import Change
 from .apply import open_brief, take_in_place_form, update_from_brief
 from .editor import BriefEditor
 
+_FUNDING: KeyPath = ("chain", "funding_hbar")
 # For each key of the brief, the key that `new` writes from it.
 _IN_RECIPE_FILE: dict[KeyPath, KeyPath] = {
     ("name",): ("name",),
@@ -22,7 +23,7 @@ _IN_RECIPE_FILE: dict[KeyPath, KeyPath] = {
     ("agent",): ("agent",),
     ("max_attempts",): ("maxAttempts",),
     ("forbidden_workspaces",): ("constraints", "forbiddenWorkspaces"),
-    ("chain", "funding_hbar"): ("chainValidation", "fundingHbar"),
+    _FUNDING: ("chainValidation", "fundingHbar"),
 }
 _IN_SMOKE_FILE: dict[KeyPath, KeyPath] = {
     ("server",): ("server", "command"),
@@ -46,6 +47,8 @@ def _shared_settings(recipe: Recipe) -> dict[KeyPath, Any]:
     if recipe.smoke.root:
         found.update({key: recipe.smoke.root.follow(key_path).plain() for key, key_path in _IN_SMOKE_FILE.items()})
     if spec["chainValidation"]:
+        # Without `funding_hbar`, the estimate would be written again.
+        found[_FUNDING] = found[_FUNDING] or default_of(recipe.settings.shape, "chainValidation.fundingHbar")
         found[_DEPLOY] = _deploy_commands(spec)
         found["chain", "env_vars"] = spec["chainValidation"]["expose"]["envVars"].plain() or []
     return found
@@ -83,6 +86,6 @@ def change_setting(change: Change, key: str, edit: Callable[[Change], None]) -> 
     key_path = find_setting(before, key).key_path
     in_place = edited_copy(change, edit)  # again, because the user's own changes to the brief are applied now
     _copy_settings(brief, settings)
-    change.done += [*in_place.done, f"made the same change in {brief.path}"]
+    change.done += [*in_place.done, f"{brief.path} has the same setting"]
     brief_says_all = key_path in (*_IN_RECIPE_FILE.values(), *_IN_SMOKE_FILE.values())
     update_from_brief(brief, in_place, same_order=True, in_place_paths=() if brief_says_all else in_place.pending)
