@@ -1,4 +1,4 @@
-"""A brief and a recipe of the first release still open whole."""
+"""A brief of the first release, and the recipes that the first two releases wrote from it, still open whole."""
 
 import shutil
 from pathlib import Path
@@ -34,8 +34,9 @@ def test_the_brief_gives_the_same_settings_and_checklists_and_loses_no_words(app
     assert app.check().problems == []
 
 
-def test_the_recipe_is_sound_and_takes_every_edit(app):
-    shutil.copytree(RELEASED / "recipe", app.root / ".harness")
+@pytest.mark.parametrize("recipe", ["recipe", "second-recipe"])
+def test_the_recipe_is_sound_and_takes_every_edit(app, recipe):
+    shutil.copytree(RELEASED / recipe, app.root / ".harness")
     assert app.check().problems == []
 
     assert app.brief("add-increment", increment("Receipts", "receipts", True, "packages/nextjs/app")).status == 0

@@ -301,6 +301,15 @@ def test_numbers_keep_their_digits_and_undeclared_names_stay(sale):
     assert "maxAttempts: 4\n" in sale.read(SPEC)
 
 
+def test_a_misspelt_value_is_pointed_out(sale):
+    assert "did you mean `price`?" in sale.replace(BRIEF, "costs ${price}", "costs ${pirce}").update()
+
+
+def test_a_key_in_a_comment_of_the_brief_is_found(sale):
+    sale.write({BRIEF: f"# PRIVATE_KEY=0x{'ab12' * 16}\n{TEXT}"})
+    assert ("secret-in-recipe", BRIEF, 1, 3) in sale.places()
+
+
 def test_a_json_brief_is_kept_as_yaml(tmp_path):
     sale = Sale.written(tmp_path / "app", brief=json.dumps(brief(app="packages/nextjs/app", agent="claude")))
     assert sale.read(BRIEF).startswith("name: tip-jar\n")
@@ -311,8 +320,26 @@ def test_the_kit_is_refreshed_and_a_test_file_only_follows_its_increment(tmp_pat
     sale = Sale.written(tmp_path / "app", brief=TEXT + "acceptance: true\n")
     kit = ".harness/acceptance/kit.cjs"
     original = sale.read(kit)
+    assert sale.update() == "nothing to change\n"
     sale.write({kit: "// changed\n", ".harness/acceptance/03-sales-report.spec.cjs": "// my tests\n"})
-    sale.replace(BRIEF, "Sales report", "Income").update()
+    assert "left to you" not in sale.replace(BRIEF, "Sales report", "Income").update()
     assert (sale.read(kit), sale.copies()) == (original, ["// changed\n"])
     assert sale.read(".harness/acceptance/03-income.spec.cjs") == "// my tests\n"
     assert len(sale.read(LOCK)) < 20_000
+
+
+def test_time_limits_from_earlier_runs_stay_on_a_clone_without_them(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("harness_spec.cli.edit._measured_durations", lambda _: {"server": 600})
+        sale = Sale.written(tmp_path / "app")
+    assert "timeoutMs: 3000000" in sale.read(SMOKE)
+    assert sale.update() == "nothing to change\n"
+
+
+def test_a_second_recipe_file_has_its_own_brief(sale):
+    (sale.root / SPEC).unlink()
+    other = sale.root / ".harness/other.yaml"
+    assert run("new", sale.root / BRIEF, "--root", other, "--force").status == 0
+    sale.raise_price(".harness/other.brief.yaml")
+    assert run("update", other).status == 0
+    assert "8 HBAR" in sale.read(".harness/other.yaml")

@@ -8,7 +8,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from ..parsing.files import Files
-from ..parsing.nodes import DocumentError, Position
+from ..parsing.nodes import DocumentError, Position, Text
 from ..releases.known_releases import SPECS_FOLDER, SUCCESSOR_FILE
 
 MERGE_DATA_FORMAT = 1
@@ -16,7 +16,7 @@ BRIEF_NAME = "brief.yaml"
 
 
 class BriefState(NamedTuple):
-    path: str
+    text: Text
     applied: bool
     problem: DocumentError | None = None  # why the brief or its merge data cannot be read
 
@@ -33,7 +33,7 @@ def successor_brief_path(feature: str) -> str:
 
 
 def merge_data_path(brief: str) -> str:
-    """Return the path of a brief's merge data. The harness's secret scan does not read files with this ending."""
+    """Return the path of a brief's merge data. No secret scan of the harness reads files with this ending."""
     return brief.removesuffix(".yaml") + ".lock"
 
 
@@ -85,11 +85,11 @@ def brief_state(files: Files, brief: str) -> BriefState:
     """Compare the brief's data with what was last applied. Comments, layout and line ends do not count."""
     document = files.yaml(brief)
     if document.problem:
-        return BriefState(brief, False, document.problem)
+        return BriefState(document.text, False, document.problem)
     try:
-        return BriefState(brief, read_merge_file(files, brief)["brief"] == digest(document.root.plain()))
+        return BriefState(document.text, read_merge_file(files, brief)["brief"] == digest(document.root.plain()))
     except DocumentError as problem:
-        return BriefState(brief, False, problem)
+        return BriefState(document.text, False, problem)
 
 
 def is_applied(files: Files, brief: str) -> bool:

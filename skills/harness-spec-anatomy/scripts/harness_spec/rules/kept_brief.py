@@ -32,4 +32,6 @@ def brief_not_applied(context: CheckContext) -> Hits:
         if problem := brief.problem:
             yield Hit(problem.place, f"{problem.message}, so the recipe may not match its brief", problem.remedy)
         elif not brief.applied:
-            yield Hit(Position(brief.path), "the brief has changes that were not applied", "run `harness-spec update`")
+            yield Hit(
+                Position(brief.text.path), "the brief has changes that were not applied", "run `harness-spec update`"
+            )

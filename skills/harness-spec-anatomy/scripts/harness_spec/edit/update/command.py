@@ -103,6 +103,14 @@ def _findings_in_new_texts(change: Change, brief: Document, last: MergeData) -> 
             yield hit
 
 
+def _add_new_notices(change: Change, draft: Change, told: list[str], renamed: dict[str, str]) -> None:
+    """Pass on the draft's messages, except those that the user has seen, perhaps under a file's old name."""
+    for new, old in renamed.items():
+        told = [*told, *(line.replace(old, new) for line in told if old in line)]
+    change.done += [line for line in draft.done if line not in told]
+    change.left += [line for line in draft.left if line not in told]
+
+
 def _update_from(change: Change, path: str, options: Options) -> list[Conflict]:
     last = read_merge_data(change.files, path)
     written, filled = _read_brief(change, path, last)
@@ -116,8 +124,7 @@ def _update_from(change: Change, path: str, options: Options) -> list[Conflict]:
     merger = FileMerger(change, last.release, options)
     merger.plan(last.files, files, {0: 0} if last.increments_merged or data.increments_merged else pairing.increments)
     merger.apply()
-    change.done += [line for line in renderer.draft.done if line not in last.notices]
-    change.left += [line for line in renderer.draft.left if line not in last.notices]
+    _add_new_notices(change, renderer.draft, last.notices, merger.renamed)
     if turns_chain_on and last.release.has_recipes:
         chain_settings.prepare_project(change)
     write_merge_data(change, path, data._replace(files=merger.stored))

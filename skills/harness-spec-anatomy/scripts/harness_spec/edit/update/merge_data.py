@@ -83,13 +83,11 @@ def read_merge_data(files: Files, brief: str) -> MergeData:
 
 
 def write_merge_data(change: Change, brief: str, data: MergeData) -> None:
-    """Add the merge data to the change, unless the file already holds the same data."""
+    """Add the merge data to the change, unless the file already holds the same data, notices aside."""
     text, applied = _to_json(data), digest(data.brief)
     with suppress(DocumentError):  # the data is compared, since another zlib may pack it into other bytes
-        if (
-            _to_json(_unpacked(change.files, brief)) == text
-            and read_merge_file(change.files, brief)["brief"] == applied
-        ):
+        stored = _unpacked(change.files, brief)._replace(notices=data.notices)
+        if _to_json(stored) == text and read_merge_file(change.files, brief)["brief"] == applied:
             return
     packed = base64.b64encode(zlib.compress(text.encode())).decode()
     path = merge_data_path(brief)

@@ -54,7 +54,7 @@ class FileMerger:
         self._files = change.files
         self._planned: dict[str, str] = {}
         self._vacated: list[str] = []
-        self._renamed: dict[str, str] = {}  # for a new path, the old one
+        self.renamed: dict[str, str] = {}  # for a new path, the old one
         self._losing_edits: list[str] = []
         self._reports: list[tuple[str, GeneratedFile]] = []  # what was done, and to which file
         self.conflicts: list[Conflict] = []
@@ -86,7 +86,7 @@ class FileMerger:
         self._planned[new.path] = text = _in_style_of(present, text)
         if old.path != new.path:
             self._vacated.append(old.path)
-            self._renamed[new.path] = old.path
+            self.renamed[new.path] = old.path
             self._reports.append((f"renamed {old.path} to", new))
         elif text != present.bom + present.content:
             self._reports.append(("updated", new))
@@ -145,8 +145,8 @@ class FileMerger:
                 continue
             del self._planned[new.path]
             self._reports = [(action, file) for action, file in self._reports if file is not new]
-            if new.path in self._renamed:
-                self._vacated.remove(self._renamed.pop(new.path))
+            if new.path in self.renamed:
+                self._vacated.remove(self.renamed.pop(new.path))
 
     def plan(self, old_files: list[GeneratedFile], new_files: list[GeneratedFile], increments: dict[int, int]) -> None:
         """Plan all files. `increments` gives the new index of each increment that is still there."""
@@ -181,8 +181,8 @@ class FileMerger:
         for path in self._vacated:
             change.put(path, None)
         for path, text in self._planned.items():
-            if path in self._renamed:
-                change.inherit_mode(path, self._renamed[path])
+            if path in self.renamed:
+                change.inherit_mode(path, self.renamed[path])
             present = self._read(path)
             if path in self._vacated or not present or text != present.bom + present.content:
                 change.put(path, text)

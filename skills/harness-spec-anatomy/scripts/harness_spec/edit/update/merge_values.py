@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from ...parsing.escaping import command_outline
@@ -108,13 +109,6 @@ def _parse(path: str, text: str) -> Document:
     return (read_json if path.endswith(".json") else read_yaml)(Text(path, text))
 
 
-def _holds(path: str, text: str, data: Any) -> bool:
-    try:
-        return _as_json(_parse(path, text).root.plain()) == _as_json(data)
-    except DocumentError:
-        return False
-
-
 def merge_values(path: str, base: str, edited: str, generated: str, prefer: Side | None) -> Merged:
     """Merge the user's and the brief's changes to `base`. The user's layout and comments are kept."""
     try:
@@ -125,8 +119,8 @@ def merge_values(path: str, base: str, edited: str, generated: str, prefer: Side
     data = merger.merged(old.root, own.root, new.root, own.root)
     if merger.conflicts and not prefer:
         return Merged(edited, merger.conflicts)
-    if not own.is_json:  # a merge of lines also brings the comments that come with a new key
-        by_lines = merge_lines(path, base, edited, generated, None)
-        if not by_lines.conflicts and _holds(path, by_lines.text, data):
-            return Merged(by_lines.text, merger.conflicts)
+    if not own.is_json:
+        # A merge of lines brings the generated comments. If its result is not YAML, only the values are changed.
+        with suppress(DocumentError):
+            own = _parse(path, merge_lines(path, base, edited, generated, Side.EDITS).text)
     return Merged(edited_text(own, list(edits_to_reach(path, own.root, (), data))), merger.conflicts)

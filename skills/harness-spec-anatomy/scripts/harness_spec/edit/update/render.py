@@ -18,8 +18,9 @@ from ..generate.time_limits import MeasuredSeconds
 from ..write.change import Change
 from ..write.generated_file import GeneratedFile
 from .merge_data import MergeData, stored_form
-from .pairing import BriefVersion, assertion_places, at
+from .pairing import BriefVersion, assertion_places, at, texts_in
 from .render_recipe import render_recipe
+from .values import misspelt_names
 
 
 def blank_context(location: RecipeLocation, facts: Data | None) -> CheckContext:
@@ -59,6 +60,8 @@ class Renderer:
         else:
             files = render_for_successor(draft, context.project, data)
         hand_off.ask_to_confirm_ids(draft, data["increments"])
+        for name, meant in misspelt_names(texts_in(brief.written), data.get("values") or ()).items():
+            draft.left.append(f"`${{{name}}}` is not in `values`, so it was written as it is; did you mean `{meant}`?")
         return files, MergeData(
             release=self._release,
             brief=brief.written,

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 
 from ...parsing import limits
 from ...parsing.nodes import Document, KeyPath, Node
+from ...recipe.typo_suggestions import closest_name
 from ...rule_api.hits import Hit
 from ..generate.brief import BRIEF_SHAPE
 from ..generate.brief_errors import raise_if_any
@@ -79,6 +80,13 @@ class _Filler:
         if whole and whole[1] in self._values and field and field.type in ("number", "boolean"):
             return node.with_value(self._values[whole[1]].value)
         return node.with_value(self._text(node) if node.type == "string" else node.value)
+
+
+def misspelt_names(texts: Iterable[str], declared: Iterable[str]) -> dict[str, str]:
+    """Return each name in `${name}` that is not declared but is close to a declared one, with that one."""
+    known = list(declared)
+    unknown = [name for text in texts for name in _REFERENCE.findall(text) if name not in known]
+    return {name: meant.name for name in dict.fromkeys(unknown) if (meant := closest_name(name, known))}
 
 
 def with_values(brief: Document) -> Document:
