@@ -337,8 +337,7 @@ def test_time_limits_from_earlier_runs_stay_on_a_clone_without_them(tmp_path, mo
 
 
 def test_a_second_recipe_file_has_its_own_brief(sale):
-    (sale.root / SPEC).unlink()
-    other = sale.root / ".harness/other.yaml"
+    other = (sale.root / SPEC).rename(sale.root / ".harness/other.yaml")
     assert run("new", sale.root / BRIEF, "--root", other, "--force").status == 0
     sale.raise_price(".harness/other.brief.yaml")
     assert run("update", other).status == 0
