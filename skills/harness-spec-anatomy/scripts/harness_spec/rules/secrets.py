@@ -157,6 +157,7 @@ def secret_in_recipe(context: CheckContext) -> Hits:
     key_assignment = DEFAULT_SECRET_PATTERN.replace(r"\s*=\s*", r"""["']?\s{0,9}[=:]\s{0,9}\\?["']?""")
     files = [recipe.spec, *(part.file for part in recipe.parts)]
     text_by_path = {file.path: file.text for file in files}
+    text_by_path.update({brief.text.path: brief.text for brief in context.facts.briefs})
     for text in text_by_path.values():
         if "_KEY" in text.content and (found := re.search(key_assignment, text.content)):
             message = "this looks like a private key, and the recipe is committed without a secret scan"

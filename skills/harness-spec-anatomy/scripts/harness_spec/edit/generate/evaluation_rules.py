@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...project.remembered import remembered
 from ...project.source_facts import has_burner_wallet
 from ...project.workspaces import Project
 from ...rule_api.context import CheckContext
@@ -31,6 +32,7 @@ _ONE_SIGNER = (
 )
 
 
+@remembered("connects-burner-wallet")
 def connects_burner_wallet(project: Project) -> bool:
     """Return whether the app uses `burner-connector`, which wagmi connects on each page load by default."""
     return "burner-connector" in project.app.dependencies and has_burner_wallet(project, project.app)
