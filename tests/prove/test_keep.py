@@ -53,6 +53,13 @@ def test_a_change_to_the_recipes_own_files_runs_no_command(app, runs, prove_agai
     assert proved.gates("reference")["command:build"]["reused"]
 
 
+def test_a_change_to_the_kept_brief_and_its_merge_data_runs_no_command(app, runs, prove_again):
+    app.write({".harness/brief.yaml": "max_attempts: 5\n", ".harness/brief.lock": "{}\n"}).commit()
+
+    assert prove_again().gates("reference")["command:build"]["reused"]
+    assert runs.take() == []
+
+
 def test_a_changed_file_gate_is_graded_on_the_baselines_output(app, runs, prove_again):
     app.static([*FEATURE, "built/index.html", "built/tips.html"])
 

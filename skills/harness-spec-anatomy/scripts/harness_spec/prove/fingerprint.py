@@ -14,6 +14,7 @@ from collections.abc import Iterable, Mapping
 from .. import __version__
 from ..process.child import Child
 from ..project import git
+from ..recipe.kept_brief import brief_path, merge_data_path
 from ..recipe.side_file_keys import IGNORES_FILE
 from ..recipe.spec_keys import PROMPTS_FOLDER
 from ..rule_api.context import CheckContext
@@ -88,7 +89,9 @@ class Fingerprints:
         self._context, self._root, self._copy, self._undo = context, root, copy, undo
         self._folder = os.path.join(root, ".harness")
         recipe = context.recipe
-        named = [recipe.spec.path, IGNORES_FILE, ".harness/brief.yaml", *(part.reference.path for part in recipe.parts)]
+        brief = brief_path(recipe.spec.path)
+        named = [recipe.spec.path, IGNORES_FILE, brief, merge_data_path(brief)]
+        named += [part.reference.path for part in recipe.parts]
         paths = [os.path.normpath(os.path.join(root, path)) for path in named]
         paths += [path for path in copy.listing if path.startswith(f"{root}/{PROMPTS_FOLDER}/")]
         # A file outside `.harness` may be part of the app, whatever else it is used for.
