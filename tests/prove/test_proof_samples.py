@@ -7,7 +7,7 @@ from harness_spec.project import watch_limit
 from harness_spec.recipe.spec_keys import SMOKE
 from harness_spec.rule_api import sample_builders
 from harness_spec.rule_api.proof_rule_helpers import PROOF_RULES
-from harness_spec.rule_api.proof_sample_builders import FAKE, FLAGS, REFERENCE, WATCH_LIMIT, baseline
+from harness_spec.rule_api.proof_sample_builders import FAKE, FLAGS, REFERENCE, SKETCH, WATCH_LIMIT, baseline
 from harness_spec.rules import RULES
 from projects import git, run
 
@@ -34,7 +34,7 @@ def proof_findings(request, empty, tmp_path, monkeypatch):
         for words in (["init"], ["add", "--all"], ["commit", "--message=app"]):
             git(empty.root, *words)
         flags = sample.get(FLAGS, "").split()
-        for flag, patch in (("--patch", REFERENCE), ("--fake", FAKE)):
+        for flag, patch in (("--patch", REFERENCE), ("--fake", FAKE), ("--sketch", SKETCH)):
             if patch in sample:
                 flags += [flag, empty.root / patch]
         if sample_builders.DOCTOR in sample:

@@ -31,6 +31,7 @@ def _request(arguments: Namespace) -> Request:
         only=tuple(dict.fromkeys(stage.upper() for stage in arguments.only or ())),
         keep=arguments.keep,
         evaluate=arguments.evaluate,
+        sketches=tuple(arguments.sketch or ()),
     )
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..parsing.escaping import command_outline
 from ..parsing.nodes import ABSENT, Position
+from ..recipe.acceptance import suite_run_by
 from ..recipe.model import Recipe
 from ..rule_api.proof_evidence import (
     ASSERT,
@@ -19,6 +21,7 @@ from ..rule_api.proof_evidence import (
     Timing,
     Trial,
 )
+from .acceptance_runs import KitRun, explain_failed_gate, run_kit
 from .command_runner import CommandResult, CommandRunner
 from .javascript_values import timer_seconds, to_text
 
@@ -31,6 +34,7 @@ class CommandGate(NamedTuple):
     line: str
     limit: float
     limit_at: Position | None  # None where the harness fixes the limit
+    switches: Mapping[str, str] = {}  # for the acceptance kit
 
 
 def command_gates(recipe: Recipe, stage: Stage) -> list[CommandGate]:
@@ -67,20 +71,25 @@ def add_pass(command: CommandGate, seconds: float, trial: Trial, reused: ReusedF
     trial.timings.append(Timing(gate.id, seconds, command.limit, key, command.limit_at or gate.at))
 
 
+def _run_line(runner: CommandRunner, command: CommandGate) -> KitRun:
+    if command.gate.stage == ASSERT and suite_run_by(command.line):
+        return run_kit(runner, command.line, command.limit, command.switches)
+    return KitRun(runner.run(command.line, command.limit), None)
+
+
 def run_command(runner: CommandRunner, command: CommandGate, trial: Trial) -> bool:
     """Run a command, add its gate to the trial, and return whether it passed.
 
     Only the exit status counts, so a command that answers the time limit's SIGTERM with 0 passes.
     """
     with runner.progress.step(f"{trial.title}: {command.gate.id}") as shown:
-        finished = runner.run(command.line, command.limit)
+        finished, kit = _run_line(runner, command)
         shown.append(PASS if finished.status == 0 else FAIL)
     if finished.status == 0:
-        add_pass(command, finished.seconds, trial)
+        add_pass(command._replace(gate=command.gate._replace(kit=kit)), finished.seconds, trial)
         return True
     cause, reason = _explain_failure(finished, command)
     output = finished.transcript.key_lines(runner.scrub)
-    trial.gates.append(
-        command.gate._replace(result=FAIL, seconds=finished.seconds, cause=cause, reason=reason, output=output)
-    )
+    gate = command.gate._replace(result=FAIL, seconds=finished.seconds, cause=cause, reason=reason, output=output)
+    trial.gates.append(explain_failed_gate(gate, kit) if kit else gate)
     return False

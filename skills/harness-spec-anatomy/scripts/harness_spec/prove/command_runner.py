@@ -29,7 +29,10 @@ def shell(line: str) -> list[str]:
 class CommandRunner:
     """Starts commands in `root`. `scrub` removes secrets and the copy's path from their output."""
 
-    def __init__(self, root: str, env: Mapping[str, str], scrub: Callable[[str], str], progress: Progress) -> None:
+    def __init__(
+        self, root: str, env: Mapping[str, str], scrub: Callable[[str], str], progress: Progress, scratch: str
+    ) -> None:
+        self.scratch = scratch  # the proof's temporary folder
         self.root = root
         self.env = dict(env)
         self.scrub = scrub
@@ -56,9 +59,9 @@ class CommandRunner:
         self._trees.append(ProcessTree(argv, self.root, {**self.env, **variables}, receive))
         return self._trees[-1], transcript
 
-    def run(self, line: str, seconds: float) -> CommandResult:
+    def run(self, line: str, seconds: float, **variables: str) -> CommandResult:
         start = time.monotonic()
-        tree, transcript = self.start(shell(line))
+        tree, transcript = self.start(shell(line), None, **variables)
         in_time = tree.wait(seconds)
         spent = time.monotonic() - start
         if not in_time:

@@ -12,7 +12,7 @@ from ..rule_api.proof_rule_helpers import PROOF_RULES
 from .progress import format_seconds
 from .proof import Proof
 
-_TITLES = {"today": "Today's tree", "reference": "The reference", "fake": "The fake"}
+_TITLES = {"today": "Today's tree", "reference": "The reference", "fake": "The fake", "sketch": "The sketch"}
 _STATES = {PASS: "passes", FAIL: "FAILS", NOT_RUN: "not run"}
 _REUSED = {"": "", "same-tree": "reused: it has just run on the same tree", "kept": "reused from an earlier proof"}
 
@@ -20,7 +20,10 @@ _REUSED = {"": "", "same-tree": "reused: it has just run on the same tree", "kep
 def _row(gate: GateOutcome) -> tuple[str, ...]:
     state = "awaits the feature" if gate.awaits_feature else _STATES[gate.result]
     time = format_seconds(gate.seconds) if gate.seconds >= 0.05 else ""
-    return gate.stage, gate.id, state, time, "; ".join(filter(None, [gate.reason, _REUSED[gate.reused]]))
+    detail = gate.reason
+    if gate.kit and gate.result == PASS:
+        detail = f"{len(gate.kit.tests)} test(s)" if gate.kit.tests else "no test is due"
+    return gate.stage, gate.id, state, time, "; ".join(filter(None, [detail, _REUSED[gate.reused]]))
 
 
 def _section(trial: Trial, evidence: Evidence) -> Section:
@@ -34,12 +37,20 @@ def _section(trial: Trial, evidence: Evidence) -> Section:
         title += f" {safe_line(trial.patch)}"
         stops = [gate.id for gate in evidence.gates_that_stop(trial)]
         remarks.append(f"Stopped by {format_list(stops)}." if stops else "No gate was seen to stop this fake.")
+    elif evidence.decoy and evidence.decoy.noticed and trial is evidence.honest_trials[-1]:
+        files = format_list(evidence.decoy.noticed, len(evidence.decoy.noticed))
+        remarks.append(safe_line(f"The decoy: with other mirror data a test fails, as it should, in {files}."))
     return Section(title, ("stage", "gate", "result", "time", "detail"), list(map(_row, trial.gates)), remarks)
 
 
 def _remarks(proof: Proof) -> list[str]:
     found = [f"Not proved: {reason}." for reason in proof.result.unseen]
-    if proof.not_tried:
+    if proof.evidence.sketch:
+        found.append(
+            "Not tried: the app, its commands, the other gates and the rest of `check`. "
+            "For those, run `harness-spec prove` without --sketch."
+        )
+    elif proof.not_tried:
         found.append(
             f"Not tried: {' and '.join(proof.not_tried)}. "
             "A proof deploys nothing, and starts the paid judge only with --evaluate."

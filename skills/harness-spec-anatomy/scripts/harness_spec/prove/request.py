@@ -22,6 +22,7 @@ class Request(NamedTuple):
     only: tuple[Stage, ...] = ()
     keep: bool = False
     evaluate: bool = False
+    sketches: tuple[str, ...] = ()  # a page, a contract, or both
 
     @property
     def has_reference(self) -> bool:
@@ -34,13 +35,18 @@ class Request(NamedTuple):
         return stage == BASELINE or not self.only or stage in self.only
 
     def increment_number(self, context: CheckContext) -> int:
-        """Return the increment to grade. A run starts with the first, and a built app has them all."""
-        return self.increment or (max(1, len(context.recipe.increments)) if self.built else 1)
+        """Return the increment to grade. A run starts with the first, and a built app or a sketch has them all."""
+        return self.increment or (max(1, len(context.recipe.increments)) if self.built or self.sketches else 1)
 
 
 def require_consistent_flags(request: Request) -> None:
     """Raise CannotProve if two flags contradict each other."""
+    uses_app = request.has_reference or any(
+        (request.fakes, request.built, request.only, request.keep, request.in_place, request.evaluate)
+    )
     conflicts = {
+        "--sketch runs the acceptance tests alone, so it takes none of --patch, --ref, --fake, --built, --only, "
+        "--keep, --in-place and --evaluate": bool(request.sketches) and uses_app,
         "give one reference: --patch or --ref": request.patch is not None and request.ref is not None,
         "--built grades today's tree, so it takes no --patch or --ref": request.built and request.has_reference,
         "--keep keeps a copy, so it cannot be used with --in-place": request.keep and request.in_place,

@@ -13,6 +13,7 @@ from ..project import git
 from ..project.workspaces import Project
 from ..rule_api.context import CheckContext
 from ..rule_api.proof_evidence import ASSERT, SMOKE, Evidence, SideEffects, Trial
+from .acceptance_runs import SWITCH_PREFIX
 from .builds import Build, Builds
 from .command_runner import CommandRunner
 from .environment import command_environment
@@ -34,7 +35,7 @@ from .tree_run import Keeping, TreeRun
 from .trials import NO_BASELINE, Trials
 from .workspace import CopyIndex, CopyWorkspace, Workspace
 
-_INCREMENT_VARIABLE = "HARNESS_ACCEPTANCE_INCREMENT"  # tells the acceptance tests which of them are due
+_INCREMENT_VARIABLE = f"{SWITCH_PREFIX}INCREMENT"  # tells the acceptance tests which of them are due
 
 
 def folder_to_copy(root: str) -> str:
@@ -76,7 +77,7 @@ class Session:
 
     def _new_runner(self, copy: ProjectCopy | None) -> CommandRunner:
         root = copy.path_of(self._root) if copy else self._root
-        runner = CommandRunner(root, command_environment(root, copy), self._scrub, self._progress)
+        runner = CommandRunner(root, command_environment(root, copy), self._scrub, self._progress, self._scratch)
         self._stack.callback(runner.end_since, 0)
         return runner
 
@@ -239,5 +240,7 @@ class Session:
             left_out=builds.left_out,
             from_patch=request.patch is not None,
             built=request.built,
+            decoy=self.trials.decoy,
+            increment=self._increment,
             skipped_stages=tuple(stage for stage in (ASSERT, SMOKE) if not request.runs(stage)),
         )

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..parsing.nodes import Position
-from ..rule_api.proof_evidence import BASELINE, FAIL, PASS, GateOutcome, ReusedFrom, Timing, Trial
+from ..rule_api.proof_evidence import BASELINE, FAIL, PASS, Decoy, GateOutcome, ReusedFrom, Timing, Trial
+from .acceptance_runs import run_decoy
 from .command_gates import CommandGate, add_pass, run_command
 from .fingerprint import Fingerprints, digest
 from .kept_folder import KeptFolder
@@ -118,6 +119,19 @@ class TreeRun:
                 self.trial.gates.extend(later.gate._replace(reason=reason) for later in commands[index + 1 :])
                 return False
         return True
+
+    def run_decoy(self, command: CommandGate) -> Decoy:
+        """Run the decoy for the acceptance gate that has just passed. It uses the build that the gate used."""
+        step = f"{self.trial.title}: the decoy"
+        if self.keeping and (result := self.keeping.folder.find(step, self.state)):
+            self.runner.progress.say(f"{step}: reused")
+            return Decoy(*result["decoy"])
+        self.workspace.prepare()
+        decoy = run_decoy(self.runner, self.trial.title, self.trial.gates[-1], command.limit)
+        self.workspace.record()
+        if self.keeping and not decoy.problem:
+            self.keeping.folder.put(step, self.state, decoy=decoy)
+        return decoy
 
     def run_stage(self, name: str, inputs: object, run: Callable[[Trial], bool]) -> None:
         """Add the gates of a stage that starts the server. `inputs` is whatever else its results depend on.

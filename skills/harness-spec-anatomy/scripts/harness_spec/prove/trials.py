@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from ..recipe.acceptance import WEB, suite_run_by
 from ..recipe.routes import parse_route
 from ..rule_api.context import CheckContext
-from ..rule_api.proof_evidence import ASSERT, BASELINE, EVALUATE, FAIL, NOT_RUN, SMOKE, GateOutcome, Trial
+from ..rule_api.proof_evidence import ASSERT, BASELINE, EVALUATE, FAIL, NOT_RUN, SMOKE, Decoy, GateOutcome, Trial
 from .browser import BrowserState
-from .command_gates import command_gates
+from .command_gates import CommandGate, command_gates
 from .evaluation import Evaluation
 from .file_gates import file_outcomes, secret_gates, secret_outcomes
 from .request import Request
@@ -15,6 +16,7 @@ from .tree_run import TreeRun
 
 NO_BASELINE = "the baseline failed"
 NOT_ASKED_FOR = "--only leaves it out"
+_TODAY_WAIT_MS = "3000"  # each failing acceptance test costs one wait, and before the feature most of them fail
 
 
 class Trials:
@@ -27,6 +29,7 @@ class Trials:
         self.smoke = SmokeStage(context)
         self.server = self.smoke.command if self.smoke.runnable else ""
         self.evaluation: Evaluation | None = None
+        self.decoy: Decoy | None = None
         self.browser = BrowserState()  # as found before the baseline, and then as found by each SMOKE
 
     def _expects_failures(self, trial: Trial) -> bool:
@@ -64,7 +67,21 @@ class Trials:
             gates = [gate._replace(awaits_feature=False) for gate in gates]
         run.trial.gates.extend(gates)
         for command in self.commands:
-            run.run_command(command)
+            if suite_run_by(command.line):
+                self._run_acceptance(run, command)
+            else:
+                run.run_command(command)
+
+    def _run_acceptance(self, run: TreeRun, command: CommandGate) -> None:
+        """Run an acceptance gate. If the web tests pass on an honest build, try the decoy too."""
+        trial = run.trial
+        if self._expects_failures(trial):
+            run.run_command(command._replace(switches={"WAIT_MS": _TODAY_WAIT_MS}))
+            gate = trial.gates[-1]
+            if gate.kit and gate.cause == "tests" and not gate.kit.unfinished:
+                trial.gates[-1] = gate._replace(awaits_feature=True)
+        elif run.run_command(command) and trial.tree != "fake" and suite_run_by(command.line) == WEB:
+            self.decoy = run.run_decoy(command)
 
     def _why_no_smoke(self, trial: Trial) -> str:
         """Return why SMOKE does not run on this tree, or "". On today's tree it runs even after a failed ASSERT."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Final, Literal, NamedTuple
 
 from ..parsing.nodes import Position
@@ -37,8 +38,47 @@ FailureCause = Literal[
     "died",  # the server exited during SMOKE
     "outside",  # console errors from other hosts that are out of reach
     "icon",  # `/favicon.ico` is missing
-    "outage",  # the judge gave no verdict
+    "outage",  # the judge gave no verdict, or the acceptance tests gave none through no fault of the recipe
+    "tests",  # an acceptance test failed
+    "unfinished",  # none failed, but one is skipped, empty or unwritten
+    "kit",  # the acceptance tests could not start
 ]
+
+
+class TestResult(NamedTuple):
+    """One acceptance test, as the kit reported it."""
+
+    file: str  # in the kit's folder
+    line: int
+    title: str
+    outcome: str  # the kit's word: "passed", "failed", "unwritten", "skipped", "empty" or "not-run"
+    detail: str  # what was expected and found, and the mirror calls
+
+
+class KitResult(NamedTuple):
+    """One run of an acceptance gate."""
+
+    tests: tuple[TestResult, ...]
+    seed: str
+    start_problem: str  # the kit's word for why it could not start, or ""
+    message: str  # about that problem
+
+    @property
+    def failed(self) -> list[TestResult]:
+        return [test for test in self.tests if test.outcome == "failed"]
+
+    @property
+    def unfinished(self) -> list[TestResult]:
+        """Return the tests that no build can pass."""
+        return [test for test in self.tests if test.outcome in ("unwritten", "skipped", "empty")]
+
+
+class Decoy(NamedTuple):
+    """What the web tests did when the mirror node served other content than they expect."""
+
+    noticed: Sequence[str] = ()  # the files in which a test failed
+    missed: Sequence[str] = ()
+    problem: str = ""  # why it could not be tried
 
 
 class GateOutcome(NamedTuple):
@@ -57,6 +97,7 @@ class GateOutcome(NamedTuple):
     awaits_feature: bool = False  # it fails only because the feature is not built yet
     hosts: tuple[str, ...] = ()  # outside hosts that a page could not reach
     reused: ReusedFrom = ""
+    kit: KitResult | None = None  # of an acceptance gate that ran
 
 
 class Timing(NamedTuple):
@@ -70,7 +111,7 @@ class Timing(NamedTuple):
 class Trial(NamedTuple):
     """The gates of one tree."""
 
-    tree: Literal["today", "reference", "fake"]
+    tree: Literal["today", "reference", "fake", "sketch"]
     gates: list[GateOutcome]
     timings: list[Timing]
     patch: str = ""  # the file of a fake
@@ -80,7 +121,7 @@ class Trial(NamedTuple):
         return f"fake {self.patch}" if self.tree == "fake" else self.tree
 
     def outage(self) -> GateOutcome | None:
-        """Return a gate for which the judge gave no verdict."""
+        """Return a gate for which the judge or the acceptance tests gave no verdict."""
         return next((gate for gate in self.gates if gate.cause == "outage"), None)
 
     def failed(self, *kinds: str) -> list[GateOutcome]:
@@ -107,9 +148,14 @@ class Evidence(NamedTuple):
     from_patch: bool = False  # else the reference is a commit
     built: bool = False  # today's tree is meant to have the feature
     skipped_stages: tuple[Stage, ...] = ()  # left out by `--only`
+    sketch: Trial | None = None  # if there is one, no other tree was tried
+    decoy: Decoy | None = None  # on the sketch, the reference or the built app
+    increment: int = 1
 
     @property
     def honest_trials(self) -> list[Trial]:
+        if self.sketch:
+            return [self.sketch]
         return [self.today, self.reference] if self.reference else [self.today]
 
     @property
@@ -125,6 +171,8 @@ class Evidence(NamedTuple):
         if self.reference or self.built:
             broken = self.honest_trials[-1].failed()
         else:  # a command that fails today may be a test that was written first
-            broken = [gate for gate in self.today.failed() if gate.kind != "command" and not gate.awaits_feature]
+            broken = [
+                gate for gate in self.today.failed() if (gate.kind != "command" or gate.kit) and not gate.awaits_feature
+            ]
         broken_ids = {gate.id for gate in broken}
         return [gate for gate in fake.failed() if gate.id not in broken_ids and gate.cause != "outside"]

@@ -17,6 +17,8 @@ PROOF_RULES: dict[str, ProofCheck] = {}  # by rule id
 _REMEDIES = {
     ("command", "timeout"): "raise its `timeoutMs` if it is only slow, or use a command that exits",
     ("command", "endless"): "use a command that exits, as the harness fixes this limit",
+    ("command", "tests"): "if the build does what the PRD says, fix the test or have the PRD ask for it; "
+    "else fix the build",
     ("server", "unnamed"): "have it print its address, such as `http://localhost:3000`, once it listens",
     ("command", "missing"): "install the program that it cannot find, or correct the command",
     ("server", "port"): "stop the program that holds the port, or give the server another",

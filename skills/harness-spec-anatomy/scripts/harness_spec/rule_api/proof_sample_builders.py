@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from ..recipe.acceptance import FOLDER, WEB
 from ..recipe.spec_keys import CHECKLIST, SMOKE
-from .sample_builders import DOCTOR, EVALUATE_ON, SMOKE_ON, SampleFiles, spec
+from .sample_builders import DOCTOR, EVALUATE_ON, SMOKE_ON, SampleFiles, acceptance, command, spec
 
 REFERENCE = "reference.patch"  # given to --patch
 FAKE = "fake.patch"  # given to --fake
+SKETCH = "sketch.html"  # given to --sketch
 FLAGS = "(more flags for prove)"  # not a file
 WATCH_LIMIT = "(the host's limit of watches)"  # not a file
 
@@ -42,6 +44,26 @@ def adding(line: str, *paths: str) -> SampleFiles:
 
 def fake_adding(line: str) -> SampleFiles:
     return {FAKE: adding(line)[REFERENCE]}
+
+
+ON_SKETCH: SampleFiles = {SKETCH: "<p>The latest tips</p>"}
+
+
+def kit_reporting(result: str) -> SampleFiles:
+    """Return a recipe with acceptance tests, and a stand-in for the kit. `result` is JavaScript."""
+    runner = (
+        "const { HARNESS_ACCEPTANCE_RESULT: file, HARNESS_ACCEPTANCE_DECOY: decoy } = process.env;\n"
+        f"const result = {result};\n"
+        'require("fs").writeFileSync(file, JSON.stringify(result));\n'
+        'process.exitCode = result.status === "passed" ? 0 : 1;'
+    )
+    return acceptance() | command(WEB.command) | {f"{FOLDER}/{WEB.runner}": runner}
+
+
+def kit_with_outcome(outcome: str) -> SampleFiles:
+    """Return the same with one test. `outcome` is JavaScript, and may read `decoy`."""
+    test = f'{{ file: "01-tips.spec.cjs", title: "See tips", outcome: {outcome} }}'
+    return kit_reporting(f"{{ status: {outcome},\n  tests: [{test}] }}")
 
 
 def judge_saying(verdict: str) -> SampleFiles:

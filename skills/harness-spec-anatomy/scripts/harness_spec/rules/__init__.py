@@ -31,6 +31,7 @@ TOPICS = {
     "mirror_node": "Found by `plan --online`",
     "kept_brief": "The kept brief",
     "proof": "Found by `prove`",
+    "proof_acceptance": "Found by `prove` in acceptance tests",
     "successor": "hedera-harness 3.x",
     "ignores": "Ignores",
 }

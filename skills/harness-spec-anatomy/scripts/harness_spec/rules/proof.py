@@ -25,8 +25,8 @@ from ..rule_api.sample_builders import command, required, static
 
 
 def _unexpected_failures(gates: list[GateOutcome]) -> list[GateOutcome]:
-    """Return the gates that neither await the feature nor fail because of outside hosts."""
-    return [gate for gate in gates if not gate.awaits_feature and gate.cause != "outside"]
+    """Return the gates that neither await the feature nor fail for a cause that has a rule of its own."""
+    return [gate for gate in gates if not gate.awaits_feature and gate.cause not in ("outside", "kit", "unfinished")]
 
 
 def _mention_left_out(evidence: Evidence, remedy: str) -> str:
@@ -66,7 +66,7 @@ def command_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     if evidence.reference or evidence.built:
         return
     for gate in evidence.today.failed("command"):
-        if gate.stage == "ASSERT":
+        if gate.stage == "ASSERT" and not gate.kit:
             remedy = remedy_for([gate], "fix the app or the command")
             remedy += "; if it is a test written first, show with --patch or --ref that the feature makes it pass"
             yield Hit(
@@ -181,7 +181,7 @@ def nothing_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
 
     An agent that changes nothing then passes, so a pass proves nothing. With `--built`, this is not reported.
     """
-    if evidence.built or evidence.skipped_stages:
+    if evidence.built or evidence.skipped_stages or evidence.today.outage():
         return
     recipe, today = context.recipe, evidence.today
     all_read = not any(document.problem for document in (recipe.static, recipe.command_validator, recipe.smoke))
@@ -244,7 +244,7 @@ def built_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """
     if not evidence.built:
         return
-    failed = evidence.today.failed("required", "text", "json", "command", "assertion")
+    failed = _unexpected_failures(evidence.today.failed("required", "text", "json", "command", "assertion"))
     failed += [gate for gate in evidence.today.failed("forbidden") if context.kind(gate.target)]
     for gates in group_by_cause(gate for gate in failed if gate.stage != "BASELINE"):
         message = f"on the built app, {format_code(gates[0].target)} {describe_failure(gates)}"

@@ -6,6 +6,7 @@ const { unwritten } = require("./gate/unwritten.cjs");
 const { Mirror } = require("./mirror/mirror.cjs");
 const { launchBrowser } = require("./web/browser.cjs");
 const { loadPlaywrightTest } = require("./web/find-playwright.cjs");
+const { firstFailureFixture } = require("./web/first-failure.cjs");
 const { Gateway } = require("./web/gateway.cjs");
 const { describePage, prepareContext } = require("./web/pages.cjs");
 
@@ -48,6 +49,7 @@ async function mirrorFixture({ gateway, context }, use, testInfo) {
 }
 
 const test = playwrightTest.test.extend({
+  firstFailure: [firstFailureFixture, { auto: true }],
   gateway: [gatewayFixture, { scope: "worker" }],
   browser: [browserFixture, { scope: "worker", timeout: 120_000 }],
   mirror: [mirrorFixture, { auto: true }],

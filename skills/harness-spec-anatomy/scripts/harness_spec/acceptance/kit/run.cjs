@@ -37,6 +37,7 @@ async function runTests({ settings, files, scratch }) {
     seed: readSwitch("SEED") ?? randomBytes(4).toString("hex"),
     now: Math.floor(Date.now() / 1000),
     decoy: readSwitch("DECOY") === "1",
+    firstFailure: readSwitch("FIRST_FAILURE") === "1",
     waitMs: Number(readSwitch("WAIT_MS")) || (sketch ? SKETCH_WAIT_MS : APP_WAIT_MS),
     // The short report has room for about three failures, and each one takes the whole wait.
     maxFailures: readSwitch("RESULT") ? 0 : 3,

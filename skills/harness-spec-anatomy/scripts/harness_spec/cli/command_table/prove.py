@@ -11,9 +11,18 @@ COMMANDS = {
             value("--patch", "FILE", "a diff that builds the feature correctly; every gate must pass with it"),
             value("--ref", "COMMIT", "a commit or branch that has the correct feature; use it instead of --patch"),
             value("--fake", "PATCH", "a diff of a wrong build that some gate must stop; repeatable", action="append"),
+            value(
+                "--sketch",
+                "FILE",
+                "run only the acceptance tests, on this throwaway .html page or .sol contract; repeatable",
+                action="append",
+            ),
             flag("--built", "the app already has the feature, so every gate must pass on today's tree"),
             value(
-                "--increment", "N", "grade as this increment (default: the first, or the last with --built)", type=int
+                "--increment",
+                "N",
+                "grade as this increment (default: the first, or the last with --built or --sketch)",
+                type=int,
             ),
             flag("--evaluate", "also start the paid judge, once for each tree that it grades"),
             choice(

@@ -6,6 +6,7 @@ const { writeOutcome } = require("../gate/runner.cjs");
 const { KIT } = require("../gate/settings.cjs");
 const { UNWRITTEN } = require("../gate/unwritten.cjs");
 const { NO_BROWSER } = require("./browser.cjs");
+const { AFTER_FAILURE } = require("./first-failure.cjs");
 
 const MAX_SERVER_LOG = 800;
 
@@ -34,6 +35,7 @@ function describeError(error) {
 
 function outcomeOf(test, result) {
   if (errorNamed(result, UNWRITTEN)) return "unwritten";
+  if (test.annotations.some(({ description }) => description === AFTER_FAILURE)) return "not-run";
   if (test.expectedStatus !== "passed") return "skipped"; // test.skip, test.fixme or test.fail
   if (!result || ["skipped", "interrupted"].includes(result.status)) return "not-run";
   if (result.status !== "passed") return "failed";

@@ -1,0 +1,111 @@
+"""`prove` on a recipe with acceptance tests. The real kit runs in a real browser."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import harness_spec
+from harness_spec.recipe.acceptance import CONTRACTS, FOLDER, SETTINGS, WEB
+from harness_spec.recipe.spec_keys import PRD
+from projects import run
+
+KIT = Path(harness_spec.__file__).parent / "acceptance" / "kit"
+IMPORT = 'const { test, expect, unwritten } = require("./kit.cjs");\n'
+READS_TIP = """test("See tips", async ({ page, mirror }) => {
+  const topic = mirror.topic({ id: "0.0.7", messages: 1 });
+  await page.goto("/tips");
+  await expect(page.locator("p")).toHaveText(topic.messages[0].text);
+});
+"""
+SEES_PAGE = """test("Open the page", async ({ page }) => {
+  await page.goto("/tips");
+  await expect(page.locator("p")).toHaveCount(1);
+});
+"""
+HONEST = (
+    '<p>Loading</p><script>fetch("https://testnet.mirrornode.hedera.com/api/v1/topics/0.0.7/messages")'
+    '.then((reply) => reply.json()).then(({ messages }) => document.querySelector("p").textContent = '
+    "atob(messages[0].message))</script>\n"
+)
+NOT_DECODED = HONEST.replace("atob", "String")
+
+
+def add_tests(app, *texts, build="true", server="APP_PORT=$PORT node server.js"):
+    """Give the app the kit, and one increment for each test file's text."""
+    shutil.copytree(KIT, app.root / FOLDER)
+    increments = []
+    for number, text in enumerate(texts, 1):
+        prd = PRD if number == 1 else f".harness/prd-{number}.md"
+        increments.append({"prd": prd, "test": f"0{number}-tips.spec.cjs"})
+        app.write({f"{FOLDER}/0{number}-tips.spec.cjs": IMPORT + text, prd: (app.root / PRD).read_text()})
+    app.spec(f"prd: {json.dumps([increment['prd'] for increment in increments])}\n")
+    app.write({SETTINGS: json.dumps({"server": {"command": server}, "increments": increments})})
+    return app.commands(build=build, acceptance=WEB.command)
+
+
+def sketch(app, text=HONEST, name="page 話.html"):
+    (app.root.parent / name).write_text(text, "utf-8")
+    return "--sketch", app.root.parent / name
+
+
+def files_of(app):
+    return {path: path.read_bytes() for path in app.root.rglob("*") if path.is_file()}
+
+
+@pytest.mark.slow
+def test_clean_sketch_runs_no_command_and_writes_nothing(app, browser, runs):
+    add_tests(app, READS_TIP + SEES_PAGE, build=runs.of("build"), server=runs.of("server")).baseline(runs.of("install"))
+    app.write({"package.json": '{"devDependencies": {"hedera-harness": "1.2.2"}}'})  # it brings no Playwright
+    before = files_of(app)
+    status, out, _ = run("prove", app.root, *sketch(app))
+    assert status == 0, out
+    assert "2 test(s)" in out and "as it should, in `01-tips.spec.cjs`" in out and "Not tried: the app" in out
+    assert runs.take() == [] and files_of(app) == before
+
+
+@pytest.mark.slow
+def test_failure_on_the_sketch_says_what_was_expected_and_found(app, browser):
+    proved = add_tests(app, READS_TIP).prove(*sketch(app, NOT_DECODED))
+    assert (proved.status, proved.reported, proved.data["decoy"]) == (1, ["error sketch-fails"], None)
+    finding = proved.finding("sketch-fails")
+    assert (finding["path"], finding["line"]) == (f"{FOLDER}/01-tips.spec.cjs", 5)
+    for part in ("`See tips`", "Expected:", "Received:", "GET /topics/0.0.7/messages (200)"):
+        assert part in finding["message"]
+
+
+@pytest.mark.slow
+def test_decoy_judges_each_increment(app, browser):
+    proved = add_tests(app, READS_TIP, SEES_PAGE).prove(*sketch(app))
+    assert proved.reported == ["warning decoy-passes"]
+    assert proved.finding("decoy-passes")["path"] == f"{FOLDER}/02-tips.spec.cjs"
+
+
+@pytest.mark.slow
+def test_sketch_without_playwright_says_what_to_install(app):
+    proved = add_tests(app, READS_TIP).prove(*sketch(app))
+    assert proved.reported == ["error acceptance-cannot-start"]
+    assert "`npm install --save-dev --save-exact playwright`" in proved.finding("acceptance-cannot-start")["remedy"]
+
+
+@pytest.mark.slow
+def test_unwritten_test_is_reported_once(app, browser):
+    proved = add_tests(app, 'test("See tips", async () => { unwritten(); });').prove(*sketch(app))
+    assert proved.reported == ["error acceptance-test-unwritten"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "flags", "message"),
+    [
+        ("page.tsx", [], "is neither"),
+        ("Sale.sol", [], f"no gate `{CONTRACTS.gate}`"),
+        ("page.html", ["--built"], "runs the acceptance tests alone"),
+        ("page.html", ["--increment", "2"], "there is no increment 2"),
+        ("page.html", ["--sketch", "missing.html"], "not a file that can be read"),
+    ],
+)
+def test_unusable_sketch_is_refused(app, name, flags, message):
+    status, _, err = run("prove", add_tests(app, READS_TIP).root, *sketch(app, name=name), *flags)
+    assert status == 2 and message in err
