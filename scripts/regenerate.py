@@ -6,9 +6,12 @@ In the README and docs/, `<!-- run: WORDS -->` is followed by what `harness-spec
 
 from __future__ import annotations
 
+import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import write_schemas
@@ -17,26 +20,46 @@ from harness_spec.report.explain_pages import rules_page
 
 REPO = Path(__file__).resolve().parents[1]
 SKILL = "skills/harness-spec-anatomy"
+REGION = re.compile(r"^(<!-- (run|file): ([^\n]+) -->\n(`{3,})\w*\n).*?^\4$", re.M | re.S)
 
 
-def _command_output(words: str) -> str:
-    command = [sys.executable, f"{SKILL}/scripts/run.py", *words.split()]
-    ran = subprocess.run(command, cwd=REPO, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
+def _commit_examples(folder: Path) -> None:
+    """Make `folder` a git repository with a committed copy of examples/.
+
+    What a command prints depends on what is committed, and a source download has no commits.
+    """
+    shutil.copytree(REPO / "examples", folder / "examples")
+    git = ["git", "-c", "user.name=Docs", "-c", "user.email=docs@example.com"]
+    environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}  # without the user's git settings
+    for words in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message", "Add the examples"]):
+        subprocess.run([*git, *words], cwd=folder, env=environment, check=True)
+
+
+def _command_output(words: str, folder: Path) -> str:
+    command = [sys.executable, str(REPO / SKILL / "scripts/run.py"), *words.split()]
+    ran = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
     return f"$ harness-spec {words}\n{ran.stdout}"
 
 
-def _fill_region(region: re.Match[str]) -> str:
-    text = _command_output(region[3]) if region[2] == "run" else (REPO / region[3]).read_text(encoding="utf-8")
-    return region[1] + re.sub(r"(?m) +$", "", text) + region[4]
+def _fill_regions(page: Path, folder: Path) -> str:
+    """Return the page with its generated regions filled in. Commands run in `folder`."""
+
+    def fill(region: re.Match[str]) -> str:
+        opening, kind, argument, fence = region.groups()
+        text = _command_output(argument, folder) if kind == "run" else (REPO / argument).read_text(encoding="utf-8")
+        return opening + re.sub(r"(?m) +$", "", text) + fence
+
+    return REGION.sub(fill, page.read_text(encoding="utf-8"))
 
 
 def generated() -> dict[str, str]:
     """Return the text of each generated file, by its path in the repository."""
-    region = re.compile(r"^(<!-- (run|file): ([^\n]+) -->\n(`{3,})\w*\n).*?^\4$", re.M | re.S)
-    pages = {
-        page.relative_to(REPO).as_posix(): region.sub(_fill_region, page.read_text(encoding="utf-8"))
-        for page in (REPO / "README.md", *sorted(REPO.glob("docs/*.md")))
-    }
+    with tempfile.TemporaryDirectory() as folder:
+        _commit_examples(Path(folder))
+        pages = {
+            page.relative_to(REPO).as_posix(): _fill_regions(page, Path(folder))
+            for page in (REPO / "README.md", *sorted(REPO.glob("docs/*.md")))
+        }
     rules = {f"{SKILL}/references/rules.md": rules_page()}
     return {**rules, **write_tables.generated(), **write_schemas.generated(), **pages}
 
