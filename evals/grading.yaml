@@ -1,4 +1,4 @@
-# What each case of skills/*/evals/evals.json expects, by grader. docs/conversation-evals.md describes the graders.
+# What each case of skills/*/evals/evals.json expects, by grader. docs/evals.md describes the graders.
 # Patterns for replies ignore case.
 
 shared:
