@@ -25,7 +25,7 @@ class Claude:
         self.program = sandbox.add("claude")
         self.env.update(dict.fromkeys(_QUIET, "1"), CLAUDE_CONFIG_DIR=str(sandbox.home / ".claude"))
         self.env.update(ANTHROPIC_BASE_URL=api.url, ANTHROPIC_API_KEY="not-a-key")
-        # Whatever is meant for another host goes to the mock, which refuses it.
+        # Whatever is meant for another server goes to the mock, which refuses it.
         self.env.update(HTTP_PROXY=api.url, HTTPS_PROXY=api.url, NO_PROXY="127.0.0.1")
 
     def run(self, *arguments, **options):

@@ -13,7 +13,8 @@ from clients.mock_api import bash, say, use
 from clients.sandbox import REPO, SKILLS, client
 
 BRIEF_PAGE = (REPO / "skills" / "create-harness-spec" / "references" / "brief.md").read_text(encoding="utf-8")
-BRIEF = re.search(r"(?s)```yaml\n(.*?)```", BRIEF_PAGE)[1]
+# Without acceptance tests, because writing and proving them needs approval.
+BRIEF = re.search(r"(?s)```yaml\n(.*?)```", BRIEF_PAGE)[1].replace("acceptance: true\n", "")
 
 
 def commands_in(text):
@@ -23,7 +24,13 @@ def commands_in(text):
 
 
 def commands_of(name):
-    return commands_in((REPO / "skills" / name / "SKILL.md").read_text(encoding="utf-8"))
+    """The commands that a skill shows, without `prove`, which no skill pre-approves."""
+    shown = commands_in((REPO / "skills" / name / "SKILL.md").read_text(encoding="utf-8"))
+    return [command for command in shown if 'run.py" prove' not in command]
+
+
+def launch(words):
+    return lambda request: bash(f'python3 "{request.skill_folder}/scripts/run.py" {words}')
 
 
 def follow(name):
@@ -126,8 +133,8 @@ def test_review_needs_no_approval_and_changes_nothing(request, claude, api, publ
     if install == "plugin":
         request.getfixturevalue("plugin")
     else:
-        hosts = ("-a", "claude-code", "codex")  # with two, Claude Code gets a link
-        claude.sandbox.run(client("skills"), "add", published, "--skill", "review-harness-spec", *hosts, "-g", "-y")
+        agents = ("-a", "claude-code", "codex")  # with two, Claude Code gets a link
+        claude.sandbox.run(client("skills"), "add", published, "--skill", "review-harness-spec", *agents, "-g", "-y")
     script = [*follow("review-harness-spec"), use("Read", {"file_path": str(app / ".harness" / "spec.yaml")})]
 
     result = claude.ask("/review-harness-spec", script, cwd=app)
@@ -136,7 +143,7 @@ def test_review_needs_no_approval_and_changes_nothing(request, claude, api, publ
     assert (result["permission_denials"], result["num_turns"]) == ([], len(script) + 1)
     assert problems
     assert [each for each in problems if f"{each.severity}[{each.rule}]" not in printed["plan"]] == []
-    assert printed["explain judgement"].startswith("# ")
+    assert printed["explain cold-read judgement"].startswith("# The cold read")
     assert [text for text in printed.values() if "Traceback" in text or "usage:" in text] == []
     assert claude.sandbox.run("git", "status", "--porcelain", "--ignored", cwd=app).stdout == ""
 
@@ -154,14 +161,22 @@ def test_the_anatomy_skill_needs_no_approval(claude, api, app):
 def test_a_skill_that_only_reads_must_ask_before_it_writes(claude, example, skill):
     app = example("broken")
 
-    def launch(words):
-        return lambda request: bash(f'python3 "{request.skill_folder}/scripts/run.py" {words}')
-
-    script = [launch(words) for words in ("check --fix", "diagnose --fix", "set maxAttempts 9", "migrate")]
+    script = [launch(words) for words in ("check --fix", "diagnose --fix", "set maxAttempts 9", "migrate", "update")]
     result = claude.ask(f"/{skill}", script, cwd=app)
 
     assert len(result["permission_denials"]) == len(script)
     assert claude.sandbox.run("git", "status", "--porcelain", cwd=app).stdout == ""
+
+
+@pytest.mark.usefixtures("plugin")
+@pytest.mark.parametrize("skill", SKILLS)
+def test_every_skill_must_ask_before_a_proof_or_the_network(claude, api, example, skill):
+    online = f"--online --mirror {api.url}"
+    calls = (f"plan {online}", f"plan --short {online}", "prove --clean", "prove --sketch page.html")
+
+    result = claude.ask(f"/{skill}", [launch(words) for words in calls], cwd=example("sound"))
+
+    assert len(result["permission_denials"]) == len(calls)
 
 
 @pytest.mark.usefixtures("plugin")

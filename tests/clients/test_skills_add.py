@@ -5,7 +5,7 @@ import pytest
 from clients.first_recipe import creates_and_checks
 from clients.sandbox import SKILLS, client
 
-# The project folder in which each host looks.
+# The project folder in which each agent client looks.
 FOLDERS = {
     "claude-code": ".claude",
     "cursor": ".agents",
@@ -28,7 +28,7 @@ def test_each_skill_alone_creates_and_checks_a_recipe(sandbox, published, tmp_pa
     creates_and_checks(sandbox, app, "python3", skill / "scripts" / "run.py")
 
 
-def test_all_skills_reach_every_host(sandbox, published, tmp_path):
+def test_all_skills_reach_every_agent_client(sandbox, published, tmp_path):
     for folder in FOLDERS.values():
         (tmp_path / folder).mkdir(exist_ok=True)
 

@@ -63,9 +63,10 @@ def test_a_brief_with_every_field_is_clean_and_each_field_arrives(app):
     ]  # E2 and E5 are starting states
 
 
-def test_the_example_that_the_skill_shows_is_clean(app):
+def test_the_example_that_the_skill_shows_lacks_only_its_tests(app):
     example = run("explain", "brief").out.split("```yaml\n")[1].partition("```")[0]
-    assert (app.brief("new", example).status, app.check().findings) == (0, [])
+    assert app.brief("new", example).status == 0
+    assert [finding.rule for finding in app.check().findings] == ["acceptance-test-unwritten"]
 
 
 def test_every_prd_says_what_the_gates_demand_and_a_later_one_stands_alone(app):

@@ -15,15 +15,16 @@ from harness_spec.cli.arguments import build_parser
 from harness_spec.cli.command_table import COMMANDS
 from harness_spec.recipe.spec_keys import DEFAULT_SECRET_PATTERN
 from harness_spec.report.explain_pages import SKILL_VARIABLE, reference_pages
+from harness_spec.report.glossary import Glossary
 from harness_spec.rules import RULES
 
 SKILLS = REPO / "skills"
-LIMITS = {"create-harness-spec": 7999, "review-harness-spec": 7999, "harness-spec-anatomy": 9000}
+NAMES = ("create-harness-spec", "review-harness-spec", "harness-spec-anatomy")
 GLOSSARY = SKILLS / "harness-spec-anatomy" / "GLOSSARY.md"
 PLACEHOLDERS = {"RULE", "TOPIC", "TERM"}
 SPEC_FIELDS = {"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
 
-each_skill = pytest.mark.parametrize("skill", LIMITS)
+each_skill = pytest.mark.parametrize("skill", NAMES)
 
 
 def read(path):
@@ -99,8 +100,8 @@ def is_accepted(words):
 
 
 @each_skill
-def test_skill_is_within_its_size_limit(skill):
-    assert len(read(SKILLS / skill / "SKILL.md")) <= LIMITS[skill]
+def test_skill_is_under_8000_characters(skill):
+    assert len(read(SKILLS / skill / "SKILL.md")) < 8000
 
 
 @each_skill
@@ -115,23 +116,23 @@ def test_frontmatter_is_within_the_agent_skills_spec(skill):
 
 
 @each_skill
-def test_skill_holds_nothing_that_a_host_takes_for_an_argument(skill):
+def test_skill_holds_nothing_that_an_agent_client_takes_for_an_argument(skill):
     assert re.findall(r"\$\d", read(SKILLS / skill / "SKILL.md")) == []
 
 
 @each_skill
 def test_bold_terms_are_in_the_glossary(skill):
-    defined = bold(GLOSSARY)
+    glossary = Glossary(read(GLOSSARY))
     terms = {term for page in written_pages_of(skill) for term in bold(page) if not term.endswith(("?", "."))}
 
     assert "recipe" in terms
-    assert {term for term in terms if not {term, term.removesuffix("s")} & defined} == set()
+    assert {term for term in terms if not glossary.entry(term)} == set()
 
 
 def test_relative_links_resolve_inside_their_own_skill():
     """A skill may be installed alone, so no link may leave its folder."""
     resolves = {}
-    for skill in LIMITS:
+    for skill in NAMES:
         for page in pages_of(skill):
             for href in (span.attrs["href"] for span in spans(page) if span.type == "link_open"):
                 path, _, anchor = href.partition("#")
@@ -181,8 +182,25 @@ def test_a_skill_that_only_reads_is_granted_nothing_that_writes(skill):
         f"{name} {rest}" for name in COMMANDS if "--fix" in flags[name] for rest in ("--fix", ". --fix", "--fix .")
     ]
 
-    assert {"set x y", "migrate", "check --fix", "diagnose . --fix"} <= set(calls)
+    assert {"set x y", "migrate", "update", "check --fix", "diagnose . --fix"} <= set(calls)
     assert [words for words in calls if is_granted(skill, words)] == []
+
+
+@each_skill
+@pytest.mark.parametrize(
+    "words",
+    [
+        "plan --online",
+        "plan --short --online",
+        "plan . --online --mirror https://example.invalid",
+        "prove",
+        "prove --keep",
+        "prove --evaluate",
+        "prove --sketch page.html",
+    ],
+)
+def test_no_skill_is_granted_the_network_or_a_proof(skill, words):
+    assert not is_granted(skill, words)
 
 
 def test_the_create_skill_is_granted_every_command_that_edits_a_recipe():

@@ -231,7 +231,7 @@ _CURRENT_KEYS = {
     "forbiddenFiles": strings("Paths that must not exist. Replaces the default: `.env`, and one for each workspace."),
     "secretScan": secret_scan(DROPPED),
     "templateMetadata": mapping(
-        "The host template. Only a repair prompt quotes it.",
+        "The template that the app was made from. Only a repair prompt quotes it.",
         DROPPED,
         {
             "name": string("The template's name, which may differ from the slug.", DROPPED),

@@ -78,4 +78,5 @@ def index_page() -> str:
     """Return the list of all topics and rules."""
     width = max(map(len, RULES))
     rules = [f"  {rule.id:{width}}  {rule.severity:7}  {rule.paragraphs[0]}" for rule in RULES.values()]
-    return "\n".join([f"Topics: {', '.join(reference_pages())}", "", "Rules:", *rules])
+    terms = "Terms: `harness-spec explain glossary` lists them"
+    return "\n".join([f"Topics: {', '.join(reference_pages())}", terms, "", "Rules:", *rules])
