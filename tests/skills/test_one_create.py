@@ -1,9 +1,7 @@
 """One create, done with the skill's own commands and its example brief, works and stays within its reading limit."""
 
-import io
 import os
 import re
-import shlex
 import shutil
 
 import pytest
@@ -55,15 +53,15 @@ def outputs(tmp_path, monkeypatch):
     commit_all(app)
     apps.install_harness(app)
     monkeypatch.chdir(app)
-    brief = run("explain", "brief").out.split("```yaml\n")[1].partition("```")[0]
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(brief.encode())))
+    brief = tmp_path / "brief.yaml"
+    brief.write_text(run("explain", "brief").out.split("```yaml\n")[1].partition("```")[0], encoding="utf-8")
     printed = {}
     for command in COMMANDS:
         if command == "update":
             replace_in(app / ".harness/brief.yaml", "rows: 10", "rows: 12")
             replace_in(app / ".harness/acceptance/01-tip-jar.spec.cjs", "  unwritten();\n", STEPS)
         if command != PROVE:
-            result = run(*shlex.split(command))
+            result = run(*(brief if word == "-" else word for word in command.split()))
             assert result.status == 0, result
             printed[command] = result.out + result.err
     return printed
