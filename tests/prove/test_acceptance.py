@@ -5,10 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from tiny import FEATURE
 
 import harness_spec
+from apps import REPO
 from harness_spec.recipe.acceptance import CONTRACTS, FOLDER, SETTINGS, WEB
 from harness_spec.recipe.spec_keys import PRD
+from harness_spec.rule_api.proof_sample_builders import kit_reporting, kit_with_outcome
 from projects import run
 
 KIT = Path(harness_spec.__file__).parent / "acceptance" / "kit"
@@ -59,9 +62,10 @@ def test_clean_sketch_runs_no_command_and_writes_nothing(app, browser, runs):
     add_tests(app, READS_TIP + SEES_PAGE, build=runs.of("build"), server=runs.of("server")).baseline(runs.of("install"))
     app.write({"package.json": '{"devDependencies": {"hedera-harness": "1.2.2"}}'})  # it brings no Playwright
     before = files_of(app)
-    status, out, _ = run("prove", app.root, *sketch(app))
+    status, out, err = run("prove", app.root, *sketch(app))
     assert status == 0, out
     assert "2 test(s)" in out and "as it should, in `01-tips.spec.cjs`" in out and "Not tried: the app" in out
+    assert len(out + err) <= 1200  # the skill reads all of it
     assert runs.take() == [] and files_of(app) == before
 
 
@@ -109,3 +113,80 @@ def test_unwritten_test_is_reported_once(app, browser):
 def test_unusable_sketch_is_refused(app, name, flags, message):
     status, _, err = run("prove", add_tests(app, READS_TIP).root, *sketch(app, name=name), *flags)
     assert status == 2 and message in err
+
+
+@pytest.mark.slow
+def test_reference_fake_and_decoy_share_their_builds_and_are_kept(app, browser, runs, monkeypatch):
+    monkeypatch.setenv("HARNESS_ACCEPTANCE_WAIT_MS", "3000")
+    add_tests(app, READS_TIP, build=runs.of("build")).commit()
+    flags = ["--patch", app.diff("honest.patch", {"site/tips.html": HONEST}), "--keep"]
+    proved = app.prove(*flags, "--fake", app.diff("fake.patch", {"site/tips.html": "<p>Coming soon</p>"}))
+    assert (proved.status, proved.reported, runs.take()) == (0, [], ["build"] * 3)
+    today = proved.gates()["command:acceptance"]
+    assert today["expected"] and "fails 1 of 1 tests: `See tips`" in today["detail"]
+    assert proved.data["trials"][-1]["stopped_by"] == ["command:acceptance"]
+    assert proved.data["decoy"] == {"noticed": ["01-tips.spec.cjs"], "missed": [], "problem": ""}
+    again = app.prove(*flags)
+    assert (again.data["decoy"], runs.take()) == (proved.data["decoy"], [])
+    assert "reference: the decoy: reused" in again.log
+
+
+def with_stand_in_kit(app, sample, build="true"):
+    runner = f"{FOLDER}/{WEB.runner}"
+    return add_tests(app, READS_TIP, build=build).write({runner: sample[runner]}).commit()
+
+
+def cannot_start(reason):
+    return kit_reporting(f'{{ status: "cannot-start", reason: "{reason}", message: "Why not." }}')
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("sample", "build", "status", "reported", "result"),
+    [
+        (cannot_start("browser"), "true", 3, [], "not-run"),
+        (cannot_start("server"), "true", 1, ["error acceptance-cannot-start"], "fail"),
+        (cannot_start("server"), "exit 1", 1, ["warning command-fails"], "fail"),
+        (kit_with_outcome('"empty"'), "true", 1, ["error acceptance-test-unfinished"], "fail"),
+    ],
+    ids=["no browser", "no server", "no build", "empty test"],
+)
+def test_gate_without_a_verdict_neither_awaits_the_feature_nor_stops_a_fake(
+    app, sample, build, status, reported, result
+):
+    proved = with_stand_in_kit(app, sample, build).prove("--fake", app.diff("fake.patch", FEATURE))
+    gate = proved.gates()["command:acceptance"]
+    assert (proved.status, proved.reported, gate["result"], gate["expected"]) == (status, reported, result, False)
+    assert "command:acceptance" not in proved.data["trials"][-1]["stopped_by"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("outcome", "reported"), [("passed", "warning decoy-passes"), ("failed", "error built-fails")])
+def test_built_app_must_pass_its_tests_and_fail_the_decoy(app, outcome, reported):
+    assert with_stand_in_kit(app.write(FEATURE), kit_with_outcome(f'"{outcome}"')).prove("--built").reported == [
+        reported
+    ]
+
+
+@pytest.mark.slow
+def test_contract_is_tried_on_a_sketch(app, monkeypatch):
+    packages = REPO / ".clients" / "hardhat" / "node_modules"
+    if not packages.is_dir():
+        pytest.skip("run tests/acceptance/install-hardhat.sh first")
+    monkeypatch.setenv("NODE_PATH", str(packages))
+    version = json.loads((packages / "solc" / "package.json").read_text())["version"]
+    increment = {"prd": PRD, "test": "01-tips.spec.cjs", "contractTest": "01-tips.contract.cjs"}
+    add_tests(app, READS_TIP).commands(web=WEB.command, contracts=CONTRACTS.command).write(
+        {
+            SETTINGS: json.dumps({"server": {"command": "node server.js"}, "increments": [increment]}),
+            "hardhat.config.js": 'require("@nomicfoundation/hardhat-ethers");\n'
+            f'module.exports = {{ solidity: "{version}" }};',
+            PRD: (app.root / PRD).read_text() + "\nThe contract `Jar` has `limit()`.\n",
+            f"{FOLDER}/01-tips.contract.cjs": 'const { ethers, expect } = require("./contract-kit.cjs");\n'
+            'it("Has a limit", async () => expect(await (await ethers.deployContract("Jar")).limit()).to.equal(3n));\n',
+        }
+    )
+    proved = app.prove(*sketch(app, "pragma solidity ^0.8.0; contract Jar { uint public limit = 4; }", "Jar.sol"))
+    assert proved.reported == ["error sketch-fails"]
+    assert "expected 4n to equal 3n" in proved.finding("sketch-fails")["message"]
+    assert proved.having("not-run", "sketch") == ["command:web"]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TextIO
 
 from ..checker.build_context import RecipeLocation, build_context
 from ..checker.check import build_result
-from ..checker.result import Result
+from ..checker.result import Finding, Result
 from ..checker.rule_runner import RuleOutput, run_rules
 from ..parsing.escaping import format_code, redact_json, safe_line
 from ..parsing.files import Files
@@ -74,23 +74,27 @@ def _gate_dict(gate: GateOutcome) -> dict[str, Any]:
     }
 
 
+def _is_reported(rule: Rule, hit: Hit, context: CheckContext, errors: list[Finding]) -> bool:
+    """Return whether one of the check's errors has the same cause as a hit of the proof."""
+    if rule is acceptance_test_unfinished:
+        return any(error.rule == acceptance_test_unwritten.id and error.path == hit.place.path for error in errors)
+    if hit.cause is None:
+        return False
+    same_place = hit.place != context.recipe.spec.root.place and any(error.place == hit.place for error in errors)
+    return same_place or any(format_code(hit.cause) in error.message for error in errors)
+
+
 def _merge_findings(
     location: RecipeLocation, context: CheckContext, output: RuleOutput, checked: Result, evidence: Evidence
 ) -> Result:
     """Return the check's result with the proof's findings. One whose cause the check has reported is left out."""
     errors = [finding for finding in checked.findings if finding.severity == ERROR]
-
-    def is_reported(rule: Rule, hit: Hit) -> bool:
-        if rule is acceptance_test_unfinished:
-            return any(error.rule == acceptance_test_unwritten.id and error.path == hit.place.path for error in errors)
-        same_place = hit.place != context.recipe.spec.root.place and any(error.place == hit.place for error in errors)
-        return hit.cause is not None and (
-            same_place or any(format_code(hit.cause) in error.message for error in errors)
-        )
-
     rules = [RULES[name] for name in PROOF_RULES if RULES[name].applies_to(context.release)]
     hits = [
-        (rule, hit) for rule in rules for hit in PROOF_RULES[rule.id](context, evidence) if not is_reported(rule, hit)
+        (rule, hit)
+        for rule in rules
+        for hit in PROOF_RULES[rule.id](context, evidence)
+        if not _is_reported(rule, hit, context, errors)
     ]
     result = build_result(location, context, output, hits).result
     result = result._replace(skipped=[skipped for skipped in result.skipped if skipped.rule not in PROOF_RULES])

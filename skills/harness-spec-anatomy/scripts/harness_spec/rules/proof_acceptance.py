@@ -67,7 +67,8 @@ def acceptance_cannot_start(context: CheckContext, evidence: Evidence) -> Iterat
             if gate.kit.start_problem == "server" and build_failed:
                 continue
             reported.add((gate.id, gate.kit.start_problem))
-            message = f"on {_TREES[trial.tree]}, {format_code(gate.target)} could not start: {gate.kit.message}"
+            why = gate.kit.message.rstrip(".")
+            message = f"on {_TREES[trial.tree]}, {format_code(gate.target)} could not start: {why}"
             yield Hit(gate.at, message, _start_remedy(context, trial, gate.kit))
 
 
