@@ -93,7 +93,7 @@ def _write_missing_tests(change: Change, context: CheckContext, entries: list[Da
                 change.create(path, unfilled_tests(suite, journeys if suite is WEB else [CONTRACT_TEST_TITLE]))
                 written.append(path)
     if written:
-        list_test_steps(change, context.project)
+        list_test_steps(change)
 
 
 def _remove_tests_with_their_prd(change: Change, dropped: list[Data], entries: list[Data]) -> None:

@@ -50,7 +50,7 @@ def acceptance_files(draft: Change, brief: Data, prds: list[str]) -> list[Genera
             entries[index][suite.key] = name
             text = unfilled_tests(suite, _test_titles(suite, increments[index]))
             tests.append(GeneratedFile(f"{FOLDER}/{name}", text, Policy.WRITE_ONCE, f"{suite.gate} test", index))
-    list_test_steps(draft, project)
+    list_test_steps(draft)
     settings = {"server": server_settings(project, brief.get("server") or dev_server(project)[0])}
     if CONTRACTS in suites:
         settings["contracts"] = contract_settings(project)

@@ -14,8 +14,6 @@ from ..write.errors import EditError
 from .recipe_files import Data
 from .time_limits import MeasuredSeconds, command_entry
 
-_FINDS_SPEC_FILES = ("vitest", "jest")
-
 
 def suites_of(brief: Data) -> list[Suite]:
     """Return the suites that a brief asks for."""
@@ -46,12 +44,9 @@ def contract_settings(project: Project) -> Data:
     return {"folder": contract_workspaces(project).get("hardhat", project.root).folder}
 
 
-def list_test_steps(change: Change, project: Project) -> None:
-    """Tell the user to write the tests, and to keep the app's own test runner away from them."""
+def list_test_steps(change: Change) -> None:
+    """Tell the user to write the tests."""
     change.left.append(
         f"replace each `unwritten()` in {FOLDER}/ with the test's steps (see `harness-spec explain acceptance`). "
         "Then try the tests with `harness-spec prove --sketch PAGE.html`"
     )
-    for runner in _FINDS_SPEC_FILES:
-        if runner in project.root.dependencies:
-            change.left.append(f"exclude {FOLDER} in the config of {runner}, which may take these tests for its own")
