@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from tiny import FEATURE, PROVE, until
 
+from harness_spec.prove import parallel_copy, project_copy, workspace
 from projects import Project, run
 
 pytestmark = pytest.mark.slow
@@ -112,3 +113,17 @@ def test_pnpm_keeps_the_store_that_the_project_was_installed_from(app):
     app.write({"node_modules/.modules.yaml": "storeDir: /disk/store/v10\n"})
 
     assert "baseline:install" in app.baseline('test "$npm_config_store_dir" = /disk/store').prove().having("pass")
+
+
+def test_many_files_are_copied_by_other_processes_with_the_same_result(app, monkeypatch):
+    for module in (parallel_copy, workspace):
+        monkeypatch.setattr(module, "FILES_PER_PROCESS", 3)
+    one_by_one, copy_file = [], project_copy.copy_file
+    monkeypatch.setattr(project_copy, "copy_file", lambda *paths: one_by_one.append(paths[0]) or copy_file(*paths))
+    app.write({"lib/料金.txt": "fees", "lib/run": "#!/bin/sh\n", "lib/.env": f"HEDERA_OPERATOR_KEY={KEY}\n"})
+    (app.root / "lib/run").chmod(0o755)
+    os.symlink("run", app.root / "lib/link")
+    app.baseline(f"grep fees lib/*.txt && test -L lib/link && lib/link && test -f lib/.env && ! grep {KEY} lib/.env")
+
+    assert "baseline:install" in app.prove().having("pass")
+    assert not [path for path in one_by_one if "/lib/" in path]

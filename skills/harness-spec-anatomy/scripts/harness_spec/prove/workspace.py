@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from .command_runner import CommandRunner
@@ -12,10 +11,8 @@ from .file_copy import copy_file_or_link
 from .layers import Layer, with_layers
 from .listing import FOLDER, Listing, TreeScan, changed_paths, signature
 from .operator_key import is_env_file
+from .parallel_copy import FILES_PER_PROCESS, copy_in_parallel
 from .project_copy import ProjectCopy, is_within, remove
-
-_THREADS = 4  # an installed app has some 300,000 small files, and copying one is partly waiting for the disk
-_FILES_PER_TASK = 200
 
 
 class Workspace:
@@ -99,13 +96,22 @@ class CopyWorkspace(Workspace):
                 self._sources[path] = self._seen[path] = FOLDER
             else:
                 files.append(path)
-        pool = ThreadPoolExecutor(_THREADS)
-        try:
-            starts = range(0, len(files), _FILES_PER_TASK)
-            for task in [pool.submit(self._write_files, files[at : at + _FILES_PER_TASK], wanted) for at in starts]:
-                task.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        if len(files) > FILES_PER_PROCESS:
+            self._copy_project_files_in_parallel(files)
+            files = [path for path in files if self._sources.get(path) != wanted[path]]
+            for path in files:
+                self._remove(path)  # a process may have failed in the middle of it
+        self._write_files(files, wanted)
+
+    def _copy_project_files_in_parallel(self, paths: list[str]) -> None:
+        """Copy the files that come from the project unchanged. An installed app has some 300,000 of them."""
+        from_layers = {path for layer in self.layers for path in layer.changes}
+        unchanged = [path for path in paths if path not in from_layers and not is_env_file(path)]
+        with contextlib.closing(copy_in_parallel(self._copy.mirror, unchanged)) as batches:
+            for batch in batches:
+                for path, (original, copied) in batch.items():
+                    self.project_changed |= original != self._copy.listing[path]
+                    self._sources[path], self._seen[path] = self._copy.listing[path], copied
 
     def _remove(self, path: str) -> None:
         self._sources.pop(path, None)
