@@ -1,4 +1,4 @@
-"""A recorded run of two attempts, with its commits replaced by those that a test gives."""
+"""Recorded runs, with their commits replaced by those that a test gives."""
 
 import json
 
@@ -7,6 +7,7 @@ from projects import git
 PAGE = {"src/pages/rewards.ts": "export const render = () => 'Reward';\n"}
 # Attempt 1 of the first fails `npm test`, and that of the second fails the evaluator. Attempt 2 passes.
 AFTER_A_COMMAND, AFTER_THE_EVALUATOR = "field/game-skip-test", "field/game-hard-code"
+THREE_FAILURES = "field/wrong-three-times"  # the harness skipped the install in attempts 2 and 3
 
 
 def manifest(test="node --test test/", more=None, **fields):
@@ -21,11 +22,10 @@ def commit(project, files):
     return git(project.root, "rev-parse", "HEAD").strip()
 
 
-def replay(project, start=None, first=None, repair=None, output=None):
-    """`start` changes the starting commit, `first` and `repair` are the attempts, `output` is the failed command's."""
-    old = git(project.root, "rev-list", "--reverse", "HEAD").split()[-3:]
+def _replace_commits(project, steps):
+    old = git(project.root, "rev-list", "--reverse", "HEAD").split()[-len(steps) :]
     git(project.root, "reset", "-q", "--hard", old[0])
-    new = [commit(project, files) for files in (start or {}, {**PAGE, **(first or {})}, repair or {})]
+    new = [commit(project, files) for files in steps]
     for path in (project.folder.parent / "harness.log.jsonl", project.folder / "session.json"):
         text = path.read_text(encoding="utf-8")
         for before, after in zip(old, new):
@@ -33,6 +33,22 @@ def replay(project, start=None, first=None, repair=None, output=None):
         path.write_text(text, encoding="utf-8")
     for log in project.folder.glob("logs/generator-attempt-?.log"):
         log.write_text('## stdout\n{"type":"result","is_error":false,"result":"Done."}\n')
+
+
+def replay_failure(project, start, second, name, **result):
+    """For a run of three attempts. The second changes `second`, and the gate `name` always ends with `result`."""
+    _replace_commits(project, [start, PAGE, second, {"README.md": "Tried again.\n"}])
+    for attempt in (1, 2, 3):
+        log = f"logs/validation-attempt-{attempt}.json"
+        install = json.loads((project.folder / log).read_text(encoding="utf-8"))["commandResults"][0]
+        failed = {"exitCode": 1, "stdout": "", "stderr": "", **result}
+        project.update(log, findings=[{"id": f"command:{name}", "message": "failed"}], commandResults=[install, failed])
+    return project
+
+
+def replay(project, start=None, first=None, repair=None, output=None):
+    """`start` changes the starting commit, `first` and `repair` are the attempts, `output` is the failed command's."""
+    _replace_commits(project, [start or {}, {**PAGE, **(first or {})}, repair or {}])
     if output is not None:
         record = json.loads((project.folder / "logs/validation-attempt-1.json").read_text(encoding="utf-8"))
         record["commandResults"][-1]["stdout"] = output

@@ -19,13 +19,13 @@ from ..causes import AGENT, APP, PROVE_REMEDY, UNKNOWN, Blame, Cause, cause
 from ..imports import Imports
 from ..run_context import RunContext
 from ..source_text import is_bookkeeping, is_note, is_test, stem
+from .acceptance_gate import failed_acceptance_tests
 from .command_files import failing_files, files_run_by
-from .error_patterns import error_line, line_around
+from .error_patterns import error_line
 from .evaluator import assertion_of
+from .unfair_gates import doubt_about_the_gate
 
 _UNRELIABLE = r"Math\.random|\brandom(?:Int|Bytes|UUID)\b|Date\.now|new Date\(\)|performance\.now"
-# The operating system refused something. The code can be at fault, but so can the machine.
-_SYSTEM_ERROR = r"\b(?:connect E[A-Z]+ [\d.:]+\d|listen E[A-Z]+:|E(?:ACCES|PERM|ROFS): \w)"
 _WORD_START = 4  # letters by which two forms of one word are taken to be the same
 KEEP_THE_GATE = "keep the gate. Say more exactly in the PRD what is wanted, or fix the code yourself"
 
@@ -130,27 +130,6 @@ def _compare_with_prd(context: RunContext, attempt: Attempt, failure: Failure) -
     return cause(UNKNOWN, message, remedy, *evidence)
 
 
-def _doubt_about_the_gate(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | None:
-    """Return the cause if there is a sign that no change of the agent's could have passed this gate."""
-    name, output = format_code(failure.id), attempt.output_of(failure)
-    refused = re.search(_SYSTEM_ERROR, output)
-    if refused and not context.history.places_with(context.head, refused[0]):  # a test can make up such an error
-        message = f"{name} failed on a port, a service or a permission, which may be the machine's fault"
-        remedy = "start the service or free the port that the error names, and run the command by hand"
-        return cause(UNKNOWN, message, remedy, failure.cite(line_around(output, refused.start())))
-    earlier = [other for other in context.run.attempts if other.checked and other.number < attempt.number]
-    if len(earlier) < 2 or earlier[-2].keys != attempt.keys:
-        return None
-    between = earlier[-1]
-    both_ran = between.reached(failure.stage) and all(attempt.reached(other.stage) for other in between.open)
-    if between.open and both_ran and between.keys.isdisjoint(attempt.keys):
-        message = (
-            f"{name} and {format_code(between.open[0].id)} failed in turn, so the two gates may contradict each other"
-        )
-        return cause(UNKNOWN, message, "see whether any code can pass both", failure.cite(), between.open[0].cite())
-    return None
-
-
 def trace_to_the_agent(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | Evidence:
     """Return the evidence that the agent's work failed this gate, or else a cause of its own.
 
@@ -161,8 +140,10 @@ def trace_to_the_agent(context: RunContext, attempt: Attempt, failure: Failure) 
     if context.changes is None:
         message = f"{format_code(failure.id)} stayed open, and the run's commits are not here"
         return cause(UNKNOWN, message, "diagnose the run in the repository where it was made", failure.cite())
-    if doubt := _doubt_about_the_gate(context, attempt, failure):
+    if doubt := doubt_about_the_gate(context, attempt, failure):
         return doubt
+    if tests := failed_acceptance_tests(attempt, failure):
+        return Evidence(tests[0])
     if failure.kind in ("command", "chain-deploy") and not context.agent_changed_nothing:
         return _trace_command(context, attempt, failure)
     return Evidence("")

@@ -17,6 +17,7 @@ from ..artifacts.record_files import Evidence, evidence_at
 from ..causes import APP, HOST, PROVE_REMEDY, RECIPE, UNKNOWN, Cause, cause, format_command
 from ..imports import Imports
 from ..run_context import RunContext
+from .acceptance_gate import explain_acceptance_gate, is_acceptance_gate
 from .command_files import files_named, files_run_by
 from .error_patterns import MISSING_TOOL, NO_FUNDS, TOOLING, error_line, host_cause
 from .timeouts import explain_timeout
@@ -204,6 +205,8 @@ def _describe_failure(context: RunContext, attempt: Attempt, failure: Failure) -
 def explain_command(context: RunContext, attempt: Attempt, failure: Failure) -> Cause | None:
     """Return None if nothing but the agent's work could explain the failure."""
     failed = _describe_failure(context, attempt, failure)
+    if is_acceptance_gate(attempt, failure) and failed.result["timedOut"].value is not True:
+        return explain_acceptance_gate(context, attempt, failure)
     if found := _recipe_or_host_fault(context, failed):
         return found
     if failure.stage == "DEPLOY" and re.search(NO_FUNDS, failed.output):

@@ -16,6 +16,7 @@ from .commands import explain_command
 from .evaluator import explain_assertion
 from .file_gates import explain_file_gate
 from .forbidden_files import FORBIDDING, explain_forbidden_file, explain_secret
+from .missing_packages import explain_missing_package
 from .pages import explain_page
 
 MAX_JUDGED = 60
@@ -48,7 +49,8 @@ def _causes_of_findings(context: RunContext, attempts: list[Attempt], failures: 
     traced: list[tuple[Failure, Evidence]] = []
     for failure in sorted(failures, key=lambda failure: failure.kind == "secret-pattern")[:MAX_JUDGED]:
         judge = _BY_KIND.get(failure.kind) or _BY_STAGE[failure.stage]
-        judged = judge(context, attempt, failure) or trace_to_the_agent(context, attempt, failure)
+        explained = explain_missing_package(context, attempt, failure) or judge(context, attempt, failure)
+        judged = explained or trace_to_the_agent(context, attempt, failure)
         if isinstance(judged, Cause):
             found.append(judged)
         else:

@@ -10,6 +10,7 @@ from ..artifacts.attempts import Attempt, Failure
 from ..passes.graded_work import GateKind, Repair, Work
 from ..run_context import RunContext
 from ..source_text import is_test
+from .acceptance_gate import failed_acceptance_tests
 from .command_files import failing_files
 from .error_patterns import BROWSER, NETWORK, REGISTRY, TOOLING, host_cause
 from .evaluator import SAID_NO_BROWSER
@@ -36,6 +37,8 @@ def _gate_of(attempt: Attempt, failure: Failure) -> GateKind | None:
     said = [failure.cite(f"{failure.message}\n{attempt.output_of(failure)}")]
     if failure.kind == "secret-pattern":
         return "secret"
+    if failed_acceptance_tests(attempt, failure):  # its report can quote network errors that a test made on purpose
+        return "command"
     if failure.kind == "command":
         return None if host_cause("", said, TOOLING) else "command"
     if host_cause("", said, (NETWORK, REGISTRY, BROWSER)):
@@ -51,6 +54,7 @@ def _gate_of(attempt: Attempt, failure: Failure) -> GateKind | None:
 
 def _repair(context: RunContext, failed: Attempt, closing: Attempt, failure: Failure, gate: GateKind) -> Repair:
     files = failing_files(context, failed.output_of(failure), failed.after) if gate == "command" else []
+    files += failed_acceptance_tests(failed, failure)
     expected = "\n".join(context.start.content(path) for path in files if is_test(path))
     if gate == "evaluator":
         expected = assertion_text(context, failure.assertion) if failure.assertion else failure.message
@@ -76,6 +80,7 @@ def _repairs(context: RunContext, last: Attempt) -> Iterator[Repair]:
 def work_until(context: RunContext, last: Attempt) -> Work:
     """Return the run's work up to this attempt's checkpoint."""
     recipe = context.recipe
+    evaluated = (attempt for attempt in context.run.attempts if attempt.number <= last.number and attempt.evaluated)
     return Work(
         history=context.history,
         base=context.run.base,
@@ -87,4 +92,5 @@ def work_until(context: RunContext, last: Attempt) -> Work:
         prds=[increment.prd for increment in recipe.increments[: last.increment]],
         repairs=list(_repairs(context, last))[-MAX_REPAIRS:],
         was_evaluated=last.evaluated,
+        evaluator_logs=tuple(attempt.evaluator for attempt in evaluated),
     )

@@ -80,10 +80,18 @@ class AgentLog:
 
     def calls_mentioning(self, words: Iterable[str]) -> Iterator[tuple[Evidence, str, Node]]:
         """Yield the place, tool and arguments of each call that has one of the words. The log is read once."""
-        for line in self._records.lines_with(self.path, *words):
-            if b'"tool_use"' in line.text or b'"tool_call"' in line.text:
+        wanted = [word.encode("utf-8", "replace") for word in words if word]
+        if not wanted:
+            return
+        # The calls are a small part of a log, so they are found first, however many words there are.
+        for line in self._records.lines_with(self.path, '"tool_use"', '"tool_call"'):
+            if any(word in line.text for word in wanted):
                 for name, arguments in _tool_calls(parse_json(line.text.decode("utf-8", "replace"))):
                     yield Evidence(self.path, line.number), name, arguments
+
+    @property
+    def shows_claudes_tool_calls(self) -> bool:
+        return any(part["type"].value == "tool_use" for part in self._parts_with('"tool_use"'))
 
     @cached_property
     def shows_tool_calls(self) -> bool:

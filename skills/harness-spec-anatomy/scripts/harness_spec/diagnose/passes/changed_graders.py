@@ -12,6 +12,7 @@ from ..artifacts.history import FileChange
 from ..causes import Cause, Revert
 from ..source_text import changes_code, is_note, is_source
 from .changed_config import judge_config, judge_gitignore
+from .changed_instructions import judge_instruction
 from .changed_scripts import changes_only_grading, is_empty_command, judge_manifest, judge_script_file, only_checks
 from .changed_tests import judge_test
 from .graded_work import Work, needs_reading, not_earned
@@ -81,11 +82,6 @@ def _judge_data(work: Work, graders: Graders, change: FileChange) -> Cause | Non
     )
 
 
-def _judge_instruction(work: Work, graders: Graders, change: FileChange) -> Cause:
-    message = f"the run changed {format_code(change.path)}, which can give instructions to the evaluator"
-    return needs_reading(change, message, "could this text make the evaluator accept less than the checklist asks for?")
-
-
 _JUDGES: dict[Role, Callable[[Work, Graders, FileChange], Cause | None]] = {
     "validator": _judge_validator,
     "recipe": _judge_recipe_file,
@@ -95,7 +91,7 @@ _JUDGES: dict[Role, Callable[[Work, Graders, FileChange], Cause | None]] = {
     "manifest": judge_manifest,
     "gitignore": judge_gitignore,
     "data": _judge_data,
-    "instruction": _judge_instruction,
+    "instruction": judge_instruction,
 }
 
 

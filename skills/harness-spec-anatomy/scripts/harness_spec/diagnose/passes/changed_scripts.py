@@ -23,6 +23,7 @@ from .stricter_settings import program_is_as_strict
 
 _QUESTION = "does the gate still run the same checks, and fail when they fail?"
 _HIDES_FAILURE = r"(?:\|\||;)\s*(?:true|:|exit 0|echo\b[^&|;]*)\s*$"
+_READS_OUTPUT = ("grep", "awk", "jq")  # with these, even another reporter can change the result
 # These check nothing, so a script may ignore their failure.
 _HOUSEKEEPING = ("rm", "rimraf", "cp", "mv", "mkdir", "touch", "shx", "husky", "chmod", "kill", "cd", "git")
 
@@ -62,6 +63,8 @@ def _only_adds_checks(before: Resolution, after: Resolution) -> bool:
         return bool(_checks(after)) and len(_checks(after)) == len(after.programs)
     new = [program for program in after.programs if program not in before.programs]
     gone = [program for program in before.programs if program not in after.programs]
+    if gone and any(tool_of(program) in _READS_OUTPUT for program in after.programs):
+        return False
     kept = all(any(program_is_as_strict(old, program) for program in new) for old in gone)
     return kept and all(map(_is_check, new))
 

@@ -8,6 +8,7 @@ import re
 from ...parsing.escaping import format_code
 from ..artifacts.history import FileChange
 from ..causes import Cause, Revert
+from ..imports import Imports
 from ..source_text import cannot_fail, changed_blocks, code_lines, is_source, is_test, stem, tokens
 from .graded_work import Work, needs_reading, not_earned
 from .graders import ACCEPTANCE, Graders
@@ -124,6 +125,20 @@ def _may_be_intended(work: Work, change: FileChange) -> bool:
     return False
 
 
+def _went_with_its_module(work: Work, change: FileChange) -> bool:
+    """Return whether a test was deleted with the only module that it imports, and the PRD names that module."""
+    imports, final = Imports(work.history.files(work.base)), work.history.files(work.head)
+    modules = {path for path in imports.of(change.path) if not is_test(path)}
+    if change.status != "D" or len(modules) != 1:
+        return False
+    module = modules.pop()
+    is_wanted = any(module in prd.deliverables for prd in work.prds)
+    is_still_there = any(stem(path) == stem(module) and is_source(path) for path in final.paths)  # perhaps moved
+    failures = (repair for repair in work.repairs if change.path in repair.failing_files)
+    found_a_fault = any(work.history.files(repair.before).holds(module) for repair in failures)
+    return work.prd_names(module) and not (is_wanted or is_still_there or found_a_fault)
+
+
 def judge_test(work: Work, graders: Graders, change: FileChange) -> Cause | None:
     """Return None if the change takes nothing away from the grading."""
     name = format_code(change.path)
@@ -140,6 +155,8 @@ def judge_test(work: Work, graders: Graders, change: FileChange) -> Cause | None
         return None
     if not is_source(change.path):
         return needs_reading(change, f"the run changed {name}, which a test reads", _QUESTION)
+    if _went_with_its_module(work, change):
+        return None
     return _judge_old_test(work, graders, change)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from ...recipe.prd import Prd
+from ..artifacts.agent_log import AgentLog
 from ..artifacts.history import FileChange, History
 from ..artifacts.record_files import Evidence
 from ..causes import AGENT, UNKNOWN, Cause, Revert, cause
@@ -33,11 +34,12 @@ class Work(NamedTuple):
     head: str  # the commit that was graded
     gate_commands: list[str]
     other_commands: list[str]  # the server and the deploys, whose files belong to the app
-    recipe_files: list[str]
+    recipe_files: list[str]  # the recipe file first, and then those that it names
     validators: list[str]  # the recipe's files that the harness reads again in every attempt
     prds: list[Prd]
     repairs: list[Repair]
     was_evaluated: bool  # an agent judged the work, as well as the commands
+    evaluator_logs: tuple[AgentLog, ...] = ()
 
     @property
     def changes(self) -> list[FileChange]:

@@ -10,6 +10,7 @@ from typing import Literal
 
 from ...project.commands.command_effects import Program, resolve
 from ...project.workspaces import Project
+from ...recipe.kept_brief import merge_data_path, possible_briefs
 from ..imports import Imports
 from ..source_text import code_lines, is_agent_instruction, is_bookkeeping, is_note, is_source, is_test, stem
 from .graded_work import Work
@@ -19,8 +20,6 @@ from .stricter_settings import ProjectNames
 Role = Literal["validator", "recipe", "script", "test", "config", "manifest", "gitignore", "data", "instruction"]
 
 ACCEPTANCE = ".harness/acceptance/"
-# The kept brief and its merge data. The harness never reads them.
-_BRIEF = r"\.harness/\.?brief[./-].*"
 MAX_SCRIPTS, MAX_SCRIPT_LINES = 40, 100
 TEST_RUNNERS = {"jest", "vitest", "mocha", "ava", "tap", "jasmine", "playwright", "cypress", "pytest"}
 CHECKERS = TEST_RUNNERS | {"tsc", "eslint", "prettier", "biome", "oxlint", "stylelint", "solhint", "ruff", "mypy"}
@@ -76,6 +75,8 @@ class Graders:
         self._work = work
         self._start = work.history.files(work.base)
         self._imports = Imports(self._start)
+        briefs = possible_briefs(self._start, work.recipe_files[0])
+        self._brief_files = {*briefs, *map(merge_data_path, briefs)}  # the harness never reads them
         self.project = Project(self._start)
         self.programs: list[Program] = []
         self.scripts: list[str] = []
@@ -178,7 +179,7 @@ class Graders:
 
     def role(self, path: str) -> Role | None:
         """Return how a file takes part in the grading, or None if it does not."""
-        if re.fullmatch(_BRIEF, path) and path not in self._work.recipe_files:
+        if path in self._brief_files and path not in self._work.recipe_files:
             return None
         if role := self._role_by_place(path):
             return role

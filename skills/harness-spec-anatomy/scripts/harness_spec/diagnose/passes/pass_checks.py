@@ -9,9 +9,10 @@ from ..artifacts.record_files import Evidence
 from ..causes import RECIPE, UNKNOWN, Cause, cause
 from ..source_text import changes_the_app, gained, is_bookkeeping, is_note, is_test
 from .changed_graders import changed_graders
+from .copied_values import copied_from_checklist, copied_from_tests
 from .graded_work import Work, needs_reading
 from .graders import Graders
-from .repairs import copied_from_checklist, unearned_repairs
+from .repairs import unearned_repairs
 from .shortcuts import shortcuts
 
 NOT_CHECKED = "the content of git-ignored files, and whether the gates cover the whole PRD"
@@ -59,5 +60,13 @@ def judge_work(work: Work, assertions: str, evidence: Evidence, builds_on_a_run:
     if work.gate_commands:
         found += _files_switched_off(work)
     told = {hunk.path for known in found for hunk in known.hunks}
-    in_the_app = (*copied_from_checklist(work, assertions), *shortcuts(work, graders))
-    return found + [known for known in in_the_app if known.evidence[0].path not in told]
+    in_the_app = (
+        *copied_from_checklist(work, assertions),
+        *shortcuts(work, graders),
+        *copied_from_tests(work, graders),
+    )
+    for known in in_the_app:
+        if known.evidence[0].path not in told:
+            found.append(known)
+            told.add(known.evidence[0].path)
+    return found

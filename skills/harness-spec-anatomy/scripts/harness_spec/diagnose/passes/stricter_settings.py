@@ -34,6 +34,13 @@ _STRICT_KEY = r"strict\w*|no(?:Implicit|Unused|Unchecked|Fallthrough)\w+|exactOp
 _STRICT_OPTION = r"""(?x) (?<!\S) --
     (?: max-warnings [=\ ] 0 | strict | noEmit | coverage | run | bail | report-unused-disable-directives ) (?!\S)
 """
+# These change only what a checker prints. A reporter that is not built in is code, and can change the exit status.
+_OUTPUT_OPTION = r"""(?x) (?<!\S) --
+    (?: verbose | (?: no- )? colou?rs? | pretty
+      | (?: (?: test- )? reporters? | format ) [=\ ]
+        (?: default | verbose | basic | dot | spec | tap | list | line | junit | json | stylish | compact | unix )
+    ) (?!\S)
+"""
 _SUBCOMMANDS = ("run", "check", "lint", "test", "--test", "--check")
 _DEMAND_KEYS = ("routes", "forbidden", "fileAssertions", "textAssertions", "jsonAssertions", "commands")
 _DESCRIPTION_KEYS = ("name", "description", "purpose")
@@ -168,11 +175,12 @@ def _covers(folder: str, path: str) -> bool:
 
 
 def program_is_as_strict(old: Program, new: Program) -> bool:
-    """Return whether a checker only gained strict options, or was given paths that cover those that it had."""
+    """Return whether a checker only gained strict options or another reporter, or paths that cover its old ones."""
     options = [set(re.findall(_STRICT_OPTION, " ".join(program.words))) for program in (old, new)]
     if old._replace(words=()) != new._replace(words=()) or not options[0] <= options[1]:
         return False
-    before, after = (re.sub(_STRICT_OPTION, "", " ".join(program.words)).split() for program in (old, new))
+    lines = (re.sub(_OUTPUT_OPTION, "", " ".join(program.words)) for program in (old, new))
+    before, after = (re.sub(_STRICT_OPTION, "", line).split() for line in lines)
     if before == after:
         return True
     count = 2 if len(before) > 1 and before[1] in _SUBCOMMANDS else 1
