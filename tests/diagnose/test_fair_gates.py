@@ -100,8 +100,8 @@ def test_the_blame_for_the_acceptance_gate(recorded, tmp_path, is_written, statu
 
 
 def test_a_later_update_keeps_a_fix(recorded, tmp_path):
-    result = {"command": "npm run build", "exitCode": None, "timedOut": True, "durationMs": 600_000}
-    project = replay_failure(recorded(THREE_FAILURES), generated(tmp_path), {}, "build", **result)
+    result = {"command": "npm run lint", "exitCode": None, "timedOut": True, "durationMs": 600_000}
+    project = replay_failure(recorded(THREE_FAILURES), generated(tmp_path), {}, "lint", **result)
     before = (project.root / COMMANDS).read_text()
 
     found = project.diagnose("--fix")
