@@ -126,3 +126,15 @@ def test_the_fake_mirror_node():
     done = subprocess.run(["node", FIXTURES / "mirror.test.cjs"], env=environment, capture_output=True, text=True)
 
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_short_report_of_a_gate_that_cannot_start_keeps_both_ends_of_the_output(kit):
+    message = "\n".join(["first line", *["noise"] * 500, "Error: the cause", *["    at frame (a.js:1:1)"] * 100])
+    result = {"status": "cannot-start", "message": message}
+    script = 'process.stdout.write(require("./gate/report.cjs").shortReport(JSON.parse(process.argv[1])))'
+
+    report = subprocess.check_output(["node", "-e", script, json.dumps(result)], cwd=kit.kit, encoding="utf-8")
+
+    assert len(report) <= 1200
+    assert report.startswith("The acceptance tests could not start. first line")
+    assert report.endswith("Error: the cause")

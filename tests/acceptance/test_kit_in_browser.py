@@ -111,6 +111,7 @@ def test_skipped_empty_and_unwritten_tests_do_not_pass(web_kit):
         ('test("a", () => {', "node app.cjs", "tests", "01-part.spec.cjs"),
         ('test.only("a", () => {});', "node app.cjs", "tests", ".only"),
         ('test("a", () => {});', "echo no production build && exit 1", "server", "no production build"),
+        ('test("a", () => {});', "echo 'no key'; yes '    at frame' | head -300; exit 1", "server", "printed:\nno key"),
     ],
 )
 def test_a_broken_test_file_or_server_cannot_start(web_kit, text, command, reason, said):
@@ -149,3 +150,21 @@ def test_a_gate_that_is_stopped_stops_the_server(web_kit):
     assert gate.returncode == 2
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("localhost", int(port.read_text())))
+
+
+def test_goto_waits_for_reacts_controls_but_not_for_a_link_in_raw_html(web_kit):
+    page = """<p><b><a href="/">link</a></b></p><button>Load</button><script>
+        window.__next_f = [];
+        document.querySelector("p").__reactProps$1 = { dangerouslySetInnerHTML: {} };
+        setTimeout(() => { document.querySelector("button").__reactProps$1 = {}; }, 500);
+        setTimeout(() => { window.waitedInVain = true; }, 9500);
+    </script>"""
+    test = """test("a", async ({ page }) => {
+        await page.goto("/");
+        const seen = await page.evaluate(() => [document.querySelector("button").__reactProps$1, window.waitedInVain]);
+        expect(seen).toEqual([{}, undefined]);
+    });"""
+
+    run = web_kit.set_up(IMPORT + test).run(sketch=web_kit.write("page.html", page))
+
+    assert run.outcomes == {"a": "passed"}

@@ -16,6 +16,7 @@ from .command_runner import CommandResult, CommandRunner
 
 SWITCH_PREFIX = "HARNESS_ACCEPTANCE_"
 _MAX_TEXT = 600
+_MAX_START_MESSAGE = 1200  # as in the kit's report, so that the server's output is shown whole
 _MAX_CALLS = 6
 _MAX_NAMED_TESTS = 30
 # By the kit's reason. The recipe is not at fault for these, so the proof is only partial.
@@ -45,7 +46,7 @@ def _read_test(test: Node, clean: Callable[[str], str]) -> TestResult:
     details = [test["error"].string]
     if test["calls"].type == "list":
         details.append(f"Mirror calls: {_describe_calls(test['calls'].items)}")
-    for label, key in (("Page error", "pageErrors"), ("Blocked hosts", "blockedHosts")):
+    for label, key in (("Page error", "pageErrors"), ("Blocked outside servers", "blockedHosts")):
         if test[key].items:
             details.append(f"{label}: {', '.join(item.string for item in test[key].items[:3])}")
     if page := test["page"].string:
@@ -56,11 +57,12 @@ def _read_test(test: Node, clean: Callable[[str], str]) -> TestResult:
 
 
 def _read_result(root: Node, scrub: Callable[[str], str]) -> KitResult:
-    def clean(text: str) -> str:
-        return clip(" | ".join(line.strip() for line in scrub(text).splitlines() if line.strip()), _MAX_TEXT)
+    def clean(text: str, length: int = _MAX_TEXT) -> str:
+        return clip(" | ".join(line.strip() for line in scrub(text).splitlines() if line.strip()), length)
 
     tests = tuple(_read_test(test, clean) for test in root["tests"].items)
-    return KitResult(tests, root["seed"].string, root["reason"].string, clean(root["message"].string))
+    message = clean(root["message"].string, _MAX_START_MESSAGE)
+    return KitResult(tests, root["seed"].string, root["reason"].string, message)
 
 
 def run_kit(runner: CommandRunner, line: str, seconds: float, switches: Mapping[str, str]) -> KitRun:

@@ -12,6 +12,16 @@ const OUTCOME_TEXTS = {
 const cut = (text, length) => (text.length > length ? `${text.slice(0, Math.max(0, length - 1))}…` : text);
 const isFailure = (test) => !["passed", "not-run"].includes(test.outcome);
 
+/** Shortens a program's output. Stack frames go first, then the middle, because the cause may be at either end. */
+function shortenOutput(output, length) {
+  const text = output
+    .split("\n")
+    .filter((line) => line.trim() && !/^\s+at /.test(line))
+    .join("\n");
+  const half = Math.floor((length - 1) / 2);
+  return text.length > length ? `${text.slice(0, half)}…${text.slice(-half)}` : text;
+}
+
 function describeCall({ from, method, url, status, unsupported }) {
   const { hostname, pathname, search } = new URL(url);
   const answer = unsupported ? "NOT SUPPORTED by the fake mirror node" : status;
@@ -67,7 +77,7 @@ function fullReport(result) {
       lines.push(`Note on "${test.title}": ${describeCalls(unsupported)}`);
   }
   const blockedHosts = new Set(result.tests.filter(isFailure).flatMap((test) => test.blockedHosts ?? []));
-  if (blockedHosts.size > 0) lines.push("", `Blocked hosts: ${[...blockedHosts].join(", ")}`);
+  if (blockedHosts.size > 0) lines.push("", `Blocked outside servers: ${[...blockedHosts].join(", ")}`);
   if (result.status === "failed" && result.serverLog) lines.push("", `Server log: ${result.serverLog}`);
   return lines.join("\n");
 }
@@ -75,7 +85,8 @@ function fullReport(result) {
 /** Returns a report that the harness passes on whole: the first failures in detail, and the others by name. */
 function shortReport(result) {
   const full = fullReport(result);
-  if (full.length <= MAX_SUMMARY || result.status !== "failed") return cut(full, MAX_SUMMARY);
+  if (full.length <= MAX_SUMMARY) return full;
+  if (result.status !== "failed") return shortenOutput(full, MAX_SUMMARY);
   const failures = result.tests.filter(isFailure);
   const head = headLines(result).join("\n");
   const shown = failures.slice(0, Math.max(1, Math.floor((MAX_SUMMARY - head.length) / MIN_PER_FAILURE)));
@@ -85,4 +96,4 @@ function shortReport(result) {
   return [head, ...shown.map((test) => fit(failureLines(test), room)), ...tail].join("\n");
 }
 
-module.exports = { fullReport, shortReport };
+module.exports = { fullReport, shortReport, shortenOutput };

@@ -28,10 +28,12 @@ async function runChild({ args, cwd, env, job, reason }) {
       child.kill("SIGINT"); // Playwright stops the app's server on this signal only.
     });
   }
-  await once(child, "exit");
+  const [status, signal] = await once(child, "exit");
   if (stopped) throw new CannotStart("stopped", "They were stopped before they ended.");
-  if (!fs.existsSync(outcomeFile(job)))
-    throw new CannotStart(reason, stripVTControlCharacters(fs.readFileSync(logFile, "utf8")).trim());
+  if (!fs.existsSync(outcomeFile(job))) {
+    const output = stripVTControlCharacters(fs.readFileSync(logFile, "utf8"));
+    throw new CannotStart(reason, `The test runner ended with ${signal ?? `exit status ${status}`}.\n${output}`.trim());
+  }
   const outcome = JSON.parse(fs.readFileSync(outcomeFile(job), "utf8"));
   if (outcome.reason) throw new CannotStart(outcome.reason, outcome.message);
   return outcome;

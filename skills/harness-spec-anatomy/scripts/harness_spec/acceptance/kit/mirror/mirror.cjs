@@ -13,7 +13,7 @@ const { Random } = require("./random.cjs");
 const { answerFromLedger } = require("./routes.cjs");
 
 const MIRROR_HOST = /^(testnet|mainnet|previewnet)(?:-public)?\.mirrornode\.hedera\.com$/;
-// Every page of Scaffold HBAR asks this host for the price of HBAR, and logs an error if it gets no answer.
+// Every page of Scaffold HBAR asks this server for the price of HBAR, and logs an error if it gets no answer.
 const PRICE_HOST = "api.coingecko.com";
 const HEADERS = {
   "access-control-allow-origin": "*",
@@ -26,7 +26,7 @@ const HEADERS = {
 class Mirror {
   /** The requests to the mirror node so far: `{ from, method, url, status, unsupported }`. */
   calls = [];
-  /** The other outside hosts that the app tried to reach. */
+  /** The other outside servers that the app tried to reach. */
   blockedHosts = new Set();
   #seed;
   #testName;
@@ -109,7 +109,7 @@ class Mirror {
   }
 
   /**
-   * Sets the answer for a path of the mirror node, a full URL of any host, or a pattern that is tested on the URL.
+   * Sets the answer for a path of the mirror node, a full URL of any server, or a pattern that is tested on the URL.
    * `body` is JSON, a text, or a function that takes `{ method, url, body }` and returns one. The newest reply wins.
    */
   reply(target, body, { status = 200 } = {}) {

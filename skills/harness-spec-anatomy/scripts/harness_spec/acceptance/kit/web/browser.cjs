@@ -5,7 +5,7 @@ const path = require("node:path");
 const { LOCAL_HOSTS } = require("./hosts.cjs");
 
 const NO_BROWSER = "NoBrowser";
-// Routing does not see WebSockets or prefetching. With these flags they reach no outside host either.
+// Routing does not see WebSockets or prefetching. With these flags they reach no outside server either.
 const OFFLINE_FLAGS = [
   "--no-proxy-server",
   `--host-resolver-rules=MAP * ~NOTFOUND, ${LOCAL_HOSTS.map((host) => `EXCLUDE ${host}`).join(", ")}`,

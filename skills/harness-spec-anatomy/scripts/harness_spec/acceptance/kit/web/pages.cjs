@@ -13,8 +13,12 @@ function hideRouteAnnouncer() {
 /** In the page: tells whether React has taken over the controls. Before that, typing and clicks are lost. */
 function isHydrated() {
   if (!window.__next_f && !window.__NEXT_DATA__) return true;
+  const propsOf = (element) => element[Object.keys(element).find((key) => key.startsWith("__reactProps"))];
+  // React never takes over HTML that the app inserts as text, such as a link in rendered Markdown.
+  const isInRawHtml = ({ parentElement: parent }) =>
+    parent && (propsOf(parent)?.dangerouslySetInnerHTML || isInRawHtml(parent));
   const controls = [...document.querySelectorAll("a, button, input, select, textarea")];
-  return controls.every((control) => Object.keys(control).some((key) => key.startsWith("__reactProps")));
+  return controls.every((control) => propsOf(control) || isInRawHtml(control));
 }
 
 /** Makes `goto` and `reload` wait for hydration, unless the test chose what to wait for. */

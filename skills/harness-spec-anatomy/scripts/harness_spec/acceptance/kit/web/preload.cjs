@@ -1,4 +1,4 @@
-// Loaded into the app's server by NODE_OPTIONS. Sends every connection to an outside host to the fake instead.
+// Loaded into the app's server by NODE_OPTIONS. Sends every connection to an outside server to the fake instead.
 // It works on sockets, so it covers fetch, node:https and the libraries that are built on them.
 "use strict";
 const fs = require("node:fs");

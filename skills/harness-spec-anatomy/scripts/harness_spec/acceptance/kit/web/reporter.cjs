@@ -2,13 +2,15 @@
 "use strict";
 const path = require("node:path");
 const { stripVTControlCharacters } = require("node:util");
+const { shortenOutput } = require("../gate/report.cjs");
 const { writeOutcome } = require("../gate/runner.cjs");
 const { KIT } = require("../gate/settings.cjs");
 const { UNWRITTEN } = require("../gate/unwritten.cjs");
 const { NO_BROWSER } = require("./browser.cjs");
 const { AFTER_FAILURE } = require("./first-failure.cjs");
 
-const MAX_SERVER_LOG = 800;
+const MAX_KEPT_LOG = 100_000;
+const MAX_SHOWN_LOG = 800;
 
 const hasExpect = (steps) => steps.some((step) => step.category === "expect" || hasExpect(step.steps));
 const errorNamed = (result, name) => result?.errors.find((error) => error.message?.startsWith(`${name}:`));
@@ -78,7 +80,7 @@ class Reporter {
   onStdOut(chunk, test) {
     if (test) return;
     const text = stripVTControlCharacters(String(chunk)).replaceAll("[WebServer] ", "");
-    this.#serverLog = (this.#serverLog + text).slice(-MAX_SERVER_LOG);
+    this.#serverLog = (this.#serverLog + text).slice(-MAX_KEPT_LOG);
   }
 
   onStdErr(chunk, test) {
@@ -86,10 +88,11 @@ class Reporter {
   }
 
   onEnd() {
-    writeOutcome(this.#startProblem() ?? { tests: this.#tests.map(describeTest), serverLog: this.#serverLog.trim() });
+    const serverLog = shortenOutput(this.#serverLog, MAX_SHOWN_LOG).trim();
+    writeOutcome(this.#startProblem(serverLog) ?? { tests: this.#tests.map(describeTest), serverLog });
   }
 
-  #startProblem() {
+  #startProblem(serverLog) {
     const noBrowser = this.#tests.map((test) => errorNamed(test.results[0], NO_BROWSER)).find(Boolean);
     if (noBrowser) return { reason: "browser", message: plain(noBrowser).replace(`${NO_BROWSER}: `, "") };
     const [error] = this.#errors;
@@ -105,9 +108,10 @@ class Reporter {
     }
     if (inTests) return inTests;
     if (!plain(error).includes("webServer")) return { reason: "tests", message: plain(error) };
+    const printed = serverLog ? `It printed:\n${serverLog}` : "It printed nothing. Is the app built?";
     return {
       reason: "server",
-      message: `The app's server did not listen on the port in PORT. Is the app built?\n${plain(error)}\n${this.#serverLog.trim()}`,
+      message: `The app's server did not listen on the port in PORT. ${printed}\n${plain(error)}`,
     };
   }
 }
