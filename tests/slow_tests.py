@@ -7,6 +7,7 @@ import pytest
 
 SLOW = (
     "edit/test_changing_ones_mind.py::test_a_full_recipe_stays_clean_through_any_order_of_edits",
+    "edit/test_edits_with_brief.py",
     "edit/test_new.py::test_new_then_check_is_clean_without_even_a_note",
     "diagnose/test_diagnosed_bad_input.py::test_any_",
     "diagnose/test_diagnosed_recordings.py::test_ending_trust_and_first_blame",
@@ -19,6 +20,7 @@ SLOW = (
 
 # Cheap tests that stay quick although SLOW covers them, so that the quick tests touch every area.
 QUICK = (
+    "edit/test_edits_with_brief.py::test_rename_route_changes_the_value_and_spares_the_mirror_node",
     "edit/test_new.py::test_new_then_check_is_clean_without_even_a_note[chain-yarn-3-scaffold]",
     "diagnose/test_diagnosed_recordings.py::test_ending_trust_and_first_blame[v3/C4]",
     "eval_suite/test_eval_replies.py",

@@ -152,3 +152,12 @@ def test_migrate_carries_a_recipe_over_deletes_nothing_and_lists_the_rest(empty)
     assert f"specs/tip-jar.md:{empty.read(PRD).splitlines().index('## Checks') + 1} lists the recipe's gates" in ran.out
     assert run("check", empty.root / FILE).status == 0
     assert run("migrate", empty.root, "--to", "3.x").status == 0 and empty.snapshot() == after
+
+
+def test_a_refused_edit_points_at_the_kept_brief(app):
+    app.brief("new", brief())
+
+    ran = app.edit("rename-route", "/tips", "/gifts")
+
+    assert ran.status == 2
+    assert "edit its kept brief (`specs/tip-jar.brief.yaml`) and run `harness-spec update`" in ran.err

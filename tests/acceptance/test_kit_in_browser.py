@@ -26,7 +26,7 @@ NEWEST = 'await expect(page.getByTestId("row").first()).toHaveText(topic.message
 
 @pytest.fixture
 def outside():
-    """A listener of our own, at a loopback address that the kit takes for an outside host."""
+    """A listener of our own, at a loopback address that the kit takes for an outside server."""
     with socket.socket() as listener:
         try:
             listener.bind(("127.0.0.2", 0))

@@ -386,3 +386,10 @@ def test_unset_funding_does_not_come_back_with_an_update(empty):
     update(shop)
 
     assert "fundingHbar" not in shop.read(SPEC)
+
+
+def test_disabling_a_stage_leaves_no_notice_about_assertions(shop):
+    said = edit(shop, "disable", "evaluate") + update(shop)
+
+    assert "turned EVALUATE off" in said
+    assert "assertions were not written" not in said

@@ -64,7 +64,11 @@ def test_clean_sketch_runs_no_command_and_writes_nothing(app, browser, runs):
     before = files_of(app)
     status, out, err = run("prove", app.root, *sketch(app))
     assert status == 0, out
-    assert "2 test(s)" in out and "as it should, in `01-tips.spec.cjs`" in out and "Not tried: the app" in out
+    assert "`See tips` fails, as it should, in `01-tips.spec.cjs`" in out and "Not tried: the app" in out
+    assert out.endswith(
+        "this result is about the acceptance tests alone: 2 of 2 passed on the sketch\ncheck-spec: OK\n"
+    )
+    assert "stages that will run" not in out
     assert len(out + err) <= 1200  # the skill reads all of it
     assert runs.take() == [] and files_of(app) == before
 
@@ -125,7 +129,8 @@ def test_reference_fake_and_decoy_share_their_builds_and_are_kept(app, browser, 
     today = proved.gates()["command:acceptance"]
     assert today["expected"] and "fails 1 of 1 tests: `See tips`" in today["detail"]
     assert proved.data["trials"][-1]["stopped_by"] == ["command:acceptance"]
-    assert proved.data["decoy"] == {"noticed": ["01-tips.spec.cjs"], "missed": [], "problem": ""}
+    noticed = {"noticed": ["01-tips.spec.cjs"], "noticed_by": ["See tips"]}
+    assert proved.data["decoy"] == {**noticed, "missed": [], "problem": ""}
     again = app.prove(*flags)
     assert (again.data["decoy"], runs.take()) == (proved.data["decoy"], [])
     assert "reference: the decoy: reused" in again.log

@@ -70,7 +70,9 @@ def outputs(tmp_path, monkeypatch):
 def test_one_create_reads_at_most_20000_characters(outputs):
     assert PROVE in COMMANDS
     assert {"explain brief", "explain acceptance", "explain cold-read", "new -"} <= set(outputs)
-    assert len(SKILL) + sum(map(len, outputs.values())) + MAX_SKETCH_REPORT <= MAX_CHARACTERS
+    characters = len(SKILL) + sum(map(len, outputs.values())) + MAX_SKETCH_REPORT
+    print(f"one create reads {characters:,} characters")
+    assert characters <= MAX_CHARACTERS
 
 
 def test_the_last_command_gives_the_start_command_for_the_hand_off(outputs):
@@ -92,3 +94,18 @@ def test_the_sketch_passes_with_a_short_report(tmp_path, monkeypatch):
 
     assert result.status == 0, result
     assert len(result.out + result.err) <= MAX_SKETCH_REPORT
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("outputs")
+def test_the_short_plan_says_each_thing_once(monkeypatch):
+    shutil.rmtree("node_modules")
+    monkeypatch.setenv("PATH", os.defpath)
+    plan = run("plan", "--short").out
+
+    assert plan.count("check-spec: partial") == 1
+    assert re.search(r"Fails today.*", plan)[0].count("tips/page.tsx") == 1
+
+
+def test_the_cold_read_comes_before_the_tests():
+    assert COMMANDS.index("explain cold-read") < COMMANDS.index("explain acceptance")

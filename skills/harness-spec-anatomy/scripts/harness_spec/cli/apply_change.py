@@ -9,7 +9,8 @@ from collections.abc import Callable
 
 from ..edit.write.change import Change
 from ..edit.write.errors import EditError
-from ..parsing.escaping import safe_line
+from ..parsing.escaping import format_list, safe_line
+from ..recipe.kept_brief import kept_briefs
 from ..releases.known_releases import SUCCESSOR_FILE
 from ..report.check_output import finding_lines, stages_line
 from ..rule_api.hits import Trait
@@ -31,6 +32,16 @@ def _summary_lines(change: Change, hidden: Trait) -> list[str]:
     return lines
 
 
+def _successor_refusal(change: Change) -> EditError:
+    remedy = "edit its spec, or add one with `harness-spec new BRIEF`"
+    if briefs := kept_briefs(change.files, change.location.spec):
+        remedy = (
+            f"to change a journey, route or increment, edit its kept brief ({format_list(briefs)}) "
+            "and run `harness-spec update`"
+        )
+    return EditError(f"this project is on hedera-harness 3.x, which has no recipe; {remedy}")
+
+
 def apply_change(
     arguments: Namespace, make: Callable[[Change], None], *, hidden: Trait = Trait.NONE, any_harness: bool = False
 ) -> int:
@@ -44,10 +55,7 @@ def apply_change(
     try:
         with Change(arguments.opened_roots[0].location) as change:
             if change.location.spec == SUCCESSOR_FILE and not any_harness:
-                raise EditError(
-                    "this project is on hedera-harness 3.x, which has no recipe; "
-                    "edit its spec, or add one with `harness-spec new BRIEF`"
-                )
+                raise _successor_refusal(change)
             make(change)
             summary = _summary_lines(change, hidden)
             if not arguments.diff:

@@ -90,7 +90,7 @@ def _command_lesson(run: Run, result: Node) -> str | None:
     if re.search(MISSING_TOOL.pattern, output):
         return f"{command} needs a program that was not installed."
     if re.search(NETWORK.pattern, output):
-        return f"{command} needs an outside host that could not be reached."
+        return f"{command} needs an outside server that could not be reached."
     return f"{command} failed before any change." if result in run.baseline else None
 
 
@@ -100,7 +100,7 @@ def _page_lesson(visit: Node) -> str:
     if not errors or positive_number(visit["statusCode"]) >= 400:
         return ""
     all_from_outside = all(re.search(NETWORK.pattern, error) for error in errors)
-    when = "when outside hosts cannot be reached" if all_from_outside else "on its last visit"
+    when = "when outside servers cannot be reached" if all_from_outside else "on its last visit"
     return f"The page {format_code(visit['path'].string)} logged a console error {when}, which fails SMOKE."
 
 

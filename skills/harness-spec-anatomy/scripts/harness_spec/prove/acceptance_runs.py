@@ -104,6 +104,6 @@ def run_decoy(runner: CommandRunner, title: str, passed: GateOutcome, seconds: f
         return Decoy(problem="it timed out" if finished.timed_out else "the kit gave no result")
     if result.start_problem:
         return Decoy(problem=result.message)
-    noticed = {test.file for test in result.failed}
+    noticed = {test.file: test.title for test in result.failed}
     files = dict.fromkeys(test.file for test in result.tests)
-    return Decoy([file for file in files if file in noticed], [file for file in files if file not in noticed])
+    return Decoy(list(noticed), [file for file in files if file not in noticed], noticed_by=list(noticed.values()))

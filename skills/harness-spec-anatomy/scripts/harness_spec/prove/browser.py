@@ -46,7 +46,7 @@ class Visit(NamedTuple):
     timed_out: bool = False
     rendered: bool | None = None  # None without a browser
     characters: int = 0
-    errors: Sequence[Sequence[str]] = ()  # each console error, with the outside host that it is about or ""
+    errors: Sequence[Sequence[str]] = ()  # each console error, with the outside server that it is about or ""
     forbidden: Sequence[str] = ()
     icon_status: int = 0  # of `/favicon.ico`, where the harness's browser would ask for it and get an error
     load_seconds: float = 0

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..parsing.escaping import escape_markdown, format_list, safe_line
-from ..report.check_output import finding_line, result_lines, verdict_line
+from ..parsing.escaping import escape_markdown, format_code, format_list, safe_line
+from ..report.check_output import caveats, finding_line, result_lines, verdict_line
 from ..report.sections import Section, findings_section, section_markdown, section_text
 from ..rule_api.proof_evidence import FAIL, NOT_RUN, PASS, Evidence, GateOutcome, Trial
 from ..rule_api.proof_rule_helpers import PROOF_RULES
@@ -38,8 +38,10 @@ def _section(trial: Trial, evidence: Evidence) -> Section:
         stops = [gate.id for gate in evidence.gates_that_stop(trial)]
         remarks.append(f"Stopped by {format_list(stops)}." if stops else "No gate was seen to stop this fake.")
     elif evidence.decoy and evidence.decoy.noticed and trial is evidence.honest_trials[-1]:
-        files = format_list(evidence.decoy.noticed, len(evidence.decoy.noticed))
-        remarks.append(safe_line(f"The decoy: with other mirror data a test fails, as it should, in {files}."))
+        remarks += [
+            safe_line(f"The decoy: with other mirror data {format_code(test)} fails, as it should, in `{file}`.")
+            for file, test in zip(evidence.decoy.noticed, evidence.decoy.noticed_by)
+        ]
     return Section(title, ("stage", "gate", "result", "time", "detail"), list(map(_row, trial.gates)), remarks)
 
 
@@ -66,6 +68,13 @@ def _sections(proof: Proof) -> list[Section]:
     return [*earlier, last._replace(remarks=[*last.remarks, *_remarks(proof)])]
 
 
+def _sketch_summary(proof: Proof, sketch: Trial) -> str:
+    tests = [test for gate in sketch.gates if gate.kit for test in gate.kit.tests]
+    passed = sum(test.outcome == "passed" for test in tests)
+    count = f"{passed} of {len(tests)} passed on the sketch" if tests else "none ran"
+    return safe_line("; ".join([f"this result is about the acceptance tests alone: {count}", *caveats(proof.result)]))
+
+
 def proof_text(proof: Proof, colour: bool = False) -> list[str]:
     """Return the report's lines. A proof's own notes are always shown, because each holds a measurement."""
     result = proof.result
@@ -74,7 +83,8 @@ def proof_text(proof: Proof, colour: bool = False) -> list[str]:
     )
     proved = [finding_line(finding, colour) for finding in result.findings if finding.rule in PROOF_RULES]
     tables = [line for section in _sections(proof) for line in section_text(section)]
-    return [*tables, *checked, *proved, stages, verdict_line([result], colour)]
+    scope = _sketch_summary(proof, proof.evidence.sketch) if proof.evidence.sketch else stages
+    return [*tables, *checked, *proved, scope, verdict_line([result], colour)]
 
 
 def proof_markdown(proof: Proof) -> list[str]:

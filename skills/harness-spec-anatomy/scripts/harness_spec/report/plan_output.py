@@ -173,7 +173,7 @@ def _short_sections(plan: Plan) -> list[Section]:
         return []
     remarks = []
     if plan.commands:
-        failing = [gate.target for gate in plan.gates if gate.today == "fails"]
+        failing = list(dict.fromkeys(gate.target for gate in plan.gates if gate.today == "fails"))
         remarks += [
             *_stages_section(plan).remarks,
             f"Fails today, as it should: {_format_value(failing)}.",
@@ -206,9 +206,12 @@ def _closing_advice(plan: Plan) -> list[_Advice]:
 
 
 def plan_text(plan: Plan, *, colour: bool = False, short: bool = False, verbose: bool = False) -> list[str]:
-    """Return the plan as text. It starts with the verdict. It ends with what to do next, and the verdict again."""
+    """Return the plan as text. It ends with what to do next and the verdict.
+
+    It also starts with the verdict, unless it is short and has no findings to count.
+    """
     verdict = verdict_line([plan.result], colour)
-    lines = [verdict, ""]
+    lines = [] if short and not plan.result.blockers else [verdict, ""]
     if plan.result.findings:
         lines += [*finding_lines(plan.result.findings, colour), ""]
     sections = _short_sections(plan) if short else _sections(plan)

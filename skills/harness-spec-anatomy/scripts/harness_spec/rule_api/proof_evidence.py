@@ -36,7 +36,7 @@ FailureCause = Literal[
     "root",  # `/` answers with an error
     "browser",  # the browser stopped
     "died",  # the server exited during SMOKE
-    "outside",  # console errors from other hosts that are out of reach
+    "outside",  # console errors from outside servers that are out of reach
     "icon",  # `/favicon.ico` is missing
     "outage",  # the judge gave no verdict, or the acceptance tests gave none through no fault of the recipe
     "tests",  # an acceptance test failed
@@ -79,6 +79,7 @@ class Decoy(NamedTuple):
     noticed: Sequence[str] = ()  # the files in which a test failed
     missed: Sequence[str] = ()
     problem: str = ""  # why it could not be tried
+    noticed_by: Sequence[str] = ()  # for each file in `noticed`, the title of the test that failed
 
 
 class GateOutcome(NamedTuple):
@@ -95,7 +96,7 @@ class GateOutcome(NamedTuple):
     output: tuple[str, ...] = ()  # the lines that say why it failed
     seconds: float = 0
     awaits_feature: bool = False  # it fails only because the feature is not built yet
-    hosts: tuple[str, ...] = ()  # outside hosts that a page could not reach
+    hosts: tuple[str, ...] = ()  # outside servers that a page could not reach
     reused: ReusedFrom = ""
     kit: KitResult | None = None  # of an acceptance gate that ran
 

@@ -116,7 +116,7 @@ def page_fails(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
 
 @proof_rule("outside-hosts", ERROR, bad=CHART_IS_DOWN, good=page())
 def outside_hosts(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
-    """A smoked page logs console errors because other hosts are out of reach.
+    """A smoked page logs console errors because outside servers are out of reach.
 
     SMOKE fails a correct feature for it, and tells the agent that the app is at fault. Where only the 404 page of a
     route that is not built yet showed it, this is a warning: the new page is likely to share its layout.
@@ -128,9 +128,9 @@ def outside_hosts(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
         yield Hit(
             (certain or gates[0]).at,
             f"SMOKE fails {format_list(gate.target for gate in gates)} on console errors "
-            "from hosts that are out of reach: "
+            "from outside servers that are out of reach: "
             f"{hosts}. That is not the feature's fault",
-            "use a machine that reaches these hosts, or have the app stop calling them; or, to let SMOKE ignore all "
+            "use a machine that reaches these servers, or have the app stop calling them; or, to let SMOKE ignore all "
             "console errors, the feature's too, run `harness-spec set defaults.failOnConsoleError false`",
             ERROR if certain else WARNING,
         )

@@ -39,7 +39,9 @@ def explain_acceptance_gate(context: RunContext, attempt: Attempt, failure: Fail
         if errors:
             return context.from_finding(errors[0], said)
         remedy = "run the gate by hand. If the app's server does not start, see whether it did before the run"
-        return host_cause(what, [failure.cite(output)], (*TOOLING, PORT)) or cause(UNKNOWN, what, remedy, said)
+        why = failure.cite(error_line(output))
+        unknown = cause(UNKNOWN, what, remedy, *([said] if why == said else [said, why]))
+        return host_cause(what, [failure.cite(output)], (*TOOLING, PORT)) or unknown
     said = failure.cite(error_line(output))
     if in_the_tests := [found for found in errors if found.path in tests]:
         return context.from_finding(in_the_tests[0], said)

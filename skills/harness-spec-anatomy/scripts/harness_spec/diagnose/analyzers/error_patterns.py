@@ -23,7 +23,7 @@ NETWORK = ErrorPattern(
     r"\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|UND_ERR_CONNECT_TIMEOUT|SELF_SIGNED_CERT_IN_CHAIN)\b"
     r"|\bconnect E(?:TIMEDOUT|CONNREFUSED) (?!127\.|::1|localhost|0\.0\.0\.0)|Could not resolve host|npm \S+ network "
     r"|net::ERR_(?:NAME_|INTERNET_|ADDRESS_UNREACHABLE|NETWORK_|PROXY_|TUNNEL_|CERT_AUTHORITY|CONNECTION_TIMED_OUT)",
-    "an outside host could not be reached",
+    "an outside server could not be reached",
     "run the harness on a network that reaches it",
 )
 REGISTRY = ErrorPattern(

@@ -11,7 +11,7 @@ CHECK_LINES = {
     WEB: (
         f"- The acceptance tests pass. After the build, run them yourself with `{WEB.command}`. They find elements "
         "by the exact names in this PRD. They replace the mirror node's REST API with a fake that has new data in "
-        "every test, and they block all other outside hosts."
+        "every test, and they block all other outside servers."
     ),
     CONTRACTS: (
         f"- The contract tests pass. Run them yourself with `{CONTRACTS.command}`. They use Hardhat's in-process "

@@ -127,7 +127,7 @@ _KEYS = {
     "acceptance": _flag("Whether tests against a fake mirror node grade each increment. Not on 3.x."),
     "server": _text("The dev server's command, where the project has no script that starts one."),
     "fail_on_console_error": Field(
-        "boolean", "False where pages log errors for hosts that the run cannot reach.", _REFUSED, default=True
+        "boolean", "False where pages log errors for outside servers that the run cannot reach.", _REFUSED, default=True
     ),
     "chain": mapping(
         "Settings of the chain stage. The defaults come from the project.",

@@ -24,7 +24,7 @@ from .merge_files import FileMerger
 from .options import Options
 from .pairing import BriefVersion, Pairing, assertion_places, pair_briefs, texts_in
 from .render import Renderer, blank_context
-from .render_recipe import CHECKLIST_ROLE
+from .render_recipe import CHECKLIST_ROLE, UNUSED_ASSERTIONS_NOTICE
 from .values import with_values
 
 _DEFAULT_OPTIONS = Options()
@@ -124,7 +124,9 @@ def _update_from(change: Change, path: str, options: Options) -> list[Conflict]:
     merger = FileMerger(change, last.release, options)
     merger.plan(last.files, files, {0: 0} if last.increments_merged or data.increments_merged else pairing.increments)
     merger.apply()
-    _add_new_notices(change, renderer.draft, last.notices, merger.renamed)
+    # A user who turns EVALUATE off knows that its assertions stop being used.
+    known = [UNUSED_ASSERTIONS_NOTICE] if "EVALUATE" in stages_of(last.filled_brief) else []
+    _add_new_notices(change, renderer.draft, [*last.notices, *known], merger.renamed)
     if turns_chain_on and last.release.has_recipes:
         chain_settings.prepare_project(change)
     write_merge_data(change, path, data._replace(files=merger.stored))

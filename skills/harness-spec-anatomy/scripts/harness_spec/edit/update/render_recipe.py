@@ -29,6 +29,7 @@ from ..write.generated_file import GeneratedFile
 from .brief_mistakes import stages_of
 
 CHECKLIST_ROLE = "checklist"
+UNUSED_ASSERTIONS_NOTICE = "the brief's assertions were not written, because EVALUATE is off"
 
 
 def _recipe_file_text(values: Data, release: Release) -> str:
@@ -139,7 +140,7 @@ def _write_settings(
         values[release.checklist_key] = checklists if len(prds) > 1 else checklists[0]
         values["validator"] = {"enabled": True}
     elif any(journey.get("assertions") for increment in increments for journey in increment["journeys"]):
-        change.left.append("the brief's assertions were not written, because EVALUATE is off")
+        change.left.append(UNUSED_ASSERTIONS_NOTICE)
     if "CHAIN" in stages:
         values["chainValidation"] = _chain_block(change, context, brief)
     for path, text in {change.location.spec: _recipe_file_text(values, release), **files}.items():

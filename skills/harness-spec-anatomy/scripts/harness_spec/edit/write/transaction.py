@@ -121,17 +121,23 @@ def recover(root: str) -> bool:
     return bool(entries) and written[:1] != _DONE
 
 
+def _folders_above_removals(top: Path, targets: Mapping[Path, bytes | None]) -> set[Path]:
+    removed = [target for target, content in targets.items() if content is None]
+    return {parent for target in removed for parent in target.parents if top in parent.parents}
+
+
 def write_all(root: str, contents: Mapping[str, bytes | None], models: Mapping[str, str]) -> None:
     """Write all of `contents`, or nothing.
 
-    Its keys are real paths, and None removes a file. A file keeps its mode and owner, or takes those of its entry in
-    `models`.
+    Its keys are real paths, and None removes a file, with the folders that this leaves empty. A file keeps its mode and
+    owner, or takes those of its entry in `models`.
     """
     top, targets = Path(os.path.realpath(root)), {Path(path): content for path, content in contents.items()}
     entries = [
         _Entry(str(target.relative_to(top)), _digest(new), os.path.lexists(target)) for target, new in targets.items()
     ]
-    folders = sorted({parent for target in targets for parent in target.parents if not parent.exists()})
+    new_folders = sorted({parent for target in targets for parent in target.parents if not parent.exists()})
+    folders = sorted({*new_folders, *_folders_above_removals(top, targets)})  # each one goes if it ends up empty
     try:
         (top / JOURNAL).unlink(missing_ok=True)
         with open(top / JOURNAL, "xb") as journal:
@@ -139,7 +145,7 @@ def write_all(root: str, contents: Mapping[str, bytes | None], models: Mapping[s
             journal.write(_BEGUN + json.dumps(plan).encode())
             journal.flush()
             os.fsync(journal.fileno())
-            for folder in folders:
+            for folder in new_folders:
                 folder.mkdir()
             for target, content in targets.items():
                 if content is not None:
