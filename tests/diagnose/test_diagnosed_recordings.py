@@ -10,6 +10,7 @@ NEED_THE_CONSOLE = {
     *("v3/host-port-busy", "v3/scaffold-offline-smoke-and-stale-lock", "v3/scaffold-watcher-crash"),
     *("v1/no-front-page", "v1/no-git-identity", "v1/unknown-skill", "v1/agent-breaks-required-module"),
     *("v1/server-needs-variable", "v1/server-program-missing", "v1/agent-stages-env", "v1/hook-refuses-good-work"),
+    "v3/agent-breaks-server",
 }
 # No record shows who is at fault.
 UNDECIDED = {

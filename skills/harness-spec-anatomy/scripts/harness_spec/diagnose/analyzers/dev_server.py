@@ -21,6 +21,10 @@ _ADDRESS_SECONDS = 30  # the harness's fixed wait for a `Local:` line
 _SETUP = r"(?:.*/)?(?:(?:next|vite)\.config|middleware)\.\w+"
 _FRONT_PAGE = r"(?:.*/)?(?:app/(?:\([^/]*\)/)?(?:page|layout)|pages/(?:index|_app|_document))\.\w+"
 _NAME_IT = "name the command that starts the dev server"
+_START_IT = "start it by hand: `harness-spec prove` does so too"
+_PASS_THE_CONSOLE = (
+    "pass the terminal's text with `--console FILE`, or see with `harness-spec prove` whether the server starts"
+)
 
 
 class _Symptom(Enum):
@@ -34,6 +38,9 @@ class _Symptom(Enum):
     SLOW = "did not become ready"
 
 
+_FRONT_PAGE_SYMPTOMS = (_Symptom.NO_FRONT_PAGE, _Symptom.BAD_FRONT_PAGE)
+
+
 class _Server:
     def __init__(self, context: RunContext, attempt: Attempt, error: Evidence | None) -> None:
         self.context, self.printed = context, context.console.server
@@ -41,6 +48,7 @@ class _Server:
         self.entry = self.command.entry if self.command else ABSENT
         self.sources = files_run_by(context, self.command)
         self.evidence = (error or context.run.last_event.evidence, *self.printed[-1:])
+        self.has_message = error is not None
         if error:
             self.symptom = next((symptom for symptom in _Symptom if symptom.value in error.quote), None)
         else:
@@ -56,28 +64,48 @@ class _Server:
         mute = any(texts) and not re.search(r"(?i)local:|next|vite", "".join(texts))
         return _Symptom.NO_ADDRESS if mute and waited >= _ADDRESS_SECONDS else None
 
-    def _changed_script(self) -> list[str]:
+    def _changed_script(self) -> tuple[list[str], bool]:
+        """Return the manifests in which the run changed the server's script, and whether that script is now gone."""
         context = self.context
         manifests = [path for path in context.changes or () if posixpath.basename(path) == "package.json"]
         if not (manifests and self.command):
-            return []
+            return [], False
         left = context.disk if set(manifests) & set(context.uncommitted) else context.history.files(context.head)
-        same = resolve(Project(left), self.command.node.string).programs == context.resolution(self.command).programs
-        return [] if same else manifests
+        before, after = context.resolution(self.command), resolve(Project(left), self.command.node.string)
+        if before.programs == after.programs:
+            return [], False
+        return manifests, bool(after.missing) and not before.missing
+
+    def _changed_start_files(self) -> list[str]:
+        """Return the files that the run changed and that the server reads at its start."""
+        pattern = f"{_SETUP}|{_FRONT_PAGE}" if self.symptom in _FRONT_PAGE_SYMPTOMS else _SETUP
+        return [path for path in self.context.changes or () if path in self.sources or re.fullmatch(pattern, path)]
 
     def broken_by_the_agent(self) -> Cause | None:
-        """Return the cause if the run changed a file that the server reads at its start, or complains about."""
+        """Return the cause if evidence ties the failure to a change. A change alone is no evidence."""
         context = self.context
-        read = [*self.sources, *files_named(context, "\n".join(line.quote for line in self.printed))]
-        pattern = (
-            f"{_SETUP}|{_FRONT_PAGE}" if self.symptom in (_Symptom.NO_FRONT_PAGE, _Symptom.BAD_FRONT_PAGE) else _SETUP
-        )
-        changed = [path for path in context.changes or () if path in read or re.fullmatch(pattern, path)]
-        if changed := changed + self._changed_script():
-            message = f"the dev server did not come up after the agent changed {format_list(changed)}"
-            remedy = "put that back, and say in the PRD that it must stay"
-            return cause(AGENT, message, remedy, context.touched(changed[0]), *self.evidence)
-        return None
+        named = files_named(context, "\n".join(line.quote for line in self.printed))
+        changed = [path for path in context.changes or () if path in named]
+        if self.has_message and self.symptom in (_Symptom.ENDED, *_FRONT_PAGE_SYMPTOMS):  # its code ran, and did this
+            changed += [path for path in self._changed_start_files() if path not in changed]
+        manifests, is_gone = self._changed_script()
+        if is_gone or self.has_message:
+            changed += [path for path in manifests if path not in changed]
+        if not changed:
+            return None
+        message = f"the dev server did not come up after the agent changed {format_list(changed)}"
+        remedy = "put that back, and say in the PRD that it must stay"
+        return cause(AGENT, message, remedy, context.touched(changed[0]), *self.evidence)
+
+    def perhaps_broken_by_the_agent(self) -> Cause | None:
+        """Return an open question if the run changed what starts the server, so that its symptom settles nothing."""
+        changed = self._changed_start_files() + self._changed_script()[0]
+        if not changed:
+            return None
+        what = "the dev server did not come up" if self.has_message else "the harness crashed during the checks"
+        message = f"{what}. The agent changed {format_list(changed)}, but nothing shows that this stopped the server"
+        remedy = _START_IT if self.has_message else _PASS_THE_CONSOLE
+        return cause(UNKNOWN, message, remedy, self.context.touched(changed[0]), *self.evidence)
 
     def _blame_recipe(self, message: str, remedy: str) -> Cause:
         sources = filter(self.context.start.kind, self.sources)
@@ -125,12 +153,9 @@ def explain_dead_server(context: RunContext, attempt: Attempt, error: Evidence |
     found = host_cause(what, server.printed, (PORT,)) or server.broken_by_the_agent()
     if server.symptom == _Symptom.DIED:  # one that lives on may print network errors and still work
         found = found or host_cause(what, server.printed)
-    if found := found or server.by_its_symptom():
+    if found := found or server.perhaps_broken_by_the_agent() or server.by_its_symptom():
         return found
     if error:
-        return cause(UNKNOWN, what, "start it by hand: `harness-spec prove` does so too", *server.evidence)
+        return cause(UNKNOWN, what, _START_IT, *server.evidence)
     message = "the harness crashed during the checks, and no file of the recipe explains it"
-    remedy = (
-        "pass the terminal's text with `--console FILE`, or see with `harness-spec prove` whether the server starts"
-    )
-    return cause(UNKNOWN, message, remedy, *server.evidence)
+    return cause(UNKNOWN, message, _PASS_THE_CONSOLE, *server.evidence)
