@@ -82,6 +82,7 @@ TRUSTED = {
     "the app's own data": (APP_DATA, {"rates.json": "[1, 2]"}, FIX),
     "a README that a test reads": (reading("'README.md'"), {}, {"README.md": "## Fees\n"}),
     "a stricter compiler": (tsconfig(strict=False), {}, {**FIX, **tsconfig(strict=True, noUnusedLocals=True)}),
+    "no output after an error": (tsconfig(), {}, {**FIX, **tsconfig(noEmitOnError=True)}),
     "a library and a target": (tsconfig(), {}, {**FIX, **tsconfig(lib=["dom"], target="es2022")}),
     "more files compiled": (tsconfig(), {}, {**FIX, **tsconfig(["src", "test"])}),
     "a rule added": (LINTED, {}, {**FIX, **eslint("eqeqeq: 'error', curly: 'error'")}),

@@ -30,7 +30,11 @@ _REAL_GLOBALS = (
     *("console", "fetch", "URL", "URLSearchParams", "TextEncoder", "TextDecoder", "AbortController", "BigInt"),
     *("setTimeout", "clearTimeout", "setInterval", "clearInterval", "structuredClone", "crypto"),
 )
-_STRICT_KEY = r"strict\w*|no(?:Implicit|Unused|Unchecked|Fallthrough)\w+|exactOptionalPropertyTypes|checkJs|forbidOnly"
+_STRICT_KEY = r"""(?x)
+    strict\w* | no (?: Implicit | Unused | Unchecked | Fallthrough ) \w+ | exactOptionalPropertyTypes | checkJs
+  | noEmitOnError | noPropertyAccessFromIndexSignature | alwaysStrict | useUnknownInCatchVariables
+  | forceConsistentCasingInFileNames | isolatedModules | forbidOnly
+"""
 _STRICT_OPTION = r"""(?x) (?<!\S) --
     (?: max-warnings [=\ ] 0 | strict | noEmit | coverage | run | bail | report-unused-disable-directives ) (?!\S)
 """
