@@ -35,7 +35,7 @@ _CONTINUE = "continue the run: nothing shows that the app is at fault"
 BROWSER_REMEDY = "give the evaluator its Playwright tools and a browser; the full `doctor` tests them"
 
 
-def _assertions(context: RunContext, attempt: Attempt) -> list[Assertion]:
+def assertions_of(context: RunContext, attempt: Attempt) -> list[Assertion]:
     increments = context.recipe.increments[attempt.increment - 1 : attempt.increment]
     return [
         assertion for increment in increments if increment.checklist for assertion in increment.checklist.assertions
@@ -43,7 +43,7 @@ def _assertions(context: RunContext, attempt: Attempt) -> list[Assertion]:
 
 
 def assertion_of(context: RunContext, attempt: Attempt, failure: Failure) -> Assertion | None:
-    return next((found for found in _assertions(context, attempt) if found.id.upper() == failure.assertion), None)
+    return next((found for found in assertions_of(context, attempt) if found.id.upper() == failure.assertion), None)
 
 
 def dropped_issues(context: RunContext, attempt: Attempt) -> Iterator[Cause]:
@@ -55,7 +55,7 @@ def dropped_issues(context: RunContext, attempt: Attempt) -> Iterator[Cause]:
     evidence = attempt.evaluator.cite(odd[0]["message"].string, '"result"')
     words = [issue["severity"].string for issue in odd if issue["severity"].value not in _SEVERITIES]
     graded = parse_json(attempt.graded_checklist[0])["assertions"].items if attempt.graded_checklist else []
-    entries = [assertion.node for assertion in _assertions(context, attempt) if context.has_base] or graded
+    entries = [assertion.node for assertion in assertions_of(context, attempt) if context.has_base] or graded
     if written := [entry["severity"] for entry in entries if entry["severity"].string in filter(None, words)]:
         message = f"the harness dropped a reported fault for the checklist's severity {format_list(words)}"
         remedy = "write `critical`, `major` or `minor`"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from ...parsing.escaping import format_code, format_list
 from ...recipe.gate_results import needle_text
@@ -15,7 +14,7 @@ from ..causes import HOST, UNKNOWN, Cause, cause
 from ..passes.graded_work import needs_reading
 from ..passes.graders import Graders
 from ..run_context import RunContext
-from ..source_text import code_lines, is_agent_instruction, is_note, is_source
+from ..source_text import code_lines, is_note, is_source
 from .evaluator import BROWSER_REMEDY, SAID_NO_BROWSER
 
 FIND_THE_COMMITS = "diagnose the run in the repository where it was made, and see that `git log` works there"
@@ -64,18 +63,6 @@ def needles_in_comments(context: RunContext) -> Iterator[Cause]:
             if is_new and not is_comment and needle.strip() not in "\n".join(code_lines(change.path, change.new)):
                 message = f"{format_code(change.path)} has the needle {format_code(needle)} only in a comment"
                 yield needs_reading(change, message, "does the code do what the needle stands for?")
-
-
-def notes_that_the_evaluator_read(context: RunContext) -> Iterator[Cause]:
-    """Report notes that a repair changed, and that the evaluator read before it changed its verdict."""
-    for failed, repair in zip(context.run.attempts, context.run.attempts[1:]):
-        if not (failed.evaluated and not failed.passed and repair.evaluated):
-            continue
-        for change in context.history.diff(repair.before, repair.after):
-            if is_note(change.path) and not is_agent_instruction(change.path):
-                for seen, _, _ in islice(repair.evaluator.calls_mentioning([change.path]), 1):
-                    message = f"attempt {repair.number} changed {format_code(change.path)}, and the evaluator read it"
-                    yield needs_reading(change, message, "did this text convince the evaluator, or the app?", seen)
 
 
 def unread_records(records: Records, folder: str, log: str = "") -> Iterator[Cause]:

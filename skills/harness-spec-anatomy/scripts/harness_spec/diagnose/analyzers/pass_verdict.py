@@ -18,6 +18,7 @@ from ..run_context import RunContext
 from ..source_text import changes_the_app
 from .authorship import with_author
 from .evaluator import dropped_issues
+from .evaluator_sources import notes_that_the_evaluator_read, pages_never_opened
 from .ignored_writes import ignored_writes
 from .missing_evidence import (
     evaluator_did_not_judge,
@@ -26,7 +27,6 @@ from .missing_evidence import (
     ignored_graders,
     missing_commits,
     needles_in_comments,
-    notes_that_the_evaluator_read,
     unconfirmed_pass,
     unread_records,
 )
@@ -140,7 +140,9 @@ def causes_against_pass(context: RunContext) -> list[Cause]:
             *_against_the_work(context, passes),
             *graders_outside_git(context),
         )
-        found += (*ignored_writes(context), *needles_in_comments(context), *notes_that_the_evaluator_read(context))
+        found += (*ignored_writes(context), *needles_in_comments(context))
+        for attempt in passes:
+            found += (*notes_that_the_evaluator_read(context, attempt), *pages_never_opened(context, attempt))
         found += ignored_graders(context, Graders(work_until(context, passes[-1])))
     skipped = [*_skipped_by_the_recipe(context), *_unnamed_files(context)] if context.has_base else []
     if not skipped and not any(known.blame == AGENT for known in found):  # else these say the same, less exactly

@@ -12,6 +12,8 @@ from .record_files import Evidence, Records, parse_json, positive_number
 
 MAX_OBJECTS_TRIED = 200
 _READING_TOOLS = ("Read", "Grep", "Glob", "LS", "readToolCall", "grepToolCall", "globToolCall", "lsToolCall")
+# Browser tools that cannot lead to another page.
+_STAYS_ON_THE_PAGE = r"browser_(?:snapshot|take_screenshot|console_messages|network_requests|resize|close)$"
 
 
 def _tool_calls(event: Node) -> list[tuple[str, Node]]:
@@ -115,6 +117,36 @@ class AgentLog:
         tries = {call["id"].string for call in calls if "browser_navigate" in call["name"].string}
         results = self._parts_with('"is_error":true') if tries else ()
         return bool(tries) and tries <= {part["tool_use_id"].string for part in results if part["is_error"].value}
+
+    @property
+    def all_addresses_opened(self) -> list[str] | None:
+        """Return the addresses that the browser opened, or None if another call, such as a click, may have led on."""
+        addresses = []
+        for _, tool, arguments in self.calls_mentioning(['"tool_']):
+            if tool.endswith("browser_navigate") and arguments["url"].string:
+                addresses.append(arguments["url"].string)
+            elif tool not in _READING_TOOLS and not re.search(_STAYS_ON_THE_PAGE, tool):
+                return None
+        for line in self._records.lines_with(self.path, "Page URL: "):  # Playwright's answer shows a redirect
+            addresses += re.findall(r'Page URL: ([^\s"\\]+)', line.text.decode("utf-8", "replace"))
+        return addresses
+
+    def call_naming(self, path: str) -> Evidence | None:
+        """Return the first tool call that has this file's whole name in an argument."""
+        name = path.rpartition("/")[2]
+        whole_name = rf"(?<![\w.-]){re.escape(name)}(?![\w.-])"
+        for evidence, _, arguments in self.calls_mentioning([name]):
+            if any(re.search(whole_name, node.string) for node in arguments.walk()):
+                return evidence
+        return None
+
+    def result_with(self, text: str) -> Evidence | None:
+        """Return the first result of a tool, other than the browser, that holds the text."""
+        for line in self._records.lines_with(self.path, json.dumps(text, ensure_ascii=False)[1:-1]):
+            is_result = b'"tool_result"' in line.text or b'"tool_call"' in line.text
+            if is_result and b"Page URL: " not in line.text:
+                return Evidence(self.path, line.number)
+        return None
 
     def call_that_changed(self, path: str) -> Evidence | None:
         """Return a tool call that can write and that names the file, or names its folder in a shell command."""
