@@ -89,7 +89,7 @@ def test_the_body_works_where_nothing_is_substituted(skill):
     _, body = read(skill)
 
     assert set(re.findall(r"\$\{\w+\}|\$\d|\$ARGUMENTS", body)) <= {"${CLAUDE_SKILL_DIR}"}
-    assert "${CLAUDE_SKILL_DIR}" not in body or "the folder that holds this file" in body
+    assert "${CLAUDE_SKILL_DIR}" not in body or "it means this file's folder" in body
     assert not re.search(r"CLAUDE\.md|AGENTS\.md|\.cursorrules", body), "Hermes rates these words as dangerous"
 
 

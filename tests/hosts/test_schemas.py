@@ -79,7 +79,8 @@ def test_a_new_recipe_of_several_increments_validates(launch, app):
     files = [app / "brief.yaml", *(path for path in app.glob(".harness/**/*") if path.suffix in (".json", ".yaml"))]
     found = [(name, errors(name, path.read_text())) for path in files for name in documented(path.relative_to(app))]
 
-    assert sorted(found) == [(name, []) for name in ("brief", "commands", "eval", "eval", "smoke", "spec", "static")]
+    names = ("brief", "brief", "commands", "eval", "eval", "smoke", "spec", "static")  # one brief is the kept one
+    assert sorted(found) == [(name, []) for name in names]
 
 
 @pytest.mark.parametrize(
