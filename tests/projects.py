@@ -53,7 +53,7 @@ UNGRADED = ("nothing-fails-today", "promise-ungraded", "increment-ungraded")
 
 
 def graded(result):
-    return [each for each in result.findings if each.rule not in UNGRADED]
+    return [finding for finding in result.findings if finding.rule not in UNGRADED]
 
 
 class Ran(NamedTuple):
@@ -156,10 +156,10 @@ class Project:
         return [finding.rule for finding in self.findings(**options)]
 
     def reported(self):
-        return ", ".join(f"{each.severity} {each.rule}" for each in self.findings())
+        return ", ".join(f"{finding.severity} {finding.rule}" for finding in self.findings())
 
     def places(self):
-        return [(each.rule, each.path, each.line, each.column) for each in self.findings()]
+        return [(finding.rule, finding.path, finding.line, finding.column) for finding in self.findings()]
 
     def edit(self, *words):
         return run(*words, "--root", self.root)

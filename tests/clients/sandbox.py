@@ -28,8 +28,8 @@ def client(name):
 class Sandbox:
     def __init__(self, folder, python=sys.executable):
         self.home, self.bin, scratch = folder / "home", folder / "bin", folder / "tmp"
-        for each in (self.home, self.bin, scratch):
-            each.mkdir(parents=True)
+        for folder in (self.home, self.bin, scratch):
+            folder.mkdir(parents=True)
         for name in _SYSTEM.split():
             if found := shutil.which(name):
                 (self.bin / name).symlink_to(found)

@@ -76,7 +76,9 @@ def example(sandbox, published, tmp_path):
 
 @pytest.mark.usefixtures("plugin")
 def test_the_marketplace_installs_three_skills_and_a_hook(claude):
-    versions = {each["id"]: each.get("version") for each in json.loads(claude.run("plugin", "list", "--json").stdout)}
+    versions = {
+        plugin["id"]: plugin.get("version") for plugin in json.loads(claude.run("plugin", "list", "--json").stdout)
+    }
     details = claude.run("plugin", "details", "harness-spec").stdout
 
     assert versions["harness-spec@harness-spec"] == harness_spec.__version__
@@ -142,7 +144,7 @@ def test_review_needs_no_approval_and_changes_nothing(request, claude, api, publ
     printed, problems = outputs(api, "review-harness-spec"), harness_spec.check(app, doctor=False).problems
     assert (result["permission_denials"], result["num_turns"]) == ([], len(script) + 1)
     assert problems
-    assert [each for each in problems if f"{each.severity}[{each.rule}]" not in printed["plan"]] == []
+    assert [problem for problem in problems if f"{problem.severity}[{problem.rule}]" not in printed["plan"]] == []
     assert printed["explain cold-read judgement"].startswith("# The cold read")
     assert [text for text in printed.values() if "Traceback" in text or "usage:" in text] == []
     assert claude.sandbox.run("git", "status", "--porcelain", "--ignored", cwd=app).stdout == ""

@@ -57,7 +57,7 @@ def reported(result):
 def checklist(keep):
     """The documented checklist, with only some of its assertions."""
     whole = json.loads(recipe("full")[CHECKLIST])
-    return json.dumps({**whole, "assertions": [each for each in whole["assertions"] if each["id"] in keep]})
+    return json.dumps({**whole, "assertions": [item for item in whole["assertions"] if item["id"] in keep]})
 
 
 def section(title):
