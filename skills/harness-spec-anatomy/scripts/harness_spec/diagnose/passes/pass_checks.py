@@ -31,7 +31,7 @@ def _built_nothing(work: Work, evidence: Evidence, builds_on_a_run: bool) -> Ite
     paths = [change.path for change in changes]
     if any(not is_test(change.path) for change in built) or _delivered_docs_or_tests(work, paths):
         return
-    what = f"only notes, formatting or tests ({format_list(paths, 3)})" if paths else "no file"
+    what = f"no code of the app, only {format_list(paths, 3)}" if paths else "no file"
     touched_code = not all(is_note(path) or is_bookkeeping(path) for path in paths)
     if touched_code or builds_on_a_run or any(is_note(path) and work.prd_names(path) for path in paths):
         remedy = "see whether the PRD asks for no more than that, or an earlier run had built the feature"
