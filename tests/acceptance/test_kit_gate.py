@@ -138,3 +138,14 @@ def test_the_short_report_of_a_gate_that_cannot_start_keeps_both_ends_of_the_out
     assert len(report) <= 1200
     assert report.startswith("The acceptance tests could not start. first line")
     assert report.endswith("Error: the cause")
+
+
+def test_the_error_of_a_long_list_shows_both_what_was_expected_and_what_was_found(kit):
+    rows = [*(f'-   "{n}.5",' for n in range(230)), *(f'+   "{n}50",' for n in range(230))]
+    error = "\n".join(["Error: failed", "Locator: row", "- Expected  - 230", "+ Received  + 230", "  Array [", *rows])
+    script = 'process.stdout.write(require("./web/error-text.cjs").describeError(process.argv[1]))'
+
+    lines = subprocess.check_output(["node", "-e", script, error], cwd=kit.kit, encoding="utf-8").splitlines()
+
+    assert lines[2].startswith('Expected: Array [ "0.5", "1.5",')
+    assert lines[3].startswith('Received: Array [ "050", "150",')

@@ -7,6 +7,7 @@ const { writeOutcome } = require("../gate/runner.cjs");
 const { KIT } = require("../gate/settings.cjs");
 const { UNWRITTEN } = require("../gate/unwritten.cjs");
 const { NO_BROWSER } = require("./browser.cjs");
+const { describeError } = require("./error-text.cjs");
 const { AFTER_FAILURE } = require("./first-failure.cjs");
 
 const MAX_KEPT_LOG = 100_000;
@@ -15,25 +16,6 @@ const MAX_SHOWN_LOG = 800;
 const hasExpect = (steps) => steps.some((step) => step.category === "expect" || hasExpect(step.steps));
 const errorNamed = (result, name) => result?.errors.find((error) => error.message?.startsWith(`${name}:`));
 const plain = (error) => stripVTControlCharacters(error.message ?? error.value ?? "");
-
-/**
- * Returns an error in at most five lines, so that what was expected and what was found are shortened separately.
- * An action names its locator only in the call log, so that line is kept.
- */
-function describeError(error) {
-  const [message, callLog = ""] = plain(error)
-    .replace(/^Error: /, "")
-    .split("Call log:");
-  const locator = message.includes("Locator:") ? "" : callLog.trim().split("\n")[0];
-  const lines = `${message}\n${locator}`
-    .split("\n")
-    .map((line) => line.trim().replace(/\s+/g, " "))
-    .filter((line) => line && !line.startsWith("Timeout:"));
-  return [...lines.slice(0, 4), lines.slice(4).join(" | ")]
-    .map((line) => line.slice(0, 1000))
-    .join("\n")
-    .trim();
-}
 
 function outcomeOf(test, result) {
   if (errorNamed(result, UNWRITTEN)) return "unwritten";
@@ -55,7 +37,7 @@ function describeTest(test) {
     line: failedAt.line,
     title: titles.join(" > "),
     outcome: outcomeOf(test, result),
-    error: error && describeError(error),
+    error: error && describeError(plain(error)),
     ...(seen && JSON.parse(seen.body)),
   };
 }
