@@ -44,8 +44,8 @@ def test_saved_another_way_gives_the_same_plan_unless_the_harness_chokes(empty, 
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({SPEC: BASE_SPEC.replace("\n", "\r")}, "lone CR"),
-        ({SPEC: "# Tips\r" + BASE_SPEC.replace("\n", "\r")}, "lone CR"),
+        ({SPEC: BASE_SPEC.replace("\n", "\r")}, "a CR alone"),
+        ({SPEC: "# Tips\r" + BASE_SPEC.replace("\n", "\r")}, "a CR alone"),
         ({SPEC: BASE_SPEC.replace("name: ", "name:\xa0", 1)}, "no-break space beside the colon"),
         ({SPEC: BASE_SPEC.replace("name: ", "name:\u3000", 1)}, "no-break space beside the colon"),
         ({SPEC: BASE_SPEC.replace("\n  ", "\n\t")}, "not tabs"),
@@ -115,9 +115,10 @@ def test_users_text_forges_nothing(empty, text):
 
     assert not re.search(r"(?m)^(forged|check-spec: OK|::error::forged|# forged)|[\x1b\x9b\x07\r\u2028\u202e]", printed)
     assert "##[" not in "".join(run("plan", empty.root, "--format", form).out for form in ("text", "markdown"))
-    tokens = MarkdownIt("commonmark").enable("table").parse(run("plan", empty.root, "--format", "markdown").out)
+    markdown = run("plan", empty.root, "--format", "markdown", "--verbose").out
+    tokens = MarkdownIt("commonmark").enable("table").parse(markdown)
     kinds = [token.type for token in tokens] + [child.type for token in tokens for child in token.children or ()]
-    assert (kinds.count("heading_open"), kinds.count("table_open"), kinds.count("fence")) == (9, 7, 1)
+    assert (kinds.count("heading_open"), kinds.count("table_open"), kinds.count("fence")) == (10, 7, 1)
     assert not {"html_inline", "html_block", "link_open", "image"} & set(kinds)
     assert next(token for token in tokens if token.type == "fence").content.count("-->") == 2
 

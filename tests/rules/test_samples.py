@@ -12,6 +12,7 @@ from harness_spec.checker.build_context import build_context, locate_recipe
 from harness_spec.checker.check import run_checks
 from harness_spec.checker.rule_runner import run_rules
 from harness_spec.rule_api import sample_builders
+from harness_spec.rule_api.proof_rule_helpers import PROOF_RULES
 from harness_spec.rule_api.registry import rule
 from harness_spec.rules import RULES
 from projects import UNGRADED, graded, no_input_or_output
@@ -19,7 +20,9 @@ from projects import UNGRADED, graded, no_input_or_output
 LINES = [line for file in Path(__file__).with_name("places").iterdir() for line in file.read_text("utf-8").splitlines()]
 PLACES = {line.split()[0]: line for line in LINES}
 # Those of `prove` need a running project, and those of `plan --online` a mirror node. They have tests of their own.
-RULES_WITHOUT_PROVE = [name for name in RULES if not RULES[name].check.__module__.endswith((".proof", ".mirror_node"))]
+RULES_WITHOUT_PROVE = [
+    name for name in RULES if name not in PROOF_RULES and not RULES[name].check.__module__.endswith(".mirror_node")
+]
 
 
 def needs_scan(name, sample):
