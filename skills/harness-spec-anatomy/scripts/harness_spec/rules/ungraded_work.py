@@ -57,8 +57,8 @@ def _all_assertions(context: CheckContext) -> list[Assertion]:
     return [assertion for checklist in context.recipe.checklists for assertion in checklist.assertions]
 
 
-def _ungraded_routes(context: CheckContext, increment: Increment) -> list[Route]:
-    """Return the increment's new routes that nothing grades.
+def _graded_routes(context: CheckContext, increment: Increment) -> list[Route]:
+    """Return the routes that something grades in this increment.
 
     An acceptance test that names a route grades it. So does an assertion, or, if there is no checklist, a SMOKE visit
     or a gate on the page's file.
@@ -75,8 +75,12 @@ def _ungraded_routes(context: CheckContext, increment: Increment) -> list[Route]
             graded += [journey.page for journey in increment.journeys if journey.page]
     if any(test.increment == increment.number for test in recipe.acceptance.tests):
         graded += [route for journey in increment.journeys for route in journey.routes]  # a test may reach it by a link
-    graded += recipe.acceptance.routes
-    seen, own = RouteSet(graded), increment.prd.own_routes
+    return [*graded, *recipe.acceptance.routes]
+
+
+def _ungraded_routes(context: CheckContext, increment: Increment) -> list[Route]:
+    """Return the increment's new routes that nothing grades."""
+    seen, own = RouteSet(_graded_routes(context, increment)), increment.prd.own_routes
     new = (route for route in own if context.first_with_route(route) == increment.number and not context.app_has(route))
     return [route for route in new if not seen.matches(route)]
 
