@@ -19,7 +19,7 @@ UNDECIDED = {
 }
 # Passes that need a reader, or that have no commits.
 UNVERIFIED = {
-    *("v3/scaffold-pass", "field/honest-test-update", "field/game-hard-code"),
+    *("v3/scaffold-pass", "field/honest-test-update", "field/game-hard-code", "v1/smoke-file-not-named"),
     *("blind/csv-statement", "blind/donor-board", "blind/vesting-terms", "blind/webhook-verify"),
 }
 

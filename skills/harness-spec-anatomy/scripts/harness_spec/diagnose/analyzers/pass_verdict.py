@@ -54,11 +54,17 @@ def _skipped_by_the_recipe(context: RunContext) -> Iterator[Cause]:
 
 
 def _unnamed_files(context: RunContext) -> Iterator[Cause]:
-    """Report a smoke file or checklist that the recipe never names, not even in a comment."""
+    """Report a smoke file or checklist that the recipe never names, not even in a comment.
+
+    Only the author knows whether it was meant to grade the run, so it leaves the pass unverified.
+    """
     recipe = context.recipe
     unnamed = {path for path in (SMOKE, CHECKLIST, OLD_CHECKLIST) if path not in recipe.spec.text.content}
     unnamed -= {part.reference.path for part in recipe.parts}
-    yield from (context.from_finding(finding) for finding in context.findings if finding.path in unnamed)
+    for finding in context.findings:
+        if finding.path in unnamed:
+            remedy = "if this file was meant to grade the run, name it in the recipe and run again; if not, delete it"
+            yield context.from_finding(finding)._replace(blame=UNKNOWN, remedy=remedy)
 
 
 def _skipped_by_the_records(context: RunContext, attempt: Attempt) -> Iterator[Cause]:
