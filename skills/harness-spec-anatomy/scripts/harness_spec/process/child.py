@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
 import threading
@@ -97,5 +96,7 @@ def _read(stream: IO[bytes], lines: list[str], on_line: Callable[[str], None] | 
 
 def which(program: str, folder: str | None = None) -> str | None:
     """Return the absolute path of a program in `folder`, or on PATH if no folder is given."""
+    import shutil  # slow to import, and a check without `doctor` never gets here
+
     found = shutil.which(program, path=folder) if "\0" not in program and program.isascii() else None
     return found and os.path.abspath(found)

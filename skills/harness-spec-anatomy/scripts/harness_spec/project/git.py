@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from hashlib import sha256
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ..parsing.files import Files
@@ -111,6 +109,8 @@ def ignored_paths(files: Files, paths: Iterable[str]) -> set[str] | None:
     unwritten = files.pending.get(".gitignore")
     if unwritten is None:
         return IgnoreProbe(files.root, paths).ignored()
+    from tempfile import TemporaryDirectory  # slow to import, and a check never gets here
+
     with TemporaryDirectory() as scratch:
         with open(os.path.join(scratch, ".gitignore"), "w", encoding="utf-8", newline="") as file:
             file.write(unwritten)
@@ -128,6 +128,8 @@ def may_track(root: str, paths: Iterable[str]) -> bool:
 
 
 def _sha256(path: str) -> str:
+    from hashlib import sha256  # slow to import, and only Git LFS needs it
+
     digest = sha256()
     try:
         with open(path, "rb") as file:

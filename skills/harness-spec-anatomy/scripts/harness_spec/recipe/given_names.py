@@ -9,16 +9,13 @@ from .acceptance import NAME_PREFIX, SUITES
 from .prd import Prd
 from .tested_names import TestedName
 
-_MARKED = [
-    re.compile(pattern)
-    for pattern in (
-        r"`+([^`\n]+)`+",
-        r'"([^"\n]+)"',
-        r"(?<!\w)'([^'\n]+)'(?!\w)",
-        r"[\u201c\u2018\u300c\u300e\u00ab]([^\u201d\u2019\u300d\u300f\u00bb\n]{1,200})[\u201d\u2019\u300d\u300f\u00bb]",
-        r"\*\*([^*\n]+)\*\*",
-    )
-]
+_MARKED = (
+    r"`+([^`\n]+)`+",
+    r'"([^"\n]+)"',
+    r"(?<!\w)'([^'\n]+)'(?!\w)",
+    r"[\u201c\u2018\u300c\u300e\u00ab]([^\u201d\u2019\u300d\u300f\u00bb\n]{1,200})[\u201d\u2019\u300d\u300f\u00bb]",
+    r"\*\*([^*\n]+)\*\*",
+)
 _REPEATED_TITLE = re.compile(r"^\*\*[^*]+\*\*(?= \(`/)")  # of an earlier journey, under "Already built"
 _PATH_OR_COMMAND = re.compile(r"/\S*|\S*/\S*\.\w+|\S*\.(?:md|json|[jt]sx?)|(?:yarn|npm|npx|pnpm|node)[ @].*")
 
@@ -33,7 +30,7 @@ class Mention(IntEnum):
 
 def _without_marked(text: str) -> str:
     for pattern in _MARKED:
-        text = pattern.sub("\n", text)
+        text = re.sub(pattern, "\n", text)
     return text
 
 
@@ -63,7 +60,7 @@ class GivenNames:
 
     def __init__(self, prd: Prd) -> None:
         texts = _texts(prd)
-        marked = [span.strip() for text in texts for pattern in _MARKED for span in pattern.findall(text)]
+        marked = [span.strip() for text in texts for pattern in _MARKED for span in re.findall(pattern, text)]
         listed = [text.partition(NAME_PREFIX)[2] for text in texts if NAME_PREFIX in text]
         self.lists_names = bool(listed)
         self._code = "\n".join(marked)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import posixpath
-from hashlib import sha256
+import zlib
 from typing import Any, NamedTuple
 
 from ..parsing.files import Files
@@ -54,8 +54,8 @@ def kept_briefs(files: Files, spec: str) -> list[str]:
 
 
 def digest(data: Any) -> str:
-    """Return a hash of JSON data. It is short, so that no secret scanner takes it for a key."""
-    return sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
+    """Return a checksum of JSON data. It is short, so that no secret scanner takes it for a key."""
+    return f"{zlib.crc32(json.dumps(data, sort_keys=True).encode()):08x}"
 
 
 def damaged_merge_data(place: Position, brief: str) -> DocumentError:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 
 from ..parsing.escaping import format_code
 from ..parsing.markdown import Block
@@ -70,6 +69,8 @@ def _stale_hit(prd: Prd, block: Block, source: str, uncopied: dict[tuple[str, ..
     """Return the hit for a copy that its source does not have. `uncopied` are the source's texts without a copy."""
     place, copy = Position(prd.path, block.line), _words(block.text)
     lines = {words[:_MAX_COMPARED_WORDS]: line for words, line in uncopied.items()}
+    from difflib import get_close_matches  # only a stale copy needs it
+
     similar = get_close_matches(copy[:_MAX_COMPARED_WORDS], lines, n=1, cutoff=0.5)
     longer = [line for words, line in uncopied.items() if _is_part_of(copy, words)]
     if longer:

@@ -176,7 +176,8 @@ def _step_texts(assertion: Assertion) -> Iterator[_StepText]:
     whole_steps = [" ".join(assertion.steps), *assertion.steps]
     for text in dict.fromkeys([*whole_steps, *sentences]):
         tokens = _tokens(text)
-        min_length = 2 * _PHRASE_LENGTH if re.search(f"[{_UNSPACED}]", text) else _PHRASE_LENGTH
+        is_unspaced = not text.isascii() and re.search(f"[{_UNSPACED}]", text)
+        min_length = 2 * _PHRASE_LENGTH if is_unspaced else _PHRASE_LENGTH
         if len(tokens) >= min_length and tokens != statement:
             yield _StepText(assertion.node, tokens, is_whole_step=text in whole_steps)
 
