@@ -16,7 +16,7 @@ from .workspaces import Project
 Variable = tuple[str, str]
 
 _RUNS = ".harness/runs"
-_TEMPLATE_SUFFIXES = (".example", ".sample", ".template")
+ENV_TEMPLATE_SUFFIXES = (".example", ".sample", ".template")
 _ASSIGNMENT = r"""(?xm)
     ^[ \t]*(?:export[ \t]+)?(?P<name>[\w.-]+)[ \t]*[=:][ \t]*
     (?: "(?P<double>(?:\\.|[^"\\])*)" | '(?P<single>[^']*)' | `(?P<backtick>[^`]*)` | (?P<bare>[^\r\n]*) )
@@ -53,7 +53,7 @@ def _env_files(project: Project) -> Iterator[str]:
     """Yield the `.env*` files of the root, the workspaces and `.harness`, and the `.env` of each folder in the root."""
     for folder in (".harness", *(package.folder for package in project.packages)):
         for name in project.files.names(folder):
-            if name.startswith(".env") and not name.endswith(_TEMPLATE_SUFFIXES):
+            if name.startswith(".env") and not name.endswith(ENV_TEMPLATE_SUFFIXES):
                 yield posixpath.join(folder, name)
     yield from (f"{name}/.env" for name in project.files.names("."))
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 
 from ..parsing.nodes import Node
+from ..project.secret_sources import ENV_TEMPLATE_SUFFIXES
 
 _ASSIGNMENT = re.compile(
     r"""
@@ -16,7 +17,6 @@ _ASSIGNMENT = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _MIN_KEY_LENGTH = 16  # longer than an account id, which is public and may be used under other names
-_TEMPLATES = (".example", ".sample", ".template")
 
 
 def is_env_file(path: str) -> bool:
@@ -26,7 +26,7 @@ def is_env_file(path: str) -> bool:
 
 def holds_private_settings(path: str) -> bool:
     """Return whether a file is an `.env` file of the user's, and not a template or part of an installed package."""
-    return is_env_file(path) and not path.endswith(_TEMPLATES) and "/node_modules/" not in path
+    return is_env_file(path) and not path.endswith(ENV_TEMPLATE_SUFFIXES) and "/node_modules/" not in path
 
 
 def _read(path: str) -> str:
@@ -56,13 +56,13 @@ class OperatorKey:
 
     def learn_from(self, path: str) -> None:
         """Remembers the key that an `.env` file holds. A template holds only a placeholder."""
-        if not path.endswith(_TEMPLATES):
+        if not path.endswith(ENV_TEMPLATE_SUFFIXES):
             self._learn((found["name"], found["value"]) for found in _ASSIGNMENT.finditer(_read(path)))
 
     def without_key(self, path: str) -> bytes | None:
         """Returns the `.env` file with the operator's values left empty, or None if it has none."""
         text = cleaned = _read(path)
-        if not path.endswith(_TEMPLATES):
+        if not path.endswith(ENV_TEMPLATE_SUFFIXES):
             cleaned = _ASSIGNMENT.sub(lambda found: found["start"] if self._has_name(found["name"]) else found[0], text)
         for key in self._keys:
             cleaned = cleaned.replace(f"0x{key}", "").replace(key, "")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ...parsing.escaping import format_code, format_list
 from ...recipe.checklist import Assertion
+from ...recipe.side_file_keys import SEVERITIES
 from ...rule_api.hits import NOTE
 from ..artifacts.agent_log import AgentLog
 from ..artifacts.attempts import Attempt, Failure
@@ -17,7 +18,6 @@ from .agent_program import program_trouble
 from .commands import out_of_funds
 from .error_patterns import BROWSER, MISSING_TOOL, NETWORK, NO_FUNDS, error_line, host_cause
 
-_SEVERITIES = ("critical", "major", "minor")
 # What the harness takes for trouble outside the app. It says only that it found some, so they are told apart here.
 _NO_BROWSER = r"(?i)\bmcp|playwright|browser|webfetch"
 
@@ -51,9 +51,9 @@ def dropped_issues(context: RunContext, attempt: Attempt) -> Iterator[Cause]:
     given = attempt.evaluator.verdict["issues"].items if attempt.evaluation["verdict"] else []
     if len(given) <= len(attempt.evaluation["verdict"]["issues"].items):
         return
-    odd = [issue for issue in given if issue["severity"].value not in _SEVERITIES] or given
+    odd = [issue for issue in given if issue["severity"].value not in SEVERITIES] or given
     evidence = attempt.evaluator.cite(odd[0]["message"].string, '"result"')
-    words = [issue["severity"].string for issue in odd if issue["severity"].value not in _SEVERITIES]
+    words = [issue["severity"].string for issue in odd if issue["severity"].value not in SEVERITIES]
     graded = parse_json(attempt.graded_checklist[0])["assertions"].items if attempt.graded_checklist else []
     entries = [assertion.node for assertion in assertions_of(context, attempt) if context.has_base] or graded
     if written := [entry["severity"] for entry in entries if entry["severity"].string in filter(None, words)]:
