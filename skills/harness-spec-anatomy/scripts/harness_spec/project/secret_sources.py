@@ -50,10 +50,10 @@ def _text(files: Files, path: str) -> str:
 
 
 def _env_files(project: Project) -> Iterator[str]:
-    """Yield the `.env*` files of the root, the workspaces and `.harness`, and the `.env` of each folder in the root."""
+    """Yield the `.env*` and `*.env` files of the root, workspaces and `.harness`, and each top folder's `.env`."""
     for folder in (".harness", *(package.folder for package in project.packages)):
         for name in project.files.names(folder):
-            if name.startswith(".env") and not name.endswith(ENV_TEMPLATE_SUFFIXES):
+            if (name.startswith(".env") or name.endswith(".env")) and not name.endswith(ENV_TEMPLATE_SUFFIXES):
                 yield posixpath.join(folder, name)
     yield from (f"{name}/.env" for name in project.files.names("."))
 
