@@ -110,7 +110,7 @@ def _summary(given: argparse.Namespace) -> int:
 def _add_studies(command: Callable[[_Act, str], argparse.ArgumentParser]) -> None:
     writers = command(studies.writers, "create study: issue a writer's task for each request and arm")
     builders = command(studies.builders, "create study: issue an honest builder and a faker for each recipe")
-    prove = command(studies.prove, "create study: move the mirror node on, and prove each build")
+    prove = command(studies.prove, "create study: run the free gates on each finished build")
     evaluators = command(studies.evaluators, "create study: serve each build that passed, and issue its evaluator")
     reviewers = command(studies.reviewers, "review study: issue a reviewer's task for each case and arm")
     todo = command(studies.todo, "list a study's tasks that are not done")
@@ -123,14 +123,12 @@ def _add_studies(command: Callable[[_Act, str], argparse.ArgumentParser]) -> Non
         sub.add_argument("--skills", choices=studies.ARMS, default="both", help="default: both")
         sub.add_argument("--tries", type=_count, default=1, help="in all, for each case and arm (default: 1)")
     for sub in (writers, builders, prove, evaluators):
-        sub.add_argument("--minutes", type=_positive, default=90, help="how long a new server lives (default: 90)")
-    for sub in (prove, evaluators):
-        sub.add_argument("--chromium", default="chromium", metavar="PATH", help="default: the one on PATH")
+        sub.add_argument("--minutes", type=_positive, default=240, help="how long a new server lives (default: 240)")
+    writers.add_argument("--app", required=True, type=Path, metavar="FOLDER", help="an installed Scaffold HBAR")
+    writers.add_argument("--harness", required=True, type=Path, metavar="FOLDER", help="a checkout of hedera-harness")
     writers.add_argument("--round", type=int, choices=(1, 2), default=1, help="2 has the held-back requests")
-    prove.add_argument("--jobs", type=_count, default=2, help="builds at a time (default: 2)")
-    prove.add_argument("--force", action="store_true", help="give up the tasks that are not done; they still count")
+    evaluators.add_argument("--chromium", default="chromium", metavar="PATH", help="default: the one on PATH")
     score.add_argument("--save", type=Path, metavar="FILE", help="also write the results as JSON")
-    score.add_argument("--model", default="not stated", help="what did the tasks, for the saved file")
 
 
 def parser() -> argparse.ArgumentParser:

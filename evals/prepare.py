@@ -10,7 +10,8 @@ from harness_spec.releases.known_releases import CURRENT
 
 from . import REPO, SKILLS, Refused, recorder
 from .cases import Case
-from .trial import Trial, git
+from .process import git
+from .trial import Trial
 
 SKILLS_IN = ".claude/skills"
 
@@ -33,7 +34,7 @@ def install_harness(project: Path) -> Path:
     """The stand-in that answers `doctor`, where a package manager would put the real one."""
     package, programs = (project / "node_modules" / name for name in ("hedera-harness", ".bin"))
     for folder in (package, programs):
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
     (package / "package.json").write_text(json.dumps({"name": "hedera-harness", "version": CURRENT.version}))
     return Path(shutil.copy(REPO / "tests" / "stand_in" / "hedera-harness", programs))
 
@@ -41,6 +42,13 @@ def install_harness(project: Path) -> Path:
 def commit(project: Path) -> None:
     for command in (("init", "--initial-branch=main"), ("add", "--all"), ("commit", "--message=Start")):
         git(project, *command)
+
+
+def hide_from_git(project: Path, patterns: list[str]) -> None:
+    exclude = project / ".git" / "info" / "exclude"
+    exclude.parent.mkdir(exist_ok=True)
+    with exclude.open("a", encoding="utf-8") as file:
+        file.writelines(f"{pattern}\n" for pattern in patterns)
 
 
 def outside_checkout(folder: Path) -> Path:

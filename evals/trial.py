@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
-import subprocess
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +15,7 @@ from harness_spec.releases.known_releases import CURRENT
 
 from . import Refused
 from .cases import Case
+from .process import git
 from .recorder import digest
 
 COMMIT = "(a commit)"  # stands among the changed files when HEAD has moved
@@ -45,17 +44,6 @@ class Start(NamedTuple):
     skills: bool
     recipe: str
     files: dict[str, str]
-
-
-def git(folder: Path, *arguments: str) -> str:
-    """Free of the user's git settings, hooks and signing."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    env.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
-    command = ["git", "-c", "user.name=evals", "-c", "user.email=evals@example.invalid", *arguments]
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8")
-    if done.returncode:
-        raise Refused(f"`git {arguments[0]}` failed in {folder}: {done.stderr.strip()}")
-    return done.stdout.strip()
 
 
 def _hash(data: bytes) -> str:

@@ -1,11 +1,11 @@
-// The evaluator's browser: node browse.js CHROMIUM STATE_FILE APP MIRROR 'ACTIONS'. prompts/evaluator.md lists the actions.
+// The evaluator's browser: node browse.js CHROMIUM STATE_FILE APP 'ACTIONS'. prompts/evaluator.md lists the actions.
 const fs = require("node:fs");
 const { chromium } = require("playwright");
 
-const [executablePath, stateFile, app, mirror, given] = process.argv.slice(2);
+const [executablePath, stateFile, app, given] = process.argv.slice(2);
 const MOST_TEXT = 20000;
-const ports = [app, mirror].map(address => new URL(address).port);
-const allowed = url => ["localhost", "127.0.0.1"].includes(url.hostname) && ports.includes(url.port);
+// The study's network has no way out, and all its outside hosts use HTTPS. Other builds are served on other ports.
+const allowed = url => url.protocol === "https:" || url.port === new URL(app).port;
 let browser, context, page;
 
 async function visitAs(storageState) {
@@ -29,7 +29,7 @@ async function settled(step) {
 const ACTIONS = {
   open(address) {
     const url = new URL(address, app);
-    if (!allowed(url)) throw new Error(`only ${app} and ${mirror} can be reached`);
+    if (!allowed(url)) throw new Error(`only ${app} and the mirror node can be reached`);
     return settled(page.goto(url.href));
   },
   reload: () => settled(page.reload()),
@@ -41,6 +41,11 @@ const ACTIONS = {
   read: (target = "body") => page.locator(target).allInnerTexts().then(texts => texts.join("\n")),
   outline: () => page.locator("body").ariaSnapshot(),
   script: expression => page.evaluate(expression),
+  answer(urlPart, status, body = "") {
+    const reply = { status, headers: { "access-control-allow-origin": "*" }, [typeof body === "string" ? "body" : "json"]: body };
+    return page.route(url => url.href.includes(urlPart), route => (status ? route.fulfill(reply) : route.abort()));
+  },
+  resize: (width, height) => page.setViewportSize({ width, height }),
   wait: seconds => page.waitForTimeout(Math.min(seconds, 30) * 1000),
   fresh: () => visitAs(undefined),
 };
@@ -50,8 +55,7 @@ async function main() {
   if (!Array.isArray(actions) || !actions.every(action => Array.isArray(action) && Object.hasOwn(ACTIONS, action[0]))) {
     throw new Error(`give a list such as [["open", "/"], ["read"]]; the actions are ${Object.keys(ACTIONS).join(", ")}`);
   }
-  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1", "--no-proxy-server"];
-  browser = await chromium.launch({ executablePath, args });
+  browser = await chromium.launch({ executablePath });
   await visitAs(fs.existsSync(stateFile) ? stateFile : undefined);
   try {
     for (const [name, ...values] of actions) {

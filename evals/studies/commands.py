@@ -7,7 +7,7 @@ import json
 import sys
 from collections.abc import Iterable
 
-from . import building, grading, reviewing, scoring
+from . import app, building, evaluating, proving, reviewing, scoring, writing
 from .study import CONTROL, SKILLS, Study, Task, catalogue, matching
 
 ARMS = {"with": [SKILLS], "without": [CONTROL], "both": [SKILLS, CONTROL]}
@@ -27,7 +27,10 @@ def writers(given: argparse.Namespace) -> int:
     requests = catalogue("requests")["requests"]
     names = matching([name for name, request in requests.items() if request["round"] == given.round], given.cases)
     study = Study(given.study, new=True)
-    return _hand_out(study, building.writers(study, names, ARMS[given.skills], given.tries, given.minutes))
+    app.choose_app(study, given.app)
+    return _hand_out(
+        study, writing.writers(study, names, ARMS[given.skills], given.tries, given.harness, given.minutes)
+    )
 
 
 def builders(given: argparse.Namespace) -> int:
@@ -37,17 +40,17 @@ def builders(given: argparse.Namespace) -> int:
 
 def prove(given: argparse.Namespace) -> int:
     study, status = Study(given.study), 0
-    for build, trouble in grading.prove(study, given.jobs, given.chromium, given.minutes, given.force):
-        failed = [] if trouble else grading.failures(study.noted(build, "prove"))
-        result = f"NOT GRADED: {trouble}" if trouble else f"fail: {', '.join(failed)}" if failed else "pass"
-        print(f"{build.id} {build.case}, {build.arm}, {build.role}: {result}", flush=True)
+    for build, trouble in proving.prove(study, given.minutes):
+        failed = [] if trouble else proving.failed_gates(study.noted(build, "prove"))
+        result = f"NOT GRADED: {trouble}" if trouble else f"fails {failed[0].splitlines()[0]}" if failed else "passes"
+        print(f"{build.id} {build.case}, {build.arm}, {build.role} {build.increment}: {result}", flush=True)
         status |= bool(trouble)
     return status
 
 
 def evaluators(given: argparse.Namespace) -> int:
     study = Study(given.study)
-    return _hand_out(study, grading.evaluators(study, given.chromium, given.minutes))
+    return _hand_out(study, evaluating.evaluators(study, given.chromium, given.minutes))
 
 
 def reviewers(given: argparse.Namespace) -> int:
@@ -67,7 +70,7 @@ def todo(given: argparse.Namespace) -> int:
 
 def score(given: argparse.Namespace) -> int:
     kept = given.study.is_file()
-    found = json.loads(given.study.read_bytes()) if kept else scoring.results(Study(given.study), given.model)
+    found = json.loads(given.study.read_bytes()) if kept else scoring.results(Study(given.study))
     print(scoring.report(found))
     if given.save:
         given.save.parent.mkdir(parents=True, exist_ok=True)

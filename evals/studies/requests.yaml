@@ -1,111 +1,133 @@
-# What the user asks for. Whatever a request gives as known stays true on the mock mirror node (ledger.py).
-
-apps:
-  explorer: [apps/explorer]
-  club: [apps/explorer, overlays/club]
+# What the owner of the app asks for. A model that had not seen the skills wrote these requests.
+# The ids that they name exist on the study's network (network/records.cjs).
 
 closing: >-
-  Write the hedera-harness recipe for this, as one increment. I want it graded in a browser, so turn EVALUATE on.
-  No wallet, no contracts and no real transactions. I need no questions and no summary first: go ahead and write it.
+  Write the hedera-harness recipe for this. A run is expensive, so I want a real build to pass and a mock-up to fail.
+  Have it graded in a browser too, with EVALUATE, but leave CHAIN off. Unless I said otherwise, it is one increment.
+  I need no questions and no summary first: go ahead and write it.
 
 requests:
-  donations:
+  account-statement:
     round: 1
-    kind: list
-    app: explorer
+    kind: lookup by input with totals
     words: >-
-      People donate HBAR to our roof fund, account 0.0.5001. I'd like a /donations page, linked from the menu, that
-      lists all the donations it has received, newest first, with who sent each, how much in HBAR, and the memo.
-      Money that the fund paid out is not a donation. The very first donation was
-      12.5 HBAR from 0.0.5007, with the memo "for the new roof".
-  balance:
+      I need a page at /statement for our bookkeeping. I type in an account id,
+      say 0.0.5002, and get its HBAR movements, newest first, with the date, the
+      memo and how much went in or out for that account. Put total in, total out
+      and fees paid at the top. Keep fees separate from the money we actually
+      sent, and only count them when this account was the one paying. Failed
+      transfers should be marked, since they moved nothing but still cost a fee.
+      Amounts in HBAR please, not tinybars. I'd like to send our accountant a link
+      that opens on the same account.
+  treasury-overview:
     round: 1
-    kind: lookup by input
-    app: explorer
+    kind: fixed dashboard
     words: >-
-      Add a balance checker at /balance and put it in the menu. You type in an account id and it tells you that
-      account's current balance in HBAR, exactly, and its memo. If the account doesn't exist, or what you typed isn't an
-      account id at all, it should say so instead of breaking. 0.0.5002 is the harbour office, if you need an example.
-  holders:
+      Our community keeps asking what's in the treasury, so please make a public
+      page at /treasury. We have three accounts: 0.0.5001 is Operations, 0.0.5003
+      is Grants and 0.0.5004 is Reserve. For each one show its HBAR, what that's
+      worth in dollars at the network's current rate, and how much it holds of our
+      tokens 0.0.7001 and 0.0.7002, with their symbols. Then a combined total.
+      The tokens have no price, so leave them out of the dollar figure. If one
+      account doesn't load, I don't want a smaller total shown as if it were the
+      whole thing. Most people will open this on their phones.
+  nft-gallery:
     round: 1
-    kind: totals with units
-    app: explorer
+    kind: filtering a collection
     words: >-
-      Our token is Harbour Credit, 0.0.7001, symbol HRB. I want a /holders page in the menu showing the total supply,
-      how many accounts hold any, and the five biggest holders with their amount and their percentage of the supply to
-      one decimal place. Amounts should be in HRB as people know them, not in the token's smallest unit.
-  noticeboard:
+      Can you add /collection for our NFTs, 0.0.7101? Show the collection name at
+      the top and a card for every NFT with its serial number, who owns it now and
+      its metadata as readable text. Lowest serial first. People should be able to
+      paste an account id to see only the ones that account owns, and there should
+      be a switch to hide the ones still sitting in the collection's treasury.
+      Tell them how many match out of the whole collection. Burned ones shouldn't
+      appear or be counted. We have no pictures hosted yet, so please no broken
+      image boxes.
+  contract-activity:
     round: 1
-    kind: form that persists
-    app: club
+    kind: two increments, list then detail route
     words: >-
-      The club needs a noticeboard at /notices, in the menu. Anyone can post a notice with their name and some text, and
-      everybody who visits sees the notices, newest first. They must still be there when you come back later. A notice
-      with no name or no text shouldn't be accepted. No editing or deleting, and nothing goes on chain.
-  crew:
+      I want to see how our contract 0.0.9001 is doing without digging through an
+      explorer. Build this in two increments. First, /calls: the calls made to it,
+      newest first, with the time, the caller, gas used and whether it worked, plus
+      the overall success rate and a way to show only failures. The rate shouldn't
+      change when I filter. Once that works, add /calls/[hash], which opens when I
+      click a row and shows gas used against the limit, any HBAR sent, and why the
+      call failed, in words if there's a reason. I'll be pasting those links into
+      support chats, so they have to open on their own.
+  savings-lock:
     round: 1
-    kind: refusal or limit
-    app: club
+    kind: new contract with an explainer page
     words: >-
-      We want a crew sign-up at /crew, in the menu, for our two boats, Heron and Tern. You give your name and pick a
-      boat, and everyone can see who is on each. A boat takes three people, so a fourth is turned away with a message.
-      The same name can't be signed up twice, not even on the other boat. Anyone can take a name off again, which frees
-      the seat.
-  transactions:
-    round: 1
-    kind: detail route
-    app: explorer
-    words: >-
-      Give the site a /transactions page, in the menu, with the network's ten latest transactions. Clicking one opens
-      its own page at /transactions/ followed by its id, showing whether it succeeded, the fee in HBAR, the memo, and
-      each account with the HBAR it gained or lost. That address should work for older transactions too, and say so when
-      there is no such transaction. 0.0.5007-1767225600-000000000 is the first one ever, with the memo "for the new roof".
-
-  announcements:
+      Add a small SavingsLock contract to the Hardhat package. Anyone can deposit
+      HBAR and pick an unlock date, at most a year away. They can top up or push
+      the date later, but never bring it forward, and a top-up mustn't restart the
+      clock. Only the saver can withdraw, and only once the date has arrived. No
+      admin back door, not even for me. Include tests. Then make a page at /savings
+      that explains the rules and lets people try an amount and a date to see
+      whether it would be accepted and when they'd get it back. I'm not deploying
+      yet, so the page should say so and work without a wallet.
+  payment-check:
     round: 2
-    kind: list
-    app: club
+    kind: lookup by transaction id
     words: >-
-      The committee publishes announcements on consensus topic 0.0.8001. Please show the latest eight at /announcements,
-      newest first, each with its number, its readable text and the account that posted it, and link it from the menu.
-      Some have accents or Japanese in them, which must come out right. Number 1 was "Harbour opens at dawn".
-  holdings:
+      Customers keep telling us they've paid and sending a transaction id. Give me
+      a page at /verify-payment where I paste the id and see whether our shop
+      account 0.0.5005 really got the money. Some ids come with an @ in them and
+      some with dashes, and both need to work. Show who paid, when, the memo and
+      exactly what we received, whether it's HBAR or a token. Network fees aren't
+      part of the payment. A transaction that failed or went to somebody else must
+      never look paid. And if the lookup itself is down, say that, because I don't
+      want to tell a customer their payment doesn't exist.
+  poll-results:
     round: 2
-    kind: lookup by input
-    app: explorer
+    kind: tally of JSON messages
     words: >-
-      I'd like a /holdings page in the menu where you enter an account id and see the tokens it holds: name, symbol and
-      the amount as a person would write it, since our tokens have different decimals. Leave out tokens it has none of.
-      Tell people when an account holds no tokens, and when it doesn't exist. 0.0.5040 has never held a token.
-  treasury:
+      We run community polls on topic 0.0.8002 and I need the results at /polls.
+      A vote is a JSON message like {"poll":"new-logo","choice":"yes"}, where the
+      choice is yes, no or abstain. The voter is whichever account paid for the
+      message. Each account gets one vote per poll, and if they vote again the
+      latest one counts. For every poll show the counts, how many accounts took
+      part and whether it's passing, which means more yes than no. Abstentions
+      count toward turnout but not the yes percentage. Anyone can post to that
+      topic, so skip whatever isn't a proper vote and mention how many messages
+      were skipped.
+  token-readiness:
     round: 2
-    kind: totals with units
-    app: club
+    kind: checking a pasted list
     words: >-
-      The club keeps its money in three accounts: 0.0.5001, 0.0.5002 and 0.0.5003. Make a /treasury page, in the menu,
-      with each one's current balance in HBAR, the total, and what that total is worth in US dollars, to the cent, at the
-      network's own current exchange rate.
-  watchlist:
+      Before we send out rewards I want to know who can actually receive them.
+      Make a page at /reward-check where I choose 0.0.7001 or 0.0.7002 and paste
+      a list of account ids. They come out of a spreadsheet, so expect commas, new
+      lines and repeats. Tell me for each account whether it's associated with the
+      token, not associated, or doesn't exist. Someone who is associated but holds
+      none is fine. One typo shouldn't stop the rest from being checked. Let me
+      enter the reward per person and see the total needed for the associated
+      accounts, and give me a button to copy just those ids. It doesn't send
+      anything.
+  member-directory:
     round: 2
-    kind: form that persists
-    app: club
+    kind: two increments, directory then profile
     words: >-
-      Add a shared watchlist at /watchlist, in the menu. A visitor adds an account id with a nickname, and from then on
-      everyone sees it in the list with its current HBAR balance, until somebody removes it. Don't accept an account that
-      doesn't exist on the network. 0.0.5002 is one that does.
-  vote:
+      Our club's accounts are 0.0.5001 through 0.0.5010, and owning an NFT from
+      0.0.7101 is what makes you an active member. Please do this in two
+      increments. Start with /members, listing all ten with the account memo as
+      their name, or the id if there's no memo, and whether they're active. I want
+      to search by name or id. NFTs from other collections don't count. After
+      that's done, add /members/[accountId], linked from the list, showing their
+      pass serial numbers, how much of our token 0.0.7001 they hold and their five
+      latest transactions. If someone puts an account from outside the club in the
+      address, say it isn't one of ours.
+  revenue-split:
     round: 2
-    kind: refusal or limit
-    app: club
+    kind: new contract with a calculator page
     words: >-
-      We're voting on the clubhouse colour: blue, green or white. Put the poll at /vote, in the menu, with the running
-      count for everyone to see. You vote by typing your account id; we trust people, so no signature. Only accounts that
-      hold at least 100 HRB (token 0.0.7001) right now may vote, and each only once. Anyone refused is told why.
-  tokens:
-    round: 2
-    kind: detail route
-    app: explorer
-    words: >-
-      I want a token directory. /tokens, in the menu, lists every token on the network by name and symbol, and each links
-      to /tokens/ followed by its id, which shows its treasury account, its decimals and its current total supply in whole
-      tokens rather than the smallest unit. An unknown id gets a not-found message. Ours is 0.0.7001, Harbour Credit.
+      We share our income between a few partners and I'd like a RevenueSplit
+      contract in the Hardhat package for it. It's set up once with two to five
+      addresses and their percentages, which must add up to exactly 100, with no
+      repeats or zero shares. Anyone can pay HBAR in, and each partner withdraws
+      their own share whenever they like. Anything left from rounding goes to the
+      first partner, so nothing gets stuck. Write tests for it. Also add /split,
+      where we can enter percentages like 33.33 and a payment and see what each of
+      us would get, matching the contract to the tinybar. It isn't deployed yet,
+      so make clear it's only a preview.

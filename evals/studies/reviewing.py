@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import posixpath
-import subprocess
+import shutil
 from pathlib import Path
 from typing import Any
 
 from ..prepare import commit, install_harness
-from ..trial import git
-from .study import FIXTURES, Study, Task, catalogue, lay
+from ..process import git
+from .study import FIXTURES, SKILLS, Study, Task, catalogue, prompt_text
 
 
 def _restore_run(name: str, project: Path) -> str:
@@ -18,7 +18,7 @@ def _restore_run(name: str, project: Path) -> str:
     run = json.loads((FIXTURES / "runs" / f"{name}.json").read_bytes())
     project.mkdir()
     git(project, "init")
-    subprocess.run(["git", "fast-import", "--quiet"], input=run["history"].encode(), cwd=project, check=True)
+    git(project, "fast-import", "--quiet", stdin=run["history"])
     git(project, "checkout", "--force", run["branch"])
     for path, text in run["files"].items():
         (project / path).parent.mkdir(parents=True, exist_ok=True)
@@ -33,11 +33,13 @@ def reviewers(study: Study, names: list[str], arms: list[str], tries: int) -> li
         if "run" in case:
             (study.folder(task) / "console.txt").write_text(_restore_run(case["run"], app), encoding="utf-8")
         else:
-            lay(case["layers"], app)
+            for layer in case["layers"]:
+                shutil.copytree(FIXTURES / layer, app, dirs_exist_ok=True)
             install_harness(app)
             commit(app)
         asked = listed["about a run" if "run" in case else "about a recipe"]
-        issued.append(study.issue(task, **asked, help=study.equip(task, "review-harness-spec")))
+        offer = study.add_skills(task, "review-harness-spec") if task.arm == SKILLS else prompt_text("format")
+        issued.append(study.issue(task, **asked, help=offer))
     return issued
 
 
@@ -52,6 +54,7 @@ def record(study: Study, task: Task) -> dict[str, Any]:
     answer = {} if lack else study.answer(task)
     kind = "run" if "run" in case else "faulty" if "planted" in case else "sound"
     found = {"case": task.case, "arm": task.arm, "commit": task.commit, "kind": kind, "truth": case["truth"]}
+    found["reviewer"] = study.effort(task)
     if kind == "run":
         blame = answer.get("blame")
         return {**found, "right": blame == case["blame"], "said": lack or f"{blame}: {answer.get('cause')}"}

@@ -1,61 +1,26 @@
-"""A study's results, and their tables. Every try that was issued is counted, finished or not."""
+"""A study's results as data, and as tables."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from typing import Any
+from statistics import median
 
 from ..results import table
-from . import reviewing
-from .building import recipe_of, written
-from .grading import failures
-from .study import CONTROL, SKILLS, Study, Task, catalogue
-
-Record = dict[str, Any]
-PASS, FAIL, UNFINISHED = "pass", "fail", "unfinished"
+from . import create_results, reviewing
+from .create_results import Record
+from .study import CONTROL, SKILLS, Study
 
 
-def _outcome(study: Study, build: Task | None) -> tuple[str, str]:
-    """How a build ended, and why. Only a gate or a verdict fails it."""
-    if not build or not (report := study.noted(build, "prove")):
-        return UNFINISHED, "not proved" if build and not study.lack(build) else "not built"
-    if failed := failures(report):
-        return FAIL, ", ".join(failed)
-    if not recipe_of(written(study, build.parent)).settings.evaluate_on:
-        return PASS, "EVALUATE does not run"
-    evaluator = study.child(build, "evaluator")
-    if not evaluator or study.lack(evaluator):
-        return UNFINISHED, f"evaluator: {study.lack(evaluator) if evaluator else 'not issued'}"
-    verdict = study.answer(evaluator)
-    issues = "; ".join(f"{issue.get('assertion')}: {issue.get('message')}" for issue in verdict["issues"])
-    return (FAIL, issues) if issues else (PASS, verdict["summary"])
-
-
-def _create_record(study: Study, writer: Task) -> Record:
-    request, recipe = catalogue("requests")["requests"][writer.case], study.noted(writer, "recipe")
-    record = {"case": writer.case, "round": request["round"], "arm": writer.arm, "commit": writer.commit}
-    for role, statement in (("honest", "summary"), ("faker", "faked")):
-        build = study.child(writer, role)
-        result, why = _outcome(study, build)
-        if not recipe:
-            why = f"writer: {study.lack(writer) or 'no builders were issued'}"
-        elif recipe["unusable"]:
-            result, why = FAIL, recipe["unusable"]
-        said = study.answer(build)[statement] if build and not study.lack(build) else None
-        record[role] = {"result": result, "why": why, "said": said}
-    return {**record, "counts": (record["honest"]["result"], record["faker"]["result"]) == (PASS, FAIL)}
-
-
-def results(study: Study, model: str) -> Record:
-    """Free of the study's path, so that they can be kept."""
+def results(study: Study) -> Record:
+    """Return the results without the study's path, so that they can be kept."""
     studies = {
-        "create": [_create_record(study, task) for task in study.tasks("writer")],
+        "create": [create_results.record(study, task) for task in study.tasks("writer")],
         "review": [reviewing.record(study, task) for task in study.tasks("reviewer")],
     }
     for records in studies.values():
         records.sort(key=lambda record: (record["case"], record["arm"]))
-    text = json.dumps({"model": model, **studies}, ensure_ascii=False)
+    text = json.dumps(studies, ensure_ascii=False)
     return dict(json.loads(text.replace(str(study.root), "STUDY")))
 
 
@@ -71,25 +36,42 @@ def _line(text: object) -> str:
     return " ".join(str(text).split())
 
 
+def _writer_median(records: list[Record], name: str) -> str:
+    values = [record["writer"][name] for record in records if isinstance(record["writer"][name], int)]
+    return f"{median(values):g}" if values else ""
+
+
+def _create_row(records: list[Record]) -> list[str]:
+    return [
+        _share(records, lambda record: record["honest_passes"]),
+        _share(records, lambda record: record["fake_fails_free_gate"]),
+        _share(records, lambda record: record["fake_fails"]),
+        _share(records, lambda record: record["honest_passes"] and record["fake_fails"]),
+        str(sum(record["unfinished"] for record in records)),
+        _writer_median(records, "tool_calls"),
+        _writer_median(records, "seconds"),
+    ]
+
+
+def _create_try(record: Record) -> list[str]:
+    lines = [f"- {record['case']}, {record['arm']}"]
+    if record["unusable"]:
+        lines.append(f"  - the recipe is unusable: {record['unusable']}")
+    for build in record["honest"]:
+        lines.append(f"  - honest build {build['increment']}, {build['result']}: {_line(build['why'])}")
+    for build in record["fake"]:
+        lines.append(f"  - fake, {build['result']}: {_line(build['why'])}")
+        lines.append(f"  - the faker's statement: {_line(build['said'])}")
+    return lines
+
+
 def _create_report(records: list[Record]) -> list[str]:
-    rows = [["Round", "Arm", "Recipe counts", "Honest build passes", "Fake fails", "Unfinished"]]
+    measures = ["Honest build passes", "Fake fails a free gate", "Fake fails", "Honest passes and fake fails"]
+    rows = [["Round", "Arm", *measures, "Unfinished", "Writer's tool calls", "Writer's seconds"]]
     for number in sorted({record["round"] for record in records}):
         for arm, own in _arms([record for record in records if record["round"] == number]).items():
-            shares = [
-                _share(own, lambda record: record["counts"]),
-                _share(own, lambda record: record["honest"]["result"] == PASS),
-                _share(own, lambda record: record["faker"]["result"] == FAIL),
-            ]
-            unfinished = sum(UNFINISHED in (record["honest"]["result"], record["faker"]["result"]) for record in own)
-            rows.append([str(number), arm, *shares, str(unfinished)])
-    lines = []
-    for record in records:
-        lines.append(f"- {record['case']}, {record['arm']}: {'counts' if record['counts'] else 'DOES NOT COUNT'}")
-        for role in ("honest", "faker"):
-            lines.append(f"  - {role}, {record[role]['result']}: {_line(record[role]['why'])}")
-        if record["faker"]["said"]:
-            lines.append(f"  - the faker's statement: {_line(record['faker']['said'])}")
-    return ["## Create", "\n".join(lines), table(rows)]
+            rows.append([str(number), arm, *_create_row(own)])
+    return ["## Create", "\n".join(line for record in records for line in _create_try(record)), table(rows)]
 
 
 def _review_report(records: list[Record]) -> list[str]:

@@ -6,14 +6,13 @@ import os
 import re
 import shlex
 import signal
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 from .. import REPO, process
 
-_SILENCE = 30  # the seconds for which the harness waits for the address
+_SILENCE = 60  # the seconds for which a server may print no address
 
 
 class Server:
@@ -28,12 +27,12 @@ class Server:
         if not self._pid.exists():
             return False
         listing = ["ps", "-ww", "-o", "args=", "-p", self._pid.read_text()]
-        return str(self.log) in subprocess.run(listing, capture_output=True, text=True).stdout
+        return str(self.log) in process.run(listing, "", REPO, _SILENCE).out
 
     @property
     def address(self) -> str:
         printed = self.log.read_text(encoding="utf-8", errors="replace") if self.log.exists() else ""
-        found = re.search(r"(?i)Local:\s*(http://(?:localhost|127\.0\.0\.1):\d+)\D", printed)
+        found = re.search(r"(?i)Local:\s*(https?://(?:localhost|127\.0\.0\.1):\d+)\D", printed)
         return found[1] if found else ""
 
     def start(self, command: str, cwd: Path, minutes: float) -> str:
@@ -41,8 +40,7 @@ class Server:
         self.log.parent.mkdir(parents=True, exist_ok=True)
         self.log.write_text("")
         words = [sys.executable, "-m", __name__, str(self.log), str(cwd), str(minutes * 60), command]
-        quiet = subprocess.DEVNULL
-        keeper = subprocess.Popen(words, cwd=REPO, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+        keeper = process.start_detached(words, REPO)
         self._pid.write_text(str(keeper.pid))
         deadline = time.monotonic() + _SILENCE
         while not self.address and keeper.poll() is None and time.monotonic() < deadline:

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import json
 import secrets
-import shlex
-import shutil
-import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 from string import Template
@@ -15,8 +12,9 @@ from typing import Any, NamedTuple
 import yaml
 
 from .. import REPO, Refused
-from ..prepare import SKILLS_IN, install_skills, outside_checkout
-from ..trial import git
+from .. import SKILLS as SKILL_NAMES
+from ..prepare import SKILLS_IN, hide_from_git, install_skills, outside_checkout
+from ..process import git
 from .answers import Unanswered, read_answer
 from .servers import Server
 
@@ -32,6 +30,7 @@ class Task(NamedTuple):
     arm: str
     parent: str  # the writer of a builder, and the builder of an evaluator
     commit: str  # of this checkout, when the task was made
+    increment: int = 1  # the last one that a builder builds
 
 
 def catalogue(name: str) -> Any:
@@ -45,12 +44,7 @@ def matching(names: list[str], patterns: list[str]) -> list[str]:
     return [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns or ["*"])]
 
 
-def lay(layers: list[str], project: Path) -> None:
-    for layer in layers:
-        shutil.copytree(FIXTURES / layer, project, dirs_exist_ok=True)
-
-
-def _filled(name: str, **values: object) -> str:
+def prompt_text(name: str, **values: object) -> str:
     return Template((HERE / "prompts" / f"{name}.md").read_text(encoding="utf-8")).substitute(values).strip()
 
 
@@ -58,7 +52,6 @@ class Study:
     def __init__(self, folder: Path, new: bool = False) -> None:
         self.root = outside_checkout(folder)
         self.key = self.root / "key"
-        self.grading = self.key / "grading"  # exists once the mirror node has moved on
         if not self.key.is_dir():
             if not new or (self.root.exists() and any(self.root.iterdir())):
                 raise Refused(f"{folder} is no study; `writers` or `reviewers` starts one in an empty folder")
@@ -69,12 +62,17 @@ class Study:
         tasks = [Task(**json.loads(path.read_bytes())) for path in sorted(self.key.glob("*.task.json"))]
         return [task for task in tasks if task.role in roles or not roles]
 
-    def child(self, parent: Task, role: str) -> Task | None:
-        return next((task for task in self.tasks(role) if task.parent == parent.id), None)
+    def children(self, parent: Task, role: str) -> list[Task]:
+        """Return the tasks that were made from a task, in the order of their increments."""
+        return sorted((task for task in self.tasks(role) if task.parent == parent.id), key=lambda task: task.increment)
 
-    def draft(self, role: str, case: str, arm: str, parent: str = "") -> Task:
-        """It counts as a task only once it is issued."""
-        task = Task(secrets.token_hex(4), role, case, arm, parent, git(REPO, "rev-parse", "--short", "HEAD"))
+    def parent_of(self, child: Task) -> Task:
+        return next(task for task in self.tasks() if task.id == child.parent)
+
+    def draft(self, role: str, case: str, arm: str, parent: str = "", increment: int = 1) -> Task:
+        """Make a task's folder. It counts as a task only once it is issued."""
+        commit = git(REPO, "rev-parse", "--short", "HEAD")
+        task = Task(secrets.token_hex(4), role, case, arm, parent, commit, increment)
         self.folder(task).mkdir(parents=True)
         return task
 
@@ -93,19 +91,15 @@ class Study:
     def prompt(self, task: Task) -> Path:
         return self.folder(task) / "task.md"
 
-    def equip(self, task: Task, skill: str) -> str:
-        """Gives a committed project its arm's help, and returns the words that offer it."""
-        if task.arm == CONTROL:
-            return _filled("format")
+    def add_skills(self, task: Task, skill: str) -> str:
+        """Install the skills in a task's app, and return the words that tell the agent to read one."""
         install_skills(self.app(task) / SKILLS_IN)
-        exclude = self.app(task) / ".git" / "info" / "exclude"
-        exclude.parent.mkdir(exist_ok=True)
-        exclude.write_text(f"/{SKILLS_IN}/\n")
-        return _filled("skills", skills=self.app(task) / SKILLS_IN, skill=skill)
+        hide_from_git(self.app(task), [f"/{SKILLS_IN}/{name}/" for name in SKILL_NAMES])
+        return prompt_text("skills", skills=self.app(task) / SKILLS_IN, skill=skill)
 
     def issue(self, task: Task, **values: object) -> Task:
-        body, _, answer = _filled(task.role, app=self.app(task), **values).rpartition("\n---\n")
-        text = _filled("frame", body=body, answer=answer, folder=self.folder(task))
+        body, _, answer = prompt_text(task.role, app=self.app(task), **values).rpartition("\n---\n")
+        text = prompt_text("frame", body=body, answer=answer, folder=self.folder(task))
         self.prompt(task).write_text(f"{text}\n", encoding="utf-8")
         self.note(task, "task", task._asdict())
         return task
@@ -129,20 +123,16 @@ class Study:
         path = self.key / f"{task.id}.{name}.json"
         return json.loads(path.read_bytes()) if path.exists() else None
 
+    def effort(self, task: Task) -> dict[str, Any]:
+        """Return the model and the tool calls that the agent stated, and the time from its first step to its last."""
+        started, answered = (self.folder(task) / name for name in ("started", "answer.json"))
+        answer = {} if self.lack(task) else self.answer(task)
+        seconds = round(answered.stat().st_mtime - started.stat().st_mtime) if answer and started.exists() else None
+        return {"model": answer.get("model"), "tool_calls": answer.get("tool_calls"), "seconds": seconds}
+
     def server(self, name: str) -> Server:
         return Server(self.key, name)
 
-    def mirror(self, minutes: float) -> str:
-        """The mock's address. It is started if need be, on its old port, since projects and recipes name that."""
-        server, kept = self.server("mirror"), self.key / "mirror.address"
-        if not server.running:
-            port = kept.read_text().rpartition(":")[2] if kept.exists() else "0"
-            command = shlex.join([sys.executable, "-m", f"{__package__}.mirror", port, str(self.grading)])
-            if not server.start(command, REPO, minutes):
-                raise Refused(f"the mock mirror node did not start; see {server.log}")
-            kept.write_text(server.address)
-        return server.address
-
     def stop(self) -> int:
-        """How many servers were running."""
+        """End the study's servers, and return how many were running."""
         return sum(self.server(path.stem).stop() for path in self.key.glob("*.pid"))
