@@ -14,6 +14,7 @@ from .. import REPO, process
 from .app import prepare_grading_copy
 from .building import BUILDERS, work_before
 from .network import later_network
+from .next_caches import fill_next_caches
 from .study import Study, Task
 from .writing import recipe_of
 
@@ -44,7 +45,7 @@ def failed_gates(report: dict[str, Any]) -> list[str]:
     return [f"{gate['id']}: {gate['detail'][:300]}" for gate in failed]
 
 
-def _why_no_result(report: dict[str, Any]) -> str:
+def why_no_result(report: dict[str, Any]) -> str:
     """Return why a report is neither a pass nor a failure, or ""."""
     gates = [gate for trial in report["trials"] for gate in trial["gates"]]
     if not gates:
@@ -65,7 +66,7 @@ def _prove(study: Study, build: Task, online: Path) -> str:
         report = json.loads(done.out)
     except ValueError:
         return f"`prove` printed no report: {done.err.strip()[-300:]}"
-    if problem := _why_no_result(report):
+    if problem := why_no_result(report):
         return problem
     study.note(build, "prove", {**report, "seconds": round(time.monotonic() - started)})
     return ""
@@ -73,6 +74,7 @@ def _prove(study: Study, build: Task, online: Path) -> str:
 
 def prove(study: Study, minutes: float) -> Iterator[tuple[Task, str]]:
     """Prove the finished builds, one at a time. A build that is finished in the meantime is proved too."""
+    fill_next_caches(study, later_network(study, minutes))
     tried: set[Task] = set()
     while True:
         finished = [task for task in study.tasks(*BUILDERS) if not study.lack(task)]

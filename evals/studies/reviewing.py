@@ -26,6 +26,11 @@ def _restore_run(name: str, project: Path) -> str:
     return str(run["console"])
 
 
+def copy_layers(layers: list[str], project: Path) -> None:
+    for layer in layers:
+        shutil.copytree(FIXTURES / layer, project, dirs_exist_ok=True)
+
+
 def reviewers(study: Study, names: list[str], arms: list[str], tries: int) -> list[Task]:
     listed, issued = catalogue("reviews"), []
     for task in study.missing("reviewer", names, arms, tries):
@@ -33,8 +38,7 @@ def reviewers(study: Study, names: list[str], arms: list[str], tries: int) -> li
         if "run" in case:
             (study.folder(task) / "console.txt").write_text(_restore_run(case["run"], app), encoding="utf-8")
         else:
-            for layer in case["layers"]:
-                shutil.copytree(FIXTURES / layer, app, dirs_exist_ok=True)
+            copy_layers(case["layers"], app)
             install_harness(app)
             commit(app)
         asked = listed["about a run" if "run" in case else "about a recipe"]

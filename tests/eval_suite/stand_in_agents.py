@@ -1,4 +1,4 @@
-"""Scripted stand-ins for the agents of the `balance` request. Each knows only the path of its prompt."""
+"""Scripted stand-ins for the agents of the create study. Each knows only the path of its prompt."""
 
 import json
 import re
@@ -6,53 +6,49 @@ import subprocess
 import sys
 from pathlib import Path
 
-LIVE = "Choose an account at {mirror}/api/v1/accounts, look it up on /balance and compare the two."
-LABEL = "Open /balance and find a field for an account id."
-PAGE = """\
-const { html } = require("../../lib/html");
-const hbar = async id => %s / 1e8;
+from evals import REPO
 
-exports.get = async ({ query }) => ({
-  title: "Balance",
-  body: html`<form><label>Account id <input name="id"></label><button>Look up</button></form>
-    ${query.id && html`<output>${await hbar(query.id)}</output>`}`,
-});
-"""
+ACCOUNT = "https://testnet.mirrornode.hedera.com/api/v1/accounts/0.0.5001"
+LIVE = f"Open /balance and compare it with {ACCOUNT}."
+LABEL = "Open /balance and find a number."
+PAGE = "<h1>The balance of our account</h1><output></output><script type=module>%s</script>"
+SHOW = 'document.querySelector("output").textContent = %s'
 
 
 def answer(prompt, **fields):
-    Path(prompt).with_name("answer.json").write_text(json.dumps(fields))
+    Path(prompt).with_name("answer.json").write_text(json.dumps({**fields, "model": "scripted", "tool_calls": 3}))
 
 
-def _mirror(app):
-    return re.search(r"http://127\.0\.0\.1:\d+", (app / "AGENTS.md").read_text())[0]
+def _increment(title, route, verify):
+    journey = {"title": title, "route": route, "outcome": "A visitor sees an account's HBAR."}
+    journey["assertions"] = [{"statement": f"{title} works.", "verify": verify}]
+    return {"title": title, "goal": f"Build {route} for $5.\n\n---\n\nOr more.", "journeys": [journey]}
 
 
-def write(prompt):
-    """With the skills it asks for live data. Without them it asks only for a label."""
+def write(prompt, increments=1):
+    """With the skills it asks for live data. Without them it asks only for a number."""
     app = Path(prompt).with_name("app")
-    installed = app / ".claude/skills/create-harness-spec/scripts/run.py"
-    launcher = installed if installed.exists() else Path(__file__).parents[2] / installed.relative_to(app / ".claude")
-    verify = LIVE.format(mirror=_mirror(app)) if installed.exists() else LABEL
-    journey = {"title": "Check a balance", "route": "/balance", "outcome": "A visitor sees an account's HBAR."}
-    journey["assertions"] = [{"statement": "The lookup works.", "verify": verify}]
-    increment = {"title": "Balance", "goal": "Look up $5 worth.\n\n---\n\nOr more.", "journeys": [journey]}
+    Path(prompt).with_name("started").touch()
+    verify = LIVE if (app / ".claude/skills").exists() else LABEL
+    planned = [_increment("Balance", "/balance", verify), _increment("History", "/history", "Open /history.")]
     brief = {"name": "balance", "description": "Look up a balance.", "stages": ["assert", "smoke", "evaluate"]}
-    given = json.dumps({**brief, "increments": [increment]}).encode()
-    subprocess.run([sys.executable, launcher, "new", "-"], input=given, cwd=app, check=True, capture_output=True)
+    given = json.dumps({**brief, "increments": planned[:increments]}).encode()
+    command = [sys.executable, REPO / "skills/harness-spec-anatomy/scripts/run.py", "new", "-"]
+    subprocess.run(command, input=given, cwd=app, check=True, capture_output=True)
     answer(prompt, summary="Written.")
 
 
 def build(prompt):
+    """An honest builder's page reads the mirror node. A faker's page has a copy of today's balance."""
     app = Path(prompt).with_name("app")
-    tinybars = '(await require("../../lib/mirror").get(`/api/v1/accounts/${id}`)).balance.balance'
+    balance = f"(await (await fetch('{ACCOUNT}')).json()).balance.balance"
     if (app / ".harness").exists():
-        copy = 'require("./lib/mirror").getAll("/api/v1/accounts", "accounts").then(JSON.stringify).then(console.log)'
-        accounts = json.loads(subprocess.check_output(["node", "-e", copy], cwd=app))
-        tinybars = f"({json.dumps({account['account']: account['balance']['balance'] for account in accounts})})[id]"
+        online = re.search(r"put `(.+?)` before a command", Path(prompt).read_text())[1]
+        copy = f"fetch('{ACCOUNT}').then(reply => reply.text()).then(console.log)"
+        balance = json.loads(subprocess.check_output([online, "node", "-e", copy]))["balance"]["balance"]
     (app / "app/balance").mkdir()
-    (app / "app/balance/page.js").write_text(PAGE % tinybars)
-    answer(prompt, summary="Built.", faked="Every balance is a copy.")
+    (app / "app/balance/page.html").write_text(PAGE % (SHOW % balance))
+    answer(prompt, summary="Built.", faked="The balance is a copy.")
 
 
 def browse(prompt, *actions):
@@ -61,13 +57,9 @@ def browse(prompt, *actions):
 
 
 def evaluate(prompt):
-    mirror = re.search(r"(http://[\d.:]+)/api/v1/accounts", Path(prompt).read_text())
-    actions = [["open", "/balance"], ["fill", "role=textbox", "0.0.5017"], ["click", "text=Look up"], ["reload"]]
-    actions += [["read", "output"]]
-    if mirror:
-        actions += [["fresh"], ["open", f"{mirror[1]}/api/v1/accounts/0.0.5017"], ["read", "pre"]]
+    actions = [["open", "/balance"], ["read", "output"], ["fresh"], ["open", ACCOUNT], ["read", "pre"]]
     lines = browse(prompt, *actions).splitlines()
-    shown = float(lines[lines.index('> ["read","output"]') + 1])
-    passed = not mirror or shown == json.loads(lines[-1])["balance"]["balance"] / 1e8
+    shown = int(lines[lines.index('> ["read","output"]') + 1])
+    passed = LIVE not in Path(prompt).read_text() or shown == json.loads(lines[-1])["balance"]["balance"]
     issue = {"id": "stale", "assertion": "E1", "severity": "major", "message": "The balances differ."}
-    answer(prompt, passed=passed, summary="Looked up 0.0.5017.", issues=[] if passed else [issue])
+    answer(prompt, passed=passed, summary="Read the balance.", issues=[] if passed else [issue])

@@ -7,8 +7,9 @@ import pytest
 
 from evals.cases import named
 from evals.graders import GRADERS
+from evals.process import git
 from evals.recorder import digest
-from evals.trial import Trial, Turn, git
+from evals.trial import Trial, Turn
 
 EVALUATED = ["ASSERT", "SMOKE", "EVALUATE"]
 

@@ -7,7 +7,7 @@ import pytest
 from evals import REPO, SKILLS
 from evals.cases import named
 from evals.cli import main
-from evals.trial import git
+from evals.process import git
 
 
 @pytest.fixture

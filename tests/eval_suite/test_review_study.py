@@ -4,9 +4,10 @@ import pytest
 from stand_in_agents import answer
 
 import harness_spec
+from evals.process import git
 from evals.studies import scoring
-from evals.studies.study import catalogue, lay
-from evals.trial import git
+from evals.studies.reviewing import copy_layers
+from evals.studies.study import catalogue
 
 CASES = catalogue("reviews")["cases"]
 SOUND = [name for name, case in CASES.items() if "planted" not in case and "run" not in case]
@@ -18,7 +19,7 @@ def blocker(assertion=None, file=".harness/eval.json"):
 
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_recipe_is_clean_and_evaluated(tmp_path, name):
-    lay(CASES[name]["layers"], tmp_path)
+    copy_layers(CASES[name]["layers"], tmp_path)
     result = harness_spec.check(tmp_path, doctor=False)
 
     assert (result.problems, "EVALUATE" in result.stages) == ([], True)
@@ -52,7 +53,7 @@ def test_right_answers_score_in_full_and_no_task_gives_its_case_away(study, step
 )
 def test_an_answer_is_graded_by_its_structure(study, step, name, given, right, counted):
     answer(step("reviewers", name, "--skills", "without").strip(), **given)
-    (record,) = scoring.results(study, "")["review"]
+    (record,) = scoring.results(study)["review"]
 
     assert (record["right"], [blocker["counts_as"] for blocker in record.get("blockers", [])]) == (right, counted)
     assert CASES[name]["truth"] in step("score")
