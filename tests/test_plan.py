@@ -8,7 +8,7 @@ import pytest
 
 import apps
 from briefs import STAGE_SETS, brief
-from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, SMOKE, STATIC
+from harness_spec.recipe.spec_keys import CHECKLIST, COMMANDS, SMOKE, SPEC, STATIC
 from harness_spec.rule_api import sample_builders
 from projects import git, run
 
@@ -92,6 +92,24 @@ def test_secret_scan_reads_what_the_harness_reads_and_never_prints_a_match(proje
     found = [(row.rule, row.path, row.line) for row in project.plan().result.problems]
     assert found == [("secret-in-project", path, 2) for path in sorted(read)]
     assert not any(KEY[:12] in run("plan", project.root, "--format", form).out for form in ("text", "markdown", "json"))
+
+
+@pytest.mark.parametrize(("version", "scanned"), [("1.1.1", [".harness/notes.md"]), ("1.2.2", [])])
+def test_secret_scan_reads_the_harness_folder_only_where_that_release_does(project, version, scanned):
+    recipe = f"""
+name: demo
+prd: .harness/prd.md
+generator: {{command: agent}}
+logging: {{jsonl: .harness/runs/a.jsonl, notes: .harness/runs/b.md}}
+extend: {{baseline: {{commands: [{{name: install, command: npm install}}]}}}}
+validators: {{static: {STATIC}, commands: {COMMANDS}}}
+requiredFiles: []
+forbiddenFiles: []
+secretScan: {{patterns: [{{name: token, pattern: 'TOKEN=[0-9]+'}}]}}
+"""
+    project.write({SPEC: recipe, ".harness/notes.md": "TOKEN=123", **sample_builders.pinned(version)})
+
+    assert [row.path for row in project.plan().result.problems if row.rule == "secret-in-project"] == scanned
 
 
 def test_host_need_is_followed_through_make_and_is_no_finding(empty, tmp_path, monkeypatch):

@@ -95,4 +95,5 @@ def _start_scanner(recipe: Recipe, progress: Callable[[int], None] | None, *, sc
         # A pattern that is too long keeps its index, as one that matches nothing.
         source = pattern.source if len(pattern.source) <= limits.MAX_PATTERN_LENGTH else "[]"
         patterns.append((source, [path.string for path in pattern.allowed]))
-    return SecretScanner(recipe.files.root, patterns if needed else [], scan, progress)
+    own_folders = recipe.settings.release.scans_own_folders
+    return SecretScanner(recipe.files.root, patterns if needed else [], scan, progress, harness_folders=own_folders)

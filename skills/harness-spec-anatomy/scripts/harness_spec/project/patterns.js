@@ -1,19 +1,18 @@
 // Judges secret patterns, and runs the harness's secret scan, in the engine that the harness uses.
-// Input: {patterns: [{source, allowed}], scan, asWritten, milliseconds}.
+// Input: {patterns: [{source, allowed}], scan, harnessFolders, asWritten, milliseconds}.
 // Output: one JSON object a line. No match is printed.
 "use strict";
 const fs = require("fs");
 const vm = require("vm");
 
 const READ = /\.(tsx?|jsx?|json|md|ya?ml|env\.example)$/i;
-const SKIPPED = new Set([
-  "node_modules", ".next", ".git", "dist", "artifacts", "cache",
-  ".harness", ".harness-context", ".harness-skills", ".harness-semantic", ".skill-cache",
-]);
+const NEVER_SCANNED = ["node_modules", ".next", ".git", "dist", "artifacts", "cache"];
+const HARNESS_FOLDERS = [".harness", ".harness-context", ".harness-skills", ".harness-semantic", ".skill-cache"];
 const BATCH_CHARACTERS = 2e6;
 const MOST_MATCHES = 50;
 
 const job = JSON.parse(fs.readFileSync(0, "utf8"));
+const skipped = new Set([...NEVER_SCANNED, ...(job.harnessFolders ? [] : HARNESS_FOLDERS)]);
 const say = (message) => process.stdout.write(JSON.stringify(message) + "\n");
 
 // A timeout of `vm` is the only thing that interrupts a running pattern.
@@ -90,7 +89,7 @@ while (folders.length) {
   const folder = folders.pop();
   for (const entry of attempt(list, folder) || []) {
     if (entry.isDirectory()) {
-      if (!SKIPPED.has(entry.name)) folders.push(folder + entry.name + "/");
+      if (!skipped.has(entry.name)) folders.push(folder + entry.name + "/");
     } else if (entry.isFile() && READ.test(entry.name)) {
       const text = attempt(read, folder + entry.name) || "";
       batch.push([folder + entry.name, text]);

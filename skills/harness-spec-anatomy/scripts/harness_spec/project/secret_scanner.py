@@ -36,6 +36,7 @@ class SecretScanner:
         scan: bool = False,
         progress: Callable[[int], None] | None = None,
         as_written: bool = False,
+        harness_folders: bool = False,
     ) -> None:
         """Start `node`. With `as_written` it scans even for a pattern that matches any file, as the harness does."""
         self._scans = scan
@@ -47,6 +48,7 @@ class SecretScanner:
         job = {
             "patterns": [{"source": source, "allowed": allowed} for source, allowed in patterns],
             "scan": scan,
+            "harnessFolders": harness_folders,
             "asWritten": as_written,
             "milliseconds": PATTERN_SECONDS * 1000,
         }

@@ -74,7 +74,8 @@ def secret_outcomes(recipe: Recipe, root: str) -> Iterator[GateOutcome]:
     """Yield one gate for each file that a pattern matches, and one for each pattern that matches no file."""
     patterns = _patterns(recipe)
     sources = [(source, [path.string for path in allowed]) for _, source, allowed in patterns]
-    judgement = SecretScanner(root, sources, scan=True, as_written=True).result()
+    own_folders = recipe.settings.release.scans_own_folders
+    judgement = SecretScanner(root, sources, scan=True, as_written=True, harness_folders=own_folders).result()
     for index, (gate, _, _) in enumerate(patterns):
         matches = sorted((path, line) for pattern, path, line in judgement.matches if pattern == index)
         for path, line in matches:

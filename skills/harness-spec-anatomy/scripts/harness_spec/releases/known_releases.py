@@ -40,6 +40,7 @@ class Release(NamedTuple):
     full_browser: bool  # SMOKE uses Playwright's full Chromium or Google Chrome, not the headless shell
     deploys_without_evaluator: bool
     smokes_despite_file_gates: bool  # without an evaluator, only a failed command holds SMOKE back
+    scans_own_folders: bool  # the secret scan reads `.harness/` and the harness's other folders too
     idle_seconds: int  # an agent that is silent for this long is stopped
 
     @property
@@ -71,6 +72,7 @@ _1_1 = Release(
     full_browser=False,
     deploys_without_evaluator=False,
     smokes_despite_file_gates=True,
+    scans_own_folders=True,
     idle_seconds=600,
 )
 _1_2_0 = _1_1._replace(
@@ -85,6 +87,7 @@ _1_2_0 = _1_1._replace(
     lists_prds=True,
     run_in_place="run",
     clones_seed=False,
+    scans_own_folders=False,
 )
 _1_2_2 = _1_2_0._replace(version="1.2.2", probes_browser=True, full_browser=True)
 _RC_1 = _1_2_2._replace(

@@ -150,7 +150,7 @@ def secret_in_project(context: CheckContext) -> Hits:
 def secret_in_recipe(context: CheckContext) -> Hits:
     """One of the recipe's own files contains a private key.
 
-    You must commit the recipe before a run, and the harness's secret scan skips `.harness/`.
+    You must commit the recipe before a run, and from 1.2.0 on the harness's secret scan skips `.harness/`.
     """
     recipe = context.recipe
     # The default pattern, widened to match `KEY: value` and quoted forms in YAML and JSON.
