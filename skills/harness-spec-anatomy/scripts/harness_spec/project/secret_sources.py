@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
+from ..parsing.env_files import is_private_env_file
 from ..parsing.files import Files
 from ..parsing.nodes import DocumentError, Node
 from ..parsing.secret_values import remember_secret
@@ -16,7 +17,6 @@ from .workspaces import Project
 Variable = tuple[str, str]
 
 _RUNS = ".harness/runs"
-ENV_TEMPLATE_SUFFIXES = (".example", ".sample", ".template")
 _ASSIGNMENT = r"""(?xm)
     ^[ \t]*(?:export[ \t]+)?(?P<name>[\w.-]+)[ \t]*[=:][ \t]*
     (?: "(?P<double>(?:\\.|[^"\\])*)" | '(?P<single>[^']*)' | `(?P<backtick>[^`]*)` | (?P<bare>[^\r\n]*) )
@@ -53,7 +53,7 @@ def _env_files(project: Project) -> Iterator[str]:
     """Yield the `.env*` and `*.env` files of the root, workspaces and `.harness`, and each top folder's `.env`."""
     for folder in (".harness", *(package.folder for package in project.packages)):
         for name in project.files.names(folder):
-            if (name.startswith(".env") or name.endswith(".env")) and not name.endswith(ENV_TEMPLATE_SUFFIXES):
+            if is_private_env_file(name):
                 yield posixpath.join(folder, name)
     yield from (f"{name}/.env" for name in project.files.names("."))
 

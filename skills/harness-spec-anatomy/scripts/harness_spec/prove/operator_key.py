@@ -6,8 +6,8 @@ import os
 import re
 from collections.abc import Iterable
 
+from ..parsing.env_files import ENV_TEMPLATE_SUFFIXES
 from ..parsing.nodes import Node
-from ..project.secret_sources import ENV_TEMPLATE_SUFFIXES
 
 _ASSIGNMENT = re.compile(
     r"""
@@ -17,16 +17,6 @@ _ASSIGNMENT = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _MIN_KEY_LENGTH = 16  # longer than an account id, which is public and may be used under other names
-
-
-def is_env_file(path: str) -> bool:
-    name = os.path.basename(path)
-    return name.startswith(".env") or name.endswith(".env")
-
-
-def holds_private_settings(path: str) -> bool:
-    """Return whether a file is an `.env` file of the user's, and not a template or part of an installed package."""
-    return is_env_file(path) and not path.endswith(ENV_TEMPLATE_SUFFIXES) and "/node_modules/" not in path
 
 
 def _read(path: str) -> str:

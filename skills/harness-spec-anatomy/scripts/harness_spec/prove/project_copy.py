@@ -9,10 +9,11 @@ import stat
 from collections.abc import Collection
 from pathlib import Path
 
+from ..parsing.env_files import is_env_file
 from ..project import git
 from .file_copy import copy_file
 from .listing import FOLDER, Listing, TreeScan
-from .operator_key import OperatorKey, is_env_file
+from .operator_key import OperatorKey
 
 _NEVER_COPIED = ("/.harness/runs", "/.harness/runtime", "/chain-signer.json")
 # These tie a repository to other working trees. Each submodule in the copy gets a repository of its own instead.

@@ -9,10 +9,10 @@ import re
 import shutil
 from typing import NamedTuple
 
+from ..parsing.env_files import is_env_file
 from ..parsing.escaping import format_code
 from ..parsing.files import decode_system_name
 from ..project import git
-from .operator_key import is_env_file
 from .project_copy import is_within, remove
 
 _SUBMODULE_MODE = "160000"

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ..parsing.env_files import is_private_env_file
 from ..parsing.nodes import Position
 from ..rule_api.proof_evidence import BASELINE, FAIL, PASS, Decoy, GateOutcome, ReusedFrom, Timing, Trial
 from .acceptance_runs import run_decoy
@@ -13,7 +14,6 @@ from .command_gates import CommandGate, add_pass, run_command
 from .fingerprint import Fingerprints, digest
 from .kept_folder import KeptFolder
 from .layers import Layer
-from .operator_key import holds_private_settings
 from .workspace import Workspace
 
 _EXIT_SECONDS = 2  # a command's helper processes get this long to exit, or it counts as leaving them running
@@ -107,7 +107,7 @@ class TreeRun:
         passed = run_command(self.runner, command, self.trial)
         has_ended = self.runner.last_command_ends_within(_EXIT_SECONDS)  # a later gate may need what it left running
         layer = self.workspace.record(keeping.folder.new_store())
-        wrote_env_file = any(value and holds_private_settings(path) for path, value in layer.changes.items())
+        wrote_env_file = any(value and is_private_env_file(path) for path, value in layer.changes.items())
         if passed and has_ended and not wrote_env_file:
             keeping.folder.put(step, key, seconds=self.trial.gates[-1].seconds, **layer._asdict())
         return layer

@@ -6,11 +6,11 @@ import contextlib
 import os
 from typing import NamedTuple
 
+from ..parsing.env_files import is_env_file
 from .command_runner import CommandRunner
 from .file_copy import copy_file_or_link
 from .layers import Layer, with_layers
 from .listing import FOLDER, Listing, TreeScan, changed_paths, signature
-from .operator_key import is_env_file
 from .parallel_copy import FILES_PER_PROCESS, copy_in_parallel
 from .project_copy import ProjectCopy, is_within, remove
 

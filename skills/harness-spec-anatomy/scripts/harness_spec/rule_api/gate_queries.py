@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from ..parsing.env_files import is_private_env_file
 from ..parsing.nodes import Node
 from ..recipe.gate_results import FAILS, HOLDS, SKIPPED, GateResult
 from ..recipe.gates import Gate
@@ -115,16 +116,10 @@ def ungated_deliverables(context: CheckContext, increment: Increment) -> list[st
     return [path for path in increment.prd.deliverables if path.removeprefix("./") not in endings]
 
 
-def is_env_file(path: str) -> bool:
-    """Tell whether the path is an `.env` file, and not an example of one."""
-    name = path.rpartition("/")[2]
-    return (name.startswith(".env") or name.endswith(".env")) and not name.endswith(("example", "sample", "template"))
-
-
 def paths_the_feature_may_remove(context: CheckContext) -> set[str]:
     """Return the existing forbidden paths that the feature may be meant to remove.
 
     Git-ignored paths and `.env` files are left out, because they are the user's own.
     """
     present = (gate.path for gate in forbidden_gates(context) if context.kind(gate.path))
-    return {path for path in present if not is_env_file(path) and path not in (context.facts.ignored or ())}
+    return {path for path in present if not is_private_env_file(path) and path not in (context.facts.ignored or ())}
