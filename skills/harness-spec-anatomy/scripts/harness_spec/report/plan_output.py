@@ -121,7 +121,7 @@ def _lost_run_sections(plan: Plan) -> list[Section]:
     if not plan.lost_run:
         return []
     opening = (
-        f"Today's recipe still has the cause of the last lost run, {plan.lost_run['run']}. "
+        f"Today's recipe still has the cause of the last failed run, {plan.lost_run['run']}. "
         f"For details, run `{own_command(plan.location, 'diagnose')}`."
     )
     causes = [f"{cause['message']}; {cause['remedy']}" for cause in plan.lost_run["causes"]]
