@@ -79,10 +79,15 @@ def test_a_gate_that_the_reference_fails_too_does_not_stop_a_fake(app):
 
 def test_built_expects_every_gate_to_pass_today(app):
     unbuilt = app.smoke().commands(test="test -f site/tips.html").prove("--built")
-    assert sorted(unbuilt.reported) == ["error built-fails", "error built-fails", "error page-fails"]
+    assert unbuilt.reported == ["error built-fails", "error built-fails"]
+    assert unbuilt.gates()["playwright:gate"]["detail"] == "ASSERT failed"
     assert not any(gate["expected"] for gate in unbuilt.gates().values())
 
     assert app.write(FEATURE).prove("--built").reported == []
+
+
+def test_a_missing_page_of_a_built_app_fails_smoke(app):
+    assert app.smoke().static(required=["server.js"]).prove("--built").reported == ["error page-fails"]
 
 
 @pytest.mark.parametrize(("flags", "number"), [((), 1), (("--increment", "2"), 2), (("--built",), 2)])

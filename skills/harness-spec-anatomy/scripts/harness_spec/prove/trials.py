@@ -84,12 +84,12 @@ class Trials:
             self.decoy = run.run_decoy(command)
 
     def _why_no_smoke(self, trial: Trial) -> str:
-        """Return why SMOKE does not run on this tree, or "". On today's tree it runs even after a failed ASSERT."""
+        """Return why SMOKE does not run on this tree, or "". Before the feature, it runs after a failed ASSERT too."""
         if not self.smoke.runnable:
             return "the smoke file is incomplete"
         lenient = self._context.release.smokes_despite_file_gates and not self._context.settings.validator_on
         failed = trial.failed("command") if lenient else trial.failed()
-        return "ASSERT failed" if failed and trial.tree != "today" else ""
+        return "ASSERT failed" if failed and not self._expects_failures(trial) else ""
 
     def _run_smoke(self, run: TreeRun) -> None:
         context, browser_before = self._context, self.browser
