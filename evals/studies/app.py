@@ -15,7 +15,7 @@ from ..process import git
 from .study import Study, Task
 
 _START = "study-start"  # the tag of what an agent was given
-_KEPT_BETWEEN_BUILDS = ("node_modules", "/.yarn", "/packages/foundry/.env", "**/.next/cache")
+_KEPT_BETWEEN_BUILDS = ("node_modules", "/.yarn", "/packages/foundry/.env", "**/.next/cache", "*.tsbuildinfo")
 
 
 def choose_app(study: Study, folder: Path) -> None:
