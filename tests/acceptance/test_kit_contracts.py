@@ -1,5 +1,6 @@
 """The gate `acceptance-contracts`, with real Hardhat and npm's solc."""
 
+import re
 import socket
 
 import pytest
@@ -18,7 +19,7 @@ contract Tickets {{
   function buy() external {{ {LIMIT} held[msg.sender]++; }}
 }}
 """
-IMPORT = 'const { ethers, expect, values, unwritten } = require("./contract-kit.cjs");\n'
+IMPORT = 'const { ethers, expect, values, random, newSigner, unwritten } = require("./contract-kit.cjs");\n'
 TEST = """it("Stops at the limit", async () => {
   const tickets = await ethers.deployContract("Tickets");
   for (let bought = 0; bought < values.limit; bought++) await tickets.buy();
@@ -59,6 +60,38 @@ def test_a_sketch_without_the_limit_fails_and_so_do_unwritten_and_skipped_tests(
     assert run.status == 1
     assert run.outcomes == {"Stops at the limit": "failed", "unwritten": "unwritten", "skipped": "skipped"}
     assert "Expected transaction to be reverted" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("rule", "outcome"),
+    [
+        ("msg.value >= 10 ** 20", "passed"),
+        ("msg.value != 0 && msg.value != 10 ** 20 - 1", "failed"),
+        ("msg.value >= 10 ** 20 || msg.sender != 0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266", "failed"),
+    ],
+)
+def test_random_amounts_and_callers_stop_a_contract_that_refuses_only_known_ones(tickets, rule, outcome):
+    test = """it("Price", async () => {
+      const tickets = (await ethers.deployContract("Tickets")).connect(await newSigner());
+      await tickets.buy({ value: 10n ** 20n });
+      await expect(tickets.buy({ value: random.bigint(0, 10n ** 20n - 1n) })).to.be.reverted;
+    });"""
+    tickets.set_up(IMPORT + test, key="contractTest", contracts={"folder": "chain"})
+    contract = TICKETS.replace("external", "external payable").replace(LIMIT, f"require({rule});")
+    tickets.write("chain/contracts/Tickets.sol", contract)
+
+    assert tickets.run("run-contracts.cjs").outcomes == {"Price": outcome}
+
+
+def test_the_same_seed_gives_a_contract_test_the_same_values(tickets):
+    test = 'it("Shows", async () => expect((await newSigner()).address).to.equal("drawn"));'
+    tickets.set_up(IMPORT + test, key="contractTest", contracts={"folder": "chain"})
+
+    reports = [tickets.run("run-contracts.cjs", seed=seed).stderr for seed in ("a", "a", "b")]
+
+    first, again, other = (re.search("0x[0-9a-fA-F]{20}", report)[0] for report in reports)
+    assert first == again != other
+    assert "HARNESS_ACCEPTANCE_SEED=a " in reports[0]
 
 
 def test_a_contract_that_does_not_compile_fails_with_the_compilers_words(tickets):

@@ -91,6 +91,21 @@ def test_decoy_judges_each_increment(app, browser):
 
 
 @pytest.mark.slow
+def test_decoy_does_not_judge_a_file_with_random_input_and_no_records(app, browser):
+    random_input = """test("Opens with any query", async ({ page, mirror }) => {
+      %s
+      await page.goto(`/tips?amount=${mirror.random.integer(1, 999)}`);
+      await expect(page).toHaveURL(/amount=/);
+    });"""
+
+    proved = add_tests(app, random_input % "", random_input % "mirror.topic();").prove(*sketch(app))
+
+    assert proved.data["decoy"]["not_needed"] == ["01-tips.spec.cjs"]
+    assert proved.data["decoy"]["missed"] == ["02-tips.spec.cjs"]
+    assert proved.reported == ["warning decoy-passes"]
+
+
+@pytest.mark.slow
 def test_sketch_without_playwright_says_what_to_install(app):
     proved = add_tests(app, READS_TIP).prove(*sketch(app))
     assert proved.reported == ["error acceptance-cannot-start"]
@@ -130,7 +145,7 @@ def test_reference_fake_and_decoy_share_their_builds_and_are_kept(app, browser, 
     assert today["expected"] and "fails 1 of 1 tests: `See tips`" in today["detail"]
     assert proved.data["trials"][-1]["stopped_by"] == ["command:acceptance"]
     noticed = {"noticed": ["01-tips.spec.cjs"], "noticed_by": ["See tips"]}
-    assert proved.data["decoy"] == {**noticed, "missed": [], "problem": ""}
+    assert proved.data["decoy"] == {**noticed, "missed": [], "not_needed": [], "problem": ""}
     again = app.prove(*flags)
     assert (again.data["decoy"], runs.take()) == (proved.data["decoy"], [])
     assert "reference: the decoy: reused" in again.log

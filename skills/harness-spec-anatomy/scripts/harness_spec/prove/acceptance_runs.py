@@ -53,7 +53,15 @@ def _read_test(test: Node, clean: Callable[[str], str]) -> TestResult:
         details.append(f"Page: {clip(page, 200)}")
     line = int(test["line"].plain()) if test["line"].type == "number" else 1
     detail = " | ".join(clean(text) for text in details if text)
-    return TestResult(test["file"].string, line, clean(test["title"].string), test["outcome"].string, detail)
+    return TestResult(
+        file=test["file"].string,
+        line=line,
+        title=clean(test["title"].string),
+        outcome=test["outcome"].string,
+        detail=detail,
+        has_records=test["hasRecords"].value is True,
+        has_random_input=test["hasRandomInput"].value is True,
+    )
 
 
 def _read_result(root: Node, scrub: Callable[[str], str]) -> KitResult:
@@ -95,6 +103,12 @@ def explain_failed_gate(gate: GateOutcome, result: KitResult) -> GateOutcome:
     )
 
 
+def _uses_only_random_input(result: KitResult, file: str) -> bool:
+    """Return whether a file tests a page such as a calculator. Other mirror data cannot change its result."""
+    tests = [test for test in result.tests if test.file == file]
+    return any(test.has_random_input for test in tests) and not any(test.has_records for test in tests)
+
+
 def run_decoy(runner: CommandRunner, title: str, passed: GateOutcome, seconds: float, **switches: str) -> Decoy:
     """Run the web tests that have just passed once more, while the mirror node serves other content."""
     switches.update(DECOY="1", FIRST_FAILURE="1", SEED=passed.kit.seed if passed.kit else "")
@@ -105,5 +119,7 @@ def run_decoy(runner: CommandRunner, title: str, passed: GateOutcome, seconds: f
     if result.start_problem:
         return Decoy(problem=result.message)
     noticed = {test.file: test.title for test in result.failed}
-    files = dict.fromkeys(test.file for test in result.tests)
-    return Decoy(list(noticed), [file for file in files if file not in noticed], noticed_by=list(noticed.values()))
+    others = dict.fromkeys(test.file for test in result.tests if test.file not in noticed)
+    not_needed = [file for file in others if _uses_only_random_input(result, file)]
+    missed = [file for file in others if file not in not_needed]
+    return Decoy(list(noticed), missed, noticed_by=list(noticed.values()), not_needed=not_needed)

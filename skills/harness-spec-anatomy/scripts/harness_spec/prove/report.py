@@ -37,10 +37,14 @@ def _section(trial: Trial, evidence: Evidence) -> Section:
         title += f" {safe_line(trial.patch)}"
         stops = [gate.id for gate in evidence.gates_that_stop(trial)]
         remarks.append(f"Stopped by {format_list(stops)}." if stops else "No gate was seen to stop this fake.")
-    elif evidence.decoy and evidence.decoy.noticed and trial is evidence.honest_trials[-1]:
+    elif evidence.decoy and trial is evidence.honest_trials[-1]:
         remarks += [
             safe_line(f"The decoy: with other mirror data {format_code(test)} fails, as it should, in `{file}`.")
             for file, test in zip(evidence.decoy.noticed, evidence.decoy.noticed_by)
+        ]
+        remarks += [
+            safe_line(f"The decoy says nothing about `{file}`: its tests use random input, and no mirror data.")
+            for file in evidence.decoy.not_needed
         ]
     return Section(title, ("stage", "gate", "result", "time", "detail"), list(map(_row, trial.gates)), remarks)
 

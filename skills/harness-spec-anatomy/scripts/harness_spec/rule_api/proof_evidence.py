@@ -53,6 +53,8 @@ class TestResult(NamedTuple):
     title: str
     outcome: str  # the kit's word: "passed", "failed", "unwritten", "skipped", "empty" or "not-run"
     detail: str  # what was expected and found, and the mirror calls
+    has_records: bool  # the test gave the mirror node something to serve
+    has_random_input: bool
 
 
 class KitResult(NamedTuple):
@@ -80,6 +82,7 @@ class Decoy(NamedTuple):
     missed: Sequence[str] = ()
     problem: str = ""  # why it could not be tried
     noticed_by: Sequence[str] = ()  # for each file in `noticed`, the title of the test that failed
+    not_needed: Sequence[str] = ()  # the files that test with random input, and with no mirror node data
 
 
 class GateOutcome(NamedTuple):

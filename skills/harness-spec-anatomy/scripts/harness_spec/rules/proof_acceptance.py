@@ -142,11 +142,13 @@ def decoy_passes(context: CheckContext, evidence: Evidence) -> Iterator[Hit]:
     """No test of an increment fails when the mirror node serves other content than the tests expect.
 
     The tests would pass a page with hard-coded content. The decoy runs after the tests have passed on a sketch, a
-    reference or a built app. It keeps ids and counts. Ignore this for an increment that shows no mirror node data.
+    reference or a built app. It keeps ids and counts. It does not judge a file whose tests make no mirror node record
+    and take their input from `mirror.random`, as the tests of a calculator do.
     """
     for file in evidence.decoy.missed if evidence.decoy else []:
         yield Hit(
             Position(f"{FOLDER}/{file}", 1, 1),
             "no test in this file fails when the mirror node serves other content, so a hard-coded page would pass",
-            "assert on content that the mirror drew, such as a message's `text` or an amount's `pattern`",
+            "assert on content that the mirror drew, such as a message's `text` or an amount's `pattern`; "
+            "if the page shows no mirror data, type values from `mirror.random` and assert on the result",
         )

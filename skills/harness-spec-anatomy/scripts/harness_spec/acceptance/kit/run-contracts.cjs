@@ -6,7 +6,8 @@ const { createRequire } = require("node:module");
 const path = require("node:path");
 const { runGate } = require("./gate/gate.cjs");
 const { runChild } = require("./gate/runner.cjs");
-const { CannotStart, ROOT, sketchFile } = require("./gate/settings.cjs");
+const { CannotStart, ROOT, readSwitch, sketchFile } = require("./gate/settings.cjs");
+const { newSeed } = require("./mirror/random.cjs");
 
 const CONFIG_NAMES = ["ts", "cts", "cjs", "js"].map((extension) => `hardhat.config.${extension}`);
 
@@ -40,7 +41,8 @@ async function runTests({ settings, files, scratch }) {
   requireHardhat2(packageFolders, folder);
   const sketch = sketchFile("CONTRACT_SKETCH");
   const sketchRoot = sketch && makeSketchProject(scratch, sketch, packageFolders);
-  return runChild({
+  const seed = readSwitch("SEED") ?? newSeed();
+  const outcome = await runChild({
     args: [path.join(__dirname, "contracts", "run-hardhat.cjs")],
     cwd: folder,
     env: {
@@ -48,9 +50,10 @@ async function runTests({ settings, files, scratch }) {
       HARDHAT_NETWORK: "hardhat",
       NODE_PATH: packageFolders.join(path.delimiter), // so that a test can require the workspace's packages
     },
-    job: { scratch, files, folder, appConfig, sketchRoot, packageFolders, values: settings.values },
+    job: { scratch, files, folder, appConfig, sketchRoot, packageFolders, seed, values: settings.values },
     reason: "hardhat",
   });
+  return { seed, ...outcome };
 }
 
 runGate({ command: "node .harness/acceptance/run-contracts.cjs", testKey: "contractTest", runTests });

@@ -1,13 +1,13 @@
 // The gate `acceptance`. Run it from the project's root, after the build:  node .harness/acceptance/run.cjs
 // Exit status: 0 passed, 1 a test did not pass, 2 the tests could not start.
 "use strict";
-const { randomBytes } = require("node:crypto");
 const { once } = require("node:events");
 const net = require("node:net");
 const path = require("node:path");
 const { runGate } = require("./gate/gate.cjs");
 const { runChild } = require("./gate/runner.cjs");
 const { CannotStart, ROOT, readSwitch, sketchFile } = require("./gate/settings.cjs");
+const { newSeed } = require("./mirror/random.cjs");
 const { findPlaywright } = require("./web/find-playwright.cjs");
 
 // An honest page may try a failed request again for a while. React Query does so for 7 seconds.
@@ -34,7 +34,7 @@ async function runTests({ settings, files, scratch }) {
     server: settings.server,
     values: settings.values,
     port: await freePort(),
-    seed: readSwitch("SEED") ?? randomBytes(4).toString("hex"),
+    seed: readSwitch("SEED") ?? newSeed(),
     now: Math.floor(Date.now() / 1000),
     decoy: readSwitch("DECOY") === "1",
     firstFailure: readSwitch("FIRST_FAILURE") === "1",

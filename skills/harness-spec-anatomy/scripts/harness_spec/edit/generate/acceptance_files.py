@@ -25,8 +25,9 @@ const { test, expect, unwritten } = require("./kit.cjs");
 """,
     CONTRACTS: """\
 // Write one test for each rule that the PRD promises: the price, the limits, and who may call what.
+// A fake can read this file. So try each rule at its edge, and also with many random values on both sides of it.
 // Use only the interface that the PRD states. Hedera's system contracts, such as the Token Service, are not here.
-const { ethers, expect, values, unwritten } = require("./contract-kit.cjs");
+const { ethers, expect, values, random, newSigner, unwritten } = require("./contract-kit.cjs");
 """,
 }
 _UNFILLED_TESTS = {

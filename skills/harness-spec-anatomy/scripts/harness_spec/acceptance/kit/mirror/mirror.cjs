@@ -47,6 +47,11 @@ class Mirror {
     this.random = new Random(`${seed}/${testName}`);
   }
 
+  /** Whether the test has given the mirror node anything to serve. */
+  get hasRecords() {
+    return this.#draws > 0 || this.#replies.length > 0;
+  }
+
   account(options) {
     return this.#make(makeAccount, options);
   }

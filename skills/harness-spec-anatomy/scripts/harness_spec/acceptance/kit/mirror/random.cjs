@@ -1,6 +1,6 @@
 // Random values that the same seed gives again.
 "use strict";
-const { createHash } = require("node:crypto");
+const { createHash, randomBytes } = require("node:crypto");
 
 class Random {
   #seed;
@@ -8,6 +8,10 @@ class Random {
 
   constructor(seed) {
     this.#seed = seed;
+  }
+
+  get wasUsed() {
+    return this.#draws > 0;
   }
 
   bytes(length) {
@@ -24,6 +28,11 @@ class Random {
     return min + (this.bytes(6).readUIntBE(0, 6) % (max - min + 1));
   }
 
+  /** The same as `integer`, as a BigInt. Use it for amounts and for ranges of more than 2 ** 48 values. */
+  bigint(min, max) {
+    return BigInt(min) + (BigInt(`0x${this.hex(40)}`) % (BigInt(max) - BigInt(min) + 1n));
+  }
+
   pick(choices) {
     return choices[this.integer(0, choices.length - 1)];
   }
@@ -35,4 +44,6 @@ class Random {
   }
 }
 
-module.exports = { Random };
+const newSeed = () => randomBytes(4).toString("hex");
+
+module.exports = { Random, newSeed };

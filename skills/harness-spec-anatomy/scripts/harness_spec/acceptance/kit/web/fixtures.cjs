@@ -40,7 +40,8 @@ async function mirrorFixture({ gateway, context }, use, testInfo) {
   gateway.mirror = mirror;
   await use(mirror);
   const page = testInfo.status === "passed" ? undefined : await describePage(context.pages().at(-1));
-  const seen = { calls: mirror.calls, blockedHosts: [...mirror.blockedHosts], pageErrors, page };
+  const used = { hasRecords: mirror.hasRecords, hasRandomInput: mirror.random.wasUsed };
+  const seen = { calls: mirror.calls, blockedHosts: [...mirror.blockedHosts], pageErrors, page, ...used };
   await testInfo.attach("acceptance", { body: JSON.stringify(seen), contentType: "application/json" });
   gateway.mirror = undefined;
   mirror.up();
