@@ -20,6 +20,7 @@ from .writing import recipe_of
 
 _LAUNCHER = REPO / "skills" / "harness-spec-anatomy" / "scripts" / "run.py"
 _PROVE_SECONDS = 3600
+_STOP_AT_FIRST_FAILURE = "HARNESS_ACCEPTANCE_FIRST_FAILURE=1"  # on a fake, every test would wait until its time is up
 _SAVE_STEP = "save-for-the-evaluator"
 _NOT_SAVED = ("node_modules", ".git", ".yarn/cache", ".next/cache", ".harness")
 
@@ -60,7 +61,8 @@ def _prove(study: Study, build: Task, online: Path) -> str:
     _add_save_step(project, saved_build(study, build))
     options = ["--built", "--in-place", "--increment", str(build.increment), "--no-doctor", "--format", "json"]
     started = time.monotonic()
-    done = process.run([str(online), sys.executable, str(_LAUNCHER), "prove", *options], "", project, _PROVE_SECONDS)
+    words = [str(online), "env", _STOP_AT_FIRST_FAILURE, sys.executable, str(_LAUNCHER), "prove", *options]
+    done = process.run(words, "", project, _PROVE_SECONDS)
     (study.key / f"{build.id}.prove.log").write_text(done.err, encoding="utf-8")
     try:
         report = json.loads(done.out)
