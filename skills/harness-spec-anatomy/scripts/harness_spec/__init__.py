@@ -6,7 +6,7 @@
 
 from __future__ import annotations
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Finding", "Ignored", "Result", "Skipped", "__version__", "check"]
 
 # The launcher imports this package before its libraries are installed, so the API is imported on first use.
