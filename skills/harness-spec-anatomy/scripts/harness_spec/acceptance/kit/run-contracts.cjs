@@ -6,8 +6,7 @@ const { createRequire } = require("node:module");
 const path = require("node:path");
 const { runGate } = require("./gate/gate.cjs");
 const { runChild } = require("./gate/runner.cjs");
-const { CannotStart, ROOT, readSwitch, sketchFile } = require("./gate/settings.cjs");
-const { newSeed } = require("./mirror/random.cjs");
+const { CannotStart, ROOT, chooseSeed, sketchFile } = require("./gate/settings.cjs");
 
 const CONFIG_NAMES = ["ts", "cts", "cjs", "js"].map((extension) => `hardhat.config.${extension}`);
 
@@ -41,7 +40,7 @@ async function runTests({ settings, files, scratch }) {
   requireHardhat2(packageFolders, folder);
   const sketch = sketchFile("CONTRACT_SKETCH");
   const sketchRoot = sketch && makeSketchProject(scratch, sketch, packageFolders);
-  const seed = readSwitch("SEED") ?? newSeed();
+  const seed = chooseSeed();
   const outcome = await runChild({
     args: [path.join(__dirname, "contracts", "run-hardhat.cjs")],
     cwd: folder,

@@ -6,8 +6,7 @@ const net = require("node:net");
 const path = require("node:path");
 const { runGate } = require("./gate/gate.cjs");
 const { runChild } = require("./gate/runner.cjs");
-const { CannotStart, ROOT, readSwitch, sketchFile } = require("./gate/settings.cjs");
-const { newSeed } = require("./mirror/random.cjs");
+const { CannotStart, ROOT, chooseSeed, readSwitch, sketchFile } = require("./gate/settings.cjs");
 const { findPlaywright } = require("./web/find-playwright.cjs");
 
 // An honest page may try a failed request again for a while. React Query does so for 7 seconds.
@@ -34,7 +33,7 @@ async function runTests({ settings, files, scratch }) {
     server: settings.server,
     values: settings.values,
     port: await freePort(),
-    seed: readSwitch("SEED") ?? newSeed(),
+    seed: chooseSeed(),
     now: Math.floor(Date.now() / 1000),
     decoy: readSwitch("DECOY") === "1",
     firstFailure: readSwitch("FIRST_FAILURE") === "1",

@@ -1,5 +1,6 @@
 // Reads settings.json, which harness-spec writes, and the switches in the environment.
 "use strict";
+const { randomBytes } = require("node:crypto");
 const fs = require("node:fs");
 const path = require("node:path");
 
@@ -36,6 +37,11 @@ function readSwitch(name) {
   return process.env[`HARNESS_ACCEPTANCE_${name}`] || undefined;
 }
 
+/** Returns the seed that the user gave, or else a new one. */
+function chooseSeed() {
+  return readSwitch("SEED") ?? randomBytes(4).toString("hex");
+}
+
 /** Returns the full path of the sketch that stands in for the app, or undefined if there is none. */
 function sketchFile(switchName) {
   const file = readSwitch(switchName);
@@ -43,4 +49,4 @@ function sketchFile(switchName) {
   return file && path.resolve(file);
 }
 
-module.exports = { KIT, ROOT, CannotStart, readText, readSettings, readSwitch, sketchFile };
+module.exports = { KIT, ROOT, CannotStart, readText, readSettings, chooseSeed, readSwitch, sketchFile };

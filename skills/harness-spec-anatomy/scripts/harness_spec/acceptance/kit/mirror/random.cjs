@@ -1,6 +1,6 @@
 // Random values that the same seed gives again.
 "use strict";
-const { createHash, randomBytes } = require("node:crypto");
+const { createHash } = require("node:crypto");
 
 class Random {
   #seed;
@@ -44,6 +44,4 @@ class Random {
   }
 }
 
-const newSeed = () => randomBytes(4).toString("hex");
-
-module.exports = { Random, newSeed };
+module.exports = { Random };
