@@ -23,6 +23,19 @@ def test_a_proof_with_a_reference_builds_twice(app, runs, place):
     assert (proved.status, runs.take(), proved.gates()["command:build"]["reused"]) == (0, ["build", "build"], True)
 
 
+@pytest.mark.parametrize("tests_in_baseline", [True, False])
+def test_contract_tests_that_rewrite_the_compilers_cache_cause_no_third_build(app, runs, tests_in_baseline):
+    write_cache = "mkdir -p cache; date >cache/solidity-files-cache.json"
+    contracts = {"compile": f"{write_cache}; mkdir -p artifacts; date >artifacts/Jar.json", "test": write_cache}
+    build = runs.of("build", "mkdir -p built; date >built/out")
+    app.baseline(contracts["compile"], contracts["test"] if tests_in_baseline else "true", build)
+    app.commands(**contracts, build=build)
+
+    proved = app.prove(*app.branch(FEATURE))
+
+    assert (proved.status, runs.take()) == (0, ["build", "build"])
+
+
 @pytest.mark.parametrize("cleans_in_baseline", [True, False])
 def test_a_command_runs_again_after_its_output_was_removed(app, cleans_in_baseline):
     build, clean = "mkdir -p built; date >built/out", "rm -r built"

@@ -16,6 +16,7 @@ from .reference import Reference
 _CACHES_AND_REPORTS = (
     *("/.cache/", "/.next/cache/", "/.turbo/", "/__pycache__/", "/.eslintcache/", ".tsbuildinfo/"),
     *("/.yarn/install-state.gz/", "/coverage/", "/test-results/", "/playwright-report/"),
+    "/solidity-files-cache.json/",  # Hardhat writes it again for each test run, even if it compiles nothing
 )
 
 
